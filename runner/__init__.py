@@ -1,0 +1,1 @@
+"""The machinery: campaign, plan, execution, store, tables, report and commands."""

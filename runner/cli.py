@@ -1,0 +1,61 @@
+"""The `geodesica` command: it gathers the commands and turns mistakes into one message."""
+
+import importlib
+import pkgutil
+import sys
+from typing import Annotated
+
+import typer
+
+from runner import commands
+from runner.commands.console import remark
+from tasks.errors import InputError
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from runner.provenance import own_version
+
+        print(f"geodesica {own_version()}")
+        raise typer.Exit
+
+
+def _introduce(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Map networks, find path nodes when links are missing, and run campaigns on Ray."""
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(
+        callback=_introduce,
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+    )
+    for file in pkgutil.iter_modules(commands.__path__):
+        module = importlib.import_module(f"{commands.__name__}.{file.name}")
+        for command in getattr(module, "COMMANDS", ()):
+            app.command()(command)
+    return app
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run the command line, and exit with its status."""
+    try:
+        build_app()(arguments, prog_name="geodesica")
+    except (InputError, OSError) as error:
+        remark(f"Error: {error}")
+        sys.exit(1)
+    except ValueError as error:
+        from pydantic import ValidationError
+
+        from runner.campaign.mistakes import explain
+
+        if not isinstance(error, ValidationError):
+            raise
+        path, message = explain(error)
+        remark(f"Error: {'.'.join(map(str, path))}: {message}" if path else f"Error: {message}")
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""One file per group of commands, each listing its functions as `COMMANDS`."""

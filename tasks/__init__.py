@@ -1,0 +1,1 @@
+"""The science: arrays in, arrays out. Never imports Ray or the runner."""

@@ -1,0 +1,1 @@
+"""Embedders: from a graph to a map."""

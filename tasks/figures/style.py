@@ -1,0 +1,70 @@
+"""One look for every figure, and one colour for each method."""
+
+import zlib
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
+
+from tasks.errors import InputError
+from tasks.files import replacing
+
+PALETTE = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#7F7F7F", "#332288"]
+BACKGROUND = "#C4C9CF"
+
+_METHOD_COLOURS = {
+    "completion": "#009E73",
+    "geodesic": "#0072B2",
+    "geodesic-exact": "#56B4E9",
+    "network": "#D55E00",
+    "network-degree": "#E69F00",
+    "degree": "#7F7F7F",
+    "random-walk": "#CC79A7",
+    "commute": "#882255",
+    "node2vec": "#332288",
+    "deepwalk": "#999933",
+}
+_OTHER_COLOURS = ["#117733", "#AA4499", "#44AA99", "#661100", "#6699CC", "#000000", "#CC6677"]
+
+_STYLE: Any = {
+    # Users' labels are text, never TeX.
+    "text.parse_math": False,
+    "axes.prop_cycle": cycler(color=PALETTE),
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlesize": 10,
+    "font.size": 9,
+    "legend.frameon": False,
+    "pdf.fonttype": 42,
+    "savefig.dpi": 160,
+}
+
+
+def styled() -> Any:
+    """The house style, as a decorator (`@styled()`) or a context for code that draws."""
+    return matplotlib.rc_context(_STYLE)
+
+
+def new_figure(
+    rows: int = 1, columns: int = 1, *, panel: tuple[float, float] = (4.4, 3.3), **shared: Any
+) -> tuple[Figure, Any]:
+    """A figure and a flat array of its axes; `panel` is one panel's size in inches."""
+    figure = Figure(figsize=(panel[0] * columns, panel[1] * rows), layout="constrained")
+    return figure, figure.subplots(rows, columns, squeeze=False, **shared).ravel()
+
+
+def method_colour(method: str) -> str:
+    """The same colour for a method in every figure."""
+    other = _OTHER_COLOURS[zlib.crc32(method.encode()) % len(_OTHER_COLOURS)]
+    return _METHOD_COLOURS.get(method, other)
+
+
+@styled()
+def save_figure(figure: Figure, path: str | Path) -> None:
+    """Replace `path` with the figure, in the format that its ending names."""
+    if Path(path).suffix.lower() not in (".png", ".pdf", ".svg"):
+        raise InputError(f"Cannot tell the format of {path}. End it in .png, .pdf or .svg.")
+    with replacing(path) as scratch:
+        figure.savefig(scratch)

@@ -1,0 +1,74 @@
+"""Digests of source code that change with its meaning, not with comments or docstrings."""
+
+import ast
+import hashlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+# The folder that holds `tasks`: the checkout, or the `geodesica` package of a wheel.
+PROJECT_ROOT = Path(__file__).resolve().parents[1]
+_WHEEL_PREFIX = "geodesica."
+
+
+@dataclass(frozen=True)
+class Source:
+    digest: str
+    imports: frozenset[str]
+
+
+def read_source(path: Path) -> Source:
+    """Digest one file and list the absolute and relative names that it imports."""
+    return _parse(path.read_bytes())
+
+
+def reachable(
+    path: Path, root: Path, follow: Callable[[Source], bool] = lambda _: True
+) -> dict[Path, Source]:
+    """The file at `path` and the files under `root` that it imports, however indirectly."""
+    found = {path: read_source(path)}
+    waiting = [path]
+    while waiting:
+        importer = waiting.pop()
+        for name in found[importer].imports:
+            for imported in _files_of(name, importer, root):
+                if imported not in found and follow(source := read_source(imported)):
+                    found[imported] = source
+                    waiting.append(imported)
+    return found
+
+
+def digest_of(sources: dict[Path, Source]) -> str:
+    """One digest for a set of files, wherever they are installed."""
+    digests = sorted(source.digest for source in sources.values())
+    return hashlib.sha256("".join(digests).encode()).hexdigest()
+
+
+@cache
+def _parse(text: bytes) -> Source:
+    tree = ast.parse(text)
+    imports: set[str] = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            imports.update(alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            node.module = (node.module or "").removeprefix(_WHEEL_PREFIX)
+            module = "." * node.level + node.module
+            joint = "." if node.module else ""
+            imports.update([module, *(module + joint + alias.name for alias in node.names)])
+        elif isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
+            node.body = [line for line in node.body if not _is_docstring(line)]
+    return Source(hashlib.sha256(ast.unparse(tree).encode()).hexdigest(), frozenset(imports))
+
+
+def _is_docstring(line: ast.stmt) -> bool:
+    return isinstance(line, ast.Expr) and isinstance(line.value, ast.Constant)
+
+
+def _files_of(name: str, importer: Path, root: Path) -> Iterator[Path]:
+    dots = len(name) - len(name.lstrip("."))
+    stem = (importer.parents[dots - 1] if dots else root).joinpath(*name[dots:].split("."))
+    for candidate in (stem.parent / f"{stem.name}.py", stem / "__init__.py"):
+        if candidate.is_file():
+            yield candidate

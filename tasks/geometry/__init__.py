@@ -1,0 +1,1 @@
+"""Distances, geodesics and maps."""

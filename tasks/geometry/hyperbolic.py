@@ -1,0 +1,42 @@
+"""Distances in the hyperbolic plane of curvature -1, in native polar coordinates.
+
+Every function broadcasts over numpy arrays. A point is a pair `(r, theta)`.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+Point = tuple[ArrayLike, ArrayLike]
+
+
+def distance(a: Point, b: Point) -> np.ndarray:
+    """`sinh²(d/2) = sinh²((r1 - r2)/2) + sinh r1 sinh r2 sin²(Δθ/2)`, which never cancels."""
+    radial = np.sinh(np.subtract(a[0], b[0]) / 2)
+    angular = np.sin(np.subtract(a[1], b[1]) / 2)
+    return 2 * np.arcsinh(np.sqrt(radial**2 + np.sinh(a[0]) * np.sinh(b[0]) * angular**2))
+
+
+def angle_between(theta_a: ArrayLike, theta_b: ArrayLike) -> np.ndarray:
+    """The smaller angle between two directions, from 0 to pi."""
+    return np.abs((np.subtract(theta_a, theta_b) + np.pi) % (2 * np.pi) - np.pi)
+
+
+def geodesic_distance(a: Point, b: Point, c: Point) -> np.ndarray:
+    """Eq. 1 of Kitsak et al. (2023): `(d(A,C) + d(B,C) - d(A,B)) / 2 + ln 2`.
+
+    It approximates the distance from C to the geodesic A-B, and gives ln 2 on the geodesic.
+    """
+    return (distance(a, c) + distance(b, c) - distance(a, b)) / 2 + np.log(2)
+
+
+def segment_distance(a: Point, b: Point, c: Point) -> np.ndarray:
+    """The exact distance from C to the nearest point of the geodesic segment A-B."""
+    to_a, to_b, length = distance(a, c), distance(b, c), distance(a, b)
+    # The foot of the perpendicular lies on the segment when the angles at A and B are acute.
+    near, far = np.minimum(to_a, to_b), np.maximum(to_a, to_b)
+    beside = np.cosh(far) < np.cosh(near) * np.cosh(length)
+    half = (to_a + to_b + length) / 2
+    heron = np.sinh(half) * np.sinh(half - to_a) * np.sinh(half - to_b) * np.sinh(half - length)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        height = np.arcsinh(2 * np.sqrt(np.maximum(heron, 0)) / np.sinh(length))
+    return np.where(beside, height, near)

@@ -1,0 +1,1 @@
+"""The immutable graph, and ways to read, make and change one."""

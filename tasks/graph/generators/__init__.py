@@ -1,0 +1,1 @@
+"""One file per graph generator, each naming its class as `CHOICE`."""

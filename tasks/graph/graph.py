@@ -1,0 +1,199 @@
+"""The immutable graph that all the science works on."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import sparse
+from scipy.sparse import csgraph
+
+from tasks.arrays import freeze_fields, read_only
+from tasks.errors import InputError, suggestion
+
+if TYPE_CHECKING:
+    import igraph
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Graph:
+    """A simple graph in compressed sparse rows. Node `i` is called `labels[i]`.
+
+    Its neighbours (successors, if directed) are `indices[indptr[i]:indptr[i + 1]]`, ascending.
+    An undirected link is stored in both rows. `weights` runs beside `indices`, and each of
+    `attributes` beside `labels`. Build one with `from_links` or `read_graph`.
+    """
+
+    labels: pd.Index
+    indptr: np.ndarray
+    indices: np.ndarray
+    weights: np.ndarray | None = None
+    directed: bool = False
+    attributes: Mapping[str, np.ndarray] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        freeze_fields(self)
+        frozen = {name: read_only(values) for name, values in self.attributes.items()}
+        object.__setattr__(self, "attributes", frozen)
+
+    @staticmethod
+    def from_links(
+        labels: pd.Index | int,
+        sources: ArrayLike,
+        targets: ArrayLike,
+        *,
+        weights: ArrayLike | None = None,
+        directed: bool = False,
+        merge: np.ufunc = np.minimum,
+        attributes: Mapping[str, np.ndarray] | None = None,
+    ) -> "Graph":
+        """Build from node positions, dropping self-loops and merging repeats with `merge`.
+
+        A number for `labels` names the nodes "0", "1" and so on.
+        """
+        if not isinstance(labels, pd.Index):
+            labels = pd.RangeIndex(labels).astype("str")
+        count = len(labels)
+        tails, heads = np.asarray(sources, np.int64), np.asarray(targets, np.int64)
+        proper = tails != heads
+        keys = (tails * count + heads)[proper]
+        values = None if weights is None else np.asarray(weights, np.float64)[proper]
+        if not directed:
+            keys = np.concatenate([keys, (heads * count + tails)[proper]])
+            values = None if values is None else np.tile(values, 2)
+        if values is None:
+            keys.sort()
+        else:
+            order = np.argsort(keys, kind="stable")
+            keys, values = keys[order], values[order]
+        first = np.ones(len(keys), bool)
+        first[1:] = keys[1:] != keys[:-1]
+        if values is not None:
+            values = merge.reduceat(values, np.flatnonzero(first))
+        keys = keys[first]
+        indptr = np.searchsorted(keys, np.arange(count + 1) * count).astype(np.int64)
+        indices = (keys % max(count, 1)).astype(np.int32)
+        return Graph(labels, indptr, indices, values, directed, attributes or {})
+
+    def __repr__(self) -> str:
+        kind = "directed" if self.directed else "undirected"
+        return f"<Graph: {self.node_count:,} nodes, {self.link_count:,} {kind} links>"
+
+    @property
+    def node_count(self) -> int:
+        return len(self.labels)
+
+    @property
+    def link_count(self) -> int:
+        return len(self.indices) if self.directed else len(self.indices) // 2
+
+    @property
+    def degrees(self) -> np.ndarray:
+        """Each node's number of links; outgoing ones, if directed."""
+        return np.diff(self.indptr)
+
+    def neighbours(self, node: int) -> np.ndarray:
+        return self.indices[self.indptr[node] : self.indptr[node + 1]]
+
+    def links(self) -> tuple[np.ndarray, np.ndarray]:
+        """The two ends of each link, once; the lower end first, if undirected."""
+        rows, once = self._rows_and_once()
+        return rows[once], self.indices[once]
+
+    def link_weights(self) -> np.ndarray | None:
+        """The weights in the order of `links`."""
+        return None if self.weights is None else self.weights[self._rows_and_once()[1]]
+
+    def positions(self, labels: Iterable[Hashable]) -> np.ndarray:
+        """The position of each label. An unknown one is an error that offers close matches."""
+        return positions_of(labels, self.labels)
+
+    def keep_links(self, keep: np.ndarray) -> "Graph":
+        """The same nodes with the links that a mask over `links` selects."""
+        sources, targets = self.links()
+        weights = self.link_weights()
+        return self._relinked(
+            sources[keep], targets[keep], None if weights is None else weights[keep], self.directed
+        )
+
+    def reversed(self) -> "Graph":
+        """Every link turned around."""
+        if not self.directed:
+            return self
+        sources, targets = self.links()
+        return self._relinked(targets, sources, self.weights, True)
+
+    def undirected(self) -> "Graph":
+        """Direction dropped; opposite links merge to the smaller weight."""
+        return self._relinked(*self.links(), self.weights, False) if self.directed else self
+
+    def subgraph(self, nodes: np.ndarray) -> "Graph":
+        """The given node positions, in that order, with the links among them."""
+        position = np.full(self.node_count, -1)
+        position[nodes] = np.arange(len(nodes))
+        sources, targets = (position[ends] for ends in self.links())
+        inside = (sources >= 0) & (targets >= 0)
+        weights = self.link_weights()
+        attributes = {name: values[nodes] for name, values in self.attributes.items()}
+        return replace(self, labels=self.labels[nodes], attributes=attributes)._relinked(
+            sources[inside],
+            targets[inside],
+            None if weights is None else weights[inside],
+            self.directed,
+        )
+
+    def components(self, *, strong: bool = False) -> np.ndarray:
+        """Each node's component, numbered from 0 by falling size."""
+        connection = "strong" if strong else "weak"
+        _, found = csgraph.connected_components(self.to_scipy(), self.directed, connection)
+        return np.argsort(np.argsort(-np.bincount(found), kind="stable"))[found]
+
+    def largest_component(self, *, strong: bool = False) -> np.ndarray:
+        """The positions of the nodes in the largest component."""
+        return np.flatnonzero(self.components(strong=strong) == 0)
+
+    def to_scipy(self, *, weighted: bool = False) -> sparse.csr_array:
+        """The adjacency matrix, of ones unless `weighted`."""
+        data = self.weights if weighted else np.ones(len(self.indices))
+        return sparse.csr_array((data, self.indices, self.indptr), shape=(self.node_count,) * 2)
+
+    def to_igraph(self) -> "igraph.Graph":
+        """The bare structure, with igraph's edges in the order of `links`."""
+        import igraph
+
+        edges = np.column_stack(self.links())
+        return igraph.Graph(n=self.node_count, edges=edges, directed=self.directed)
+
+    def _rows_and_once(self) -> tuple[np.ndarray, np.ndarray | slice]:
+        rows = np.repeat(np.arange(self.node_count, dtype=np.int32), self.degrees)
+        return rows, slice(None) if self.directed else rows < self.indices
+
+    def _relinked(
+        self, sources: np.ndarray, targets: np.ndarray, weights: np.ndarray | None, directed: bool
+    ) -> "Graph":
+        return Graph.from_links(
+            self.labels,
+            sources,
+            targets,
+            weights=weights,
+            directed=directed,
+            attributes=self.attributes,
+        )
+
+
+def find_labels(wanted: Iterable[Hashable], labels: pd.Index) -> np.ndarray:
+    """The position of each wanted label, or -1. Among text labels, 701 finds "701"."""
+    asked = pd.Index(list(wanted), tupleize_cols=False)
+    return labels.get_indexer(asked.astype("str") if labels.dtype == "str" else asked)
+
+
+def positions_of(wanted: Iterable[Hashable], labels: pd.Index) -> np.ndarray:
+    """The position of each wanted label. An unknown one is an error that offers close matches."""
+    wanted = list(wanted)
+    found = find_labels(wanted, labels)
+    if (found < 0).any():
+        unknown = wanted[int(np.argmin(found))]
+        raise InputError(f"There is no node {unknown!r}. {suggestion(unknown, labels)}")
+    return found

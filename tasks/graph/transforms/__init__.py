@@ -1,0 +1,1 @@
+"""One file per graph transform, each naming its class as `CHOICE`."""

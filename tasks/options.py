@@ -1,0 +1,74 @@
+"""Validated, immutable options, and options that pick a class by its file's name."""
+
+import importlib
+import pkgutil
+from collections.abc import Collection, Mapping
+from types import ModuleType
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, model_validator
+from pydantic_core import PydanticCustomError
+
+from tasks.errors import InputError, suggestion
+
+Probability = Annotated[float, Field(ge=0, le=1)]
+Rate = Annotated[float, Field(ge=0, lt=1)]
+
+
+class Options(BaseModel):
+    """Base of every block of options in a campaign. A docstring under a field describes it."""
+
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        use_attribute_docstrings=True,
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _reject_misreadings(cls, given: Any) -> Any:
+        if not isinstance(given, Mapping):
+            return given
+        for key, value in given.items():
+            if key not in cls.model_fields:
+                raise key_error(key, f"unknown key. {suggestion(key, cls.model_fields)}")
+            if isinstance(value, bool) and cls.model_fields[key].annotation in (int, float):
+                raise key_error(key, f"needs a number, not {str(value).lower()}.")
+        return given
+
+
+def key_error(key: object, message: str) -> PydanticCustomError:
+    """An error from a whole-block validator that is reported at one of the block's keys."""
+    return PydanticCustomError("key", "{message}", {"key": key, "message": message})
+
+
+def names_in(package: ModuleType) -> list[str]:
+    """The choices in a package of one file per choice: `link_removal.py` is `link-removal`."""
+    return sorted(file.name.replace("_", "-") for file in pkgutil.iter_modules(package.__path__))
+
+
+def known_name(name: object, choices: Collection[str], kind: str) -> str:
+    """`name` as one of `choices`, whatever its letter case, or an error with a suggestion."""
+    folded = str(name).casefold()
+    if folded not in choices:
+        raise InputError(f"unknown {kind} {name!r}. {suggestion(name, choices)}")
+    return folded
+
+
+def module_named(package: ModuleType, name: object, kind: str) -> ModuleType:
+    """Import the file of `package` that `name` picks."""
+    stem = known_name(name, names_in(package), kind).replace("-", "_")
+    return importlib.import_module(f"{package.__name__}.{stem}")
+
+
+def choose(package: ModuleType, kind: str, given: Any, info: ValidationInfo | None = None) -> Any:
+    """Validate `name` or `{kind: name, option: ...}` with the `CHOICE` class of that file."""
+    if isinstance(given, Options):
+        return given
+    options = dict(given) if isinstance(given, Mapping) else {kind: given}
+    if kind not in options:
+        raise InputError(f"add the key {kind!r}, one of: {', '.join(names_in(package))}.")
+    chosen = module_named(package, options.pop(kind), kind).CHOICE
+    return chosen.model_validate(options, context=info.context if info else None)

@@ -1,0 +1,1 @@
+"""Path relevance, ranking methods and accuracy measures."""

@@ -1,0 +1,1 @@
+"""One file per kind of experiment, each naming its study as `STUDY`."""

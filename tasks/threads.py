@@ -1,0 +1,37 @@
+"""How many threads the science may use: every core when run alone, one inside a campaign."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_limit: ContextVar[int | None] = ContextVar("thread_limit", default=None)
+
+
+def thread_count() -> int:
+    """The threads that the caller may use now."""
+    affinity = getattr(os, "sched_getaffinity", None)
+    return _limit.get() or (len(affinity(0)) if affinity else os.cpu_count() or 1)
+
+
+@contextmanager
+def limit_threads(count: int | None) -> Iterator[None]:
+    """Cap `thread_count` inside the block. `None` changes nothing."""
+    token = _limit.set(count or _limit.get())
+    try:
+        yield
+    finally:
+        _limit.reset(token)
+
+
+def thread_map(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """`map` over the allowed threads, in order. Kernels release the GIL, so they overlap."""
+    if thread_count() == 1:
+        return [function(item) for item in items]
+    with ThreadPoolExecutor(thread_count(), initializer=_limit.set, initargs=(1,)) as pool:
+        return list(pool.map(function, items))
