@@ -1,0 +1,1 @@
+"""Travel-time maps: multidimensional scaling of the shortest-path metric."""

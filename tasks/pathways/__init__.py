@@ -1,0 +1,1 @@
+"""Pathways: from a protein network and a gene list to candidate genes."""
