@@ -1,0 +1,162 @@
+"""The compiled link sampler.
+
+Nodes lie in radial bands, sorted by angle. A walk leads away from a node along a band, where an
+upper bound on the link probability only falls. It leaps over the pairs that fail a coin of that
+bound, and thins the rest to their exact probability.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tasks.jit import kernel
+
+THETA, SIN_HALF, COS_HALF, EXP_R, SINH_R = range(5)
+
+# exp(-radius), 1 / (2 temperature), the share of links kept, the number of draws
+Model = tuple[float, float, float, int]
+
+
+class Bands(NamedTuple):
+    nodes: np.ndarray
+    points: np.ndarray
+    starts: np.ndarray
+    innermost: np.ndarray
+    outermost: np.ndarray
+
+
+@kernel
+def sample_bands(
+    tails: Bands, heads: Bands, directed: bool, model: Model, seed: np.uint64
+) -> tuple[np.ndarray, np.ndarray]:
+    """The ends of the sampled links, and a word of draws for each."""
+    state = np.full(1, seed)
+    size = 4 * (len(tails.nodes) + len(heads.nodes)) + 1
+    ends, words = np.empty(2 * size, np.int32), np.empty(size, np.uint64)
+    count = np.int64(0)
+    for a in range(len(tails.starts) - 1):
+        for b in range(0 if directed else a, len(heads.starts) - 1):
+            # Walking from the smaller band keeps the number of walks linear.
+            turned = tails.starts[a + 1] - tails.starts[a] > heads.starts[b + 1] - heads.starts[b]
+            near, own, far, band = (heads, b, tails, a) if turned else (tails, a, heads, b)
+            within = a == b and not directed
+            done = near.starts[own]
+            while True:
+                done, count = _link_band(
+                    near, done, own, far, band, within, turned, model, state, ends, words, count
+                )
+                if done == near.starts[own + 1]:
+                    break
+                ends, words = np.concatenate((ends, ends)), np.concatenate((words, words))
+    return ends[: 2 * count].reshape(count, 2), words[:count].copy()
+
+
+@kernel
+def _link_band(
+    near: Bands,
+    first: int,
+    own: int,
+    far: Bands,
+    band: int,
+    within: bool,
+    turned: bool,
+    model: Model,
+    state: np.ndarray,
+    ends: np.ndarray,
+    words: np.ndarray,
+    count: int,
+) -> tuple[int, int]:
+    """Link band `own`, from node `first` on, to `band`. Stops early when room runs short."""
+    here, there, draws = near.points, far.points, model[3]
+    low, high = far.starts[band], far.starts[band + 1]
+    exp_inner, exp_outer = np.exp(far.innermost[band]), np.exp(far.outermost[band])
+    sinh_inner = np.sinh(far.innermost[band])
+    start = low
+    for node in range(first, near.starts[own + 1]):
+        if count + high - low > len(words):
+            return node, count
+        while start < high and (
+            start <= node if within else there[start, THETA] < here[node, THETA]
+        ):
+            start += 1
+        exp_r, sinh_r = here[node, EXP_R], here[node, SINH_R]
+        nearest = min(max(exp_r, exp_inner), exp_outer)
+        # Within one band, walking forwards alone meets each pair once.
+        for way in range(1 if within else 2):
+            step = 0
+            while step < high - low:
+                other = _along(start, step, way, low, high)
+                spread = _spread(here, node, there, other)
+                bound = _chance(exp_r / nearest, sinh_r * sinh_inner * spread, model)
+                leap = np.log(_uniform(state)) / np.log1p(-bound)
+                if not leap < (high - low - step) * draws:
+                    break
+                step, draw = step + int(leap) // draws, int(leap) % draws
+                other = _along(start, step, way, low, high)
+                turn = there[other, THETA] - here[node, THETA]
+                ahead = turn <= np.pi if other >= start else turn < -np.pi
+                if ahead != (way == 0):
+                    break
+                step += 1
+                spread = _spread(here, node, there, other) * there[other, SINH_R]
+                chance = _chance(exp_r / there[other, EXP_R], sinh_r * spread, model)
+                word = np.uint64(_uniform(state) * bound < chance) << np.uint64(draw)
+                if draw + 1 < draws:
+                    later = ~np.uint64(0) >> np.uint64(65 - draws + draw) << np.uint64(draw + 1)
+                    word |= _coins(later, chance, state)
+                if word and near.nodes[node] != far.nodes[other]:
+                    ends[2 * count + turned] = near.nodes[node]
+                    ends[2 * count + 1 - turned] = far.nodes[other]
+                    words[count] = word
+                    count += 1
+    return near.starts[own + 1], count
+
+
+@kernel(inline="always")
+def _along(start: int, step: int, way: int, low: int, high: int) -> int:
+    if way == 0:
+        return start + step - (high - low) * (start + step >= high)
+    return start - 1 - step + (high - low) * (start - 1 - step < low)
+
+
+@kernel(inline="always")
+def _spread(here: np.ndarray, node: int, there: np.ndarray, other: int) -> float:
+    """`2 sin²(Δθ/2)`."""
+    sine = here[node, SIN_HALF] * there[other, COS_HALF]
+    sine -= here[node, COS_HALF] * there[other, SIN_HALF]
+    return 2 * sine * sine
+
+
+@kernel
+def _chance(exp_radial_gap: float, angular_term: float, model: Model) -> float:
+    cosh = max((exp_radial_gap + 1 / exp_radial_gap) / 2 + angular_term, 1.0)
+    return model[2] / (1 + ((cosh + np.sqrt(cosh * cosh - 1)) * model[0]) ** model[1])
+
+
+@kernel
+def _coins(undecided: np.uint64, chance: float, state: np.ndarray) -> np.uint64:
+    """Each given bit, set with this chance: uniform numbers compared to it digit by digit."""
+    word = np.uint64(0)
+    while undecided and chance > 0:
+        digits = _bits(state)
+        chance *= 2
+        if chance >= 1:
+            chance -= 1
+            word |= undecided & ~digits
+        undecided &= digits
+    return word
+
+
+@kernel
+def _uniform(state: np.ndarray) -> float:
+    return (np.int64(_bits(state) >> np.uint64(12)) + 0.5) * 2.0**-52
+
+
+@kernel
+def _bits(state: np.ndarray) -> np.uint64:
+    """SplitMix64."""
+    state[0] += np.uint64(0x9E3779B97F4A7C15)
+    mixed = state[0]
+    mixed = (mixed ^ (mixed >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    mixed = (mixed ^ (mixed >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return mixed ^ (mixed >> np.uint64(31))

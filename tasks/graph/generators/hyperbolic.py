@@ -1,0 +1,67 @@
+"""Random hyperbolic graphs (Krioukov et al. 2010), with their true coordinates."""
+
+from dataclasses import replace
+from typing import Annotated, Self
+
+import numpy as np
+from pydantic import Field, PositiveFloat, model_validator
+
+from tasks.geometry.maps import DirectedMap, HyperbolicMap
+from tasks.geometry.random_maps import random_sides
+from tasks.geometry.sampling import sample_graph
+from tasks.graph.graph import Graph
+from tasks.options import Rate, key_error
+from tasks.protocol.graph_source import Generator
+from tasks.randomness import stream
+
+MOST_NODES = 50_000_000
+MOST_LINKS = 250_000_000
+
+Exponent = Annotated[float, Field(gt=1)]
+
+
+class RandomHyperbolic(Generator):
+    nodes: Annotated[int, Field(ge=2, le=MOST_NODES)]
+    mean_degree: PositiveFloat = 10
+    """The expected number of links at a node; of outgoing links, if directed."""
+    exponent: Exponent = 2.5
+    """Of the power law of degrees."""
+    temperature: Rate = 0.5
+    """0 links exactly the pairs within the disk's radius; towards 1, clustering vanishes."""
+
+    @model_validator(mode="after")
+    def _fits(self) -> Self:
+        if self.mean_degree > 0.45 * (self.nodes - 1):
+            limit = f"{0.45 * (self.nodes - 1):g} for {self.nodes:,} nodes"
+            raise key_error("mean_degree", f"{self.mean_degree:g} is too high: at most {limit}.")
+        if self.rough_links() > MOST_LINKS:
+            asked = f"{self.mean_degree:g} gives {self.rough_links():,.0f} links"
+            raise key_error("mean_degree", f"{asked}; the limit is {MOST_LINKS:,}. Ask for fewer.")
+        return self
+
+    def rough_links(self) -> float:
+        return self.nodes * self.mean_degree / 2
+
+    def true_map(self, seed: int) -> HyperbolicMap | DirectedMap:
+        random = stream(seed, "coordinates")
+        quantiles, angles = 1 - random.random(self.nodes), random.uniform(0, 2 * np.pi, self.nodes)
+        return random_sides(
+            [quantiles], [angles], [self.exponent], self.mean_degree, self.temperature
+        )[0]
+
+    def generate(self, seed: int) -> Graph:
+        return self.graph_and_map(seed)[0]
+
+    def graph_and_map(self, seed: int) -> tuple[Graph, HyperbolicMap | DirectedMap]:
+        truth = self.true_map(seed)
+        return replace(sample_graph(truth, seed), attributes=coordinates(truth)), truth
+
+
+def coordinates(network_map: HyperbolicMap | DirectedMap) -> dict[str, np.ndarray]:
+    if isinstance(network_map, HyperbolicMap):
+        return {"r": network_map.r, "theta": network_map.theta}
+    out, into = network_map.outgoing, network_map.incoming
+    return {"r_out": out.r, "theta_out": out.theta, "r_in": into.r, "theta_in": into.theta}
+
+
+CHOICE = RandomHyperbolic
