@@ -1,11 +1,12 @@
 """Exact samples of the links that a map's model gives, in time near-linear in nodes and links."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from tasks.geometry.maps import DirectedMap, HyperbolicMap
 from tasks.geometry.sampling_kernel import Bands, sample_bands
+from tasks.geometry.sides import AnyMap, ends, with_model
 from tasks.graph.graph import Graph
 from tasks.randomness import derive_seed
 
@@ -22,9 +23,7 @@ class LinkDraws:
     words: np.ndarray
 
 
-def sample_links(
-    network_map: HyperbolicMap | DirectedMap, seed: int, *, draws: int = 1, keep: float = 1.0
-) -> LinkDraws:
+def sample_links(network_map: AnyMap, seed: int, *, draws: int = 1, keep: float = 1.0) -> LinkDraws:
     """Link each pair with `keep` times the map's probability, in up to 64 independent draws.
 
     Unplaced nodes get no links. Many draws in one call cost far less than one call for each.
@@ -36,19 +35,17 @@ def sample_links(
     else:
         model, heads = network_map, None
     tails = _bands(model)
-    ends, words = sample_bands(
+    pairs, words = sample_bands(
         tails,
         heads or tails,
         heads is not None,
         (float(np.exp(-model.radius)), _steepness(model.temperature), float(keep), int(draws)),
         np.uint64(derive_seed(seed, "links")),
     )
-    return LinkDraws(ends[:, 0].copy(), ends[:, 1].copy(), words)
+    return LinkDraws(pairs[:, 0].copy(), pairs[:, 1].copy(), words)
 
 
-def sample_graph(
-    network_map: HyperbolicMap | DirectedMap, seed: int, *, keep: float = 1.0
-) -> Graph:
+def sample_graph(network_map: AnyMap, seed: int, *, keep: float = 1.0) -> Graph:
     """One network of the map's model, with the map's labels in the map's order."""
     links = sample_links(network_map, seed, keep=keep)
     directed = isinstance(network_map, DirectedMap)
@@ -56,7 +53,7 @@ def sample_graph(
 
 
 def sample_unseen_links(
-    network_map: HyperbolicMap | DirectedMap,
+    network_map: AnyMap,
     seen: Graph,
     missing: float,
     seed: int,
@@ -72,14 +69,9 @@ def sample_unseen_links(
     if missing == 0:
         return LinkDraws(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.uint64))
 
-    def shifted(side: HyperbolicMap) -> HyperbolicMap:
-        return replace(side, radius=side.radius + 2 * side.temperature * np.log(missing))
-
-    unseen: HyperbolicMap | DirectedMap
-    if isinstance(network_map, DirectedMap):
-        unseen = DirectedMap(shifted(network_map.outgoing), shifted(network_map.incoming))
-    else:
-        unseen = shifted(network_map)
+    model = ends(network_map)[0]
+    radius = model.radius + 2 * model.temperature * np.log(missing)
+    unseen = with_model(network_map, radius, model.temperature)
     links = sample_links(unseen, seed, draws=draws, keep=keep)
     new = ~has_links(seen, links.sources, links.targets)
     return LinkDraws(links.sources[new], links.targets[new], links.words[new])

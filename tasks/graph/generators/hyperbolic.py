@@ -6,9 +6,9 @@ from typing import Annotated, Self
 import numpy as np
 from pydantic import Field, PositiveFloat, model_validator
 
-from tasks.geometry.maps import DirectedMap, HyperbolicMap
 from tasks.geometry.random_maps import random_sides
 from tasks.geometry.sampling import sample_graph
+from tasks.geometry.sides import AnyMap, coordinates
 from tasks.graph.graph import Graph
 from tasks.options import Rate, key_error
 from tasks.protocol.graph_source import Generator
@@ -42,7 +42,7 @@ class RandomHyperbolic(Generator):
     def rough_links(self) -> float:
         return self.nodes * self.mean_degree / 2
 
-    def true_map(self, seed: int) -> HyperbolicMap | DirectedMap:
+    def true_map(self, seed: int) -> AnyMap:
         random = stream(seed, "coordinates")
         quantiles, angles = 1 - random.random(self.nodes), random.uniform(0, 2 * np.pi, self.nodes)
         return random_sides(
@@ -52,16 +52,9 @@ class RandomHyperbolic(Generator):
     def generate(self, seed: int) -> Graph:
         return self.graph_and_map(seed)[0]
 
-    def graph_and_map(self, seed: int) -> tuple[Graph, HyperbolicMap | DirectedMap]:
+    def graph_and_map(self, seed: int) -> tuple[Graph, AnyMap]:
         truth = self.true_map(seed)
         return replace(sample_graph(truth, seed), attributes=coordinates(truth)), truth
-
-
-def coordinates(network_map: HyperbolicMap | DirectedMap) -> dict[str, np.ndarray]:
-    if isinstance(network_map, HyperbolicMap):
-        return {"r": network_map.r, "theta": network_map.theta}
-    out, into = network_map.outgoing, network_map.incoming
-    return {"r_out": out.r, "theta_out": out.theta, "r_in": into.r, "theta_in": into.theta}
 
 
 CHOICE = RandomHyperbolic

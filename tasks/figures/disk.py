@@ -1,0 +1,152 @@
+"""Drawing on the hyperbolic disk, in native coordinates: a point lies `r` from the centre.
+
+Call `draw_disk` first, then add to the same axes. Nodes are given by position.
+"""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.patches import Circle
+from matplotlib.patheffects import withStroke
+from numpy.typing import ArrayLike
+
+from tasks.figures.style import BACKGROUND, PALETTE
+from tasks.geometry.hyperbolic import Point, distance
+from tasks.geometry.maps import HyperbolicMap
+from tasks.graph.graph import Graph
+from tasks.randomness import stream
+
+MOST_LINKS = 6000
+MOST_NODES = 100_000
+_LABEL_SIZE = 7
+_LONGEST_LABEL = 28
+
+
+def plane(point: Point) -> np.ndarray:
+    """Where points are drawn: x and y along a new last axis."""
+    r, theta = np.asarray(point[0]), np.asarray(point[1])
+    return np.stack([r * np.cos(theta), r * np.sin(theta)], axis=-1)
+
+
+def geodesic_arcs(a: Point, b: Point, steps: int = 65) -> np.ndarray:
+    """Evenly spaced points of each geodesic from a to b, as (geodesics, steps, 2) in the plane."""
+    length = np.maximum(np.atleast_1d(distance(a, b)), 1e-9)[:, None]
+    along = np.linspace(0, 1, steps)
+
+    def pull(end: Point, share: np.ndarray) -> np.ndarray:
+        on_hyperboloid = np.atleast_1d(np.sinh(end[0]) * np.exp(1j * np.asarray(end[1])))
+        return on_hyperboloid[:, None] * (np.sinh(share * length) / np.sinh(length))
+
+    points = pull(a, 1 - along) + pull(b, along)
+    return plane((np.arcsinh(np.abs(points)), np.angle(points)))
+
+
+def draw_disk(
+    axes: Axes, network_map: HyperbolicMap, graph: Graph | None = None, *, colours: Any = "#7C8794"
+) -> None:
+    """The rim and the nodes, larger the more popular; and links, if a graph in the map's order.
+
+    `colours` is one colour, or an array with one for each node. Past `MOST_LINKS` or
+    `MOST_NODES`, an even sample of links and the innermost nodes are drawn.
+    """
+    placed = np.flatnonzero(network_map.placed)
+    rim = max(float(network_map.r[placed].max(initial=0)), 1.0) * 1.02
+    axes.add_patch(Circle((0, 0), rim, facecolor="#FAFBFC", edgecolor=BACKGROUND, zorder=0))
+    axes.set(xlim=(-1.06 * rim, 1.06 * rim), ylim=(-1.06 * rim, 1.06 * rim), aspect="equal")
+    axes.set_axis_off()
+    if graph is not None:
+        draw_links(axes, network_map, network_map, graph)
+    nodes = placed[np.argsort(network_map.r[placed])][:MOST_NODES][::-1]
+    if len(nodes) == 0:
+        return
+    r = network_map.r[nodes]
+    smallest = float(np.clip(250 / len(nodes) ** 0.55, 0.4, 14))
+    popularity = (r.max() - r) / max(np.ptp(r), 1)
+    x, y = plane(network_map.point(nodes)).T
+    axes.scatter(
+        x,
+        y,
+        s=smallest + 40 * popularity**3,
+        c=colours if isinstance(colours, str) else np.asarray(colours)[nodes],
+        linewidths=0,
+        zorder=2,
+        rasterized=len(nodes) > 2000,
+    )
+
+
+def draw_links(axes: Axes, tails: HyperbolicMap, heads: HyperbolicMap, graph: Graph) -> None:
+    """The graph's links as faint geodesics, from points of `tails` to points of `heads`."""
+    sources, targets = graph.links()
+    drawn = np.flatnonzero(tails.placed[sources] & heads.placed[targets])
+    if len(drawn) > MOST_LINKS:
+        drawn = stream(0, "drawn links").choice(drawn, MOST_LINKS, replace=False)
+    faint = float(np.clip(9 / max(len(drawn), 1) ** 0.5, 0.1, 0.7))
+    a, b = tails.point(sources[drawn]), heads.point(targets[drawn])
+    draw_geodesics(axes, a, b, "#8A97A6", linewidth=0.35, alpha=faint, zorder=1, rasterized=True)
+
+
+def draw_geodesics(axes: Axes, a: Point, b: Point, colour: Any = "black", **line: Any) -> None:
+    """The geodesic between two points `(r, theta)`, or between two arrays of them."""
+    style = {"linewidth": 1.4, "zorder": 3, **line}
+    axes.add_collection(
+        LineCollection(list(geodesic_arcs(a, b)), colors=colour, **style), autolim=False
+    )
+
+
+def draw_path(
+    axes: Axes, network_map: HyperbolicMap, nodes: ArrayLike, colour: Any = PALETTE[1], **line: Any
+) -> None:
+    """A geodesic for each hop. Unplaced nodes are passed over; `label=` enters the legend."""
+    hops = _placed(network_map, nodes)
+    draw_geodesics(axes, network_map.point(hops[:-1]), network_map.point(hops[1:]), colour, **line)
+
+
+def mark_nodes(
+    axes: Axes, network_map: HyperbolicMap, nodes: ArrayLike, colour: Any = PALETTE[1], **dot: Any
+) -> None:
+    """Highlight nodes. Further keywords go to `scatter`, such as `label`, `s` and `marker`."""
+    style = {"s": 26, "edgecolors": "white", "linewidths": 0.5, "zorder": 4, **dot}
+    axes.scatter(*plane(network_map.point(_placed(network_map, nodes))).T, color=colour, **style)
+
+
+def label_nodes(axes: Axes, network_map: HyperbolicMap, nodes: ArrayLike) -> None:
+    """Name nodes, moving each name clear of those before it."""
+    named = _placed(network_map, nodes)
+    label_points(axes, plane(network_map.point(named)), network_map.labels[named])
+
+
+def label_points(axes: Axes, spots: np.ndarray, names: Any) -> None:
+    """Write names beside points of the plane, each at the nearest offset that is still free."""
+    scale = axes.bbox.height * 72 / axes.figure.dpi / np.ptp(axes.get_ylim())
+    taken = [(spot * scale, np.array([2.0, 2.0])) for spot in spots]
+    turns = np.radians([45, 135, -45, -135, 90, -90, 0, 180])
+    for spot, name in zip(spots, map(str, names), strict=True):
+        text = name if len(name) <= _LONGEST_LABEL else name[: _LONGEST_LABEL - 1] + "…"
+        half = np.array([0.33 * len(text), 0.55]) * _LABEL_SIZE
+        offsets = np.concatenate([(half + gap) * plane((1, turns)) for gap in range(5, 60, 7)])
+        centres, halves = (np.array(each) for each in zip(*taken, strict=True))
+        apart = np.abs((spot * scale + offsets)[:, None] - centres) > half + halves
+        best = int(np.argmax(apart.any(axis=2).sum(axis=1)))
+        taken.append((spot * scale + offsets[best], half))
+        leader = {"arrowstyle": "-", "linewidth": 0.4, "shrinkA": 0, "shrinkB": 2}
+        axes.annotate(
+            text,
+            spot,
+            offsets[best],
+            textcoords="offset points",
+            ha="center",
+            va="center",
+            fontsize=_LABEL_SIZE,
+            parse_math=False,
+            path_effects=[withStroke(linewidth=2, foreground="white")],
+            arrowprops=leader if best >= len(turns) else None,
+            bbox={"pad": 0, "facecolor": "none", "edgecolor": "none"},
+            zorder=5,
+        )
+
+
+def _placed(network_map: HyperbolicMap, nodes: ArrayLike) -> np.ndarray:
+    positions = np.atleast_1d(np.asarray(nodes, np.intp))
+    return positions[network_map.placed[positions]]

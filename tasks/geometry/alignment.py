@@ -1,0 +1,90 @@
+"""Comparing maps, whose angles mean nothing until one is turned or mirrored onto the other."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from tasks.errors import InputError
+from tasks.geometry.hyperbolic import angle_between
+from tasks.geometry.sides import AnyMap, sides, with_sides
+from tasks.graph.graph import find_labels
+
+FEWEST_SHARED = 3
+
+
+@dataclass(frozen=True)
+class Alignment:
+    map: AnyMap
+    """The map, mirrored if `reflected` and then turned by `rotation` radians."""
+    rotation: float
+    reflected: bool
+    correlation: float
+    """The `angle_correlation` with the reference, over both sides if directed."""
+    shifts: pd.DataFrame
+    """For each node placed on both maps, what remains: `angle_shift` and `radial_shift`."""
+
+
+def angle_correlation(theta_a: ArrayLike, theta_b: ArrayLike) -> float:
+    """The size of the circular correlation of Fisher and Lee (1983), skipping NaN.
+
+    It is 1 when the angles agree up to a rotation or a reflection, and near 0 when unrelated.
+    """
+    a, b = np.asarray(theta_a, np.float64), np.asarray(theta_b, np.float64)
+    known = ~np.isnan(a + b)
+    if known.sum() < 2:
+        return float("nan")
+
+    def concentration(angles: np.ndarray) -> float:
+        return float(np.abs(np.exp(1j * angles[known]).mean()) ** 2)
+
+    spread = (1 - concentration(2 * a)) * (1 - concentration(2 * b))
+    if spread < 1e-14:
+        return float("nan")
+    return min(abs(concentration(a - b) - concentration(a + b)) / spread**0.5, 1.0)
+
+
+def best_turn(theta: np.ndarray, reference: np.ndarray) -> tuple[int, float]:
+    """The sign and rotation that bring `sign * theta + rotation` closest to the reference."""
+    same, mirrored = (np.nansum(np.exp(1j * (reference - sign * theta))) for sign in (1, -1))
+    if abs(same) >= abs(mirrored):
+        return 1, float(np.angle(same))
+    return -1, float(np.angle(mirrored))
+
+
+def align_maps(network_map: AnyMap, reference: AnyMap) -> Alignment:
+    """Turn, and if need be mirror, a map onto a reference. Nodes are matched by label.
+
+    No distance changes: both sides of a directed map move as one.
+    """
+    if type(network_map) is not type(reference):
+        raise InputError("One map is directed and the other is not. Embed both the same way.")
+    found = find_labels(network_map.labels, reference.labels)
+    here, there = np.flatnonzero(found >= 0), found[found >= 0]
+    own, theirs = sides(network_map), sides(reference)
+    theta = np.concatenate([side.theta[here] for side in own.values()])
+    wanted = np.concatenate([side.theta[there] for side in theirs.values()])
+    placed = ~np.isnan(theta + wanted).reshape(len(own), -1).all(axis=0)
+    if placed.sum() < FEWEST_SHARED:
+        raise InputError(
+            f"The maps share {placed.sum()} placed nodes, and aligning needs {FEWEST_SHARED}. "
+            "Check that both name their nodes the same way."
+        )
+    sign, rotation = best_turn(theta, wanted)
+    turned = {
+        suffix: replace(side, theta=(sign * side.theta + rotation) % (2 * np.pi))
+        for suffix, side in own.items()
+    }
+    shifts = pd.DataFrame({"node": network_map.labels[here]})
+    for suffix, side in turned.items():
+        r, angle = theirs[suffix].point(there)
+        shifts[f"angle_shift{suffix}"] = angle_between(side.theta[here], angle)
+        shifts[f"radial_shift{suffix}"] = np.subtract(side.r[here], r)
+    return Alignment(
+        with_sides(turned.values()),
+        rotation,
+        sign < 0,
+        angle_correlation(theta, wanted),
+        shifts[placed].reset_index(drop=True),
+    )

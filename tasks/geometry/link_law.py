@@ -1,0 +1,99 @@
+"""How the chance of a link falls with distance on a map: measured, and fitted."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import minimize
+from scipy.special import expit, log_expit
+
+from tasks.errors import InputError
+from tasks.geometry.sampling import has_links, sample_links
+from tasks.geometry.sides import AnyMap, ends, with_model
+from tasks.graph.graph import Graph
+
+PAIR_BUDGET = 400_000
+
+
+@dataclass(frozen=True)
+class PairDistances:
+    """Every link between placed nodes, and unlinked pairs that each stand for `weights` pairs."""
+
+    distances: np.ndarray
+    linked: np.ndarray
+    weights: np.ndarray
+
+
+def pair_distances(
+    network_map: AnyMap, graph: Graph, seed: int = 0, budget: int = PAIR_BUDGET
+) -> PairDistances:
+    """All pairs of a small graph; of a large one, a sample spread evenly over distance.
+
+    Pairs multiply as `exp(d/2)`, and the model at temperature 1 thins them at just that rate.
+    The graph has the map's nodes in the map's order.
+    """
+    tails, heads = ends(network_map)
+    pairs = max(int(tails.placed.sum()) * int(heads.placed.sum()), 1)
+    radius = np.inf if pairs <= 2 * budget else 2 * np.log(budget / pairs)
+    while True:
+        sieve = with_model(network_map, radius, 1.0)
+        found = sample_links(sieve, seed)
+        if np.isinf(radius) or len(found.words) >= budget / 3:
+            break
+        radius += 2 * np.log(budget / (len(found.words) + 20))
+    apart = ~has_links(graph, found.sources, found.targets)
+    unlinked = network_map.distance(found.sources[apart], found.targets[apart])
+    lengths = network_map.distance(*graph.links())
+    lengths = lengths[~np.isnan(lengths)]
+    return PairDistances(
+        np.concatenate([lengths, unlinked]),
+        np.arange(len(lengths) + len(unlinked)) < len(lengths),
+        np.concatenate([np.ones(len(lengths)), 1 / sieve.probability(unlinked)]),
+    )
+
+
+def probability_curve(network_map: AnyMap, pairs: PairDistances, bins: int = 30) -> pd.DataFrame:
+    """By `distance`: the `pairs`, their `links`, and the `empirical` and `model` probability.
+
+    The model's allows for the map's share of missing links.
+    """
+    seen = (1 - ends(network_map)[0].missing) * network_map.probability(pairs.distances)
+    total, links, length, expected = _bin_sums(pairs, bins, pairs.distances, seen)
+    return pd.DataFrame(
+        {
+            "distance": length / total,
+            "pairs": total,
+            "links": links.astype(np.int64),
+            "empirical": links / total,
+            "model": expected / total,
+        }
+    )
+
+
+def fit_link_law(network_map: AnyMap, graph: Graph) -> AnyMap:
+    """The map with the radius and temperature under which the graph is most likely."""
+    pairs = pair_distances(network_map, graph)
+    if pairs.linked.all() or not pairs.linked.any():
+        raise InputError(
+            "Cannot fit a radius and a temperature: the graph needs both linked and unlinked "
+            "pairs of the map's nodes. Check that both name their nodes the same way."
+        )
+    total, links, length = _bin_sums(pairs, 1000, pairs.distances)
+    missing = ends(network_map)[0].missing
+
+    def surprise(guess: np.ndarray) -> float:
+        odds = (guess[0] - length / total) / (2 * np.exp(guess[1]))
+        absent = np.log(missing + (1 - missing) * expit(-odds)) if missing else log_expit(-odds)
+        return float(-(links @ log_expit(odds) + (total - links) @ absent) / links.sum())
+
+    start = [np.median(pairs.distances[pairs.linked]), np.log(0.5)]
+    best = minimize(surprise, start, method="Nelder-Mead", bounds=[(None, None), (-5, 3)])
+    return with_model(network_map, float(best.x[0]), float(np.exp(best.x[1])))
+
+
+def _bin_sums(pairs: PairDistances, bins: int, *values: np.ndarray) -> list[np.ndarray]:
+    """For each bin of distance that is not empty: pairs, links, and the sum of each value."""
+    edges = np.histogram_bin_edges(pairs.distances, bins)
+    place = np.digitize(pairs.distances, edges[1:-1])
+    sums = [np.bincount(place, pairs.weights * each) for each in (1, pairs.linked, *values)]
+    return [each[sums[0] > 0] for each in sums]

@@ -1,0 +1,70 @@
+"""Treating undirected and directed maps alike: one side, or two."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from tasks.geometry.maps import DirectedMap, HyperbolicMap
+from tasks.graph.graph import find_labels
+
+AnyMap: TypeAlias = HyperbolicMap | DirectedMap
+
+
+def sides(network_map: AnyMap) -> dict[str, HyperbolicMap]:
+    """Each side under the suffix of its columns: "", or "_out" and "_in"."""
+    if isinstance(network_map, DirectedMap):
+        return {"_out": network_map.outgoing, "_in": network_map.incoming}
+    return {"": network_map}
+
+
+def ends(network_map: AnyMap) -> tuple[HyperbolicMap, HyperbolicMap]:
+    """The side that links leave, and the side that they reach."""
+    both = list(sides(network_map).values())
+    return both[0], both[-1]
+
+
+def with_sides(given: Iterable[HyperbolicMap]) -> AnyMap:
+    """The map that has these sides."""
+    first, *second = given
+    return DirectedMap(first, *second) if second else first
+
+
+def with_model(network_map: AnyMap, radius: float, temperature: float) -> AnyMap:
+    """The same points, linked by another law."""
+    return with_sides(
+        replace(side, radius=radius, temperature=temperature)
+        for side in sides(network_map).values()
+    )
+
+
+def on_labels(network_map: AnyMap, labels: pd.Index) -> AnyMap:
+    """The map with exactly these nodes, in this order. Those that it lacks are unplaced."""
+    if network_map.labels.equals(labels):
+        return network_map
+    found = find_labels(labels, network_map.labels)
+
+    def pick(values: np.ndarray) -> np.ndarray:
+        return np.append(values, np.nan)[found]
+
+    return with_sides(
+        replace(
+            side,
+            labels=labels,
+            r=pick(side.r),
+            theta=pick(side.theta),
+            uncertainty=None if side.uncertainty is None else pick(side.uncertainty),
+        )
+        for side in sides(network_map).values()
+    )
+
+
+def coordinates(network_map: AnyMap) -> dict[str, np.ndarray]:
+    """`r` and `theta`, or `r_out`, `theta_out`, `r_in` and `theta_in`."""
+    return {
+        name + suffix: getattr(side, name)
+        for suffix, side in sides(network_map).items()
+        for name in ("r", "theta")
+    }
