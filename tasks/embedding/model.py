@@ -1,0 +1,83 @@
+"""The link model that the embedders fit, and the network as they see it.
+
+Each node has an angle and a *reach*. Two nodes are linked with probability
+`1 / (1 + stretch ** beta)`, where `stretch = sin(angle between / 2) / (reach_i reach_j)`.
+This is the disk's own law, with `r = R / 2 - 2 ln(reach)` and `beta = 1 / temperature`.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+from scipy.special import expit
+
+from tasks.arrays import read_only
+from tasks.embedding.lanes import TURN
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """Symmetric links in compressed rows.
+
+    A directed graph has two sides, out-copies (0) and in-copies (1), with links only between them.
+    `twin` is then each node's other copy, or -1.
+    """
+
+    indptr: np.ndarray
+    indices: np.ndarray
+    side: np.ndarray
+    twin: np.ndarray
+
+    @staticmethod
+    def of(
+        links: sparse.csr_array, side: np.ndarray | None = None, twin: np.ndarray | None = None
+    ) -> "Network":
+        count = links.shape[0]
+        return Network(
+            read_only(links.indptr, np.int64),
+            read_only(links.indices, np.int32),
+            read_only(np.zeros(count) if side is None else side, np.int8),
+            read_only(np.full(count, -1) if twin is None else twin, np.int32),
+        )
+
+    @property
+    def count(self) -> int:
+        return len(self.side)
+
+    @cached_property
+    def sides(self) -> int:
+        return int(self.side.max()) + 1
+
+    @cached_property
+    def degrees(self) -> np.ndarray:
+        return np.diff(self.indptr)
+
+    @cached_property
+    def rows(self) -> np.ndarray:
+        """The node whose row holds each entry of `indices`."""
+        return np.repeat(np.arange(self.count, dtype=np.int32), self.degrees)
+
+    def to_scipy(self) -> sparse.csr_array:
+        ones = np.ones(len(self.indices), np.float32)
+        return sparse.csr_array((ones, self.indices, self.indptr), shape=(self.count,) * 2)
+
+    def subset(self, nodes: np.ndarray) -> "Network":
+        """The given nodes, in that order, with the links among them."""
+        position = np.full(self.count + 1, -1)
+        position[nodes] = np.arange(len(nodes))
+        return Network.of(
+            self.to_scipy()[nodes][:, nodes], self.side[nodes], position[self.twin[nodes]]
+        )
+
+
+def link_chance(log_stretch: np.ndarray, beta: float) -> np.ndarray:
+    return expit(-beta * log_stretch)
+
+
+def to_radians(angles: np.ndarray) -> np.ndarray:
+    return angles.view(np.uint32) * (2 * np.pi / TURN)
+
+
+def to_turns(theta: np.ndarray) -> np.ndarray:
+    return np.rint(theta * (TURN / (2 * np.pi))).astype(np.int64).astype(np.int32)

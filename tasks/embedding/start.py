@@ -1,0 +1,134 @@
+"""First angles: nested communities, each given an arc and ordered among its siblings."""
+
+import numpy as np
+
+from tasks.embedding.communities import find_communities, grouped
+from tasks.embedding.lanes import TURN, WIDTH, arcs, chord, load, log2, store
+from tasks.embedding.ordering import best_order
+from tasks.jit import kernel
+
+
+@kernel
+def nested_angles(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    weights: np.ndarray,
+    reach: np.ndarray,
+    widths: np.ndarray,
+    random: np.random.Generator,
+    most: int,
+    resolution: float,
+    top_effort: int,
+    effort: int,
+    smallest: int,
+) -> np.ndarray:
+    """Each node's angle, in the middle of an arc of its own width. The widths sum to one turn."""
+    count = len(reach)
+    nodes, place_of = np.arange(count), np.arange(count)
+    angles = np.zeros(count, np.int32)
+    parts = [(0, count, 0.0)]
+    for first, end, edge in parts:
+        members = nodes[first:end].copy()
+        child, children = np.arange(end - first), end - first
+        if children > smallest:
+            inner = _inner_graph(indptr, indices, weights, members, place_of, first)
+            child, children = find_communities(
+                inner[0], inner[1], inner[2], most, resolution, random
+            )
+        if children == 1:
+            _spread(members, reach, widths, edge, angles)
+            continue
+        child_widths = np.zeros(children)
+        for member in range(len(members)):
+            child_widths[child[member]] += widths[members[member]]
+        between, outside = _links_of_children(
+            indptr, indices, weights, reach, angles, members, place_of, child, child_widths, edge
+        )
+        steps = (top_effort if end - first == count else effort) * children * (children - 1)
+        starts, by_child = grouped(child, children)
+        for each in best_order(between, outside, child_widths, steps, random):
+            size = starts[each + 1] - starts[each]
+            if size > 1:
+                parts.append((first, first + size, edge))
+            for place in range(starts[each], starts[each + 1]):
+                node = members[by_child[place]]
+                nodes[first], place_of[node] = node, first
+                angles[node] = int((edge + child_widths[each] / 2) * TURN)
+                first += 1
+            edge += child_widths[each]
+    return angles
+
+
+@kernel
+def _inner_graph(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    weights: np.ndarray,
+    members: np.ndarray,
+    place_of: np.ndarray,
+    first: int,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    most = 0
+    for node in members:
+        most += indptr[node + 1] - indptr[node]
+    inner_indptr = np.zeros(len(members) + 1, np.int64)
+    inner_indices, inner_weights = np.empty(most, np.int32), np.empty(most, np.float32)
+    filled = 0
+    for member in range(len(members)):
+        for link in range(indptr[members[member]], indptr[members[member] + 1]):
+            other = place_of[indices[link]] - first
+            if 0 <= other < len(members):
+                inner_indices[filled], inner_weights[filled] = other, weights[link]
+                filled += 1
+        inner_indptr[member + 1] = filled
+    return inner_indptr, inner_indices, inner_weights
+
+
+@kernel
+def _links_of_children(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    weights: np.ndarray,
+    reach: np.ndarray,
+    angles: np.ndarray,
+    members: np.ndarray,
+    place_of: np.ndarray,
+    child: np.ndarray,
+    child_widths: np.ndarray,
+    edge: float,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The two tables that `best_order` takes."""
+    children, first, width = len(child_widths), place_of[members[0]], child_widths.sum()
+    between = np.zeros((children, (children + WIDTH - 1) // WIDTH * WIDTH), np.float32)
+    outside = np.zeros((children, WIDTH), np.float32)
+    points = np.empty(WIDTH, np.int32)
+    for point in range(WIDTH):
+        points[point] = int((edge + width * point / (WIDTH - 1)) * TURN)
+    for member in range(len(members)):
+        node, own = members[member], child[member]
+        cost = load(outside, own * WIDTH)
+        for link in range(indptr[node], indptr[node + 1]):
+            neighbour = indices[link]
+            other, scale = place_of[neighbour] - first, reach[node] * reach[neighbour]
+            if not 0 <= other < len(members):
+                length = chord(arcs(points, 0, angles[neighbour])) / scale
+                cost = cost + log2(length * length + 1.0) * (weights[link] / 2)
+            elif child[other] < own:
+                between[own, child[other]] += weights[link] / (1 + (scale / width) ** 2)
+        store(outside, own * WIDTH, cost)
+    return between, outside
+
+
+@kernel
+def _spread(
+    members: np.ndarray, reach: np.ndarray, widths: np.ndarray, edge: float, angles: np.ndarray
+) -> None:
+    """Lay out a part with no communities, such as a star, with its largest node in the middle."""
+    hub, middle = 0, len(members) // 2
+    for member in range(len(members)):
+        if reach[members[member]] > reach[members[hub]]:
+            hub = member
+    members[hub], members[middle] = members[middle], members[hub]
+    for node in members:
+        angles[node] = int((edge + widths[node] / 2) * TURN)
+        edge += widths[node]
