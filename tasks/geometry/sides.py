@@ -7,8 +7,9 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
+from tasks.errors import InputError
 from tasks.geometry.maps import DirectedMap, HyperbolicMap
-from tasks.graph.graph import find_labels
+from tasks.graph.graph import Graph, find_labels
 
 AnyMap: TypeAlias = HyperbolicMap | DirectedMap
 
@@ -68,3 +69,29 @@ def coordinates(network_map: AnyMap) -> dict[str, np.ndarray]:
         for suffix, side in sides(network_map).items()
         for name in ("r", "theta")
     }
+
+
+def map_for_graph(network_map: AnyMap, graph: Graph) -> AnyMap:
+    """The map in the graph's node order, once it is clear that the two belong together."""
+    if graph.directed and not isinstance(network_map, DirectedMap):
+        raise InputError("The graph is directed and the map is not. Leave out --directed.")
+    if isinstance(network_map, DirectedMap) and not graph.directed:
+        raise InputError("The map is directed and the graph is not. Read it with --directed.")
+    ordered = on_labels(network_map, graph.labels)
+    if not any(side.placed.any() for side in sides(ordered).values()):
+        raise InputError(
+            f"The map places none of the graph's nodes: it has {list(network_map.labels[:3])}, "
+            f"and the graph {list(graph.labels[:3])}. Check that the two belong together."
+        )
+    return ordered
+
+
+def symmetric_distance(network_map: AnyMap, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """The mean of the distances from a to b and from b to a, by node position."""
+    return (network_map.distance(a, b) + network_map.distance(b, a)) / 2
+
+
+def placed_anywhere(network_map: AnyMap) -> np.ndarray:
+    """Whether each node is placed on at least one side."""
+    tails, heads = ends(network_map)
+    return tails.placed | heads.placed

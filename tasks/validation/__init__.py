@@ -1,0 +1,1 @@
+"""Whether a map explains its network: link prediction, structure and the verdict."""
