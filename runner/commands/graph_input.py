@@ -2,15 +2,20 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from runner.commands.console import remark
+from tasks.errors import InputError
+
 if TYPE_CHECKING:
     from tasks.graph.graph import Graph
+    from tasks.graph.reading.build import Reading
+    from tasks.graph.transform import Transform
 
 
 def _option(help_text: str, *flag: str, metavar: str | None = None) -> Any:
@@ -25,6 +30,33 @@ def _reading_options(
         str | None,
         _option("The columns of a link's ends: names, or positions from 1.", metavar="A,B"),
     ] = None,
+    where: Annotated[
+        list[str] | None,
+        _option("Keep such rows: year=2006, Type=S,Sp or 'score>700'. Repeatable.", metavar="TEST"),
+    ] = None,
+    repeats: Annotated[
+        str | None,
+        _option("How repeated links' weights merge (default: min).", metavar="min|max|sum"),
+    ] = None,
+    mutual: Annotated[bool, _option("Keep only links listed both ways.", "--mutual")] = False,
+    aliases: Annotated[
+        str | None, _option("A table of old and new node names.", metavar="FILE")
+    ] = None,
+    alias_columns: Annotated[
+        str | None, _option("The alias table's two columns.", metavar="OLD,NEW")
+    ] = None,
+    node_names: Annotated[
+        str | None, _option("The node attribute that names nodes.", metavar="NAME")
+    ] = None,
+    format: Annotated[
+        str | None, _option("edges, metis, sif, ... if the file does not show it.", metavar="NAME")
+    ] = None,
+    separator: Annotated[
+        str | None, _option("tab, comma, semicolon, bar or space, if ambiguous.", metavar="NAME")
+    ] = None,
+    header: Annotated[
+        bool | None, _option("Whether the first row names the columns.", "--header/--no-header")
+    ] = None,
     transform: Annotated[
         str | None, _option("Change the graph after reading: NAME, or '{name: NAME, ...}'.")
     ] = None,
@@ -37,18 +69,43 @@ class GraphFile:
     path: Path
     options: dict[str, Any]
 
-    def read(self, **overrides: Any) -> "Graph":
-        import yaml
-
-        from tasks.graph.reading.read import read_graph
-        from tasks.graph.transform import choose_transform
+    @property
+    def source(self) -> Path:
+        """The file itself, also if the user named a bundled graph."""
         from tasks.protocol.graph_source import BUNDLED
 
-        options = self.options | overrides
-        transform = options.pop("transform")
-        path = self.path if self.path.exists() else BUNDLED.get(str(self.path), self.path)
-        graph = read_graph(path, **options)
-        return choose_transform(yaml.safe_load(transform)).apply(graph) if transform else graph
+        return self.path if self.path.exists() else BUNDLED.get(str(self.path), self.path)
+
+    def read_options(self, **overrides: Any) -> dict[str, Any]:
+        """The options that were given, as `read_graph` takes them."""
+        options = self.options | overrides | {"transform": None}
+        return {name: value for name, value in options.items() if value is not None}
+
+    def read(self, **overrides: Any) -> "Graph":
+        return self.read_with_account(**overrides).graph
+
+    def read_with_account(self, **overrides: Any) -> "Reading":
+        from tasks.graph.reading.read import read_with_account
+
+        given = (self.options | overrides)["transform"]
+        transform = _choose_transform(given) if given else None
+        reading = read_with_account(self.source, **self.read_options(**overrides))
+        if reading.remarks:
+            remark(f"{self.path.name}: {' '.join(reading.remarks)}")
+        return replace(reading, graph=transform.apply(reading.graph)) if transform else reading
+
+
+def _choose_transform(given: str) -> "Transform":
+    import yaml
+
+    from tasks.graph.transform import choose_transform
+
+    try:
+        return choose_transform(yaml.safe_load(given))
+    except yaml.YAMLError:
+        raise InputError(
+            f"--transform {given!r} is neither NAME nor '{{name: NAME, OPTION: VALUE}}'."
+        ) from None
 
 
 def reads_graph(command: Callable[..., None]) -> Callable[..., None]:

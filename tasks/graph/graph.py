@@ -16,6 +16,8 @@ from tasks.errors import InputError, suggestion
 if TYPE_CHECKING:
     import igraph
 
+_MOST_LABELS_COMPARED = 200_000
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Graph:
@@ -184,9 +186,15 @@ class Graph:
 
 
 def find_labels(wanted: Iterable[Hashable], labels: pd.Index) -> np.ndarray:
-    """The position of each wanted label, or -1. Among text labels, 701 finds "701"."""
+    """The position of each wanted label, or -1.
+
+    701 and "701" find each other, and so do the two encodings of an accented letter.
+    """
     asked = pd.Index(list(wanted), tupleize_cols=False)
-    return labels.get_indexer(asked.astype("str") if labels.dtype == "str" else asked)
+    found = labels.get_indexer(asked.astype("str") if labels.dtype == "str" else asked)
+    if (found < 0).any() and (spelt := _spelt(labels)).is_unique:
+        found[found < 0] = spelt.get_indexer(_spelt(asked[found < 0]))
+    return found
 
 
 def positions_of(wanted: Iterable[Hashable], labels: pd.Index) -> np.ndarray:
@@ -194,6 +202,14 @@ def positions_of(wanted: Iterable[Hashable], labels: pd.Index) -> np.ndarray:
     wanted = list(wanted)
     found = find_labels(wanted, labels)
     if (found < 0).any():
-        unknown = wanted[int(np.argmin(found))]
-        raise InputError(f"There is no node {unknown!r}. {suggestion(unknown, labels)}")
+        raise InputError(unknown_node(wanted[int(np.argmin(found))], labels))
     return found
+
+
+def unknown_node(label: Hashable, labels: pd.Index) -> str:
+    return f"There is no node {label!r}. {suggestion(label, labels[:_MOST_LABELS_COMPARED])}"
+
+
+def _spelt(labels: pd.Index) -> pd.Index:
+    text = labels if labels.dtype == "str" else pd.Index(list(map(str, labels)), dtype="str")
+    return text if text.str.isascii().all() else text.str.normalize("NFC")

@@ -1,0 +1,63 @@
+"""Keeping the rows that meet a user's conditions."""
+
+import operator
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from tasks.errors import InputError, suggestion
+from tasks.graph.reading.cells import NUMBER, Cells
+from tasks.graph.reading.options import Condition
+
+_COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+
+
+def filter_rows(cells: Cells, conditions: tuple[str, ...]) -> Cells:
+    for text in conditions:
+        condition = Condition.of(text)
+        name = cells.name_of(condition.column)
+        if condition.relation in _COMPARISONS:
+            keep = _compare(cells, name, condition)
+        else:
+            keep, remarks = _among(cells.rows[name], condition)
+            cells = replace(cells, remarks=(*cells.remarks, *remarks))
+        if not keep.any():
+            values = cells.rows[name].astype("str").dropna().unique()[:10_000]
+            raise InputError(
+                f"{cells.origin}: no row is left by the condition {text!r}. "
+                f"{suggestion(condition.value, values)}"
+            )
+        cells = cells.keep(keep)
+    return cells
+
+
+def _compare(cells: Cells, name: str, condition: Condition) -> np.ndarray:
+    if not re.fullmatch(NUMBER, condition.value):
+        raise InputError(
+            f"{condition.column}{condition.relation} needs a number such as 0.7, "
+            f"not {condition.value!r}."
+        )
+    return _COMPARISONS[condition.relation](cells.numbers(name), float(condition.value))
+
+
+def _among(column: pd.Series, condition: Condition) -> tuple[np.ndarray, list[str]]:
+    codes, values = pd.factorize(column.astype("str").fillna(""))
+    present = [_comparable(value) for value in values]
+    wanted = {_comparable(value): value.strip() for value in condition.value.split(",")}
+    whole = _comparable(condition.value)
+    if whole in present:
+        wanted = {whole: condition.value}
+    remarks = [
+        f"No row has {condition.column}={value}. {suggestion(value, values[:10_000])}"
+        for key, value in wanted.items()
+        if key not in present
+    ]
+    found = np.array([value in wanted for value in present], bool)[codes]
+    return (found if condition.relation == "=" else ~found), remarks
+
+
+def _comparable(value: str) -> str:
+    """Text in one letter case, with 2006.0 as 2006."""
+    return re.sub(r"^(-?\d+)\.0*$|^(-?\d+\.\d*?[1-9])0+$", r"\1\2", value.strip().casefold())

@@ -1,0 +1,1 @@
+"""One file per format, each turning text into a `Listing`."""

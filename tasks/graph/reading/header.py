@@ -1,0 +1,101 @@
+"""Finding a table's header below any title, or that it has none."""
+
+import re
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+
+from tasks.graph.reading.cells import MISSING, NUMBER, looks_numeric
+from tasks.graph.reading.column_names import end_pairs, fold, is_column_word, words_of
+
+_MOST_TITLE_ROWS = 20
+_SAMPLE_ROWS = 200
+_ENOUGH_FOR_A_PATTERN = 10
+
+
+def find_header(
+    rows: pd.DataFrame, widths: np.ndarray, expected: Collection[str], header: bool | None
+) -> tuple[int, bool]:
+    """How many title rows come first, and whether the next row is a header.
+
+    `expected` are column names that the caller will ask for; `header` overrides the guess.
+    """
+    top = rows.head(_MOST_TITLE_ROWS).to_numpy().tolist()
+    if header is False:
+        return 0, False
+    wanted = {fold(name) for name in expected if not name.strip().isdecimal()}
+    for place, cells in enumerate(top):
+        named = bool(wanted) and wanted <= set(map(fold, cells))
+        if (named and (place == 0 or len(wanted) > 1)) or _names_the_ends(rows, place, cells):
+            if place == 0 or not any(
+                _recurs(rows, above, top[above][:2]) for above in range(place)
+            ):
+                return place, True
+            break
+    usual = int(np.median(widths[:_SAMPLE_ROWS]))
+    titles = 0
+    while titles < len(top) - 1 and _is_title(rows, titles, top, widths[titles], usual):
+        titles += 1
+    named = bool(wanted) and wanted <= set(map(fold, top[titles]))
+    return titles, bool(header) or named or _stands_out(rows, titles, top[titles])
+
+
+def _names_the_ends(rows: pd.DataFrame, place: int, cells: list[str]) -> bool:
+    if place == 0 and {"source", "target"} <= set(map(fold, cells)):
+        return True
+    for pair in end_pairs(cells)[:1]:
+        names = [cells[end] for end in pair]
+        # Above `node3 node4`, the row `node1 node2` is a link like the others.
+        others = rows.iloc[place + 1 : place + _SAMPLE_ROWS, pair[0]]
+        stem = words_of(names[0])[:-1]
+        alike = stem and any(words_of(cell)[:-1] == stem for cell in others if cell != names[0])
+        return not alike and not _recurs(rows, place, names)
+    return False
+
+
+def _is_title(rows: pd.DataFrame, place: int, top: list[list[str]], width: int, usual: int) -> bool:
+    filled = [cell for cell in top[place] if cell]
+    if usual < 2 or any(map(_is_number, filled[:1])) or _recurs(rows, place, filled[:2]):
+        return False
+    if len(filled) < 2:
+        return True
+    below = top[place + 1]
+    # Two rows of words above numbers: the upper one is a title.
+    if not any(map(_is_number, below[:2])) and _stands_out(rows, place + 1, below):
+        return True
+    return width > usual and _stands_out(rows, place, top[place])
+
+
+def _stands_out(rows: pd.DataFrame, place: int, cells: list[str]) -> bool:
+    """Whether a row is unlike those below it, in the way that names are unlike values."""
+    first = [cell for cell in cells if cell][:2]
+    if not first or any(map(_is_number, first)) or _recurs(rows, place, first):
+        return False
+    if all(map(is_column_word, first)):
+        return True
+    below = rows.iloc[place + 1 : place + _SAMPLE_ROWS]
+    for column, cell in enumerate(cells[:_SAMPLE_ROWS]):
+        is_word = cell.lower() not in MISSING and not re.match(r"[-+.]?\d|inf$", cell)
+        if is_word and looks_numeric(below[column]):
+            return True
+    codes = len(below) >= _ENOUGH_FOR_A_PATTERN and not any(
+        below[column].str.contains("[a-z]").any() for column in below.columns[:2]
+    )
+    return codes and all(re.search("[a-z]{3}", cell) and not cell[-1].isdigit() for cell in first)
+
+
+def _recurs(rows: pd.DataFrame, place: int, names: list[str]) -> bool:
+    """Whether a name is also a value in another row; a repeat of the whole row does not count."""
+    names = [name for name in names if name]
+    own = rows.iloc[place].tolist()
+    columns = sorted({*rows.columns[:2], *(own.index(name) for name in names)})
+    for part in (rows.head(_SAMPLE_ROWS), rows):
+        hits = part[np.logical_or.reduce([part[column].isin(names) for column in columns])]
+        if any((hits[column] != own[column]).any() for column in columns):
+            return True
+    return False
+
+
+def _is_number(cell: str) -> bool:
+    return re.fullmatch(NUMBER, cell) is not None

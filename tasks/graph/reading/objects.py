@@ -1,0 +1,86 @@
+"""Graphs that are already in Python: igraph, NetworkX, scipy and pandas."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from tasks.errors import InputError
+from tasks.graph.reading.formats.edge_list import table_listing
+from tasks.graph.reading.labels import index_of
+from tasks.graph.reading.limits import check_size
+from tasks.graph.reading.listing import Listing
+from tasks.graph.reading.options import ReadOptions
+from tasks.graph.reading.table import frame_cells
+
+
+def object_listing(source: Any, options: ReadOptions) -> Listing:
+    libraries = {kind.__module__.partition(".")[0] for kind in type(source).__mro__}
+    if isinstance(source, pd.DataFrame):
+        return table_listing("DataFrame", frame_cells("The DataFrame", source), options)
+    if sparse.issparse(source):
+        return _from_matrix(source)
+    if "igraph" in libraries:
+        return _from_igraph(source)
+    if "networkx" in libraries:
+        return _from_networkx(source)
+    raise InputError(
+        f"Cannot read a graph from a {type(source).__name__}. Give a file name, an igraph or "
+        "NetworkX graph, a scipy sparse matrix, or a DataFrame with one link a row."
+    )
+
+
+def link_frame(ends: Any, attributes: Mapping[Any, Any]) -> pd.DataFrame:
+    """Pairs of node positions as the columns `source` and `target`, beside link attributes."""
+    sources, targets = np.asarray(ends, np.int64).reshape(-1, 2).T
+    others = {
+        name: values for name, values in attributes.items() if name not in ("source", "target")
+    }
+    return pd.DataFrame({"source": sources, "target": targets, **others})
+
+
+def _from_matrix(matrix: Any) -> Listing:
+    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
+        raise InputError(f"An adjacency matrix must be square, but its shape is {matrix.shape}.")
+    check_size("The matrix", nodes=matrix.shape[0], links=matrix.nnz)
+    entries = sparse.coo_array(matrix, copy=True)
+    entries.sum_duplicates()
+    entries.eliminate_zeros()
+    symmetric = (entries != entries.T).nnz == 0
+    entries = sparse.triu(entries, format="coo") if symmetric else entries
+    links = link_frame(np.column_stack(entries.coords), {"weight": entries.data})
+    nodes = pd.DataFrame(index=pd.Index(np.arange(matrix.shape[0])))
+    return Listing("matrix", frame_cells("The matrix", links), nodes=nodes, directed=not symmetric)
+
+
+def _from_igraph(graph: Any) -> Listing:
+    nodes = pd.DataFrame(
+        {name: graph.vs[name] for name in graph.vs.attributes()}, index=np.arange(graph.vcount())
+    )
+    for name in {"name", "_nx_name"}.intersection(nodes.columns):
+        labels = index_of(nodes.pop(name))
+        if not labels.is_unique or labels.hasnans:
+            raise InputError(
+                f"The igraph graph's vertex attribute {name!r} is missing or repeated at "
+                f"{labels[labels.duplicated() | labels.isna()][0]!r}. Give each vertex its own."
+            )
+        nodes.index = labels
+    attributes = {name: graph.es[name] for name in graph.es.attributes()}
+    cells = frame_cells("The igraph graph", link_frame(graph.get_edgelist(), attributes))
+    return Listing("igraph", cells, nodes=nodes, directed=graph.is_directed())
+
+
+def _from_networkx(graph: Any) -> Listing:
+    position = {node: place for place, node in enumerate(graph)}
+    nodes = pd.DataFrame([data for _, data in graph.nodes(data=True)], index=range(len(position)))
+    edges = list(graph.edges(data=True))
+    ends = [(position[source], position[target]) for source, target, _ in edges]
+    links = link_frame(ends, pd.DataFrame([data for _, _, data in edges]))
+    return Listing(
+        "NetworkX",
+        frame_cells("The NetworkX graph", links),
+        nodes=nodes.set_axis(index_of(position)),
+        directed=graph.is_directed(),
+    )

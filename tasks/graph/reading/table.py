@@ -1,0 +1,138 @@
+"""Reading a table as users really save it: any separator, title rows, comments or no header."""
+
+import io
+import re
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from tasks.errors import InputError
+from tasks.graph.reading.cells import NUMBER, Cells, looks_numeric
+from tasks.graph.reading.column_names import distinct_names
+from tasks.graph.reading.fields import BLANKS, split_columns, too_many_fields
+from tasks.graph.reading.header import find_header
+from tasks.graph.reading.layout import Layout, find_layout
+from tasks.graph.reading.limits import check_size
+from tasks.graph.reading.separator import NO_SEPARATOR, SEPARATOR_NAMES
+from tasks.graph.reading.text import PARQUET_MARK, Text, excerpt, read_bytes
+from tasks.table_files import without_escapes
+
+
+def read_table(
+    path: str | Path, *, columns: Sequence[str] = (), header: bool | None = True
+) -> pd.DataFrame:
+    """A text or Parquet table with every cell as text, indexed by line number.
+
+    `columns` must be there, in any letter case, and are renamed to the spelling given.
+    With `header=None` a header is looked for; without one, columns are called "1", "2" and so on.
+    """
+    cells = read_cells(path, expected=columns, header=header)
+    named = cells.rows.rename(columns={cells.name_of(name): name for name in columns})
+    return named.astype("str").fillna("")
+
+
+def read_cells(
+    path: str | Path, *, expected: Collection[str] = (), header: bool | None = True
+) -> Cells:
+    """As `read_table`, but as `Cells`, which parse numbers and word errors with their place."""
+    data = read_bytes(path)
+    if data.startswith(PARQUET_MARK):
+        return parquet_cells(str(path), data)
+    text = Text.of(str(path), data)
+    return text_cells(text, find_layout(text, None), expected, header)
+
+
+def parquet_cells(origin: str, data: bytes) -> Cells:
+    import pyarrow.parquet as parquet
+
+    try:
+        file = parquet.ParquetFile(io.BytesIO(data))
+        check_size(origin, links=file.metadata.num_rows)
+        return frame_cells(origin, file.read().to_pandas())
+    except (pa.ArrowException, OSError) as error:
+        raise InputError(
+            f"{origin}: the Parquet file is cut off or damaged ({error}). Export it again."
+        ) from error
+
+
+def frame_cells(origin: str, frame: pd.DataFrame) -> Cells:
+    if any(name is not None for name in frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+    rows = frame.set_axis(distinct_names(map(str, frame.columns)), axis="columns")
+    return Cells(origin, rows.set_axis(pd.RangeIndex(1, len(rows) + 1)), unit="row")
+
+
+def text_cells(text: Text, layout: Layout, expected: Collection[str], header: bool | None) -> Cells:
+    separator = layout.separator
+    if layout.most_fields * len(layout.rows) > 4 * len(text.data) + 10**5:
+        raise too_many_fields(text, int(np.argmax(np.diff(text.offsets))))
+    # One spare column takes a weight that only some rows have.
+    rows, widths = split_columns(
+        text, layout.rows, separator, layout.most_fields + 1, refuse_more=True
+    )
+    if separator in (",", "\t", NO_SEPARATOR) and b"'" in text.data:
+        rows = rows.apply(without_escapes)
+    titles, has_header = find_header(rows, widths, expected, header)
+    notes = [f"separator: {SEPARATOR_NAMES.get(separator, 'none')}"]
+    notes += [f"comment lines skipped: {layout.comment_count:,}"] * bool(layout.comment_count)
+    remarks = []
+    if titles:
+        remarks.append(f"Skipped the title above line {rows.index[titles]}.")
+    rows, widths = rows.iloc[titles:], widths[titles:]
+    if has_header:
+        notes.append(f"header: line {rows.index[0]}")
+        names = rows.iloc[0].tolist()[: widths[0]]
+        repeats = np.logical_and.reduce([rows[at] == name for at, name in enumerate(names[:2])])
+        repeats[repeats] = (rows[repeats] == rows.iloc[0]).all(axis="columns")
+        keep = slice(1, None) if repeats.sum() == 1 else ~repeats
+        rows, widths = rows[keep], widths[keep]
+        if len(rows) and (widths == len(names) + 1).all() and _counts_rows(rows[0]):
+            names = ["", *names]  # R leaves its column of row numbers out of the header.
+    else:
+        usual = int(np.bincount(widths).argmax())
+        optional_third = usual == 2 and widths.max() == 3 and looks_numeric(rows[2][widths == 3])
+        names = _names_in_comment(layout, usual + optional_third)
+        has_header = any(names)
+        notes.append("header: the last comment line" if has_header else "header: none")
+    _check_widths(text, rows, widths, len(names), separator)
+    rows = rows.iloc[:, : len(names)].set_axis(distinct_names(names), axis="columns")
+    return Cells(text.origin, rows, "line", has_header, tuple(notes), tuple(remarks))
+
+
+def _counts_rows(column: pd.Series) -> bool:
+    return bool(column.str.isdecimal().all() and column.is_unique)
+
+
+def _names_in_comment(layout: Layout, width: int) -> list[str]:
+    line = "".join(layout.opening_comments[-1:]).strip().lstrip("#%")
+    for names in (line.split(layout.separator), line.split()):
+        names = [name.strip() for name in names]
+        if len(names) == width and not any(re.fullmatch(f"{NUMBER}|.*:", name) for name in names):
+            return names
+    return [""] * width
+
+
+def _check_widths(
+    text: Text, rows: pd.DataFrame, widths: np.ndarray, width: int, separator: str
+) -> None:
+    longer = rows[widths > width].iloc[:, width:]
+    overflowing = longer.index[(longer != "").any(axis="columns")]
+    if len(overflowing):
+        raise too_many_fields(text, overflowing[0] - 1)
+    short = rows.index[widths < width]
+    if not len(short):
+        return
+    cut_off = text.ends_abruptly and short[0] == len(text)
+    # Between blanks an empty field cannot be seen, so only a last weight may be left out.
+    last_is_optional = width == 3 and looks_numeric(rows[2].head(1000)) and widths.min() == 2
+    counts_first = len(short) == 1 and short[0] == rows.index[0] and len(rows) > 3
+    if cut_off or (separator == BLANKS and (counts_first or not last_is_optional)):
+        raise text.error(
+            short[0] - 1,
+            f"{excerpt(text.line(short[0] - 1))} has fewer fields than the {width} of the other "
+            "rows. The file may be cut off. Complete or remove the line, put quotes around labels "
+            "with spaces or, if this is not a table, name its --format.",
+        )

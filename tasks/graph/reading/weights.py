@@ -1,0 +1,62 @@
+"""Link weights: checking those asked for, and noticing those that are not."""
+
+import numpy as np
+
+from tasks.errors import InputError
+from tasks.graph.reading.cells import Cells, looks_numeric
+from tasks.graph.reading.column_names import fold, is_value_name, words_of
+from tasks.graph.reading.listing import TWO_WAY
+from tasks.graph.reading.options import Condition
+from tasks.graph.reading.text import excerpt
+
+_NOT_WEIGHTS = {"id", "osmid", "key", "index", "unnamed", "year", "timestamp", "relationship"}
+_SAMPLE_ROWS = 1000
+_MOST_NAMED = 3
+
+
+def link_weights(cells: Cells, ends: tuple[str, str], wanted: str, keep: np.ndarray) -> np.ndarray:
+    """The weights of the rows that `keep` selects: finite, and zero or more."""
+    others = [name for name in cells.rows.columns if name not in (*ends, TWO_WAY)]
+    if not others:
+        raise InputError(
+            f"{cells.origin} has no weights, so no column {wanted!r}: it lists only the ends of "
+            "links. Leave out --weight to count each link as one step."
+        )
+    only_one = fold(wanted) == "weight" and not cells.has_header and len(others) == 1
+    name = others[0] if only_one else cells.name_of(wanted)
+    if name in ends:
+        raise InputError(
+            f"{cells.origin}: column {name!r} holds an end of the links, so it cannot be their "
+            f"weight. Choose from: {', '.join(others)}."
+        )
+    cells = cells.keep(keep)
+    weights = cells.numbers(name)
+    wrong = ~(np.isfinite(weights) & (weights >= 0))
+    if wrong.any():
+        row = int(np.argmax(wrong))
+        value = cells.rows[name].astype("str").fillna("").iloc[row]
+        found = f"is {excerpt(value)}" if value else "is missing"
+        raise cells.error(
+            row,
+            f"the weight in column {name!r} {found}, but must be a finite number, 0 or more. "
+            f"Correct it, or leave such rows out with --where '{name}>=0'.",
+        )
+    return weights
+
+
+def unused_weights(cells: Cells, ends: tuple[str, str], conditions: tuple[str, ...]) -> str:
+    """The columns that look like weights, in words; empty if there are none."""
+    used = {*ends, TWO_WAY, *(cells.name_of(Condition.of(each).column) for each in conditions)}
+    sample = cells.rows.iloc[:: len(cells.rows) // _SAMPLE_ROWS + 1, :100]
+    names = [
+        name
+        for name, column in sample.items()
+        if name not in used
+        and not _NOT_WEIGHTS & set(words_of(name))
+        and looks_numeric(column)
+        and not column.astype("str").isin(["1", "1.0"]).all()
+    ]
+    names.sort(key=lambda name: not is_value_name(name))
+    shown = ", ".join(map(repr, names[:_MOST_NAMED]))
+    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+    return f"column{'s' * (len(names) > 1)} {shown}{more}" if names else ""
