@@ -6,6 +6,13 @@ from typing import Any
 _HOMES = {
     "main": "runner.cli",
     "InputError": "tasks.errors",
+    "IncompleteError": "runner.run",
+    "run": "runner.run",
+    "plan": "runner.run",
+    "status": "runner.results.status",
+    "report": "runner.results.report",
+    "load_results": "runner.results.load",
+    "campaigns": "runner.campaign.shipped",
     "Graph": "tasks.graph.graph",
     "read_graph": "tasks.graph.reading.read",
 }

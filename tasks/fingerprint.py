@@ -24,7 +24,7 @@ def read_source(path: Path) -> Source:
 
 
 def reachable(
-    path: Path, root: Path, follow: Callable[[Source], bool] = lambda _: True
+    path: Path, root: Path, follow: Callable[[Path, Source], bool] = lambda *_: True
 ) -> dict[Path, Source]:
     """The file at `path` and the files under `root` that it imports, however indirectly."""
     found = {path: read_source(path)}
@@ -33,7 +33,7 @@ def reachable(
         importer = waiting.pop()
         for name in found[importer].imports:
             for imported in _files_of(name, importer, root):
-                if imported not in found and follow(source := read_source(imported)):
+                if imported not in found and follow(imported, source := read_source(imported)):
                     found[imported] = source
                     waiting.append(imported)
     return found

@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any
 
 import numba
+from filelock import FileLock
+from numba.core.compiler_lock import global_compiler_lock
 
-from tasks.fingerprint import PROJECT_ROOT, digest_of, reachable
+from tasks.fingerprint import PROJECT_ROOT, Source, digest_of, reachable
 
 # Lets loops vectorise, yet keeps infinities and NaN, which blanket fastmath would assume away.
 VECTORISE = {"reassoc", "contract", "nsz", "arcp"}
@@ -22,14 +24,21 @@ def kernel(function: Callable[..., Any] | None = None, /, **settings: Any) -> An
     if compiled is not function:
         # numba watches only a kernel's own file, and would serve stale code from the ones it calls.
         compiled._cache._cache_file._source_stamp = _stamp(inspect.getfile(function))
+        lock = Path(compiled._cache.cache_path, f"{function.__module__}.{function.__name__}.lock")
+        compiled.compile = partial(_compile_once, compiled.compile, lock)
     return compiled
+
+
+def _compile_once(compile_signature: Callable[[Any], Any], lock: Path, signature: Any) -> Any:
+    """Of the workers on a machine, one compiles while the rest wait to load its cache."""
+    with global_compiler_lock, FileLock(lock, is_singleton=True):
+        return compile_signature(signature)
 
 
 @cache
 def _stamp(file: str) -> str:
-    kernel_files = reachable(
-        Path(file),
-        PROJECT_ROOT,
-        follow=lambda source: bool({"tasks.jit", "numba"} & source.imports),
-    )
-    return digest_of(kernel_files)
+    return digest_of(reachable(Path(file), PROJECT_ROOT, _holds_kernels))
+
+
+def _holds_kernels(_: Path, source: Source) -> bool:
+    return bool({"tasks.jit", "numba"} & source.imports)

@@ -37,7 +37,12 @@ class InputFile(Options):
         if (self.url is None) != (self.sha256 is None):
             raise InputError("'url' and 'sha256' go together, so that a download can be checked.")
         if self.path is not None and self._found is None:
-            self._found = self._search(self.path, (info.context or {}).get("folder", Path()))
+            context = info.context or {}
+            # A path typed on the command line is first tried from where it was typed.
+            typed = self.path in context.get("typed", ()) and Path(self.path).is_file()
+            self._found = self._search(
+                self.path, Path() if typed else context.get("folder", Path())
+            )
         return self
 
     @property
@@ -71,5 +76,5 @@ class InputFile(Options):
         if not advice and places[0].parent.is_dir():
             advice = suggestion(places[0].name, [file.name for file in places[0].parent.iterdir()])
         where = data or "$GEODESICA_DATA (not set)"
-        message = f"there is no file {path!r} in {campaign_folder} or {where}. {advice}"
+        message = f"there is no file {path!r} in {campaign_folder.absolute()} or {where}. {advice}"
         raise key_error("path", message.strip())

@@ -26,6 +26,12 @@ class Stage:
     seconds: float = 0.0
     memory: float = 0.0
 
+    def inputs(self) -> list["Stage"]:
+        """The stages among the arguments."""
+        found: list[Stage] = []
+        substitute(self.arguments, Stage, found.append)
+        return found
+
     def hold(self) -> "Stage":
         """Mark the result as an embedded graph, which an actor holds while tasks read it."""
         return replace(self, held=True)
@@ -52,3 +58,14 @@ def for_each(items: int, function: Callable[..., Rows], /, **arguments: Any) -> 
     new items, so an item's rows must not depend on it.
     """
     return Stage(function, arguments, items)
+
+
+def substitute(arguments: Any, kind: type, replacement: Callable[[Any], Any]) -> Any:
+    """Nested lists, tuples and dicts with each value of type `kind` replaced."""
+    if isinstance(arguments, kind):
+        return replacement(arguments)
+    if isinstance(arguments, dict):
+        return {key: substitute(each, kind, replacement) for key, each in arguments.items()}
+    if type(arguments) in (list, tuple):
+        return type(arguments)(substitute(each, kind, replacement) for each in arguments)
+    return arguments

@@ -1,0 +1,159 @@
+"""Loading a campaign: validated whole, and expanded into cases, before anything runs."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import ValidationError
+
+from runner.campaign.columns import Cell, swept_columns
+from runner.campaign.document import MOST_BYTES, Document, parse_document
+from runner.campaign.mistakes import Place, explain
+from runner.campaign.overrides import apply_override
+from runner.campaign.schema import CampaignKeys, ExperimentKeys
+from runner.campaign.shipped import campaign_file
+from runner.campaign.sweeps import Setting, count_cases, expand, with_value
+from tasks import studies
+from tasks.errors import InputError, suggestion
+from tasks.options import Options, known_name, module_named, names_in
+from tasks.protocol.study import Study, StudyOptions
+
+MOST_CASES = 100_000
+
+Model = TypeVar("Model", bound=Options)
+CampaignSource = str | Path | Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Case:
+    options: StudyOptions
+    columns: dict[str, Cell]
+    """The swept options and `replicate`, as the tables show them."""
+
+
+@dataclass(frozen=True)
+class Experiment:
+    name: str
+    study_name: str
+    description: str
+    written: dict[str, Any]
+    swept: list[str]
+    cases: list[Case]
+
+
+@dataclass(frozen=True)
+class Campaign:
+    name: str
+    description: str
+    seed: int
+    experiments: list[Experiment]
+    written: dict[str, Any]
+    """The campaign as data, with the overrides applied."""
+
+
+def study_named(name: str) -> Study:
+    return module_named(studies, name, "study").STUDY
+
+
+def load_campaign(source: CampaignSource, overrides: Iterable[str] = ()) -> Campaign:
+    """Load a YAML file, a shipped campaign by name, or the same data as a dict."""
+    if isinstance(source, Mapping):
+        file = Path("campaign")
+        document = parse_document(yaml.safe_dump(dict(source), sort_keys=False), "campaign")
+        document.origins.clear()
+    else:
+        file = campaign_file(source)
+        with file.open("rb") as stream:
+            document = parse_document(stream.read(MOST_BYTES + 1), str(file))
+    if not isinstance(document.data, dict):
+        raise document.mistake(
+            (), "a campaign is a block with the keys name, seed and experiments."
+        )
+    top, experiments = _outline(document)
+    typed: set[str] = set()
+    for override in overrides:
+        typed |= apply_override(document, override)
+        top, experiments = _outline(document)
+    if (count := sum(map(count_cases, experiments.values()))) > MOST_CASES:
+        message = f"{count:,} cases are over the limit of {MOST_CASES:,}. Sweep fewer values."
+        raise document.mistake(("experiments",), message)
+    context = {"folder": file.parent, "typed": typed}
+    loaded = [
+        _load_experiment(name, keys, top.seed, document, context)
+        for name, keys in experiments.items()
+    ]
+    return Campaign(top.name or file.stem, top.description, top.seed, loaded, document.data)
+
+
+def _outline(document: Document) -> tuple[CampaignKeys, dict[str, ExperimentKeys]]:
+    """Validate all but the studies' own options."""
+    top = _validate(CampaignKeys, document.data, document, ())
+    experiments = {}
+    for name, block in top.experiments.items():
+        place = ("experiments", name)
+        if "study" not in block:
+            raise document.mistake(place, f"add 'study', one of: {', '.join(names_in(studies))}.")
+        try:
+            study = known_name(block["study"], names_in(studies), "study")
+        except InputError as error:
+            raise document.mistake((*place, "study"), str(error)) from error
+        known = [*ExperimentKeys.model_fields, *study_named(study).options.model_fields]
+        known.remove("replicate")
+        for key in block:
+            if key not in known:
+                raise document.mistake((*place, key), f"unknown key. {suggestion(key, known)}")
+        own = {key: value for key, value in block.items() if key in ExperimentKeys.model_fields}
+        experiments[name] = _validate(ExperimentKeys, own | {"study": study}, document, place)
+    return top, experiments
+
+
+def _load_experiment(
+    name: str, keys: ExperimentKeys, seed: int, document: Document, context: dict[str, Any]
+) -> Experiment:
+    place = ("experiments", name)
+    written = document.data["experiments"][name]
+    fixed = {key: value for key, value in written.items() if key not in ExperimentKeys.model_fields}
+    model = study_named(keys.study).options
+    swept: dict[str, None] = {}
+    distinct: dict[str, StudyOptions] = {}
+    for settings in expand(keys, document, place):
+        given = {"seed": seed} | fixed
+        # Whole blocks first, so that `graph.nodes` applies to whichever `graph` is swept.
+        for setting in sorted(settings, key=lambda each: each.key.count(".")):
+            if setting.key == "replicate":
+                raise document.mistake(setting.place, "write 'replicates: N' in the experiment.")
+            given = with_value(given, setting.key.split("."), setting.value)
+        swept |= dict.fromkeys(setting.key for setting in settings)
+        options = _validate(model, given, document, place, settings, context)
+        distinct.setdefault(repr(options), options)
+    try:
+        columns = swept_columns(list(distinct.values()), list(swept))
+    except InputError as error:
+        raise document.mistake(place, str(error)) from error
+    cases = [
+        Case(options.model_copy(update={"replicate": replicate}), row | {"replicate": replicate})
+        for options, row in zip(distinct.values(), columns, strict=True)
+        for replicate in range(keys.replicates)
+    ]
+    return Experiment(name, keys.study, keys.description, written, list(swept), cases)
+
+
+def _validate(
+    model: type[Model],
+    given: Any,
+    document: Document,
+    place: Place,
+    settings: Iterable[Setting] = (),
+    context: dict[str, Any] | None = None,
+) -> Model:
+    try:
+        return model.model_validate(given, context=context)
+    except ValidationError as error:
+        inner, message = explain(error)
+    for setting in sorted(settings, key=lambda each: -each.key.count(".")):
+        path = tuple(setting.key.split("."))
+        if inner[: len(path)] == path:
+            raise document.mistake((*setting.place, *inner[len(path) :]), message)
+    raise document.mistake((*place, *inner), message)

@@ -1,0 +1,92 @@
+"""`--set KEY=VALUE`: changing a campaign without editing its file."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from runner.campaign.document import Document, parse_document
+from runner.campaign.mistakes import Place
+from runner.campaign.schema import CampaignKeys, ExperimentKeys
+from runner.campaign.sweeps import with_value
+from tasks import studies
+from tasks.errors import InputError, suggestion
+from tasks.options import module_named
+
+
+def apply_override(document: Document, override: str) -> set[str]:
+    """Change the document, and return the texts that were typed, some of which may be paths.
+
+    KEY is a campaign key, `EXPERIMENT.OPTION`, or an option of every experiment that has it.
+    """
+    origin = f"--set {override}"
+    key, equals, text = override.partition("=")
+    if not equals:
+        raise InputError(f"{origin}: write it as KEY=VALUE, as in --set pairs=100.")
+    value = parse_document(text, origin).data
+    path = key.strip().removeprefix("experiments.").split(".")
+    if len(path) == 1 and path[0] in CampaignKeys.model_fields:
+        document.data[path[0]] = value
+        _claim(document, (path[0],), origin)
+        return set()
+    experiments = document.data["experiments"]
+    if len(path) > 1 and path[0] in experiments:
+        chosen = [path.pop(0)]
+    else:
+        chosen = [name for name, each in experiments.items() if _takes(each, path)]
+    if not chosen:
+        known = {key for experiment in experiments.values() for key in _option_names(experiment)}
+        advice = suggestion(path[-1], sorted(known))
+        raise InputError(f"{origin}: no experiment has the option {key!r}. {advice}")
+    for name in chosen:
+        for place in _set_option(experiments[name], path, value):
+            _claim(document, ("experiments", name, *place), origin)
+    return set(_texts(value))
+
+
+def _option_names(experiment: dict[str, Any]) -> list[str]:
+    study = module_named(studies, experiment["study"], "study").STUDY
+    return [*ExperimentKeys.model_fields, *study.options.model_fields]
+
+
+def _takes(experiment: dict[str, Any], path: list[str]) -> bool:
+    option = path[1] if len(path) > 1 and path[0] in ("sweep", "zip") else path[0]
+    return option in _option_names(experiment)
+
+
+def _set_option(experiment: dict[str, Any], path: list[str], value: Any) -> list[Place]:
+    """Set an option wherever the experiment gives it a value, and list those places."""
+    if len(path) > 1 and path[0] in ("sweep", "zip"):
+        section, key = path[0], ".".join(path[1:])
+        experiment[section] = experiment.get(section, {}) | {key: value}
+        return [(section, key)]
+    key = ".".join(path)
+    for section in ("sweep", "zip"):
+        lists = experiment.get(section, {})
+        # A new block, such as another graph, ends the sweeps over the old block's options.
+        for inner in [each for each in lists if each.startswith(f"{key}.")]:
+            del lists[inner]
+        if key in lists:
+            several = isinstance(value, list) and not isinstance(lists[key][0], list)
+            repeats = len(lists[key]) if section == "zip" else 1
+            lists[key] = value if several else [value] * repeats
+            return [(section, key)]
+    experiment.update(with_value(experiment, path, value))
+    places: list[Place] = [tuple(path)]
+    for at, case in enumerate(experiment.get("cases", []) if key != "cases" else []):
+        if key in case or path[0] in case:
+            case[key] = value
+            places.append(("cases", at, key))
+    return places
+
+
+def _claim(document: Document, place: Place, origin: str) -> None:
+    document.origins = {
+        at: written for at, written in document.origins.items() if at[: len(place)] != place
+    } | {place: origin}
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list | dict):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _texts(each)

@@ -1,0 +1,46 @@
+"""The keys of a campaign that belong to the runner. All others are a study's options."""
+
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field, PositiveInt
+
+from tasks.errors import InputError
+from tasks.options import Options
+
+
+def _file_safe(name: str) -> str:
+    if not name[:1].isalnum() or not all(each.isalnum() or each in "-_. " for each in name):
+        raise InputError(f"{name!r} names files, so use only letters, digits, spaces and - _ .")
+    return name
+
+
+Name = Annotated[str, Field(max_length=100), AfterValidator(_file_safe)]
+Values = Annotated[list[Any], Field(min_length=1)]
+
+
+class ExperimentKeys(Options):
+    study: str
+    """The kind of experiment."""
+    description: str = ""
+    """Shown in the report."""
+    replicates: PositiveInt = 1
+    """How many times each case runs, with other random numbers."""
+    sweep: dict[str, Values] = Field(default_factory=dict)
+    """A grid: every combination of these options' values."""
+    zip: dict[str, Values] = Field(default_factory=dict)
+    """Lists of equal length, whose values go together."""
+    cases: Annotated[list[dict[str, Any]], Field(min_length=1)] = Field(
+        default_factory=lambda: [{}]
+    )
+    """Listed cases, each a block of options."""
+
+
+class CampaignKeys(Options):
+    name: Name | None = None
+    """Names the default results folder. The file's name if absent."""
+    description: str = ""
+    """Shown in the report."""
+    seed: int = 0
+    """Every random number derives from it."""
+    experiments: Annotated[dict[Name, dict[str, Any]], Field(min_length=1)]
+    """Each becomes a table of its name."""

@@ -1,0 +1,142 @@
+"""Commands for campaigns and their results."""
+
+from datetime import timedelta
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from runner.commands.console import printable, remark, show
+
+if TYPE_CHECKING:
+    from tasks.protocol.study import Summary
+
+_MOST_SUMMARY_ROWS = 40
+
+Campaign = Annotated[str, typer.Argument(help="A YAML file, or the name of a shipped campaign.")]
+ResultsFolder = Annotated[str, typer.Argument(metavar="DIR", help="A results folder or URI.")]
+OutFolder = Annotated[
+    str | None,
+    typer.Option(metavar="DIR", help="A folder or a URI such as s3://...; results/NAME if absent."),
+]
+Overrides = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set", metavar="KEY=VALUE", help="Change an option: pairs=100, precision.seed=2."
+    ),
+]
+
+
+def run(
+    campaign: Campaign,
+    out: OutFolder = None,
+    workers: Annotated[int | None, typer.Option(min=1, help="Cores to use; all if absent.")] = None,
+    address: Annotated[str | None, typer.Option(help="A running Ray cluster, or auto.")] = None,
+    serial: Annotated[bool, typer.Option("--serial", help="One process and no Ray.")] = False,
+    overrides: Overrides = None,
+    fail_fast: Annotated[bool, typer.Option("--fail-fast", help="Stop at a failure.")] = False,
+    batch_size: Annotated[
+        int | None, typer.Option(min=1, help="Items per task; about a second's worth if absent.")
+    ] = None,
+) -> None:
+    """Run a campaign, computing only what is not stored yet."""
+    from runner import run as running
+
+    try:
+        finished = running.run(
+            campaign,
+            out=out,
+            overrides=overrides or (),
+            workers=workers,
+            address=address,
+            serial=serial,
+            fail_fast=fail_fast,
+            batch_size=batch_size,
+        )
+    except running.IncompleteError as error:
+        remark(f"Error: {error}")
+        raise typer.Exit(1) from None
+    except KeyboardInterrupt:
+        remark("Interrupted. Finished work is kept: run again to go on.")
+        raise typer.Exit(130) from None
+    _print_summaries(finished.summaries)
+    remark(f"Tables, figures and report.html are in {finished.tables.folder.name}")
+
+
+def plan(campaign: Campaign, out: OutFolder = None, overrides: Overrides = None) -> None:
+    """Show what would run and why, what is stored, and the estimated time and memory."""
+    from runner import run as running
+
+    stages = running.plan(campaign, out=out, overrides=overrides or ())
+    kinds = stages.groupby(["experiment", "stage", "reason"], sort=False, as_index=False).agg(
+        stages=("case", "size"), stored=("stored", "sum"), to_run=("to_run", "sum")
+    )
+    show(kinds[["experiment", "stage", "stages", "stored", "to_run", "reason"]], len(kinds))
+    if not stages["to_run"].any():
+        print("\nEverything is stored: nothing to compute.")
+        return
+    print(
+        f"\nTo run: {stages['to_run'].sum():,} items. Estimated time: "
+        f"{timedelta(seconds=round(stages['seconds'].sum()))} on one core. "
+        f"Estimated memory of the largest stage: {max(stages['memory'].max() / 1e6, 1):,.0f} MB."
+    )
+
+
+def status(
+    results: ResultsFolder,
+    details: Annotated[bool, typer.Option("--details", help="Show tracebacks.")] = False,
+) -> None:
+    """Show done, failed and waiting work, with the reason for each failure."""
+    from runner.results.status import status as read_status
+
+    stages = read_status(results)
+    counts = stages.value_counts(["experiment", "state"], sort=False).unstack(fill_value=0)
+    counts = counts.reindex(columns=["done", "failed", "waiting"], fill_value=0)
+    show(counts.rename_axis(columns=None).reset_index(), len(counts))
+    for failed in stages[stages["state"] == "failed"].itertuples():
+        print(printable(f"\n{failed.experiment} ({failed.case}): {failed.reason}"))
+        if details:
+            print(printable(failed.details))
+
+
+def report(results: ResultsFolder) -> None:
+    """Redraw the figures and report.html from the tables alone."""
+    from runner.results.report import report as redraw
+
+    _print_summaries(redraw(results))
+    remark("Redrew the figures and report.html.")
+
+
+def campaigns(
+    name: Annotated[
+        str | None, typer.Argument(help="Print this one's YAML, to start from.")
+    ] = None,
+) -> None:
+    """List the shipped campaigns, or print one: geodesica campaigns quickstart > mine.yaml"""
+    from runner.campaign import shipped
+
+    if name:
+        print(shipped.campaign_file(name).read_text("utf-8"), end="")
+        return
+    for row in shipped.campaigns().itertuples():
+        print(f"{row.name:<26}{row.description.partition('. ')[0]}")
+
+
+def schema() -> None:
+    """Print a JSON Schema of campaigns, for completion in editors."""
+    import json
+
+    from runner.campaign.json_schema import json_schema
+
+    print(json.dumps(json_schema(), indent=1))
+
+
+def _print_summaries(summaries: dict[str, list["Summary"]]) -> None:
+    for experiment, tables in summaries.items():
+        for summary in tables[:1]:
+            print(printable(f"\n{experiment}: {summary.caption}"))
+            show(summary.table, _MOST_SUMMARY_ROWS)
+            if len(summary.table) > _MOST_SUMMARY_ROWS:
+                print(f"The report has all {len(summary.table):,} rows.")
+
+
+COMMANDS = [run, plan, status, report, campaigns, schema]

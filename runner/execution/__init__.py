@@ -1,0 +1,1 @@
+"""Computing the missing stages, on Ray or in this process."""

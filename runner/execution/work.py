@@ -1,0 +1,105 @@
+"""What one task does, wherever it runs: call a stage's function and encode the result."""
+
+import itertools
+import time
+import traceback
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import pyarrow as pa
+import scipy.linalg  # noqa: F401 - loads its BLAS now, so that the thread limit reaches it
+from threadpoolctl import threadpool_limits
+
+from runner.storage.codec import encode_table, encode_value
+from runner.storage.rows import ITEM, as_table, join, of_items
+from tasks.arrays import read_only
+from tasks.errors import InputError
+from tasks.protocol.stages import substitute
+from tasks.threads import limit_threads
+
+
+@dataclass(frozen=True)
+class Input:
+    """Stands for another stage's result: a value, the first `rows` items, or this "item"."""
+
+    key: str
+    rows: int | str | None
+
+
+@dataclass(frozen=True)
+class Call:
+    function: Callable[..., Any]
+    arguments: Mapping[str, Any]
+    batched: bool
+
+
+@dataclass(frozen=True)
+class Failure:
+    cause: str
+    details: str = ""
+
+
+@dataclass
+class Outcome:
+    pieces: list[tuple[range, bytes]] = field(default_factory=list)
+    failure: Failure | None = None
+    seconds_per_item: float | None = None
+    lost: bool = False
+    """The task did not fail by itself: its process or machine went away."""
+
+
+def perform(call: Call, items: range, inputs: Mapping[str, Any]) -> Outcome:
+    """Compute `items` on one thread. An item that fails does not stop the others."""
+    with limit_threads(1), threadpool_limits(1):
+        try:
+            if call.batched:
+                return _perform_batch(call, items, inputs)
+            value = call.function(**_arguments(call, inputs, 0))
+            return Outcome([(items, encode_value(value))])
+        except Exception as error:
+            return Outcome(failure=failure_from(error))
+
+
+def failure_from(error: Exception, prefix: str = "") -> Failure:
+    if isinstance(error, InputError):
+        return Failure(f"{prefix}{error}")
+    details = "".join(traceback.format_exception(error))
+    return Failure(f"{prefix}{type(error).__name__}: {error}", details)
+
+
+def _perform_batch(call: Call, items: range, inputs: Mapping[str, Any]) -> Outcome:
+    outcome = Outcome()
+    tables: dict[int, pa.Table] = {}
+    clock = [time.perf_counter()]
+    for item in items:
+        try:
+            table = as_table(call.function(item, **_arguments(call, inputs, item)))
+            number = pa.repeat(item, table.num_rows)
+            tables[item] = table.append_column(ITEM, number) if table.num_rows else table
+        except Exception as error:
+            outcome.failure = outcome.failure or failure_from(error, f"item {item}: ")
+        clock.append(time.perf_counter())
+    for succeeded, group in itertools.groupby(items, tables.__contains__):
+        if succeeded:
+            run = list(group)
+            payload = encode_table(join(tables[item] for item in run))
+            outcome.pieces.append((range(run[0], run[-1] + 1), payload))
+    # The first item pays for imports and compiling, so it is not typical.
+    typical = clock[1:] if len(items) > 1 else clock
+    outcome.seconds_per_item = (typical[-1] - typical[0]) / (len(typical) - 1)
+    return outcome
+
+
+def _arguments(call: Call, inputs: Mapping[str, Any], item: int) -> dict[str, Any]:
+    def resolve(wanted: Input) -> Any:
+        value = inputs[wanted.key]
+        if wanted.rows is None:
+            return value
+        if isinstance(wanted.rows, int):
+            return of_items(value, range(wanted.rows)).to_pandas()
+        rows = of_items(value, range(item, item + 1))
+        names = [name for name in rows.column_names if name != ITEM]
+        return {name: read_only(rows[name].to_numpy()) for name in names if rows.num_rows}
+
+    return substitute(call.arguments, Input, resolve)

@@ -1,0 +1,1 @@
+"""From cases to a graph of stages keyed by content."""

@@ -1,0 +1,44 @@
+"""What a run would do, and why."""
+
+import pandas as pd
+
+from runner.planning.backlog import backlog, estimated_seconds
+from runner.planning.plan import Plan, Step
+from runner.storage.records import StepRecord, latest_run
+from runner.storage.store import Store
+
+
+def forecast(plan: Plan, store: Store) -> pd.DataFrame:
+    """One row per stage: its items stored and to run, the reason, core seconds and peak bytes."""
+    last_run = latest_run(store.folder)
+    before = {step.recipe: step for step in last_run.steps} if last_run else {}
+    missing = backlog(plan, store)
+    rows = []
+    for step in plan.steps.values():
+        to_run = sum(map(len, missing.get(step, ())))
+        rows.append(
+            {
+                "experiment": step.experiment,
+                "case": step.case,
+                "stage": step.identity.name,
+                "stored": step.items - store.count_missing(step.key, step.items),
+                "to_run": to_run,
+                "reason": _reason(step, before, store) if to_run else "",
+                "seconds": to_run * estimated_seconds(step),
+                "memory": step.stage.memory if to_run else 0.0,
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def _reason(step: Step, before: dict[str, StepRecord], store: Store) -> str:
+    earlier = before.get(step.identity.recipe)
+    if earlier is None:
+        return "new options" if before else "new"
+    if earlier.data != step.identity.data:
+        return "input file changed"
+    if earlier.key != step.key:
+        return "code or library changed"
+    if store.failure(step.key):
+        return "failed"
+    return "more items" if earlier.items < step.items else "unfinished"

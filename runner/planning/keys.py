@@ -1,0 +1,128 @@
+"""A stage's key: a hash of its options, its input files' content, its inputs' keys and its code."""
+
+import dataclasses
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from runner.execution.work import Call, Input
+from runner.planning.code import CodeIndex
+from runner.provenance import library_versions
+from tasks.options import Options
+from tasks.protocol.input_file import InputFile
+from tasks.protocol.stages import Stage, substitute
+
+
+@dataclass(frozen=True)
+class Identity:
+    """Three hashes, each covering more than the last, so that `plan` can say what changed."""
+
+    name: str
+    recipe: str
+    """The function's name and options, and its inputs' recipes."""
+    data: str
+    """Also the content of the input files."""
+    key: str
+    """Also the code and the libraries."""
+    reads_files: bool
+
+
+@dataclass
+class _Ingredients:
+    """What a walk over one stage's arguments finds beside their plain values."""
+
+    inputs: Mapping[Stage, Identity]
+    batched: bool
+    files: list[str] = field(default_factory=list)
+    code: list[str] = field(default_factory=list)
+    choices: list[str] = field(default_factory=list)
+
+
+class Keyer:
+    """Keys stages, hashing each input file and each module once."""
+
+    def __init__(self) -> None:
+        self.code = CodeIndex()
+        self.input_hashes: dict[str, str] = {}
+        self._file_hashes: dict[Path, str] = {}
+
+    def key(self, stage: Stage, inputs: Mapping[Stage, Identity]) -> tuple[Identity, Call]:
+        found = _Ingredients(inputs, batched=stage.items is not None)
+        plain = self._plain(
+            [stage.function, found.batched, dict(sorted(stage.arguments.items()))], found
+        )
+        recipe = _hash(plain)
+        data = _hash([recipe, found.files, [inputs[each].data for each in stage.inputs()]])
+        upstream = sorted(identity.key for identity in inputs.values())
+        key = _hash([data, sorted(set(found.code)), upstream, library_versions()])
+        name = stage.function.__name__.strip("_").replace("_", " ")
+        if found.choices:
+            name += f" [{found.choices[0]}]"
+        arguments = substitute(
+            stage.arguments, Stage, lambda each: Input(inputs[each].key, _rows_read(each, found))
+        )
+        call = Call(stage.function, arguments, found.batched)
+        return Identity(name, recipe, data, key, bool(found.files)), call
+
+    def _plain(self, value: Any, found: _Ingredients) -> Any:
+        """The value as JSON data that is equal exactly when the values act alike."""
+        if value is None or isinstance(value, str | int | float):
+            return value
+        if isinstance(value, np.generic | np.ndarray):
+            return value.tolist()
+        if isinstance(value, Stage):
+            return ["stage", found.inputs[value].recipe, _rows_read(value, found)]
+        if isinstance(value, list | tuple):
+            return [self._plain(each, found) for each in value]
+        if isinstance(value, Mapping):
+            return {"items": self._plain(list(value.items()), found)}
+        if isinstance(value, Options):
+            return self._options(value, found)
+        if isinstance(value, partial):
+            return self._plain([value.func, value.args, value.keywords], found)
+        if dataclasses.is_dataclass(value) and not isinstance(value, type):
+            return self._plain([type(value), vars(value)], found)
+        if callable(value) and "<" not in getattr(value, "__qualname__", "<"):
+            found.code.append(self.code.digest(value))
+            return f"{value.__module__.removeprefix('geodesica.')}:{value.__qualname__}"
+        raise TypeError(f"A stage cannot take {value!r}: it has no stable key.")
+
+    def _options(self, options: Options, found: _Ingredients) -> Any:
+        values = dict(options)
+        if isinstance(options, InputFile):
+            # The endings choose the format; the rest of the name and the place do not matter.
+            values = {
+                key: each for key, each in values.items() if key not in InputFile.model_fields
+            }
+            values["endings"] = Path(options.file_name).suffixes
+            found.files.append(self._content_hash(options))
+        else:
+            found.choices.append(type(options).__name__)
+            values |= options.__pydantic_private__ or {}
+        return self._plain([type(options), values], found)
+
+    def _content_hash(self, file: InputFile) -> str:
+        path = file.local()
+        if path not in self._file_hashes:
+            with path.open("rb") as stream:
+                self._file_hashes[path] = hashlib.file_digest(stream, "sha256").hexdigest()
+            bundled = Path(file.path or "").is_absolute()
+            self.input_hashes[file.file_name if bundled else str(file)] = self._file_hashes[path]
+        return self._file_hashes[path]
+
+
+def _rows_read(stage: Stage, found: _Ingredients) -> int | str | None:
+    """How a `for_each` arrives: item by item in another one, else as its first so many items."""
+    if stage.items is None:
+        return None
+    return "item" if found.batched else stage.items
+
+
+def _hash(data: Any) -> str:
+    return hashlib.sha256(json.dumps(data).encode()).hexdigest()[:24]

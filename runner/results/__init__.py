@@ -1,0 +1,1 @@
+"""Tables, status and the report."""

@@ -1,0 +1,82 @@
+"""Reading a results folder: its tables are all that is needed."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+from pyarrow import parquet
+
+from runner.planning.plan import table_name
+from runner.results.gather import LABEL_KEY
+from runner.storage.folder import Folder
+from runner.storage.records import TableLabel, latest_run, parse_record
+from tasks.errors import InputError, suggestion
+
+
+class Tables(Mapping[str, pd.DataFrame]):
+    """A results folder's tables by name, each read from disk when it is asked for."""
+
+    def __init__(self, folder: Folder) -> None:
+        self.folder = folder
+        self.labels = _labels(folder)
+        """By experiment: how it was run, and which rows are absent."""
+        self._names = [
+            table_name(label.experiment, table)
+            for label in self.labels.values()
+            for table in label.tables
+        ]
+
+    def __getitem__(self, name: str) -> pd.DataFrame:
+        if name not in self._names:
+            raise KeyError(f"There is no table {name!r}. {suggestion(name, self._names)}")
+        with self.folder.open(f"tables/{name}.parquet") as stream:
+            return parquet.read_table(stream).to_pandas()
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+    def __repr__(self) -> str:
+        return f"<Tables in {self.folder.name}: {', '.join(self._names)}>"
+
+
+def load_results(results: str | Path) -> Tables:
+    """The tables of a results folder or URI, by name: `load_results("out")["precision"]`."""
+    return Tables(Folder(results))
+
+
+def _labels(folder: Folder) -> dict[str, TableLabel]:
+    found: dict[str, TableLabel] = {}
+    for name in sorted(folder.sizes("tables")):
+        label = _label(folder, f"tables/{name}") if name.endswith(".parquet") else None
+        # The first table speaks for its experiment; a renamed copy is the user's own.
+        if label and name == f"{table_name(label.experiment, label.tables[0])}.parquet":
+            found[label.experiment] = label
+    run = latest_run(folder)
+    for name in run.provenance.campaign["experiments"] if run else ():
+        if name not in found and folder.exists(f"tables/{name}.parquet"):
+            raise InputError(
+                f"{folder.name}/tables/{name}.parquet is damaged or was replaced. "
+                "Move it away and run the campaign again."
+            )
+    if not found:
+        raise InputError(
+            f"{folder.name} holds no tables. Give the folder that was --out of a finished run; "
+            "`geodesica status` shows an unfinished one."
+        )
+    provenance = run.provenance if run else next(iter(found.values())).provenance
+    # Tables of experiments that the campaign no longer has stay on disk, but are not its results.
+    current = [name for name in provenance.campaign["experiments"] if name in found]
+    return {name: found[name] for name in current or found}
+
+
+def _label(folder: Folder, name: str) -> TableLabel | None:
+    try:
+        with folder.open(name) as stream:
+            text = (parquet.read_schema(stream).metadata or {}).get(LABEL_KEY)
+    except pa.ArrowInvalid:
+        return None
+    return parse_record(TableLabel, text, f"{folder.name}/{name}") if text else None

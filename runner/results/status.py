@@ -1,0 +1,50 @@
+"""How far the latest run of a results folder has come."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from runner.execution.work import Failure
+from runner.storage.folder import Folder
+from runner.storage.records import RunRecord, latest_run
+from runner.storage.store import Store
+from tasks.errors import InputError
+
+
+def status(results: str | Path) -> pd.DataFrame:
+    """One row per stage: its `state` (done, failed or waiting), items done, and any `reason`."""
+    folder = Folder(results)
+    if (run := latest_run(folder)) is None:
+        raise InputError(f"{folder.name} holds no run. Give the folder that was --out of a run.")
+    store = Store(folder)
+    reasons = obstacles(run, store)
+    needed = {step.key for step in run.steps if step.fills_table}
+    rows = []
+    for step in reversed(run.steps):
+        missing = store.count_missing(step.key, step.items) if step.key in needed else 0
+        failure = store.failure(step.key) if missing else None
+        needed.update(step.inputs if missing else ())
+        rows.append(
+            {
+                "experiment": step.experiment,
+                "case": step.case,
+                "stage": step.name,
+                "state": "failed" if failure else "waiting" if missing else "done",
+                "done": step.items - missing,
+                "items": step.items,
+                "reason": reasons[step.key].cause if missing and step.key in reasons else "",
+                "details": failure.details if failure else "",
+            }
+        )
+    return pd.DataFrame(rows[::-1])
+
+
+def obstacles(run: RunRecord, store: Store) -> dict[str, Failure]:
+    """By key, the failure of each stage that failed or that waits for one that did."""
+    found: dict[str, Failure] = {}
+    for step in run.steps:
+        if failure := store.failure(step.key):
+            found[step.key] = Failure(f"{step.name}: {failure.cause}")
+        elif blocked := [found[key] for key in step.inputs if key in found]:
+            found[step.key] = blocked[0]
+    return found

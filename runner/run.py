@@ -1,0 +1,120 @@
+"""Running a campaign from its YAML to its report, or saying what a run would do."""
+
+import json
+from collections.abc import Iterable, Mapping
+from contextlib import nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from runner.campaign.campaign import CampaignSource, load_campaign
+from runner.execution.backend import SerialBackend
+from runner.execution.batching import Batcher
+from runner.execution.progress import Progress
+from runner.execution.ray_session import inside_job, ray_backend
+from runner.execution.scheduler import Scheduler
+from runner.planning.backlog import backlog
+from runner.planning.forecast import forecast
+from runner.planning.plan import Plan, make_plan
+from runner.planning.record import record_of
+from runner.results.gather import gather, table_files
+from runner.results.load import Tables
+from runner.results.report import REPORT_FILE, write_report
+from runner.storage.folder import Folder
+from runner.storage.records import latest_run, save_run
+from runner.storage.store import Store
+from tasks.errors import InputError
+from tasks.protocol.study import Summary
+
+Overrides = Iterable[str] | Mapping[str, Any]
+
+
+class IncompleteError(RuntimeError):
+    """Some work failed. The tables and the report hold the rest."""
+
+
+@dataclass(frozen=True)
+class Finished:
+    tables: Tables
+    summaries: dict[str, list[Summary]]
+
+
+def run(
+    campaign: CampaignSource,
+    *,
+    out: str | Path | None = None,
+    overrides: Overrides = (),
+    workers: int | None = None,
+    address: str | None = None,
+    serial: bool = False,
+    fail_fast: bool = False,
+    batch_size: int | None = None,
+) -> Finished:
+    """Compute what `out` lacks of a campaign, then write its tables, figures and report.
+
+    `campaign` is a YAML file, a shipped campaign's name or a dict. `out` is a folder or a
+    `pyarrow.fs` URI, by default `results/NAME`. `overrides` is as `--set`, or a dict such as
+    `{"pairs": 100}`. Raises `IncompleteError` at the end if any work failed.
+    """
+    if serial and (address or workers):
+        raise InputError("--serial runs in one process, so leave out --address and --workers.")
+    work, folder = _prepare(campaign, out, overrides)
+    _refuse_vanishing(folder)
+    folder.refuse_foreign([*table_files(work), REPORT_FILE])
+    # Refuses a folder that a newer release wrote, before anything in it changes.
+    latest_run(folder)
+    record = record_of(work)
+    save_run(folder, record)
+    store = Store(folder)
+    if missing := backlog(work, store):
+        user_modules = work.keyer.code.user_modules()
+        place = (
+            nullcontext(SerialBackend()) if serial else ray_backend(address, workers, user_modules)
+        )
+        with place as backend, Progress(work.campaign.name, missing) as progress:
+            Scheduler(missing, store, backend, Batcher(batch_size), progress).run(
+                fail_fast=fail_fast
+            )
+    absent = gather(work, record, store)
+    tables = Tables(folder)
+    chapters = write_report(tables)
+    if absent:
+        raise IncompleteError(
+            f"The tables in {folder.name} lack {sum(gap.items for gap in absent):,} items of work. "
+            f"First cause: {min(absent, key=lambda gap: gap.cause == 'not run').cause}\n"
+            "`geodesica status` lists each failure, and running again retries only what is absent."
+        )
+    return Finished(tables, {each.label.experiment: each.summaries for each in chapters})
+
+
+def plan(
+    campaign: CampaignSource, *, out: str | Path | None = None, overrides: Overrides = ()
+) -> pd.DataFrame:
+    """What `run` would do: for each stage its items stored and to run, why, and the rough cost."""
+    work, folder = _prepare(campaign, out, overrides)
+    return forecast(work, Store(folder))
+
+
+def _prepare(
+    campaign: CampaignSource, out: str | Path | None, overrides: Overrides
+) -> tuple[Plan, Folder]:
+    if isinstance(overrides, Mapping):
+        overrides = [
+            f"{key}={json.dumps(value, default=str, ensure_ascii=False)}"
+            for key, value in overrides.items()
+        ]
+    loaded = load_campaign(campaign, overrides)
+    return make_plan(loaded), Folder(out or Path("results", loaded.name))
+
+
+def _refuse_vanishing(folder: Folder) -> None:
+    if not inside_job() or folder.local is None:
+        return
+    relative = not Path(folder.name).expanduser().is_absolute() and "://" not in folder.name
+    if relative or "runtime_resources" in folder.local.resolve().parts:
+        raise InputError(
+            f"{folder.name} is inside the job's directory, which Ray deletes. Give --out a URI "
+            "such as s3://BUCKET/NAME, or an absolute path on the head node."
+        )

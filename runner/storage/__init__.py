@@ -1,0 +1,1 @@
+"""The results folder: a local path or a pyarrow.fs URI."""

@@ -1,0 +1,92 @@
+import importlib
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from runner.planning.keys import Keyer
+from runner.storage.codec import decode_value, encode_value
+from runner.storage.folder import Folder
+from runner.storage.store import Store
+from tasks.fingerprint import PROJECT_ROOT
+from tasks.graph.graph import Graph
+from tasks.protocol.stages import stage
+from tasks.randomness import derive_seed
+
+
+def key_of(function, **arguments):
+    return Keyer().key(stage(function, **arguments), {})[0]
+
+
+def test_known_hashes():
+    assert key_of(derive_seed, seed=1, more=[0.5, None]).recipe == "2a358fb3c3b0bd04e2a7ea5a"
+    assert derive_seed(1, "pair", 17) == 7622319843032649783
+
+
+def test_keys_follow_the_meaning_of_imported_code(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "own_method.py").write_text("def score():\n    from own_helper import POWER\n")
+    function = importlib.import_module("own_method").score
+
+    def key_with(helper):
+        (tmp_path / "own_helper.py").write_text(helper)
+        return key_of(function).key
+
+    first = key_with("POWER = 2\n")
+    assert key_with('"""Now with words."""\n\nPOWER = (2)  # squared\n') == first
+    assert key_with("POWER = 3\n") != first
+
+
+def test_a_cached_kernel_follows_a_change_in_a_kernel_that_it_calls(tmp_path):
+    package = tmp_path / "tasks"
+    package.mkdir()
+    for name in ("__init__.py", "jit.py", "fingerprint.py"):
+        (package / name).write_bytes((PROJECT_ROOT / "tasks" / name).read_bytes())
+    header = "from tasks.jit import kernel\n"
+    outer = "from tasks.inner import inner\n@kernel\ndef outer():\n    return inner()\n"
+    (package / "outer.py").write_text(header + outer)
+    for value in ("1", "22"):
+        (package / "inner.py").write_text(f"{header}@kernel\ndef inner():\n    return {value}\n")
+        command = [sys.executable, "-c", "from tasks.outer import outer; print(outer())"]
+        environment = os.environ | {"PYTHONPATH": str(tmp_path)}
+        assert subprocess.check_output(command, cwd=tmp_path, env=environment).split() == [
+            value.encode()
+        ]
+
+
+def test_a_value_with_no_stable_key_is_refused():
+    with pytest.raises(TypeError, match="no stable key"):
+        key_of(derive_seed, seed=lambda: 1)
+
+
+def test_values_survive_the_codec():
+    labels = pd.Index(["007", "NA", "é"])
+    graph = Graph.from_links(labels, [0, 1], [1, 2], weights=[2, 3], attributes={"x": np.ones(3)})
+    frame = pd.DataFrame({"a": [1, 2], "b": ["x", None]})
+    words = np.array(["x", None], object)
+    back = decode_value(
+        encode_value({"graph": graph, 2: (frame, [np.float64(0.1), None]), "w": words})
+    )
+    assert back["graph"].labels.equals(labels) and back["graph"].labels.dtype == labels.dtype
+    assert (back["graph"].to_scipy(weighted=True) != graph.to_scipy(weighted=True)).nnz == 0
+    assert back[2][0].equals(frame) and back[2][1] == [0.1, None]
+    assert back["w"].tolist() == ["x", None]
+    with pytest.raises(TypeError, match="may return only"):
+        encode_value(object())
+
+
+@given(st.lists(st.tuples(st.integers(0, 20), st.integers(1, 8)), max_size=6), st.integers(0, 25))
+def test_cover_and_missing_split_the_items(tmp_path_factory, spans, items):
+    store = Store(Folder(tmp_path_factory.mktemp("store")))
+    for start, length in spans:
+        store.save("k", range(start, start + length), b"x")
+    stored = {item for start, length in spans for item in range(start, start + length)}
+    covered = [item for span, _ in store.cover("k", items) for item in span]
+    missing = [item for span in store.missing("k", items) for item in span]
+    assert covered == sorted(stored & set(range(items)))
+    assert missing == sorted(set(range(items)) - stored)

@@ -1,0 +1,219 @@
+import hashlib
+import http.server
+import json
+import shutil
+import sys
+import threading
+from functools import partial
+
+import pandas as pd
+import pytest
+
+import geodesica
+from runner.results import gather
+from tasks.errors import InputError
+
+
+def test_tables_are_tidy_and_keep_labels(desk):
+    tables = desk.run(overrides={"items": 40}).tables
+    heights = tables["heights"]
+    assert list(heights) == ["scale", "replicate", "note", "draw", "node", "height", "mixed"]
+    assert len(heights) == 2 * sum(item % 3 for item in range(40))
+    degrees = {"a": 4, "b": 2, "c": 3, "007": 2, "=1+1": 1}
+    assert set(heights["node"]) == set(degrees)
+    assert (heights["height"] == heights["node"].map(degrees) * heights["scale"]).all()
+    assert tables["heights-totals"]["picks"].tolist() == [len(heights) / 2] * 2
+    assert "'=1+1" in set(pd.read_csv(desk.out / "tables" / "heights.csv")["node"])
+
+
+def test_files_do_not_depend_on_the_batch_size(desk, monkeypatch):
+    monkeypatch.setattr(gather, "_GROUP_ROWS", 5)
+    desk.run(batch_size=1)
+    desk.run(batch_size=4, out=desk.root / "other")
+    assert desk.tables() == desk.tables(desk.root / "other")
+    assert len(pd.read_csv(desk.out / "tables" / "heights.csv")) == 12
+
+
+def test_rows_depend_on_the_seed_but_not_on_other_sweep_values(desk):
+    def rows(name, **overrides):
+        table = desk.run(out=desk.root / name, overrides=overrides).tables["heights"]
+        return table[table["scale"] == 2].reset_index(drop=True)
+
+    assert rows("a").equals(rows("b", scale=[9, 2]))
+    assert not rows("a").equals(rows("c", seed=4))
+
+
+def test_equal_stages_run_once_across_cases_and_experiments(desk):
+    with desk.campaign.open("a") as file:
+        file.write("  again: {study: toy, graph: {path: links.txt, label: x}, scale: 2.0}\n")
+    desk.run()
+    counts = desk.computed()
+    assert (counts["place"], counts["pick-0"], counts["measure-0"], counts["total"]) == (2, 1, 2, 1)
+
+
+def test_only_what_is_missing_runs_and_a_finished_campaign_starts_no_ray(desk, monkeypatch):
+    desk.run()
+    desk.computed()
+    monkeypatch.setitem(sys.modules, "ray", None)
+    desk.run(serial=False)
+    assert not desk.computed()
+    desk.run(overrides={"items": 7})
+    assert desk.computed() == {"pick-6": 1, "measure-6": 2, "total": 1}
+    assert len(desk.run(overrides={"items": 2}).tables["heights"]) == 2
+
+
+def reasons(desk, **overrides):
+    stages = geodesica.plan(desk.campaign, out=desk.out, overrides=overrides)
+    return set(stages.loc[stages["to_run"] > 0, "reason"])
+
+
+def test_a_changed_option_or_file_is_never_served_stale(desk):
+    assert reasons(desk) == {"new"}
+    assert not desk.out.exists()
+    before = desk.run().tables["heights"]
+    assert reasons(desk) == set()
+    assert reasons(desk, scale=3) == {"new options"}
+    shutil.copy(desk.root / "links.txt", desk.root / "renamed.txt")
+    assert reasons(desk, graph="renamed.txt") == set()
+    (desk.root / "links.txt").write_text("x y\n")
+    assert reasons(desk) == {"input file changed"}
+    assert set(desk.run().tables["heights"]["node"]).isdisjoint(before["node"])
+
+
+def test_a_failure_shows_at_once_spares_the_rest_and_is_retried_alone(desk, cli):
+    order = desk.order("fail measure-4")
+    failed = cli("run", desk.campaign, "--out", desk.out, "--serial")
+    assert failed.status == 1 and "Traceback" not in failed.err
+    assert "Failed: measure in heights (scale=2.0, replicate=0): item 4: Arithm" in failed.err
+    tables = geodesica.load_results(desk.out)
+    assert set(tables["heights"]["draw"]) == {1, 2, 5}
+    assert [(gap.items, gap.of) for gap in tables.labels["heights"].absent] == [(1, 6)] * 2
+    assert "ordered to fail at measure-4" in (desk.out / "report.html").read_text()
+    assert "ordered to fail" in cli("status", desk.out).out
+    assert reasons(desk) == {"failed"}
+    order.unlink()
+    desk.computed()
+    desk.run()
+    assert desk.computed() == {"measure-4": 2}
+    assert set(geodesica.status(desk.out)["state"]) == {"done"}
+    desk.run(out=desk.root / "calm")
+    assert desk.tables() == desk.tables(desk.root / "calm")
+
+
+def test_work_behind_a_failure_waits_and_old_rows_do_not_linger(desk):
+    desk.run()
+    desk.order("fail place")
+    with pytest.raises(geodesica.IncompleteError, match="place: ArithmeticError"):
+        desk.run(overrides={"scale": 5})
+    assert geodesica.load_results(desk.out)["heights"].empty
+    assert not list((desk.out / "figures").iterdir())
+    stages = geodesica.status(desk.out).set_index("stage")
+    assert stages["state"][["place", "measure", "total"]].tolist() == ["failed", "waiting", "done"]
+
+
+def test_fail_fast_stops_at_the_first_failure(desk):
+    desk.order("fail place")
+    with pytest.raises(geodesica.IncompleteError):
+        desk.run(fail_fast=True)
+    assert desk.computed() == {"place": 1}
+
+
+def test_a_cut_or_damaged_piece_is_recomputed(desk):
+    desk.run(batch_size=2)
+    whole = desk.tables()
+    desk.computed()
+    for piece in (desk.out / "stages").glob("*/2-4-*"):
+        piece.write_bytes(piece.read_bytes()[:-9])
+    desk.run()
+    assert desk.computed() == {"pick-2": 1, "pick-3": 1, "measure-2": 2, "measure-3": 2}
+    piece = next((desk.out / "stages").glob("*/0-2-*"))
+    for same in (desk.out / "stages").glob("*/0-2-*"):
+        piece = same if b"height" in same.read_bytes() else piece
+    piece.write_bytes(piece.read_bytes()[::-1])
+    with pytest.raises(InputError, match="damaged"):
+        desk.run()
+    desk.run()
+    assert desk.computed() == {"measure-0": 1, "measure-1": 1}
+    assert desk.tables() == whole
+
+
+def test_overlapping_pieces_of_two_runs_count_once(desk):
+    desk.run(batch_size=4)
+    whole = desk.tables()
+    desk.run(batch_size=3, out=desk.root / "other")
+    shutil.copytree(desk.root / "other" / "stages", desk.out / "stages", dirs_exist_ok=True)
+    desk.run()
+    assert desk.tables() == whole
+
+
+def test_a_moved_folder_resumes_and_its_tables_alone_give_the_report(desk, cli):
+    desk.run()
+    desk.computed()
+    moved = desk.out.rename(desk.root / "moved here")
+    desk.run(out=f"file://{moved}".replace(" ", "%20"))
+    assert not desk.computed()
+    shutil.copytree(moved / "tables", desk.out / "tables")
+    assert cli("report", desk.out).status == 0
+    assert (desk.out / "report.html").read_text() == (moved / "report.html").read_text()
+    assert {file.suffix for file in (desk.out / "figures").iterdir()} == {".png", ".pdf"}
+
+
+def test_the_users_own_files_are_never_replaced(desk):
+    desk.run()
+    (figure,) = (desk.out / "figures").glob("*.png")
+    kept = [desk.out / "notes.txt", desk.out / "tables" / "mine.parquet", figure.with_stem("copy")]
+    for file in kept:
+        file.write_bytes(figure.read_bytes())
+    desk.run(overrides={"scale": 50})
+    assert all(file.exists() for file in kept) and not figure.exists()
+    edited = desk.out / "tables" / "heights.csv"
+    edited.write_text("my edits")
+    desk.computed()
+    with pytest.raises(InputError, match=r"heights\.csv was not written by Geodesica"):
+        desk.run(overrides={"scale": 6})
+    assert edited.read_text() == "my edits" and not desk.computed()
+
+
+def test_users_text_stays_text_in_the_report(desk):
+    desk.run(overrides={"note": "<script>$\\oops$", "description": "<b>"})
+    page = (desk.out / "report.html").read_text()
+    assert "<script>" not in page and "<b>" not in page and "&lt;script&gt;" in page
+
+
+def test_a_run_records_its_provenance_and_a_newer_format_is_refused(desk):
+    desk.run(overrides=["items=2"])
+    (file,) = (desk.out / "runs").glob("*.json")
+    record = json.loads(file.read_text())
+    provenance = record["provenance"]
+    digest = hashlib.sha256((desk.root / "links.txt").read_bytes()).hexdigest()
+    assert provenance["inputs"] == {"links.txt": digest} and provenance["seed"] == 3
+    assert provenance["campaign"]["experiments"]["heights"]["items"] == 2
+    assert {"geodesica", "python", "ray", "numba"} <= set(provenance["versions"])
+    file.write_text(json.dumps(record | {"format": 99}))
+    with pytest.raises(InputError, match="format 99"):
+        desk.run()
+
+
+def test_a_job_refuses_an_output_that_would_vanish(desk, monkeypatch):
+    monkeypatch.setenv("RAY_JOB_CONFIG_JSON_ENV_VAR", "{}")
+    monkeypatch.chdir(desk.root)
+    for out in (None, "results", desk.root / "runtime_resources" / "job" / "out"):
+        with pytest.raises(InputError, match="s3://"):
+            desk.run(out=out)
+    assert not desk.computed()
+
+
+def test_a_graph_is_downloaded_once_and_checked(desk, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(desk.root / "cache"))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    handler = partial(http.server.SimpleHTTPRequestHandler, directory=desk.root)
+    digest = hashlib.sha256((desk.root / "links.txt").read_bytes()).hexdigest()
+    with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}/links.txt"
+        with pytest.raises(InputError, match="does not match"):
+            desk.run(overrides={"graph": {"url": url, "sha256": "a" * 64}})
+        desk.run(overrides={"graph": {"url": url, "sha256": digest}})
+        server.shutdown()
+    downloaded = desk.run(overrides={"graph": {"url": url, "sha256": digest}}).tables["heights"]
+    assert downloaded.equals(desk.run(out=desk.root / "local").tables["heights"])
