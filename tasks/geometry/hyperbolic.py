@@ -18,7 +18,8 @@ def distance(a: Point, b: Point) -> np.ndarray:
 
 def angle_between(theta_a: ArrayLike, theta_b: ArrayLike) -> np.ndarray:
     """The smaller angle between two directions, from 0 to pi."""
-    return np.abs((np.subtract(theta_a, theta_b) + np.pi) % (2 * np.pi) - np.pi)
+    turn = np.abs(np.subtract(theta_a, theta_b)) % (2 * np.pi)
+    return np.minimum(turn, 2 * np.pi - turn)
 
 
 def geodesic_distance(a: Point, b: Point, c: Point) -> np.ndarray:

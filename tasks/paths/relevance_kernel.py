@@ -79,7 +79,7 @@ def count_on_paths(
                     limit *= _LIMIT_GROWTH
 
             for step in range(step_count - 1, -1, -1):
-                first = np.int64(steps[step, 1])
+                first = int(np.int64(steps[step, 1]))
                 _walk_back(sides[np.int64(steps[step, 0])], word, log[first:logged], on_path)
                 logged = first
 

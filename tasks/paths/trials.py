@@ -44,7 +44,7 @@ class Trials:
 
         Nodes are positions. Only counts above 0 are listed, and no pair's own ends.
         """
-        ends = read_only([sources, targets], np.int64)
+        ends = read_only(np.array([sources, targets]), np.int64)
         if ends.size and not 0 <= ends.min() <= ends.max() < len(self.forward[0]) - 1:
             raise IndexError("a pair's end is not a node position")
         sides = (_side(*self.forward), _side(*(self.backward or self.forward)))

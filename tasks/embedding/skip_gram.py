@@ -1,0 +1,91 @@
+"""Euclidean embeddings that word2vec learns from random walks: Node2Vec and DeepWalk."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from tasks.embedding.walks import random_walks
+from tasks.graph.graph import Graph
+from tasks.paths.method import Evidence, direction_error
+from tasks.protocol.stages import Stage, stage
+from tasks.randomness import derive_seed, stream
+
+# gensim reads no more of a sentence than this.
+WalkLength = Annotated[int, Field(ge=2, le=10_000)]
+_NEGATIVE_SAMPLES = 5
+
+
+@dataclass(frozen=True)
+class _Corpus:
+    """The same walks at every reading, made one round at a time to save memory."""
+
+    graph: Graph
+    walks: int
+    length: int
+    p: float
+    q: float
+    seed: int
+
+    def rounds(self) -> Iterator[np.ndarray]:
+        rng = stream(self.seed, "walks")
+        for _ in range(self.walks):
+            starts = rng.permutation(np.flatnonzero(self.graph.degrees))
+            yield random_walks(self.graph, starts, self.length, rng, p=self.p, q=self.q)
+
+    def __iter__(self) -> Iterator[list[int]]:
+        return (walk.tolist() for walks in self.rounds() for walk in walks)
+
+
+def embed_walks(
+    graph: Graph,
+    *,
+    dimensions: int,
+    walks: int,
+    length: int,
+    window: int,
+    hierarchical: bool,
+    p: float = 1.0,
+    q: float = 1.0,
+    seed: int = 0,
+) -> np.ndarray:
+    """A row of coordinates for each node, NaN for one without links.
+
+    One pass of skip-gram, with hierarchical softmax (DeepWalk) or negative sampling (Node2Vec).
+    It runs on one thread, since more would make the result differ from run to run.
+    """
+    from gensim.models import Word2Vec
+
+    if graph.directed:
+        raise direction_error("deepwalk" if hierarchical else "node2vec")
+    points = np.full((graph.node_count, dimensions), np.nan)
+    if not graph.link_count:
+        return points
+    corpus = _Corpus(graph, walks, length, p, q, seed)
+    visits = np.zeros(graph.node_count, np.int64)
+    for each in corpus.rounds():
+        visits += np.bincount(each.ravel("K"), minlength=graph.node_count)
+    model = Word2Vec(
+        vector_size=dimensions,
+        window=window,
+        min_count=0,
+        sg=1,
+        hs=int(hierarchical),
+        negative=0 if hierarchical else _NEGATIVE_SAMPLES,
+        workers=1,
+        seed=derive_seed(seed, "training") % 2**31,
+    )
+    model.build_vocab_from_freq({node: n for node, n in enumerate(visits.tolist()) if n})
+    model.train(corpus, total_words=int(visits.sum()), epochs=1)
+    points[model.wv.index_to_key] = model.wv.vectors
+    return points
+
+
+def skip_gram_stage(evidence: Evidence, **options: Any) -> Stage:
+    """`embed_walks` on the observed graph."""
+    nodes = evidence.links / 1.5
+    seconds = nodes * options["walks"] * options["length"] * options["window"] * 4e-7
+    points = stage(embed_walks, graph=evidence.graph, seed=evidence.seed, **options)
+    return points.hold().costing(seconds=seconds, memory=nodes * options["dimensions"] * 20)

@@ -1,0 +1,79 @@
+"""Making a network incomplete: links that go missing, and false links that appear."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.stats import rankdata
+
+from tasks.errors import InputError
+from tasks.graph.graph import Graph, find_labels
+from tasks.randomness import stream
+
+# The most exposed link is lost at exp(4), about 55 times, the rate of the least exposed.
+_BIAS = 4.0
+
+
+def remove_links(
+    graph: Graph, missing: float, seed: int = 0, exposure: np.ndarray | None = None
+) -> Graph:
+    """The graph without the share `missing` of its links, rounded to a whole number.
+
+    Links go uniformly at random, or sooner the higher they rank in `exposure`, which has a value
+    for each of `graph.links()`. With one seed, a higher share loses the same links and more.
+    """
+    lifetime = stream(seed, "lifetimes").exponential(size=graph.link_count)
+    if exposure is not None:
+        lifetime *= np.exp(-_BIAS * rankdata(exposure) / max(graph.link_count, 1))
+    return keep_first(graph, np.argsort(-lifetime, kind="stable"), missing)
+
+
+def keep_first(graph: Graph, order: np.ndarray, missing: float) -> Graph:
+    """The graph with the links that come first in `order`, all but the share `missing`."""
+    if not 0 <= missing <= 1:
+        raise InputError(f"The share of missing links must be from 0 to 1, not {missing:g}.")
+    keep = np.zeros(graph.link_count, bool)
+    keep[order[: kept_count(graph, missing)]] = True
+    return graph.keep_links(keep)
+
+
+def kept_count(graph: Graph, missing: float) -> int:
+    return graph.link_count - round(missing * graph.link_count)
+
+
+def add_spurious_links(observed: Graph, full: Graph, share: float, seed: int = 0) -> Graph:
+    """Add `share` times the observed links, between random nodes that `full` does not link."""
+    count, wanted = full.node_count, round(share * observed.link_count)
+    free = count * (count - 1) // (1 if full.directed else 2) - full.link_count
+    if wanted > free:
+        raise InputError(
+            f"'spurious' of {share:g} asks for {wanted:,} false links, and only {free:,} pairs "
+            "are unlinked. Lower it."
+        )
+    tails, heads = full.links()
+    real, false = tails.astype(np.int64) * count + heads, np.empty(0, np.int64)
+    rng = stream(seed, "spurious")
+    while len(false) < wanted:
+        ends = rng.integers(count, size=(2, 2 * wanted + full.link_count // 8))
+        ends = ends if full.directed else np.sort(ends, axis=0)
+        drawn = (ends[0] * count + ends[1])[ends[0] != ends[1]]
+        false = np.concatenate([false, drawn[~np.isin(drawn, real)]])
+        false = false[np.sort(np.unique(false, return_index=True)[1])][:wanted]
+    tails, heads = np.hstack([observed.links(), np.divmod(false, count)])
+    return Graph.from_links(
+        full.labels, tails, heads, directed=full.directed, attributes=full.attributes
+    )
+
+
+def on_nodes_of(observed: Graph, full: Graph) -> Graph:
+    """The observed links among the full graph's nodes, in its order."""
+    if observed.directed != full.directed:
+        raise InputError("Read 'graph' and 'observed' alike: both directed, or neither.")
+    position = find_labels(observed.labels, full.labels)
+    if (position < 0).any():
+        raise InputError(
+            f"The observed graph has the node {observed.labels[np.argmin(position)]!r}, which "
+            "the full graph lacks. Use the same labels in both."
+        )
+    tails, heads = (position[ends] for ends in observed.links())
+    aligned = Graph.from_links(full.labels, tails, heads, directed=full.directed)
+    return replace(aligned, attributes=full.attributes)

@@ -1,0 +1,1 @@
+"""Ways to rank nodes for a pair: one file each, whose `CHOICE` is a subclass of `Method`."""

@@ -1,0 +1,79 @@
+"""Maps that the embedder did not make as they are: true, noisy, a file's or a user's."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from tasks.errors import InputError
+from tasks.geometry.maps import HyperbolicMap
+from tasks.geometry.sides import AnyMap, on_labels, sides, with_sides
+from tasks.graph.graph import Graph
+from tasks.paths.user_method import reference
+from tasks.protocol.input_file import InputFile
+from tasks.randomness import stream
+
+
+def true_map(graph: Graph) -> AnyMap:
+    """The coordinates from which the graph was generated."""
+    suffixes = ["_out", "_in"] if graph.directed else [""]
+    if any(name + end not in graph.attributes for name in ("r", "theta") for end in suffixes):
+        raise InputError(
+            "The graph has no true coordinates. Use a generated one, such as "
+            "{generator: hyperbolic, nodes: 5000}."
+        )
+    return with_sides(
+        _bare_map(graph, graph.attributes["r" + end], graph.attributes["theta" + end])
+        for end in suffixes
+    )
+
+
+def add_noise(network_map: AnyMap, noise: float, seed: int) -> AnyMap:
+    """Add `noise` times 2 pi X to each angle and `noise` times R Y to each radius.
+
+    X and Y are uniform on [0, 1], as in Fig. 6 of Kitsak et al. (2023).
+    """
+    rng = stream(seed, "noise")
+
+    def shaken(side: HyperbolicMap) -> HyperbolicMap:
+        x, y = noise * rng.random((2, len(side.r)))
+        rim = side.radius if np.isfinite(side.radius) else np.nanmax(side.r)
+        return replace(side, r=side.r + rim * y, theta=(side.theta + 2 * np.pi * x) % (2 * np.pi))
+
+    return with_sides(map(shaken, sides(network_map).values()))
+
+
+def read_map(file: InputFile) -> AnyMap:
+    from tasks.geometry.map_files import load_map
+
+    return load_map(file.local())
+
+
+def fit_to_graph(network_map: AnyMap, graph: Graph) -> AnyMap:
+    """The map in the graph's node order."""
+    aligned = on_labels(network_map, graph.labels)
+    if not any(side.placed.any() for side in sides(aligned).values()):
+        raise InputError(
+            f"The map has none of the graph's nodes: it has {list(network_map.labels[:3])}, "
+            f"and the graph {list(graph.labels[:3])}. Use the same labels in both."
+        )
+    return aligned
+
+
+def embed_with(function: Callable[..., Any], graph: Graph, seed: int) -> AnyMap:
+    """The map of a user's `function(graph, seed)`, which returns a map or `(r, theta)`."""
+    found = function(graph, seed)
+    if isinstance(found, AnyMap):
+        return fit_to_graph(found, graph)
+    if np.shape(found) != (2, graph.node_count):
+        raise InputError(
+            f"{reference(function)} returned shape {np.shape(found)}. Return (r, theta), each "
+            f"with a value for all {graph.node_count:,} nodes (NaN if unplaced), or a map."
+        )
+    return _bare_map(graph, *found)
+
+
+def _bare_map(graph: Graph, r: np.ndarray, theta: np.ndarray) -> HyperbolicMap:
+    r, theta = np.asarray(r, float), np.asarray(theta, float)
+    return HyperbolicMap(graph.labels, r, theta, radius=np.nan, temperature=np.nan)

@@ -1,0 +1,101 @@
+"""Small tables of a link-removal experiment: a row per method, a column per swept value."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from tasks.protocol.study import Results, Summary
+from tasks.statistics import paired_differences, summarise
+
+MEASURES = {
+    "precision": "Precision",
+    "average_precision": "Average precision",
+    "removals": "Removals to disconnect",
+}
+BASELINES = ("network", "network-degree")
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Which swept option runs along a table or an axis, and which others part the panels."""
+
+    along: str
+    panels: list[str]
+
+    @staticmethod
+    def of(results: Results) -> "Layout":
+        table = results.main
+        varied = [key for key in results.swept if table[key].nunique(dropna=False) > 1]
+        # Sweeping the list of methods only adds methods, unless it repeats one.
+        if not table.duplicated([*set(varied) - {"methods"}, "replicate", "method", "pair"]).any():
+            varied = [key for key in varied if key != "methods"]
+        numeric = [key for key in varied if table[key].dtype.kind in "if"]
+        along = "missing" if "missing" in varied else [*numeric, *varied, "missing"][0]
+        return Layout(along, [key for key in varied if key != along])
+
+    @property
+    def keys(self) -> list[str]:
+        return [*self.panels, self.along]
+
+
+def interval_note(table: pd.DataFrame) -> str:
+    graphs = table["replicate"].nunique()
+    if graphs > 1:
+        return f"95% intervals, from the spread between {graphs} damaged graphs"
+    return "95% intervals, from the pairs of one damaged graph"
+
+
+def accuracy_summaries(table: pd.DataFrame, layout: Layout) -> Iterator[Summary]:
+    """The three measures, paired differences in precision, and what the methods had to go on."""
+    note = interval_note(table)
+    for measure, name in MEASURES.items():
+        means = summarise(table, measure, [*layout.keys, "method"])
+        digits = 0 if measure == "removals" else 3
+        yield Summary(f"{name} ({note})", _wide(means, layout, f",.{digits}f"))
+    methods = list(table["method"].unique())
+    for baseline in [name for name in BASELINES if name in methods] or methods[:1]:
+        if len(methods) > 1:
+            gains = paired_differences(table, "precision", baseline, on=["pair"], by=layout.keys)
+            caption = f"Precision minus that of {baseline}, pair by pair ({note})"
+            yield Summary(caption, _wide(gains, layout, "+.3f"))
+    yield _coverage(table, layout.keys)
+
+
+def shown(value: object) -> str:
+    """A swept value as a heading."""
+    if pd.isna(value):
+        return "none"
+    return f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def _wide(means: pd.DataFrame, layout: Layout, style: str) -> pd.DataFrame:
+    def cell(mean: float, high: float) -> str:
+        margin = "" if np.isnan(high) else f" ± {high - mean:{style.lstrip('+')}}"
+        return "" if np.isnan(mean) else f"{mean:{style}}{margin}"
+
+    rows: dict[tuple[str, ...], dict[str, str]] = {}
+    for mean in means.to_dict("records"):
+        names = {key: shown(mean[key]) for key in [*layout.panels, "method"]}
+        heading = f"{layout.along} {shown(mean[layout.along])}"
+        rows.setdefault(tuple(names.values()), names)[heading] = cell(mean["mean"], mean["high"])
+    return pd.DataFrame(list(rows.values()))
+
+
+def _coverage(table: pd.DataFrame, keys: list[str]) -> Summary:
+    pairs = table.drop_duplicates([*keys, "replicate", "pair"])
+    columns = {
+        "pairs": ("pair", "size"),
+        "redrawn": ("redrawn", "sum"),
+        "true nodes per pair": ("true_nodes", "mean"),
+        "nodes on the map": ("on_map", "mean"),
+        "true nodes on the map": ("true_on_map", "mean"),
+        "pairs on the map": ("ends_on_map", "mean"),
+    }
+    caption = (
+        "The pairs, and the shares that lie on the map: the damaged graph's largest component. "
+        "A pair with no true path node is redrawn. Paths count hops, whatever the links' weights"
+    )
+    grouped = pairs.groupby(keys, sort=False, dropna=False)
+    return Summary(caption, grouped.agg(**columns).reset_index())

@@ -1,0 +1,60 @@
+"""Drawing pairs, and finding their true path nodes in the full graph."""
+
+import numpy as np
+
+from tasks.errors import InputError
+from tasks.geometry.hyperbolic import angle_between
+from tasks.graph.graph import Graph
+from tasks.paths.trials import Trials
+from tasks.protocol.stages import Rows
+from tasks.randomness import stream
+
+MOST_DRAWS = 2000
+
+
+def connected_core(graph: Graph) -> np.ndarray:
+    """The largest set of nodes that can all reach each other."""
+    return graph.largest_component(strong=graph.directed)
+
+
+def true_angles(graph: Graph) -> np.ndarray:
+    if "theta" not in graph.attributes:
+        raise InputError(
+            "'angle' needs true angles, which only an undirected generated graph has. "
+            "Leave it out, or use {generator: hyperbolic, nodes: 5000}."
+        )
+    return np.asarray(graph.attributes["theta"], float)
+
+
+def draw_pair(
+    item: int,
+    trials: Trials,
+    candidates: np.ndarray,
+    threshold: float,
+    seed: int,
+    angle: float | None = None,
+    angles: np.ndarray | None = None,
+) -> Rows:
+    """A row per true path node of a random pair of candidates, redrawn until it has one.
+
+    With `angle`, the target is the candidate nearest to that far round the circle from the source.
+    """
+    if len(candidates) < 2:
+        raise InputError(
+            "No two nodes can reach each other, so there is no pair to draw. Lower 'missing', "
+            "or set 'pairs_from: full' to draw pairs before links are removed."
+        )
+    rng = stream(seed, "pair", item)
+    for redrawn in range(MOST_DRAWS):
+        source, target = rng.choice(candidates, 2, replace=False)
+        if angle is not None and angles is not None:
+            others = candidates[candidates != source]
+            aim = angles[source] + rng.choice([-angle, angle])
+            target = others[np.argmin(angle_between(angles[others], aim))]
+        nodes = np.flatnonzero(trials.relevance(source, target) > threshold)
+        if len(nodes):
+            return {"source": source, "target": target, "redrawn": redrawn, "node": nodes}
+    raise InputError(
+        f"None of {MOST_DRAWS:,} random pairs has a node of relevance above {threshold:g}. "
+        "Lower 'threshold' or 'removal': in a sparse graph, few paths survive a trial."
+    )

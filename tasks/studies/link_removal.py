@@ -1,0 +1,39 @@
+"""How well each method finds path nodes as links go missing (Kitsak et al. 2023, Fig. 2b)."""
+
+from collections.abc import Iterator
+
+from tasks.paths.link_removal import LinkRemoval, outputs
+from tasks.paths.summaries import MEASURES, Layout, accuracy_summaries, interval_note
+from tasks.protocol.study import Picture, Results, Study, Summary
+
+_CAPTIONS = {
+    "precision": "The share of true path nodes among as many top-ranked nodes",
+    "average_precision": "The mean precision at the rank of each true path node",
+    "removals": "Top-ranked nodes to remove until the pair is cut apart; fewer is better",
+}
+
+
+def present(results: Results) -> Iterator[Summary | Picture]:
+    from tasks.figures.accuracy import accuracy_figure, variants_figure
+
+    table, layout = results.main, Layout.of(results)
+    yield from accuracy_summaries(table, layout)
+    bars = f"Bars are {interval_note(table)}."
+    varied = [key for key in table if key.startswith("method.") and table[key].nunique() > 1]
+    if varied and len(table[layout.keys].drop_duplicates()) == 1:
+        caption = f"Precision as the methods' own options vary. {bars}"
+        yield Picture("options", caption, variants_figure(table, varied))
+    if layout.panels:
+        for measure, caption in _CAPTIONS.items():
+            yield Picture(measure, f"{caption}. {bars}", accuracy_figure(table, layout, [measure]))
+    else:
+        parts = " ".join(f"{MEASURES[key]}: {text.lower()}." for key, text in _CAPTIONS.items())
+        yield Picture("accuracy", f"{parts} {bars}", accuracy_figure(table, layout, list(MEASURES)))
+
+
+STUDY = Study(
+    "Which nodes lie on short paths between two others, when links are missing?",
+    LinkRemoval,
+    outputs,
+    present,
+)
