@@ -57,7 +57,7 @@ def draw_disk(
     axes.set(xlim=(-1.06 * rim, 1.06 * rim), ylim=(-1.06 * rim, 1.06 * rim), aspect="equal")
     axes.set_axis_off()
     if graph is not None:
-        draw_links(axes, network_map, network_map, graph)
+        draw_links(axes, network_map, graph)
     nodes = placed[np.argsort(network_map.r[placed])][:MOST_NODES][::-1]
     if len(nodes) == 0:
         return
@@ -76,14 +76,14 @@ def draw_disk(
     )
 
 
-def draw_links(axes: Axes, tails: HyperbolicMap, heads: HyperbolicMap, graph: Graph) -> None:
-    """The graph's links as faint geodesics, from points of `tails` to points of `heads`."""
+def draw_links(axes: Axes, network_map: HyperbolicMap, graph: Graph) -> None:
+    """The graph's links as faint geodesics. It has the map's nodes, in order."""
     sources, targets = graph.links()
-    drawn = np.flatnonzero(tails.placed[sources] & heads.placed[targets])
+    drawn = np.flatnonzero(network_map.placed[sources] & network_map.placed[targets])
     if len(drawn) > MOST_LINKS:
         drawn = stream(0, "drawn links").choice(drawn, MOST_LINKS, replace=False)
     faint = float(np.clip(9 / max(len(drawn), 1) ** 0.5, 0.1, 0.7))
-    a, b = tails.point(sources[drawn]), heads.point(targets[drawn])
+    a, b = network_map.point(sources[drawn]), network_map.point(targets[drawn])
     draw_geodesics(axes, a, b, "#8A97A6", linewidth=0.35, alpha=faint, zorder=1, rasterized=True)
 
 

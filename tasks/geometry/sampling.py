@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tasks.errors import InputError
 from tasks.geometry.maps import DirectedMap, HyperbolicMap
 from tasks.geometry.sampling_kernel import Bands, sample_bands
-from tasks.geometry.sides import AnyMap, ends, with_model
+from tasks.geometry.sides import AnyMap, ends, has_link_law, with_model
 from tasks.graph.graph import Graph
 from tasks.randomness import derive_seed
 
@@ -30,6 +31,10 @@ def sample_links(network_map: AnyMap, seed: int, *, draws: int = 1, keep: float 
     """
     if not 1 <= draws <= MOST_DRAWS:
         raise ValueError(f"draws must be from 1 to {MOST_DRAWS}, not {draws}")
+    if not has_link_law(network_map):
+        raise InputError(
+            "The map has no radius and temperature. Load it with its graph, to fit them."
+        )
     if isinstance(network_map, DirectedMap):
         model, heads = network_map.outgoing, _bands(network_map.incoming)
     else:

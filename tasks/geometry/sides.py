@@ -95,3 +95,9 @@ def placed_anywhere(network_map: AnyMap) -> np.ndarray:
     """Whether each node is placed on at least one side."""
     tails, heads = ends(network_map)
     return tails.placed | heads.placed
+
+
+def has_link_law(network_map: AnyMap) -> bool:
+    """Whether the map has a radius and a temperature; an imported one may lack them."""
+    model = ends(network_map)[0]
+    return not np.isnan([model.radius, model.temperature]).any()

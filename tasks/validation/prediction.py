@@ -52,8 +52,9 @@ def held_out_auc(
         predictors = _predictors(seen, network_map, thinned, fold_seed)
         sources, targets = (end[hide] for end in graph.links())
         plain.append(_wins(predictors, (sources, targets), unlinked))
-        # No map can know anything about a node that lost its every link.
-        out_degrees, in_degrees = _degrees(seen)
+        # No map can know where a node belongs once hiding has cut it off.
+        joined = seen.components() == 0
+        out_degrees, in_degrees = (degrees * joined for degrees in _degrees(seen))
         known = (out_degrees[sources] > 0) & (in_degrees[targets] > 0)
         hidden = sources[known], targets[known]
         matched.append(_wins(predictors, hidden, _paired_anew(hidden, graph, fold_seed)))

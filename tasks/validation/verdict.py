@@ -15,8 +15,9 @@ def judge(score: Estimate, clustering: float, model_clustering: float) -> tuple[
     """The verdict, and the reason for it in a few sentences."""
     if score.n < FEWEST_TESTS or not score.low <= score.high:
         return "undecided", (
-            f"Only {score.n} hidden links could be set against unlinked pairs in a way that "
-            f"degrees do not settle, and a verdict needs {FEWEST_TESTS}."
+            f"A verdict needs {FEWEST_TESTS} links that can be hidden without cutting their ends "
+            f"apart, and unlinked pairs to set against them; there are {score.n}. The network "
+            "is too small, too like a tree, or all but complete."
         )
     found = f"geometry score {score.mean:.2f}, 95% interval {score.low:.2f} to {score.high:.2f}"
     triangles = f"mean clustering {clustering:.2f} against the model's {model_clustering:.2f}"

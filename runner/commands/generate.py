@@ -1,0 +1,65 @@
+"""The `generate` command."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from runner.commands.console import Seed, deliver, remark
+from tasks.errors import InputError
+
+
+def _directed_only(help_text: str) -> Any:
+    return typer.Option(help=help_text, rich_help_panel="With --directed")
+
+
+def generate(
+    nodes: Annotated[int, typer.Option(help="The number of nodes.")] = 1000,
+    mean_degree: Annotated[float, typer.Option(help="Links a node; outgoing, if directed.")] = 10,
+    exponent: Annotated[float, typer.Option(help="Of the power law of degrees, above 1.")] = 2.5,
+    temperature: Annotated[float, typer.Option(help="From 0, most clustered, to below 1.")] = 0.5,
+    directed: Annotated[bool, typer.Option("--directed", help="Two points a node.")] = False,
+    exponent_in: Annotated[float | None, _directed_only("Of the in-degrees.")] = None,
+    angle_agreement: Annotated[
+        float | None, _directed_only("Of a node's two angles: 0 (default) to 1, equal.")
+    ] = None,
+    popularity_agreement: Annotated[
+        float | None, _directed_only("Of a node's two radii: 0 (default) to 1.")
+    ] = None,
+    seed: Seed = 0,
+    out: Annotated[
+        Path | None, typer.Option(help="Write the graph here (.csv, .tsv, .parquet or .graphml).")
+    ] = None,
+    map_file: Annotated[
+        Path | None, typer.Option("--map", help="Write the true coordinates here, as a map.")
+    ] = None,
+) -> None:
+    """Generate a random hyperbolic graph with its true coordinates."""
+    from tasks.geometry.map_files import save_map
+    from tasks.graph.generate import generate_graph, link_rows, write_graph
+
+    sided = {
+        "exponent_in": exponent_in,
+        "angle_agreement": angle_agreement,
+        "popularity_agreement": popularity_agreement,
+    }
+    given = {name: value for name, value in sided.items() if value is not None}
+    if given and not directed:
+        raise InputError(f"--{next(iter(given)).replace('_', '-')} needs --directed. Add it.")
+    if out and map_file and out.resolve() == map_file.resolve():
+        raise InputError(f"--out and --map both name {out}. Give each its own file.")
+    model = {"mean_degree": mean_degree, "exponent": exponent, "temperature": temperature}
+    graph, truth = generate_graph(nodes, directed=directed, seed=seed, **model, **given)
+    isolated = int((graph.undirected().degrees == 0).sum())
+    remark(f"{nodes:,} nodes ({isolated:,} without a link) and {graph.link_count:,} links.")
+    if out is None:
+        deliver(link_rows(graph), None)
+    else:
+        write_graph(graph, out)
+        remark(f"Wrote the graph to {out}.")
+    if map_file is not None:
+        save_map(truth, map_file)
+        remark(f"Wrote the true map to {map_file}.")
+
+
+COMMANDS = [generate]

@@ -1,0 +1,124 @@
+"""Commands on saved maps: `links`, `align`, `draw` and `import-map`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from runner.commands.console import Out, deliver, remark, show
+from runner.commands.map_input import MapFile, MapOut, OptionalGraph, graph_for_map, names_in
+from tasks.errors import InputError
+
+
+def links(
+    map_file: MapFile,
+    source: Annotated[str | None, typer.Argument(help="With TARGET, one pair.")] = None,
+    target: Annotated[str | None, typer.Argument()] = None,
+    pairs: Annotated[Path | None, typer.Option(help="A CSV with the header source,target.")] = None,
+    out: Out = None,
+) -> None:
+    """Give the hyperbolic distance and the link probability of pairs of nodes on a map."""
+    from tasks.geometry.links import link_table
+    from tasks.geometry.map_files import load_map
+    from tasks.geometry.sides import has_link_law
+    from tasks.graph.reading.pairs import read_pairs
+
+    if (target is None) == (pairs is None) or (source is None) != (target is None):
+        raise InputError("Give either two nodes or --pairs FILE.")
+    network_map = load_map(map_file)
+    asked = read_pairs(pairs, network_map.labels) if pairs else [(source, target)]
+    table = link_table(network_map, asked)
+    if unplaced := int(table.distance.isna().sum()):
+        remark(f"{unplaced:,} of {len(table):,} pairs have an unplaced end, and no distance.")
+    if not has_link_law(network_map):
+        remark(
+            f"{map_file} has no radius and temperature, so there are no probabilities. "
+            "'geodesica import-map' takes them, or fits them to the graph."
+        )
+    deliver(table, out)
+
+
+def align(
+    map_file: MapFile,
+    reference: Annotated[Path, typer.Argument(help="The map to turn it onto.")],
+    out: MapOut = None,
+    shifts: Annotated[
+        Path | None, typer.Option(help="Write here how far each node still differs.")
+    ] = None,
+) -> None:
+    """Turn, and if need be mirror, a map onto another, and say how well their angles agree."""
+    import pandas as pd
+
+    from tasks.analysis.series import change
+    from tasks.geometry.alignment import align_maps
+    from tasks.geometry.map_files import load_map, save_map
+
+    found = align_maps(load_map(map_file), load_map(reference))
+    turn = {"shared": len(found.shifts), "rotation": found.rotation, "reflected": found.reflected}
+    show(pd.DataFrame([turn | change(found)]))
+    if out is not None:
+        save_map(found.map, out)
+        remark(f"Wrote the aligned map to {out}.")
+    if shifts is not None:
+        deliver(found.shifts, shifts)
+
+
+def draw(
+    map_file: MapFile,
+    out: Annotated[Path, typer.Option("--out", "--plot", help="A .png, .pdf or .svg to write.")],
+    graph: OptionalGraph = None,
+    highlight: Annotated[str, typer.Option(help="Nodes to mark and name.", metavar="A,B")] = "",
+    path: Annotated[str, typer.Option(help="A path to draw, hop by hop.", metavar="A,B")] = "",
+    groups: Annotated[
+        Path | None, typer.Option(help="A table of nodes and their groups, to colour them.")
+    ] = None,
+    hubs: Annotated[int, typer.Option(min=0, help="How many innermost nodes to name.")] = 10,
+) -> None:
+    """Draw a map in the disk, with links as geodesics if the graph is given."""
+    from tasks.analysis.node_data import read_groups
+
+    from tasks.figures.maps import draw_map
+    from tasks.figures.style import save_figure
+    from tasks.geometry.map_files import load_map
+
+    network_map = load_map(map_file)
+    figure = draw_map(
+        network_map,
+        graph_for_map(graph, network_map),
+        highlight=names_in(highlight),
+        path=names_in(path),
+        groups=read_groups(groups) if groups else None,
+        hubs=hubs,
+    )
+    save_figure(figure, out)
+    remark(f"Wrote {out}.")
+
+
+def import_map(
+    file: Annotated[
+        Path, typer.Argument(help="Mercator's .inf_coord, 'node kappa theta' or 'node r theta'.")
+    ],
+    out: MapOut = None,
+    graph: OptionalGraph = None,
+    directed: Annotated[bool, typer.Option("--directed", help="Read the graph so.")] = False,
+    layout: Annotated[
+        str | None, typer.Option(help="What the second unnamed column holds.", metavar="r|kappa")
+    ] = None,
+    degrees: Annotated[bool, typer.Option("--degrees", help="Angles are in degrees.")] = False,
+    radius: Annotated[float | None, typer.Option(help="Of the disk, for radii.")] = None,
+    temperature: Annotated[float | None, typer.Option(help="Of the link probability.")] = None,
+    beta: Annotated[float | None, typer.Option(help="1 / temperature.")] = None,
+    mu: Annotated[float | None, typer.Option(help="For hidden degrees.")] = None,
+) -> None:
+    """Convert another tool's map. Parameters that it lacks are given, or fitted to the graph."""
+    from runner.commands.graph_input import GraphFile
+    from tasks.geometry import map_import
+    from tasks.geometry.map_files import map_table
+
+    network = GraphFile(graph, {"directed": directed, "transform": None}).read() if graph else None
+    model = {"radius": radius, "temperature": temperature, "beta": beta, "mu": mu}
+    network_map = map_import.import_map(file, network, layout=layout, degrees=degrees, **model)
+    deliver(map_table(network_map), out)
+
+
+COMMANDS = [links, align, draw, import_map]

@@ -1,0 +1,1 @@
+"""What a map says about its nodes: core, sectors, attributes and change over time."""

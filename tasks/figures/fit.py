@@ -1,0 +1,60 @@
+"""Figures of a fit report, drawn from its tables."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from tasks.figures.style import PALETTE, new_figure, styled
+
+_PREDICTORS = {"map": PALETTE[0], "undirected map": PALETTE[5], "degrees": PALETTE[6]}
+_TESTS = {"in_sample_auc": "in sample", "held_out_auc": "held out", "matched_auc": "matched"}
+
+
+@styled()
+def fit_figure(
+    prediction: pd.DataFrame, probability: pd.DataFrame, distributions: pd.DataFrame, title: str
+) -> Figure:
+    """Link prediction, link probability by distance, and a panel for each distribution."""
+    figure, axes = new_figure(2, 3, panel=(3.3, 2.8))
+    figure.suptitle(title)
+    _draw_prediction(axes[0], prediction)
+    _draw_probability(axes[1], probability)
+    measures = distributions.groupby("measure", sort=False)
+    for panel, (measure, curve) in zip(axes[-len(measures) :], measures, strict=True):
+        _draw_distribution(panel, str(measure), curve)
+    for unused in axes[2 : -len(measures)]:
+        unused.remove()
+    axes[-len(measures)].legend()
+    return figure
+
+
+def _draw_prediction(axes: Axes, prediction: pd.DataFrame) -> None:
+    width = 0.84 / len(prediction)
+    for place, (name, row) in enumerate(prediction.set_index("predictor").iterrows()):
+        middles = np.arange(len(_TESTS)) + (place - (len(prediction) - 1) / 2) * width
+        bars = axes.bar(middles, row[list(_TESTS)], width, color=_PREDICTORS[name], label=name)
+        axes.bar_label(bars, fmt="%.2f", fontsize=6.5)
+    axes.axhline(0.5, color="black", linewidth=0.5, linestyle=":")
+    axes.set_xticks(range(len(_TESTS)), list(_TESTS.values()))
+    axes.set(ylim=(0, 1.08), ylabel="AUC")
+    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, fontsize=7, handlelength=1)
+
+
+def _draw_probability(axes: Axes, curve: pd.DataFrame) -> None:
+    seen = curve[curve.links > 0]
+    axes.plot(curve.distance, curve.model, color=PALETTE[0], label="model")
+    axes.plot(seen.distance, seen.empirical, "o", color="black", markersize=3, label="network")
+    axes.set(xlabel="hyperbolic distance", ylabel="link probability")
+    if len(seen):
+        axes.set(ylim=(seen.empirical.min() / 5, 1.5), yscale="log")
+
+
+def _draw_distribution(axes: Axes, measure: str, curve: pd.DataFrame) -> None:
+    axes.fill_between(curve.value, curve.low, curve.high, color=PALETTE[0], alpha=0.25, linewidth=0)
+    axes.plot(curve.value, curve.model, color=PALETTE[0], label="model")
+    seen = curve[curve.observed > 0]
+    axes.plot(seen.value, seen.observed, "o", color="black", markersize=2.5, label="network")
+    axes.set(xlabel=measure, ylabel="share of nodes at or above")
+    if measure != "clustering" and (curve.value > 0).all():
+        axes.set(xscale="log", yscale="log")

@@ -1,0 +1,63 @@
+"""The columns of a map file, checked: labels, points and constants."""
+
+import numpy as np
+import pandas as pd
+
+from tasks.errors import InputError
+from tasks.graph.reading.cells import Cells
+from tasks.graph.reading.column_names import fold
+
+# Past this, the hyperbolic sines in a distance overflow.
+LARGEST_RADIUS = 300
+
+
+def column_among(cells: Cells, *names: str) -> str | None:
+    """The first of these columns that the table has, in any letter case."""
+    present = {fold(name): name for name in cells.rows}
+    return next((present[fold(name)] for name in names if fold(name) in present), None)
+
+
+def read_labels(cells: Cells, name: str) -> pd.Index:
+    labels = pd.Index(cells.filled(name)).rename(None)
+    if labels.has_duplicates:
+        row = int(np.argmax(labels.duplicated()))
+        raise cells.error(row, f"the node {labels[row]!r} has a second row. Keep only one.")
+    return labels
+
+
+def read_points(
+    cells: Cells, radial: str, angular: str, largest: float = LARGEST_RADIUS
+) -> tuple[np.ndarray, np.ndarray]:
+    """Two columns of coordinates; both are NaN for an unplaced node."""
+    r, theta = cells.numbers(radial), cells.numbers(angular)
+    for wrong, message in [
+        (np.isnan(r) != np.isnan(theta), "Give both coordinates or, if it is unplaced, neither."),
+        (np.isinf(r) | np.isinf(theta), "Coordinates must be finite."),
+        (r < 0, f"{radial} cannot be negative."),
+        (r > largest, f"A radius at curvature -1 is at most {largest}; is this a hidden degree?"),
+    ]:
+        if wrong.any():
+            row = int(np.argmax(wrong))
+            raise cells.error(row, f"the node lies at ({r[row]:g}, {theta[row]:g}). {message}")
+    return r, theta
+
+
+def read_constant(cells: Cells, name: str, low: float = -np.inf, below: float = np.inf) -> float:
+    """The one value of a parameter's column, or NaN if it is empty."""
+    values = cells.numbers(cells.name_of(name))
+    differs = ~np.isclose(values, values[0], rtol=0, atol=0, equal_nan=True)
+    if differs.any():
+        row = int(np.argmax(differs))
+        raise cells.error(
+            row,
+            f"{name} is {values[row]:g} here and {values[0]:g} in the first row. A map has one "
+            "value: the file may be cut off, or hold rows of two maps.",
+        )
+    if values[0] < low or values[0] >= below:
+        raise cells.error(0, f"{name} is {values[0]:g}, outside [{low:g}, {below:g}). Correct it.")
+    return float(values[0])
+
+
+def require_rows(cells: Cells) -> None:
+    if cells.rows.empty:
+        raise InputError(f"{cells.origin} has no nodes. Make a map with 'geodesica embed'.")

@@ -1,0 +1,40 @@
+"""Generating a random hyperbolic graph, and writing it out."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from tasks.geometry.sides import AnyMap
+from tasks.graph.generators.directed_hyperbolic import RandomDirected
+from tasks.graph.generators.hyperbolic import RandomHyperbolic
+from tasks.graph.graph import Graph
+from tasks.graph.graphml import write_graphml
+from tasks.table_files import write_table
+
+
+def generate_graph(
+    nodes: int, *, directed: bool = False, seed: int = 0, **options: Any
+) -> tuple[Graph, AnyMap]:
+    """A random hyperbolic graph and its true map.
+
+    The options are `mean_degree`, `exponent` and `temperature` and, if directed, `exponent_in`,
+    `angle_agreement` and `popularity_agreement`.
+    """
+    generator = RandomDirected if directed else RandomHyperbolic
+    return generator(nodes=nodes, **options).graph_and_map(seed)
+
+
+def link_rows(graph: Graph) -> pd.DataFrame:
+    """Each link once: `source`, `target` and, if the graph has them, `weight`."""
+    sources, targets = graph.links()
+    table = pd.DataFrame({"source": graph.labels[sources], "target": graph.labels[targets]})
+    return table if graph.weights is None else table.assign(weight=graph.link_weights())
+
+
+def write_graph(graph: Graph, path: str | Path) -> None:
+    """GraphML, which keeps isolated nodes and attributes, if `path` ends so; else `link_rows`."""
+    if Path(path).suffix.lower() == ".graphml":
+        write_graphml(graph, path)
+    else:
+        write_table(link_rows(graph), path)
