@@ -1,0 +1,151 @@
+"""Figures of travel-time maps and of Gram spectra, drawn from their tables."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.colors import hsv_to_rgb
+from matplotlib.figure import Figure
+from mpl_toolkits.mplot3d.art3d import Line3DCollection
+
+from tasks.figures.style import PALETTE, new_figure, styled
+from tasks.mds.embeddability import Embeddability
+from tasks.mds.geography import facing
+from tasks.mds.travel_time import TravelTimeMap
+
+_MOST_LINKS = 60_000
+_VIEWS = ((25, -60), (8, 0), (8, -45))
+
+
+def draw_travel_time_map(result: TravelTimeMap) -> Figure:
+    """The ground beside the map, each node's distortion, a Shepard plot, and 3D views if any."""
+    return map_figure(result.table_with_ground(), result.links(), result.sample_pairs())
+
+
+def draw_spectrum(result: Embeddability) -> Figure:
+    """The largest and the most negative eigenvalues of the Gram matrix."""
+    return spectrum_figure({"": result.spectrum_table()})
+
+
+@styled()
+def map_figure(nodes: pd.DataFrame, links: pd.DataFrame, pairs: pd.DataFrame) -> Figure:
+    axes_of_map = nodes.filter(regex=r"^x\d+$").dropna(axis="columns").to_numpy()
+    points = np.pad(axes_of_map, ((0, 0), (0, max(2 - axes_of_map.shape[1], 0))))
+    ends = _ends(nodes, links)
+    ground = nodes.filter(["ground_x", "ground_y"]).dropna(axis="columns").to_numpy()
+    grounded, solid = ground.shape[1] == 2, points.shape[1] >= 3
+    turned = facing(points, ground) if grounded else points
+    base = ground if grounded else turned[:, :2]
+    colours = _compass_colours(base)
+    columns = 3 if solid or not grounded else 2
+    figure, panels = new_figure(2 if solid or grounded else 1, columns, panel=(4.6, 4.2))
+    free = list(panels)
+    if grounded:
+        _draw_network(free.pop(0), ground, ends, colours, "On the ground")
+    curved = "curvature" in nodes and nodes["curvature"].notna().any()
+    title = "Hyperbolic map" if curved else "Travel-time map"
+    title += f": 2 of {points.shape[1]} axes" * solid
+    _draw_network(free.pop(0), turned[:, :2], ends, colours, title)
+    _draw_distortion(free.pop(0), base, nodes["distortion"].to_numpy())
+    _draw_shepard(free.pop(0), pairs)
+    for flat, view in zip(free, _VIEWS, strict=False):
+        place = flat.get_subplotspec()
+        flat.remove()
+        _draw_solid(figure, place, turned[:, :3], ends, view)
+    return figure
+
+
+@styled()
+def spectrum_figure(spectra: dict[str, pd.DataFrame], shown: int = 12) -> Figure:
+    columns = min(len(spectra), 3)
+    figure, panels = new_figure(-(-len(spectra) // columns), columns, panel=(4.2, 2.9))
+    for axes, (name, spectrum) in zip(panels, spectra.items(), strict=False):
+        share = 100 * spectrum["share"].to_numpy()
+        for values, colour, label in ((share, 0, "positive"), (-share[::-1], 1, "negative")):
+            leading = np.maximum(values[:shown], 0) * (-1) ** colour
+            total = np.maximum(values, 0).sum()
+            rank = np.arange(1, len(leading) + 1)
+            axes.bar(rank, leading, color=PALETTE[colour], label=f"{label}: {total:.1f}% in all")
+        axes.axhline(0, color="black", linewidth=0.6)
+        axes.locator_params(axis="x", integer=True)
+        axes.set(title=name, xlabel="Rank by size", ylabel="Share of the Gram spectrum (%)")
+        axes.legend()
+    for axes in panels[len(spectra) :]:
+        axes.remove()
+    return figure
+
+
+def _ends(nodes: pd.DataFrame, links: pd.DataFrame) -> np.ndarray:
+    labels = pd.Index(nodes["node"])
+    return np.column_stack([labels.get_indexer(links[end]) for end in ("source", "target")])
+
+
+def _compass_colours(points: np.ndarray) -> np.ndarray:
+    """Hue by direction from the middle, so that a district can be found again on the other map."""
+    x, y = (points - np.median(points, axis=0)).T
+    outward = np.argsort(np.argsort(np.hypot(x, y))) / len(points)
+    hue = np.arctan2(y, x) / (2 * np.pi) % 1
+    return hsv_to_rgb(np.column_stack([hue, 0.35 + 0.6 * outward, 0.45 + 0.35 * outward]))
+
+
+def _line_width(links: int) -> float:
+    return float(np.clip(40 / np.sqrt(links + 1), 0.25, 1.5))
+
+
+def _draw_network(
+    axes: Axes, points: np.ndarray, ends: np.ndarray, colours: np.ndarray, title: str
+) -> None:
+    if len(ends) <= _MOST_LINKS:
+        lines = LineCollection(
+            list(points[ends]),
+            colors=colours[ends[:, 0]],
+            linewidths=_line_width(len(ends)),
+            rasterized=len(ends) > 3000,
+        )
+        axes.add_collection(lines)
+    if len(ends) > _MOST_LINKS or len(points) < 200:
+        _dots(axes, points, c=colours)
+    _frame(axes, title)
+
+
+def _dots(axes: Axes, points: np.ndarray, **style: object) -> object:
+    size = float(np.clip(12_000 / len(points), 0.1, 30))
+    return axes.scatter(*points.T, s=size, linewidths=0, rasterized=len(points) > 3000, **style)  # type: ignore[arg-type]
+
+
+def _frame(axes: Axes, title: str) -> None:
+    axes.autoscale_view()
+    axes.set_aspect("equal", adjustable="datalim")
+    axes.set_title(title)
+    axes.set_axis_off()
+
+
+def _draw_distortion(axes: Axes, points: np.ndarray, distortion: np.ndarray) -> None:
+    order = np.argsort(distortion)
+    top = max(100 * float(np.quantile(distortion, 0.99)), 1.0)
+    dots = _dots(axes, points[order], c=100 * distortion[order], cmap="YlOrRd", vmin=0, vmax=top)
+    axes.figure.colorbar(dots, ax=axes, shrink=0.7, extend="max", label="Mean error (%)")  # type: ignore[arg-type]
+    _frame(axes, "Where distances are distorted")
+
+
+def _draw_shepard(axes: Axes, pairs: pd.DataFrame) -> None:
+    axes.scatter(
+        pairs["distance"], pairs["map_distance"], s=4, alpha=0.25, linewidths=0, rasterized=True
+    )
+    axes.axline((0, 0), slope=1, color="black", linewidth=0.8)
+    axes.set(title="Shepard plot", xlabel="Shortest-path distance", ylabel="Distance on the map")
+
+
+def _draw_solid(
+    figure: Figure, place: object, points: np.ndarray, ends: np.ndarray, view: tuple[int, int]
+) -> None:
+    axes = figure.add_subplot(place, projection="3d", elev=view[0], azim=view[1])  # type: ignore[call-overload]
+    ends = ends[:: len(ends) // _MOST_LINKS + 1]
+    lines = Line3DCollection(
+        points[ends], cmap="viridis", linewidths=_line_width(len(ends)), rasterized=True
+    )
+    lines.set_array(points[ends[:, 0], 2])
+    axes.add_collection3d(lines, autolim=len(ends) > 0)
+    extent = np.ptp(points, axis=0)
+    axes.set_box_aspect(np.maximum(extent, 0.05 * extent.max()), zoom=1.15)
+    axes.set(xticks=[], yticks=[], zticks=[], title=f"In 3D, from {view[0]}° above")

@@ -1,0 +1,105 @@
+"""Nodes settled by A* under heuristics from the ground, from a map and from landmarks."""
+
+from collections.abc import Iterator
+from typing import Annotated, Literal, get_args
+
+import pandas as pd
+from matplotlib.figure import Figure
+from pydantic import Field, PositiveInt
+
+from tasks.figures.style import PALETTE, new_figure, styled
+from tasks.mds import heuristics
+from tasks.mds.cases import by_case
+from tasks.mds.heuristics import HeuristicName
+from tasks.mds.methods import Dimensions, fit_layout
+from tasks.mds.queries import answer_query
+from tasks.mds.stages import metric_stage, search_seconds
+from tasks.protocol.graph_source import GraphOption
+from tasks.protocol.input_file import InputFile
+from tasks.protocol.stages import Stage, for_each, stage
+from tasks.protocol.study import Output, Picture, Results, Study, StudyOptions, Summary
+from tasks.statistics import summarise
+
+
+class AStar(StudyOptions):
+    graph: GraphOption
+    coordinates: InputFile | None = None
+    """A table of node, x, y for `straight-line`, if the graph's own file has none."""
+    heuristics: Annotated[tuple[HeuristicName, ...], Field(min_length=1)] = get_args(HeuristicName)
+    method: Literal["landmark", "classical", "stress"] = "landmark"
+    """How the map behind `embedding` and `embedding-scaled` is made."""
+    dims: Annotated[tuple[Dimensions, ...], Field(min_length=1)] = (2, 8)
+    """That map's dimensions."""
+    landmarks: Annotated[tuple[PositiveInt, ...], Field(min_length=1)] = (4, 16)
+    """The numbers of landmarks. Each takes two numbers a node, a distance to it and one back."""
+    queries: PositiveInt = 1000
+
+
+def outputs(case: AStar) -> Iterator[Output]:
+    metric = metric_stage(case.graph, case, case.coordinates)
+    for name in dict.fromkeys(case.heuristics):
+        for numbers, heuristic in _heuristics(name, metric, case).items():
+            rows = for_each(
+                case.queries,
+                answer_query,
+                metric=metric,
+                heuristic=heuristic.hold(),
+                seed=case.seed_for("queries"),
+            ).costing(seconds=search_seconds(case.graph))
+            yield Output(rows, columns={"heuristic": name, "numbers_per_node": numbers})
+
+
+def _heuristics(name: str, metric: Stage, case: AStar) -> dict[int, Stage]:
+    """The variants of one heuristic, by the numbers that they keep for each node."""
+    seed = case.seed_for("heuristic")
+    if name == "dijkstra":
+        return {0: stage(heuristics.no_heuristic, metric=metric)}
+    if name == "straight-line":
+        return {2: stage(heuristics.straight_line, metric=metric)}
+    if name == "landmarks":
+        return {
+            2 * count: stage(heuristics.landmark_bounds, metric=metric, count=count, seed=seed)
+            for count in case.landmarks
+        }
+    fit = heuristics.moved_to_fit if name == "embedding" else heuristics.shrunk_to_fit
+    return {
+        dim: stage(
+            fit,
+            metric=metric,
+            layout=stage(fit_layout, metric=metric, method=case.method, dim=dim, seed=seed),
+        ).costing(seconds=500 * dim * search_seconds(case.graph) * (name == "embedding"))
+        for dim in case.dims
+    }
+
+
+def present(results: Results) -> Iterator[Summary | Picture]:
+    variant = ["heuristic", "numbers_per_node"]
+    summaries = {}
+    for case in by_case(results):
+        rows = case.tables[""]
+        summary = summarise(rows, "settled", variant).rename(columns={"mean": "settled"})
+        summary["of_dijkstra"] = summary["settled"] / rows["dijkstra_settled"].mean()
+        summaries[case.title] = pd.DataFrame(case.values, summary.index).join(summary)
+    caption = "Nodes settled per query, with 95% intervals. Every route was exactly shortest."
+    yield Summary(caption, pd.concat(summaries.values(), ignore_index=True))
+    caption = "Fewer is better. In brackets: the numbers that a heuristic keeps for each node."
+    yield Picture("settled", caption, _bars(summaries))
+
+
+@styled()
+def _bars(summaries: dict[str, pd.DataFrame]) -> Figure:
+    colours = dict(zip(get_args(HeuristicName), [PALETTE[i] for i in (6, 4, 5, 0, 2)], strict=True))
+    columns = min(len(summaries), 2)
+    figure, panels = new_figure(-(-len(summaries) // columns), columns, panel=(5.2, 2.8))
+    for axes, (title, rows) in zip(panels, summaries.items(), strict=False):
+        names = rows["heuristic"] + " (" + rows["numbers_per_node"].astype("str") + ")"
+        bars = axes.barh(names, 100 * rows["of_dijkstra"], color=rows["heuristic"].map(colours))
+        axes.bar_label(bars, fmt="%.0f", padding=2)
+        axes.invert_yaxis()
+        axes.set(title=title, xlabel="Settled nodes (% of Dijkstra's)", xlim=(0, 110))
+    for axes in panels[len(summaries) :]:
+        axes.remove()
+    return figure
+
+
+STUDY = Study("Does moving the nodes help A*?", AStar, outputs, present)

@@ -1,0 +1,130 @@
+"""Travel-time maps against their peers, in CPU time on one thread.
+
+python -m tests.benchmarks.mds [classical] [stress] [landmark] [new-york]
+
+Needs GEODESICA_DATA; `stress` needs scikit-learn, and `new-york` NetworKit.
+"""
+
+import os
+import resource
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+from scipy.linalg import orthogonal_procrustes
+from threadpoolctl import threadpool_limits
+
+from tasks.graph.reading.read import read_graph
+from tasks.mds.layout import Layout
+from tasks.mds.methods import fit_layout
+from tasks.mds.metric import path_metric
+from tasks.mds.quality import measure
+from tasks.threads import limit_threads
+
+
+def roads(name, **options):
+    return read_graph(Path(os.environ["GEODESICA_DATA"]) / "roads" / name, **options)
+
+
+def timed(work, repeats=1):
+    """The result, and the least CPU time of the repeats; so the first may compile."""
+    seconds = []
+    for _ in range(repeats):
+        start = time.process_time()
+        result = work()
+        seconds.append(time.process_time() - start)
+    return result, min(seconds)
+
+
+def ours(graph, method, **options):
+    return timed(lambda: fit_layout(path_metric(graph), method, **options), repeats=3)
+
+
+def classical():
+    import networkx as nx
+
+    graph = roads("campinas_osmnx.graphml.gz", weight="length")
+    network = nx.from_scipy_sparse_array(graph.to_scipy(weighted=True))
+
+    def recipe():
+        squares = nx.floyd_warshall_numpy(network) ** 2
+        centring = np.eye(len(squares)) - 1 / len(squares)
+        values, vectors = np.linalg.eig(-0.5 * centring @ squares @ centring)
+        top = np.argsort(-values.real)[:2]
+        return vectors.real[:, top] * np.sqrt(values.real[top])
+
+    (layout, seconds), (points, peer) = ours(graph, "classical"), timed(recipe)
+    turned = points @ orthogonal_procrustes(points, layout.points)[0]
+    gap = np.abs(turned - layout.points).max() / np.abs(points).max()
+    print(f"classical, Campinas: {seconds:.3f} s; Floyd-Warshall and eig {peer:.1f} s")
+    print(f"  {peer / seconds:.0f} times faster; the maps differ by {gap:.1e} of their size")
+
+
+def stress():
+    from sklearn.manifold import MDS
+
+    graph = roads("campinas_osmnx.graphml.gz", weight="length")
+    metric = path_metric(graph)
+    layout, seconds = ours(graph, "stress")
+    print(f"stress, Campinas: {measure(metric, layout).stress:.5f} in {seconds:.3f} s")
+    distances = metric.matrix()
+    distances = (distances + distances.T) / 2
+    for start in ("random", "classical_mds"):
+        smacof = MDS(metric="precomputed", init=start, n_init=1, random_state=0)
+        points, peer = timed(lambda smacof=smacof: smacof.fit_transform(distances))
+        print(
+            f"  scikit-learn, given the distances, {start} start: "
+            f"{measure(metric, Layout(points)).stress:.5f} in {peer:.1f} s ({peer / seconds:.0f} times)"
+        )
+
+
+def landmark():
+    graph = roads("Goldcoast_network_2016_01.tntp.gz", weight="free_flow_time")
+    metric = path_metric(graph)
+    exact, slow = timed(lambda: fit_layout(metric, "classical"))
+    print(f"classical, Gold Coast: {measure(metric, exact).stress:.4f} in {slow:.2f} s")
+    for seed in range(3):
+        layout, seconds = ours(graph, "landmark", seed=seed)
+        print(f"  landmark, seed {seed}: {measure(metric, layout).stress:.4f} in {seconds:.3f} s")
+
+
+def new_york():
+    graph = roads("NY.gr.xz")
+    metric = path_metric(graph)
+    sources = np.random.default_rng(0).choice(metric.size, 50, replace=False)
+
+    def report(name, points, seconds):
+        # PivotMDS has no scale of its own, so every map gets the scale that suits it best.
+        sums = np.zeros(3)
+        for source in sources[:, None]:
+            true, mapped = metric.rows(source)[0], Layout(np.array(points)).rows(source)[0]
+            sums += true @ mapped, true @ true, mapped @ mapped
+        print(f"{name}: {np.sqrt(1 - sums[0] ** 2 / sums[1] / sums[2]):.4f} in {seconds:.2f} s")
+
+    for method, landmarks in (("landmark", 25), ("landmark", None), ("stress", None)):
+        layout, seconds = timed(
+            lambda method=method, landmarks=landmarks: fit_layout(
+                path_metric(graph), method, landmarks=landmarks
+            )
+        )
+        report(f"{method}, New York, {landmarks or 'default'} landmarks", layout.points, seconds)
+        print(f"  peak memory {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.2f} GB")
+
+    import networkit
+
+    networkit.setNumberOfThreads(1)
+    networkit.setSeed(0, False)
+    network = networkit.Graph(metric.size)
+    network.addEdges(tuple(ends.astype(np.uint64) for ends in metric.graph.links()))
+    for pivots in (10, 25, 50):
+        peer = networkit.viz.PivotMDS(network, 2, pivots)
+        seconds = timed(peer.run)[1]
+        report(f"NetworKit PivotMDS, {pivots} pivots", peer.getCoordinates(), seconds)
+
+
+if __name__ == "__main__":
+    parts = {"new-york": new_york, "classical": classical, "stress": stress, "landmark": landmark}
+    with threadpool_limits(1), limit_threads(1):
+        for name in sys.argv[1:] or parts:
+            parts[name]()
