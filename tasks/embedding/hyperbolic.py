@@ -1,22 +1,38 @@
 """Maps of undirected networks in the hyperbolic disk."""
 
-import numpy as np
+import logging
+from typing import cast
 
-from tasks.embedding.chain import Chain, likelihood_of
-from tasks.embedding.model import Network, to_radians
-from tasks.embedding.popularity import fit_reach, hidden_degrees, tail_exponent
-from tasks.embedding.start import nested_angles
-from tasks.embedding.temperature import fit_temperature
+from tasks.embedding.likelihood.mapping import best_map, posterior_maps
+from tasks.embedding.likelihood.problem import HiddenDegrees, Settings
 from tasks.geometry.maps import HyperbolicMap
 from tasks.graph.graph import Graph
-from tasks.randomness import stream
+
+log = logging.getLogger(__name__)
 
 
 def embed(
-    graph: Graph, *, missing: float = 0.0, temperature: float | None = None, seed: int = 0
+    graph: Graph,
+    *,
+    missing: float = 0.0,
+    temperature: float | None = None,
+    exponent: float | None = None,
+    radius: float | None = None,
+    hidden_degrees: HiddenDegrees | None = None,
+    seed: int = 0,
 ) -> HyperbolicMap:
-    """The map of the graph's largest component; other nodes are unplaced."""
-    return _maps(graph, missing, temperature, seed, 0)[0]
+    """The most likely map of a graph from which a share `missing` of the links is absent.
+
+    The map has the graph's nodes in the graph's order. Those outside the largest component are
+    unplaced, with NaN for coordinates. Whatever is left as `None` is inferred:
+
+    - `temperature`, from 0 to 1: how softly the link probability falls with distance.
+    - `exponent`: hidden degrees follow this power law, in the order of the degrees.
+    - `radius`: the size of the disk. It shifts every `r`, and keeps the link probabilities.
+    - `hidden_degrees`: by label, each node's expected degree in the complete network.
+    """
+    settings = Settings(missing, temperature, radius, (exponent,), (hidden_degrees,))
+    return cast(HyperbolicMap, best_map(_undirected(graph), settings, seed))
 
 
 def sample_maps(
@@ -28,58 +44,16 @@ def sample_maps(
     temperature: float | None = None,
     seed: int = 0,
 ) -> list[HyperbolicMap]:
-    """`samples` draws from the posterior of each of `chains` independent fits."""
-    return [
-        each
-        for chain in range(chains)
-        for each in _maps(graph, missing, temperature, seed * 1000 + chain, samples)
-    ]
+    """`samples` draws from the posterior for each of `chains` independent fits, chain by chain.
+
+    The draws of one chain share their rotation and their large-scale order. Those of different
+    chains do not: compare them by distances, or align them first.
+    """
+    maps = posterior_maps(_undirected(graph), Settings(missing, temperature), seed, chains, samples)
+    return cast(list[HyperbolicMap], maps)
 
 
-def _maps(
-    graph: Graph, missing: float, temperature: float | None, seed: int, samples: int
-) -> list[HyperbolicMap]:
-    graph = graph.undirected()
-    nowhere = np.full(graph.node_count, np.nan)
-    if graph.link_count == 0:
-        return [HyperbolicMap(graph.labels, nowhere, nowhere, 0.0, 0.5, missing)] * max(samples, 1)
-    random, nodes = stream(seed, "embedding"), graph.largest_component()
-    network = Network.of(graph.to_scipy()).subset(nodes)
-    hidden, unseen = hidden_degrees(network.degrees), max(missing, 0.1)
-    current = temperature or 0.6
-    reach = fit_reach(hidden, network.side, 1 / current, 1 - unseen)
-    size = network.degrees.astype(np.float32) ** -0.25
-    angles = nested_angles(
-        network.indptr,
-        network.indices,
-        size[network.rows] * size[network.indices],
-        reach,
-        np.full(len(nodes), 1 / len(nodes)),
-        random,
-        48,
-        1.0,
-        100,
-        8,
-        6,
-    )
-    order = np.argsort(angles)
-    network, nodes, hidden = network.subset(order), nodes[order], hidden[order]
-    chain = Chain(angles[order], random)
-    for _ in range(10):
-        reach = fit_reach(hidden, network.side, 1 / current, 1 - unseen)
-        likelihood = likelihood_of(network, reach, 1 / current, unseen)
-        for _ in range(4):
-            chain.sweep(likelihood)
-        current = temperature or fit_temperature(network, reach, chain.angles)
-    log_reach = np.log(fit_reach(hidden, network.side, 1 / current, 1 - missing), dtype=float)
-    radius = max(-4 * log_reach.min(), 4 * log_reach.max() + 2)
-    maps = []
-    for _ in range(max(samples, 1)):
-        for heat in np.ones(4) if samples else np.geomspace(1, 0.2, 10):
-            chain.sweep(likelihood, heat)
-        r, theta = nowhere.copy(), nowhere.copy()
-        r[nodes], theta[nodes] = radius / 2 - 2 * log_reach, to_radians(chain.angles)
-        maps.append(
-            HyperbolicMap(graph.labels, r, theta, radius, current, missing, tail_exponent(hidden))
-        )
-    return maps
+def _undirected(graph: Graph) -> Graph:
+    if graph.directed:
+        log.warning("The direction of links is ignored; embed_directed keeps it.")
+    return graph.undirected()

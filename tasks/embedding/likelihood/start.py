@@ -1,15 +1,43 @@
 """First angles: nested communities, each given an arc and ordered among its siblings."""
 
 import numpy as np
+from scipy import sparse
 
-from tasks.embedding.communities import find_communities, grouped
-from tasks.embedding.lanes import TURN, WIDTH, arcs, chord, load, log2, store
-from tasks.embedding.ordering import best_order
+from tasks.embedding.likelihood.communities import find_communities, grouped
+from tasks.embedding.likelihood.lanes import TURN, WIDTH, arcs, chord, load, log2, store
+from tasks.embedding.likelihood.ordering import best_order
 from tasks.jit import kernel
+
+MOST_CHILDREN = 48
+RESOLUTION = 1.0
+TOP_EFFORT = 100
+EFFORT = 8
+SMALLEST = 6
+WEXP = 0.0
+
+
+def first_angles(
+    links: sparse.csr_array, reach: np.ndarray, sizes: np.ndarray, random: np.random.Generator
+) -> np.ndarray:
+    """Angles from weighted links, where a node takes up an arc in proportion to its size."""
+    k = np.diff(links.indptr).astype(np.float32) ** -WEXP
+    return _nested_angles(
+        links.indptr.astype(np.int64),
+        links.indices.astype(np.int32),
+        (links.data * np.repeat(k, np.diff(links.indptr)) * k[links.indices]).astype(np.float32),
+        reach,
+        sizes / sizes.sum(),
+        random,
+        MOST_CHILDREN,
+        RESOLUTION,
+        TOP_EFFORT,
+        EFFORT,
+        SMALLEST,
+    )
 
 
 @kernel
-def nested_angles(
+def _nested_angles(
     indptr: np.ndarray,
     indices: np.ndarray,
     weights: np.ndarray,

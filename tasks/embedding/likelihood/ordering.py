@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tasks.embedding.lanes import TURN, WIDTH, arcs, chord, load, log2, repeated, total
+from tasks.embedding.likelihood.lanes import TURN, WIDTH, arcs, chord, load, log2, repeated, total
 from tasks.jit import kernel
 
 

@@ -6,14 +6,16 @@ This is the disk's own law, with `r = R / 2 - 2 ln(reach)` and `beta = 1 / tempe
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
 from tasks.arrays import read_only
-from tasks.embedding.lanes import TURN
+from tasks.embedding.likelihood.lanes import TURN
+
+_LOG_SCALES = np.linspace(-24, 12, 145)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +64,12 @@ class Network:
         ones = np.ones(len(self.indices), np.float32)
         return sparse.csr_array((ones, self.indices, self.indptr), shape=(self.count,) * 2)
 
+    def ties_and_links(self) -> sparse.csr_array:
+        """The adjacency matrix with twins joined as well."""
+        twins = np.flatnonzero(self.twin >= 0)
+        ties = (np.ones(len(twins), np.float32), (twins, self.twin[twins]))
+        return self.to_scipy() + sparse.csr_array(ties, shape=(self.count,) * 2)
+
     def subset(self, nodes: np.ndarray) -> "Network":
         """The given nodes, in that order, with the links among them."""
         position = np.full(self.count + 1, -1)
@@ -71,8 +79,33 @@ class Network:
         )
 
 
+@dataclass(frozen=True)
+class Tie:
+    """The prior on a node's two copies: a `share` lie within a chord of about `width`."""
+
+    share: float = 0.0
+    width: float = 0.5
+
+
 def link_chance(log_stretch: np.ndarray, beta: float) -> np.ndarray:
     return expit(-beta * log_stretch)
+
+
+def mean_chance(log_scale: np.ndarray, beta: float) -> np.ndarray:
+    """The link probability at a uniformly random angle, for a log-product of two reaches."""
+    return np.exp(np.interp(log_scale, _LOG_SCALES, _log_mean_chances(beta)))
+
+
+@lru_cache(maxsize=256)
+def _log_mean_chances(beta: float) -> np.ndarray:
+    arc = np.geomspace(1e-13, 0.5, 500)
+    log_chord = np.log(np.sin(np.pi * np.sqrt(arc[1:] * arc[:-1])))
+    return np.log(2 * link_chance(log_chord - _LOG_SCALES[:, None], beta) @ np.diff(arc))
+
+
+def chords(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """The sine of half the angle between `int32` angles; never quite zero."""
+    return np.abs(np.sin((a - b).astype(np.float32) * np.float32(np.pi / TURN))) + 1e-12
 
 
 def to_radians(angles: np.ndarray) -> np.ndarray:

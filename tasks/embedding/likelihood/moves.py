@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.stats import cauchy, gumbel_r
 
-from tasks.embedding.lanes import (
+from tasks.embedding.likelihood.lanes import (
     TURN,
     WIDTH,
     arcs,

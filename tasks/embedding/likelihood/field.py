@@ -6,11 +6,12 @@ as its shortest links need, so the grids shrink geometrically and the finest one
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from scipy import fft
 
-from tasks.embedding.lanes import TURN
+from tasks.embedding.likelihood.lanes import TURN
 from tasks.jit import kernel
 
 BAND_STEP = 0.5
@@ -21,7 +22,7 @@ FEWEST_CELLS = 64
 
 @dataclass(frozen=True, eq=False)
 class Bands:
-    """Band b has the log-reach `lowest + level[b] * BAND_STEP` and the cells from `starts[b]` on."""
+    """Band b has the log-reach `lowest + level[b] * BAND_STEP`, and cells from `starts[b]` on."""
 
     of_node: np.ndarray
     mass: np.ndarray
@@ -52,7 +53,7 @@ def make_bands(reach: np.ndarray, side: np.ndarray) -> Bands:
         lowest=lowest,
         starts=np.concatenate([[0], np.cumsum(cells)]),
         interacts=(keys[:, None] % 2 != keys % 2) | (not side.any()),
-        runs=list(zip(cuts, cuts[1:], strict=False)),
+        runs=list(pairwise(cuts)),
     )
 
 

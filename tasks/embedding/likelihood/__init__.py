@@ -1,0 +1,1 @@
+"""The likelihood machinery that the undirected and the directed embedder share."""

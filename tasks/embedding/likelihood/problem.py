@@ -1,0 +1,114 @@
+"""A graph and the user's settings, checked and turned into what the model is fitted to."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from tasks.embedding.likelihood.model import Network
+from tasks.embedding.likelihood.popularity import power_law_degrees, tail_exponent
+from tasks.errors import InputError
+from tasks.graph.graph import Graph, find_labels
+
+HiddenDegrees = Mapping[Hashable, float] | pd.Series
+
+COLDEST = 0.02
+
+
+@dataclass(frozen=True, eq=False)
+class Settings:
+    """What the user fixed; `None` is inferred. The tuples have one entry for each side."""
+
+    missing: float = 0.0
+    temperature: float | None = None
+    radius: float | None = None
+    exponents: tuple[float | None, ...] = (None, None)
+    hidden_degrees: tuple[HiddenDegrees | None, ...] = (None, None)
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.missing < 1:
+            raise InputError(
+                f"missing is {self.missing}. Give the share of links that were not seen, "
+                "from 0 to below 1."
+            )
+        if self.temperature is not None and not 0 <= self.temperature <= 1:
+            raise InputError(
+                f"temperature is {self.temperature}. Give one from 0 to 1, or leave it out."
+            )
+        if self.radius is not None and not 0 < self.radius <= 200:
+            raise InputError(
+                f"radius is {self.radius}. Give one above 0 and up to 200, or leave it out."
+            )
+        for exponent, hidden in zip(self.exponents, self.hidden_degrees, strict=True):
+            if exponent is not None and not 1.5 <= exponent < np.inf:
+                raise InputError(f"exponent is {exponent}. Give 1.5 or more, or leave it out.")
+            if exponent is not None and hidden is not None:
+                raise InputError("An exponent sets the hidden degrees. Give only one of the two.")
+
+    @property
+    def fitting_temperature(self) -> float | None:
+        """A step at temperature 0 leaves the angles no slope to follow, so it is softened."""
+        return None if self.temperature is None else max(self.temperature, COLDEST)
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    labels: pd.Index
+    settings: Settings
+    network: Network
+    copies: np.ndarray
+    """Each network node's position in the graph, plus the node count for an in-copy."""
+    hidden: np.ndarray
+    """Expected numbers of visible links."""
+    exponents: list[float]
+    """One for each side."""
+
+
+def network_of(graph: Graph) -> Network:
+    """The graph itself or, if it is directed, its out-copies followed by its in-copies."""
+    links = graph.to_scipy()
+    if not graph.directed:
+        return Network.of(links)
+    nodes = np.arange(graph.node_count)
+    return Network.of(
+        sparse.block_array([[None, links], [links.T, None]], format="csr"),
+        side=np.repeat([0, 1], len(nodes)),
+        twin=np.concatenate([nodes + len(nodes), nodes]),
+    )
+
+
+def problem_of(graph: Graph, settings: Settings) -> Problem:
+    """The largest component of a graph that has links. Nothing ties the other ones to it."""
+    whole, nodes = network_of(graph), graph.largest_component()
+    copies, hidden, exponents = [], [], []
+    for side in range(whole.sides):
+        seen = whole.degrees[nodes + side * graph.node_count]
+        linked, degrees = nodes[seen > 0], seen[seen > 0].astype(np.float64)
+        exponent, given = settings.exponents[side], settings.hidden_degrees[side]
+        if given is not None:
+            degrees = _given_degrees(given, graph.labels[linked]) * (1 - settings.missing)
+        elif exponent is not None:
+            degrees = power_law_degrees(degrees, exponent)
+        copies.append(linked + side * graph.node_count)
+        hidden.append(degrees)
+        exponents.append(exponent or tail_exponent(degrees))
+    kept = np.concatenate(copies)
+    return Problem(
+        graph.labels, settings, whole.subset(kept), kept, np.concatenate(hidden), exponents
+    )
+
+
+def _given_degrees(given: HiddenDegrees, labels: pd.Index) -> np.ndarray:
+    series, degrees = pd.Series(given, dtype=float), np.full(len(labels) + 1, np.nan)
+    degrees[find_labels(series.index, labels)] = series
+    usable = np.isfinite(degrees[:-1]) & (degrees[:-1] > 0)
+    if not usable.all():
+        bad = int(np.argmin(usable))
+        found = "none" if np.isnan(degrees[bad]) else f"{degrees[bad]:g}"
+        raise InputError(
+            f"The hidden degree of node {labels[bad]!r} is {found}. "
+            "Give a positive one for every node of the largest component."
+        )
+    return degrees[:-1]
