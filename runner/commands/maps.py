@@ -7,27 +7,24 @@ import typer
 
 from runner.commands.console import Out, deliver, remark, show
 from runner.commands.map_input import MapFile, MapOut, OptionalGraph, graph_for_map, names_in
-from tasks.errors import InputError
+from runner.commands.pair_input import AskedPairs, PairsFile, Source, Target
 
 
 def links(
     map_file: MapFile,
-    source: Annotated[str | None, typer.Argument(help="With TARGET, one pair.")] = None,
-    target: Annotated[str | None, typer.Argument()] = None,
-    pairs: Annotated[Path | None, typer.Option(help="A CSV with the header source,target.")] = None,
+    source: Source = None,
+    target: Target = None,
+    pairs: PairsFile = None,
     out: Out = None,
 ) -> None:
     """Give the hyperbolic distance and the link probability of pairs of nodes on a map."""
     from tasks.geometry.links import link_table
     from tasks.geometry.map_files import load_map
     from tasks.geometry.sides import has_link_law
-    from tasks.graph.reading.pairs import read_pairs
 
-    if (target is None) == (pairs is None) or (source is None) != (target is None):
-        raise InputError("Give either two nodes or --pairs FILE.")
+    asked = AskedPairs(source, target, pairs)
     network_map = load_map(map_file)
-    asked = read_pairs(pairs, network_map.labels) if pairs else [(source, target)]
-    table = link_table(network_map, asked)
+    table = link_table(network_map, asked.read(network_map.labels))
     if unplaced := int(table.distance.isna().sum()):
         remark(f"{unplaced:,} of {len(table):,} pairs have an unplaced end, and no distance.")
     if not has_link_law(network_map):
@@ -75,8 +72,7 @@ def draw(
     hubs: Annotated[int, typer.Option(min=0, help="How many innermost nodes to name.")] = 10,
 ) -> None:
     """Draw a map in the disk, with links as geodesics if the graph is given."""
-    from tasks.analysis.node_data import read_groups
-
+    from tasks.analysis.node_files import read_groups
     from tasks.figures.maps import draw_map
     from tasks.figures.style import save_figure
     from tasks.geometry.map_files import load_map

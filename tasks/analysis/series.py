@@ -10,6 +10,9 @@ from tasks.analysis.core import in_core
 from tasks.errors import InputError
 from tasks.geometry.alignment import Alignment, align_maps
 from tasks.geometry.sides import AnyMap, coordinates, ends, sides
+from tasks.graph.graph import positions_of
+
+FOLLOWED = 8
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,24 @@ def align_series(maps: Mapping[Hashable, AnyMap]) -> MapSeries:
         steps.append({"time": time, **change(alignment)})
     tables = [_positions(time, network_map) for time, network_map in aligned.items()]
     return MapSeries(aligned, pd.concat(tables, ignore_index=True), pd.DataFrame(steps))
+
+
+def follow_nodes(times: list[str], maps: list[AnyMap], follow: list[str]) -> MapSeries:
+    """`align_series`, marking as `followed` the named nodes, or else the most popular."""
+    series = align_series(dict(zip(times, maps, strict=True)))
+    table = series.trajectories
+    ranks = table.filter(like="rank").mean(axis=1).groupby(table.node, sort=False).mean()
+    chosen = (
+        ranks.index[positions_of(follow, ranks.index)]
+        if follow
+        else ranks.nsmallest(FOLLOWED).index
+    )
+    return MapSeries({}, table.assign(followed=table.node.isin(chosen)), series.steps)
+
+
+def rerun_noise(first: AnyMap, second: AnyMap) -> pd.DataFrame:
+    """The `change` between two maps of one graph: the floor under any change over time."""
+    return pd.DataFrame([change(align_maps(second, first))])
 
 
 def change(alignment: Alignment) -> dict[str, float]:

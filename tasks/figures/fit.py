@@ -5,9 +5,16 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from tasks.figures.scales import log_scale
 from tasks.figures.style import PALETTE, new_figure, styled
 
 _PREDICTORS = {"map": PALETTE[0], "undirected map": PALETTE[5], "degrees": PALETTE[6]}
+_VERDICTS = {
+    "geometric": PALETTE[0],
+    "partly geometric": PALETTE[4],
+    "not geometric": PALETTE[1],
+    "undecided": PALETTE[6],
+}
 _TESTS = {"in_sample_auc": "in sample", "held_out_auc": "held out", "matched_auc": "matched"}
 
 
@@ -29,6 +36,25 @@ def fit_figure(
     return figure
 
 
+@styled()
+def score_figure(summaries: pd.DataFrame, titles: pd.Series) -> Figure:
+    """A row for each title, with the geometry score and interval of each of its reports."""
+    rows, names = pd.factorize(titles)
+    figure, (axes,) = new_figure(panel=(6.4, 1.1 + 0.3 * len(names)))
+    repeats = titles.groupby(rows)
+    height = rows + 0.6 * ((repeats.cumcount() + 0.5) / repeats.transform("size") - 0.5)
+    for verdict, colour in _VERDICTS.items():
+        if (chosen := summaries.verdict == verdict).any():
+            own = summaries[chosen]
+            axes.hlines(height[chosen], own.score_low, own.score_high, colour, linewidth=1)
+            axes.scatter(own.geometry_score, height[chosen], 14, colour, label=verdict)
+    axes.axvline(0, color="black", linewidth=0.5)
+    axes.set_yticks(range(len(names)), names)
+    axes.set(ylim=(len(names) - 0.5, -0.5), xlabel="geometry score")
+    figure.legend(loc="outside upper center", ncols=4)
+    return figure
+
+
 def _draw_prediction(axes: Axes, prediction: pd.DataFrame) -> None:
     width = 0.84 / len(prediction)
     for place, (name, row) in enumerate(prediction.set_index("predictor").iterrows()):
@@ -47,7 +73,8 @@ def _draw_probability(axes: Axes, curve: pd.DataFrame) -> None:
     axes.plot(seen.distance, seen.empirical, "o", color="black", markersize=3, label="network")
     axes.set(xlabel="hyperbolic distance", ylabel="link probability")
     if len(seen):
-        axes.set(ylim=(seen.empirical.min() / 5, 1.5), yscale="log")
+        log_scale(axes, "y")
+        axes.set_ylim(seen.empirical.min() / 5, 1.5)
 
 
 def _draw_distribution(axes: Axes, measure: str, curve: pd.DataFrame) -> None:
@@ -57,4 +84,4 @@ def _draw_distribution(axes: Axes, measure: str, curve: pd.DataFrame) -> None:
     axes.plot(seen.value, seen.observed, "o", color="black", markersize=2.5, label="network")
     axes.set(xlabel=measure, ylabel="share of nodes at or above")
     if measure != "clustering" and (curve.value > 0).all():
-        axes.set(xscale="log", yscale="log")
+        log_scale(axes, "xy")

@@ -1,0 +1,103 @@
+"""The `analyse` and `backbone` commands."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from runner.commands.console import Plot, Seed, deliver, remark, show
+from runner.commands.graph_input import GraphFile, reads_graph
+from runner.commands.map_input import MapFile, OptionalGraph, graph_for_map, names_in
+
+
+def analyse(
+    map_file: MapFile,
+    graph: OptionalGraph = None,
+    node_data: Annotated[
+        Path | None, typer.Option(help="A table with a row for each node, or JSON groups.")
+    ] = None,
+    attributes: Annotated[
+        str, typer.Option(help="Columns of numbers to correlate with the radii.", metavar="A,B")
+    ] = "",
+    position: Annotated[
+        str, typer.Option(help="Columns that place a node, such as lat,lon.", metavar="A,B")
+    ] = "",
+    groups: Annotated[
+        str | None, typer.Option(help="The column of known groups.", metavar="NAME")
+    ] = None,
+    sectors: Annotated[int, typer.Option(help="Into how many to cut the disk.")] = 10,
+    seed: Seed = 0,
+    out: Annotated[
+        Path | None, typer.Option(help="Write each node's core and sector here.")
+    ] = None,
+    plot: Plot = None,
+) -> None:
+    """Find a map's core and best sectors, and set it against what is known of its nodes."""
+    from tasks.analysis.analyse import analyse_map
+    from tasks.analysis.node_files import read_node_data
+    from tasks.geometry.map_files import load_map
+
+    network_map = load_map(map_file)
+    analysis = analyse_map(
+        network_map,
+        read_node_data(node_data) if node_data else None,
+        graph=graph_for_map(graph, network_map),
+        attributes=names_in(attributes),
+        position=names_in(position),
+        groups=groups,
+        sectors=sectors,
+        seed=seed,
+    )
+    show(analysis.core)
+    for table in (analysis.sectors, analysis.correlations):
+        if len(table):
+            print()
+            show(table, len(table))
+    if out is not None:
+        deliver(analysis.nodes, out)
+    if plot is not None:
+        from tasks.figures.analysis import sectors_figure
+        from tasks.figures.style import save_figure
+
+        save_figure(sectors_figure(analysis.nodes, analysis.sectors), plot)
+        remark(f"Wrote {plot}.")
+
+
+@reads_graph
+def backbone(
+    graph: GraphFile,
+    threshold: Annotated[float | None, typer.Option(help="The least weight to keep.")] = None,
+    share: Annotated[float | None, typer.Option(help="The share of links to keep.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="Write the backbone here (.csv, .parquet or .graphml).")
+    ] = None,
+    curve: Annotated[Path | None, typer.Option(help="Write the curve here.")] = None,
+    plot: Plot = None,
+) -> None:
+    """Drop a weighted network's lightest links, by default so that most nodes keep one."""
+    from tasks.graph.generate import link_rows, write_graph
+    from tasks.graph.transforms import backbone as cutting
+
+    network = graph.read()
+    kept = cutting.backbone(network, threshold=threshold, share=share)
+    linked = int((kept.undirected().degrees > 0).sum())
+    remark(
+        f"Kept {kept.link_count:,} of {network.link_count:,} links, "
+        f"among {linked:,} of {network.node_count:,} nodes."
+    )
+    if out is None:
+        deliver(link_rows(kept), None)
+    else:
+        write_graph(kept, out)
+        remark(f"Wrote {out}.")
+    if curve is not None:
+        deliver(cutting.backbone_curve(network), curve)
+    if plot is not None:
+        from tasks.figures.backbone import backbone_figure
+        from tasks.figures.style import save_figure
+
+        save_figure(backbone_figure({"": cutting.backbone_curve(network)}), plot)
+        remark(f"Wrote {plot}.")
+
+
+COMMANDS = [analyse, backbone]

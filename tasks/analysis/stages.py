@@ -1,0 +1,73 @@
+"""The stages that the studies of maps share."""
+
+from typing import Annotated, Any
+
+import pandas as pd
+from pydantic import Field
+
+from tasks.analysis.analyse import MOST_SECTORS, MapAnalysis, analyse_map
+from tasks.analysis.node_data import rows_for
+from tasks.analysis.node_files import NodeFile, read_node_file
+from tasks.embedding.any_graph import embed_graph
+from tasks.geometry.sides import AnyMap
+from tasks.graph.graph import Graph
+from tasks.options import Rate
+from tasks.protocol.graph_source import GraphSource, graph_stage
+from tasks.protocol.stages import Stage, stage
+from tasks.protocol.study import StudyOptions
+
+
+class MappedOptions(StudyOptions):
+    missing: Rate = 0.0
+    """The share of the network's links that the graph lacks."""
+
+
+class AnalysisOptions(MappedOptions):
+    node_data: tuple[NodeFile, ...] = ()
+    """Files of what is known about the nodes. The graph's own attributes need none."""
+    attributes: tuple[str, ...] = ()
+    """Columns of numbers to correlate with the radii."""
+    position: tuple[str, ...] = ()
+    """Columns that place a node: `[latitude, longitude]`, or Euclidean coordinates."""
+    groups: str | None = None
+    """The column of known groups, to compare with the sectors."""
+    sectors: Annotated[int, Field(ge=2, le=MOST_SECTORS)] = 10
+    """Into how many equal sectors to cut the disk."""
+
+
+def map_stage(source: GraphSource, case: MappedOptions, purpose: str = "map") -> Stage:
+    """The graph's map; the same one in every study with the same seed."""
+    graph, links = graph_stage(source, case), source.rough_links()
+    embedded = stage(embed_graph, graph=graph, missing=case.missing, seed=case.seed_for(purpose))
+    return embedded.costing(seconds=0.3 + links * 4e-5, memory=links * 900)
+
+
+def analysis_stage(source: GraphSource, files: list[NodeFile], case: AnalysisOptions) -> Stage:
+    return stage(
+        _analyse,
+        network_map=map_stage(source, case),
+        graph=graph_stage(source, case),
+        tables=[stage(read_node_file, file=file) for file in files],
+        attributes=list(case.attributes),
+        position=list(case.position),
+        groups=case.groups,
+        sectors=case.sectors,
+        seed=case.seed_for("analysis"),
+    ).costing(seconds=0.5)
+
+
+def table_of(result: Stage, name: str) -> Stage:
+    """One table of a stage that returns a dataclass of several."""
+    return stage(_field, result=result, name=name)
+
+
+def _field(result: Any, name: str) -> pd.DataFrame:
+    return getattr(result, name)
+
+
+def _analyse(
+    network_map: AnyMap, graph: Graph, tables: list[pd.DataFrame], **options: Any
+) -> MapAnalysis:
+    matched = [rows_for(graph.labels, table) for table in tables]
+    columns = {name: column.array for table in matched for name, column in table.items()}
+    return analyse_map(network_map, pd.DataFrame(columns, graph.labels), graph=graph, **options)

@@ -1,0 +1,46 @@
+"""What a map says about its nodes: core, sectors, and links to attributes and positions."""
+
+from collections.abc import Iterator
+
+from tasks.analysis.cases import first_replicates, mean_over_replicates
+from tasks.analysis.stages import AnalysisOptions, analysis_stage, table_of
+from tasks.protocol.graph_source import GraphOption
+from tasks.protocol.study import Output, Picture, Results, Study, Summary
+
+
+class Analysis(AnalysisOptions):
+    graph: GraphOption
+
+
+def outputs(case: Analysis) -> Iterator[Output]:
+    analysis = analysis_stage(case.graph, list(case.node_data), case)
+    yield Output(table_of(analysis, "core"))
+    names = ["nodes", "sectors", "cuts"]
+    names += ["correlations"] * bool(case.attributes or case.position)
+    for name in names + ["pairs"] * bool(case.position):
+        yield Output(table_of(analysis, name), name)
+
+
+def present(results: Results) -> Iterator[Summary | Picture]:
+    from tasks.figures.analysis import cuts_figure, relations_figure, sectors_figure
+
+    yield Summary("Core and periphery", mean_over_replicates(results, ""))
+    sectors = mean_over_replicates(results, "sectors", "angle", "distance")
+    yield Summary("The best sectors", sectors.drop(columns="start"))
+    if "correlations" in results.tables:
+        means = mean_over_replicates(results, "correlations", "attribute", "coordinate")
+        yield Summary("Radii against attributes, and map distances against positions", means)
+    for case in first_replicates(results):
+        tables = case.tables
+        caption = "The map with its best sectors by angular distance. Core nodes are ringed."
+        figure = sectors_figure(tables["nodes"], tables["sectors"])
+        yield Picture(case.named("map"), case.captioned(caption), figure)
+        caption = "The sector index as the cut turns; 0 means no closer inside than outside."
+        yield Picture(case.named("cuts"), case.captioned(caption), cuts_figure(tables["cuts"]))
+        if len(tables.get("correlations", ())):
+            caption = "Each correlation's data, with medians in ten groups of equal size."
+            figure = relations_figure(tables["correlations"], tables["nodes"], tables.get("pairs"))
+            yield Picture(case.named("relations"), case.captioned(caption), figure)
+
+
+STUDY = Study("What does the map say about the nodes?", Analysis, outputs, present)

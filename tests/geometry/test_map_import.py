@@ -1,0 +1,92 @@
+import numpy as np
+import pytest
+
+from tasks.errors import InputError
+from tasks.geometry.links import link_table
+from tasks.geometry.map_files import load_map
+from tasks.geometry.map_import import import_map
+from tasks.graph.generate import generate_graph
+from tasks.graph.reading.read import read_graph
+
+BETA, MU = 2.5, 0.03
+
+
+@pytest.fixture(scope="module")
+def generated():
+    return generate_graph(1500, temperature=0.3)
+
+
+def write(path, *columns, top=""):
+    path.write_text(
+        top + "".join("  ".join(map(str, row)) + "\n" for row in zip(*columns, strict=True))
+    )
+    return path
+
+
+def circle_model(nodes=3000):
+    random = np.random.default_rng(0)
+    return range(nodes), 1 + random.pareto(2, nodes), random.uniform(0, 2 * np.pi, nodes)
+
+
+def test_hidden_degrees_keep_the_circle_models_probabilities(tmp_path):
+    nodes, kappa, theta = circle_model()
+    theta[1] = theta[0] + 0.0004
+    path = write(tmp_path / "net_coordinates.txt", nodes, kappa, theta)
+    with pytest.raises(InputError, match="--beta"):
+        load_map(path)
+    arc = 0.0004 * len(nodes) / (2 * np.pi)
+    expected = 1 / (1 + (arc / (MU * kappa[0] * kappa[1])) ** BETA)
+    given = import_map(path, beta=BETA, mu=MU)
+    (tmp_path / "net_parameters.txt").write_text(f" 3000  {BETA}  {MU}\n")
+    for found in given, load_map(path):
+        assert link_table(found, [(0, 1)]).probability[0] == pytest.approx(expected, rel=1e-3)
+
+
+def test_mercator_files_bring_their_parameters(tmp_path):
+    top = "# Parameters\n#   - beta:   2.5\n#   - radius_H2:   12.5\n"
+    top += "#   Vertex   Inf.Kappa   Inf.Theta   Inf.Hyp.Rad. \n"
+    path = write(tmp_path / "x.inf_coord", "abc", [9, 2, 1], [0.5, 1, 6], [8, 11, 12.5], top=top)
+    found = load_map(path)
+    assert (found.radius, found.temperature) == (12.5, 0.4)
+    assert (list(found.r), list(found.theta)) == ([8, 11, 12.5], [0.5, 1, 6])
+
+
+@pytest.mark.parametrize("top", ["", "Node R Theta\n", "# id radius angle\n"])
+def test_radii_give_distances_and_with_a_graph_the_parameters(tmp_path, generated, top):
+    graph, truth = generated
+    path = write(tmp_path / "map.txt", truth.labels, truth.r, truth.theta, top=top)
+    alone = link_table(load_map(path), [(3, 4)])
+    assert alone.distance[0] == truth.distance(3, 4)
+    assert np.isnan(alone.probability[0])
+    fitted = load_map(path, graph)
+    assert fitted.radius == pytest.approx(truth.radius, abs=0.1)
+    assert fitted.temperature == pytest.approx(0.3, abs=0.02)
+
+
+def test_what_is_ambiguous_is_asked_about(tmp_path):
+    path = write(tmp_path / "few.txt", "abc", [1, 2, 3], [10.5, 90, 300])
+    with pytest.raises(InputError, match="radii or hidden degrees"):
+        load_map(path)
+    with pytest.raises(InputError, match=r"line 2.*--degrees"):
+        import_map(path, layout="r")
+    assert import_map(path, layout="r", degrees=True).theta[1] == np.pi / 2
+
+
+def test_an_edge_list_is_not_taken_for_a_map(tmp_path):
+    with pytest.raises(InputError, match="not a map"):
+        load_map(write(tmp_path / "links.txt", range(50), range(1, 51), [1] * 50))
+
+
+@pytest.mark.slow
+def test_published_maps_expect_about_as_many_links_as_their_graphs_have(data):
+    from tasks.geometry.sampling import sample_graph
+
+    for coordinates, links in [
+        ("formats/openflights_usa.inf_coord", "formats/openflights_usa.edges.gz"),
+        (
+            "internet/hyperbolic-map/Internet_coordinates.txt.gz",
+            "internet/hyperbolic-map/Internet_edgelist.txt.gz",
+        ),
+    ]:
+        drawn = sample_graph(load_map(data / coordinates), 0)
+        assert drawn.link_count == pytest.approx(read_graph(data / links).link_count, rel=0.1)
