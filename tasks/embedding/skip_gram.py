@@ -32,11 +32,13 @@ class _Corpus:
     def rounds(self) -> Iterator[np.ndarray]:
         rng = stream(self.seed, "walks")
         for _ in range(self.walks):
-            starts = rng.permutation(np.flatnonzero(self.graph.degrees))
+            starts = rng.permutation(self.graph.node_count)
             yield random_walks(self.graph, starts, self.length, rng, p=self.p, q=self.q)
 
-    def __iter__(self) -> Iterator[list[int]]:
-        return (walk.tolist() for walks in self.rounds() for walk in walks)
+    def __iter__(self) -> Iterator[list[str]]:
+        # Words are text, since gensim mistakes a number for a place in its vocabulary.
+        words = np.array([str(node) for node in range(self.graph.node_count)], object)
+        return (words[walk].tolist() for walks in self.rounds() for walk in walks)
 
 
 def embed_walks(
@@ -51,7 +53,7 @@ def embed_walks(
     q: float = 1.0,
     seed: int = 0,
 ) -> np.ndarray:
-    """A row of coordinates for each node, NaN for one without links.
+    """A row of coordinates for each node, NaN outside the largest component.
 
     One pass of skip-gram, with hierarchical softmax (DeepWalk) or negative sampling (Node2Vec).
     It runs on one thread, since more would make the result differ from run to run.
@@ -63,10 +65,11 @@ def embed_walks(
     points = np.full((graph.node_count, dimensions), np.nan)
     if not graph.link_count:
         return points
-    corpus = _Corpus(graph, walks, length, p, q, seed)
-    visits = np.zeros(graph.node_count, np.int64)
+    nodes = graph.largest_component()
+    corpus = _Corpus(graph.subgraph(nodes), walks, length, p, q, seed)
+    visits = np.zeros(len(nodes), np.int64)
     for each in corpus.rounds():
-        visits += np.bincount(each.ravel("K"), minlength=graph.node_count)
+        visits += np.bincount(each.ravel("K"))
     model = Word2Vec(
         vector_size=dimensions,
         window=window,
@@ -77,9 +80,9 @@ def embed_walks(
         workers=1,
         seed=derive_seed(seed, "training") % 2**31,
     )
-    model.build_vocab_from_freq({node: n for node, n in enumerate(visits.tolist()) if n})
+    model.build_vocab_from_freq({str(node): n for node, n in enumerate(visits.tolist())})
     model.train(corpus, total_words=int(visits.sum()), epochs=1)
-    points[model.wv.index_to_key] = model.wv.vectors
+    points[nodes[np.array(model.wv.index_to_key, int)]] = model.wv.vectors
     return points
 
 
