@@ -1,0 +1,1 @@
+"""Completion: sample the links that are missing, and find paths in the completed networks."""
