@@ -2,8 +2,11 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+import psutil
 import pytest
 from hypothesis import settings
+
+pytest_plugins = ["tests.runner.desk"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -15,6 +18,13 @@ def data():
     if not os.environ.get("GEODESICA_DATA"):
         pytest.skip("needs real data: point GEODESICA_DATA at it")
     return Path(os.environ["GEODESICA_DATA"])
+
+
+@pytest.fixture(scope="session")
+def loopback_only():
+    """For tests that start Ray: `ray start` contacts outside addresses wherever it can."""
+    if {name for name, link in psutil.net_if_stats().items() if link.isup} != {"lo"}:
+        pytest.skip("starts Ray, so it needs a network namespace with only loopback, as in .ci/run")
 
 
 @dataclass

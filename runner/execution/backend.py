@@ -21,7 +21,9 @@ class Backend(Protocol):
         """Whether to submit another task before waiting."""
 
     def share(self, step: Step, value: Any) -> Any:
-        """Make a result readable by tasks, for as long as the returned handle lives."""
+        """Make a result readable by tasks, through the returned handle."""
+
+    def release(self, shared: Any) -> None: ...
 
     def submit(self, task: Task, inputs: dict[str, Any]) -> None: ...
 
@@ -43,6 +45,9 @@ class SerialBackend:
 
     def share(self, step: Step, value: Any) -> Any:
         return value
+
+    def release(self, shared: Any) -> None:
+        pass
 
     def submit(self, task: Task, inputs: dict[str, Any]) -> None:
         self._ended.append((task, perform(task.step.call, task.items, inputs)))

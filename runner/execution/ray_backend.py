@@ -1,10 +1,10 @@
 """Tasks on Ray: inputs come from the object store with no copy; results return to the driver."""
 
 import time
+from dataclasses import dataclass
 from typing import Any
 
 import ray
-from ray.actor import ActorHandle
 from ray.exceptions import RayError, RayTaskError
 
 from runner.execution.backend import Task
@@ -19,9 +19,24 @@ _SURVEY_SECONDS = 2.0
 
 # The scheduler retries, with a cap. Ray's own retries never end after an out-of-memory kill.
 @ray.remote(num_cpus=1, max_retries=0)
-def _perform(call: Call, items: range, keys: list[str], *shared: Any) -> Outcome:
-    values = [ray.get(each[0]) for each in shared]
+def _perform(call: Call, items: range, keys: list[str], *lent: list[ray.ObjectRef]) -> Outcome:
+    values = ray.get([reference for (reference,) in lent])
     return perform(call, items, dict(zip(keys, values, strict=True)))
+
+
+@dataclass
+class _Shared:
+    """A value in the object store, and the actor that holds it if it is an embedded graph."""
+
+    reference: list[ray.ObjectRef]
+    holder: Any = None
+
+    def lend(self, *, after_loss: bool) -> Any:
+        if self.holder is None:
+            return self.reference
+        if after_loss:
+            self.holder.hold.remote(self.reference)
+        return self.holder.lend.remote()
 
 
 class RayBackend:
@@ -31,6 +46,7 @@ class RayBackend:
         self._patience = patience
         self._running: dict[ray.ObjectRef, Task] = {}
         self._homeless_since: dict[ray.ObjectRef, float] = {}
+        self._free_holders: list[Any] = []
         self._survey()
 
     def cores(self) -> int:
@@ -41,18 +57,25 @@ class RayBackend:
         capped = self._workers is not None and self._workers < self._cores
         return len(self._running) < (self.cores() if capped else max(2 * self._cores, 4))
 
-    def share(self, step: Step, value: Any) -> Any:
-        reference = [ray.put(value)]
-        return Holder.remote(reference) if step.held else reference  # type: ignore[attr-defined]
+    def share(self, step: Step, value: Any) -> _Shared:
+        shared = _Shared([ray.put(value)])
+        if step.held:
+            # Starting an actor takes a process, so one that has let go is used again.
+            free = self._free_holders
+            shared.holder = free.pop() if free else Holder.remote()  # type: ignore[attr-defined]
+            shared.holder.hold.remote(shared.reference)
+        return shared
 
-    def submit(self, task: Task, inputs: dict[str, Any]) -> None:
-        shared = [
-            each.lend.remote() if isinstance(each, ActorHandle) else each
-            for each in inputs.values()
-        ]
+    def release(self, shared: _Shared) -> None:
+        if shared.holder is not None:
+            shared.holder.let_go.remote()
+            self._free_holders.append(shared.holder)
+
+    def submit(self, task: Task, inputs: dict[str, _Shared]) -> None:
+        lent = [shared.lend(after_loss=task.attempt > 1) for shared in inputs.values()]
         memory = _memory_request(task)
         remote = _perform.options(memory=memory) if memory else _perform
-        self._running[remote.remote(task.step.call, task.items, list(inputs), *shared)] = task
+        self._running[remote.remote(task.step.call, task.items, list(inputs), *lent)] = task
 
     def finished(self) -> list[tuple[Task, Outcome]]:
         waiting = list(self._running)

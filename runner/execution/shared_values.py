@@ -59,5 +59,6 @@ class SharedValues:
                 self._release(source)
 
     def _release(self, source: Step) -> None:
-        self._handles.pop(source, None)
+        if source in self._handles:
+            self._backend.release(self._handles.pop(source))
         self._idle.pop(source, None)

@@ -87,9 +87,8 @@ def graph_stage(source: GraphSource, case: StudyOptions) -> Stage:
 def load_graph(file: FileGraph) -> Graph:
     from tasks.graph.reading.read import read_graph
 
-    return read_graph(
-        file.local(), **{name: getattr(file, name) for name in ReadOptions.model_fields}
-    )
+    given = file.model_fields_set & set(ReadOptions.model_fields)
+    return read_graph(file.local(), **{name: getattr(file, name) for name in given})
 
 
 def generate_graph(generator: Generator, seed: int) -> Graph:

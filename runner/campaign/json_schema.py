@@ -1,0 +1,80 @@
+"""A JSON Schema of campaigns, for completion in editors. The loader remains the judge."""
+
+from types import ModuleType
+from typing import Any
+
+from pydantic.json_schema import GenerateJsonSchema
+
+from runner.campaign.campaign import study_named
+from runner.campaign.schema import CampaignKeys, ExperimentKeys
+from tasks import studies
+from tasks.graph import generators, transforms
+from tasks.options import Options, module_named, names_in
+from tasks.paths import methods
+from tasks.protocol.graph_source import FileGraph
+
+Schema = dict[str, Any]
+
+_TEXT: Schema = {"type": "string"}
+
+
+class _AsWritten(GenerateJsonSchema):
+    def callable_schema(self, schema: Any) -> Schema:
+        return dict(_TEXT)
+
+    def str_schema(self, schema: Any) -> Schema:
+        return super().str_schema(schema) | {"type": ["string", "number"]}
+
+    def tuple_schema(self, schema: Any) -> Schema:
+        # Some lists may be written as their only item.
+        listed = super().tuple_schema(schema)
+        return {"anyOf": [listed, listed["items"]]} if listed.get("items") else listed
+
+
+def json_schema() -> Schema:
+    definitions: Schema = {}
+
+    def block(model: type[Options], **more: Schema) -> Schema:
+        schema = model.model_json_schema(schema_generator=_AsWritten)
+        definitions.update(schema.pop("$defs", {}))
+        # A sweep may supply any key.
+        schema.pop("required", None)
+        return schema | {"properties": schema["properties"] | more}
+
+    def choices(package: ModuleType, key: str) -> list[Schema]:
+        return [
+            block(module_named(package, name, key).CHOICE, **{key: {"const": name}})
+            | {"required": [key]}
+            for name in names_in(package)
+        ]
+
+    own_keys = block(ExperimentKeys, study={"enum": names_in(studies)})["properties"]
+    by_study = [
+        {
+            "if": {"properties": {"study": {"const": name}}},
+            "then": block(study_named(name).options, **own_keys),
+        }
+        for name in names_in(studies)
+    ]
+    own_function = _TEXT | {"pattern": ":"}
+    named_function = {"type": "object", "properties": {"name": own_function}, "required": ["name"]}
+    alternatives = {
+        "GraphSource": [_TEXT, block(FileGraph), *choices(generators, "generator")],
+        "Transform": [{"enum": names_in(transforms)}, *choices(transforms, "name")],
+        "Method": [
+            {"enum": names_in(methods)},
+            own_function,
+            named_function,
+            *choices(methods, "name"),
+        ],
+    }
+    for name, definition in definitions.items():
+        if name in alternatives:
+            definitions[name] = {"anyOf": alternatives[name]}
+        elif "sha256" in definition.get("properties", ()):
+            definitions[name] = {"anyOf": [_TEXT, definition]}
+    experiment = {"required": ["study"], "properties": own_keys, "allOf": by_study}
+    campaign = block(
+        CampaignKeys, experiments={"type": "object", "additionalProperties": experiment}
+    )
+    return {"$schema": _AsWritten.schema_dialect, **campaign, "$defs": definitions}
