@@ -1,9 +1,12 @@
 """Writing tables: Parquet with the exact text, or CSV that a spreadsheet cannot execute."""
 
 import csv
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
 from tasks.errors import InputError
 from tasks.files import replacing
@@ -31,22 +34,43 @@ def without_escapes(text: pd.Series) -> pd.Series:
 
 def write_table(table: pd.DataFrame, path: str | Path) -> None:
     """Replace `path` with the table: Parquet if it ends in `.parquet`, else CSV."""
+    write_tables([table], path)
+
+
+def write_tables(parts: Iterable[pd.DataFrame], path: str | Path) -> None:
+    """As `write_table`, for a table that comes in one or more parts with the same columns."""
     ending = Path(path).suffix.lower()
-    if ending in (".xlsx", ".xls", ".ods", ".json"):
+    if ending in (".xlsx", ".xls", ".ods", ".json", ".zip"):
         raise InputError(f"Cannot write {path} in that format. End the name in .csv or .parquet.")
     with replacing(path) as scratch:
         if ending == ".parquet":
-            table.to_parquet(scratch, index=False)
+            _write_parquet(iter(parts), scratch)
             return
-        safe = spreadsheet_safe(table)
-        texts = [_names(safe), *(safe.iloc[:, place] for place in _text_columns(safe))]
-        awkward = any(text.str.contains(_NEEDS_QUOTES).any() for text in texts)
-        safe.to_csv(
-            scratch,
-            index=False,
-            sep="\t" if ending == ".tsv" else ",",
-            quoting=csv.QUOTE_NONNUMERIC if awkward else csv.QUOTE_MINIMAL,
-        )
+        separator = "\t" if ".tsv" in Path(path).name.lower()[-8:] else ","
+        for place, part in enumerate(parts):
+            _to_csv(part, scratch, header=place == 0, sep=separator, mode="a")
+
+
+def csv_text(table: pd.DataFrame, *, header: bool = True) -> str:
+    return _to_csv(table, None, header=header, lineterminator="\n")
+
+
+def _to_csv(table: pd.DataFrame, path: Path | None, **options: Any) -> Any:
+    safe = spreadsheet_safe(table)
+    texts = [_names(safe), *(safe.iloc[:, place] for place in _text_columns(safe))]
+    awkward = any(text.str.contains(_NEEDS_QUOTES).any() for text in texts)
+    quoting = csv.QUOTE_NONNUMERIC if awkward else csv.QUOTE_MINIMAL
+    return safe.to_csv(path, index=False, quoting=quoting, **options)
+
+
+def _write_parquet(parts: Iterator[pd.DataFrame], path: Path) -> None:
+    import pyarrow.parquet as parquet
+
+    first = pa.Table.from_pandas(next(parts), preserve_index=False)
+    with parquet.ParquetWriter(path, first.schema) as writer:
+        writer.write_table(first)
+        for part in parts:
+            writer.write_table(pa.Table.from_pandas(part, first.schema, preserve_index=False))
 
 
 def _with_escapes(text: pd.Series) -> pd.Series:

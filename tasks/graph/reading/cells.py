@@ -98,7 +98,8 @@ class Cells:
         valid = column.str.fullmatch(NUMBER)
         wrong = ~valid & ~column.str.lower().isin(MISSING)
         if wrong.any():
-            row = int(np.argmax(wrong))
+            # Among decimal commas, the one to name is the value that spoils their pattern.
+            row = int(np.argmax(wrong.to_numpy() * (2 - commas.to_numpy())))
             raise self.error(
                 row,
                 f"{excerpt(column.iloc[row])} in column {name!r} is not a plain number. Write it "

@@ -10,6 +10,9 @@ import pyarrow.compute as pc
 from tasks.graph.reading.text import excerpt
 
 _WHOLE_NUMBER = r"0|-?[1-9][0-9]{0,17}"
+_FORMATTED_NUMBER = (
+    r"[0-9]{1,3}([,. \x{A0}\x{202F}][0-9]{3})+|[0-9]+\.0+|[0-9]\.[0-9]+[eE]\+?[0-9]+"
+)
 
 
 def number_labels(*columns: pd.Series) -> tuple[np.ndarray, pd.Index]:
@@ -58,6 +61,13 @@ def lookalikes(labels: pd.Index) -> list[str]:
     """A remark if some labels are probably one node, typed in two ways."""
     if labels.dtype != "str" or labels.str.isdecimal().all():
         return []
+    whole = labels.str.isdecimal()
+    formatted = labels[labels.str.fullmatch(_FORMATTED_NUMBER)]
+    if len(formatted) and whole.any() and len(formatted) + whole.sum() == len(labels):
+        return [
+            f"Labels are text, so {excerpt(formatted[0])} is not the node of the same number "
+            "written plainly; if a spreadsheet formatted it, save it again without."
+        ]
     plain = labels
     if not labels.str.isascii().all():
         plain = labels.map(lambda label: unicodedata.normalize("NFKC", label))

@@ -6,7 +6,7 @@ import pandas as pd
 
 from tasks.errors import InputError
 from tasks.graph.graph import find_labels, unknown_node
-from tasks.graph.reading.formats.edge_list import choose_ends
+from tasks.graph.reading.formats.edge_list import choose_ends, refuse_total_row
 from tasks.graph.reading.table import read_cells
 
 
@@ -19,6 +19,7 @@ def read_pairs(path: str | Path, labels: pd.Index | None = None) -> pd.DataFrame
     if cells.rows.empty:
         raise InputError(f"{path} has no pairs below its header. Add rows of source,target.")
     ends = choose_ends(cells, advice="Give it the header source,target.")
+    refuse_total_row(cells, ends)
     source, target = (cells.filled(end).astype("str").array for end in ends)
     pairs = pd.DataFrame({"source": source, "target": target})
     if labels is not None:

@@ -50,7 +50,7 @@ def read_bytes(path: str | Path) -> bytes:
             for block in _within_limits(stream, path):
                 if b"\0" in block and not (blocks or [block])[0].startswith(PARQUET_MARK):
                     before = b"".join([*blocks, block[: block.index(b"\0")]])
-                    raise _not_text(str(path), before)
+                    raise _not_text(str(path), before, "a NUL byte")
                 blocks.append(block)
         except UNPACKING_ERRORS as error:
             line = 1 + sum(block.count(b"\n") for block in blocks)
@@ -74,10 +74,10 @@ def _within_limits(stream: Any, path: str | Path) -> Iterator[bytes]:
         yield block
 
 
-def _not_text(origin: str, before: bytes) -> InputError:
+def _not_text(origin: str, before: bytes, sign: str) -> InputError:
     return InputError(
-        f"{origin}, line {len((before + b'.').splitlines())}: this is not UTF-8 text, but binary "
-        'data or another encoding. Save a spreadsheet or text as "CSV UTF-8", unpack a zip '
+        f"{origin}, line {len((before + b'.').splitlines())}: {sign} shows binary data or "
+        'another encoding than UTF-8. Save a spreadsheet or text as "CSV UTF-8", unpack a zip '
         "archive, and let a compressed file's name end in .gz, .bz2 or .xz."
     )
 
@@ -99,7 +99,9 @@ class Text:
             try:
                 data.decode()
             except UnicodeDecodeError as error:
-                raise _not_text(origin, data[: error.start]) from None
+                raise _not_text(
+                    origin, data[: error.start], f"byte {data[error.start]:#x}"
+                ) from None
         if b"\r" in data:
             data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         abrupt = not data.endswith(b"\n")

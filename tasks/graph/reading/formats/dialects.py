@@ -55,6 +55,8 @@ def with_relationships(cells: Cells) -> Cells:
     rows = cells.rows
     if cells.has_header or rows.shape[1] not in (3, 4) or not rows["3"].isin(["-1", "0"]).all():
         return cells
+    if not (rows["3"] == "-1").any():
+        return cells
     names = ["source", "target", "relationship", "inference"][: rows.shape[1]]
     return replace(cells, rows=rows.set_axis(names, axis="columns"), has_header=True)
 

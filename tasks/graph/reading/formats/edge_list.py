@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from tasks.errors import InputError
-from tasks.graph.reading.cells import Cells
+from tasks.graph.reading.cells import NUMBER, Cells
 from tasks.graph.reading.column_names import end_pairs, fold, is_value_name
 from tasks.graph.reading.formats.dialects import (
     check_stated_count,
@@ -41,7 +41,7 @@ def read_edge_list(text: Text, options: ReadOptions) -> Listing:
         cells = with_konect_meaning(cells, bipartite=konect[1] == "bip")
         listing = replace(table_listing("KONECT", cells, options), directed=konect[1] == "asym")
     else:
-        cells = with_relationships(cells) if layout.separator == "|" else cells
+        cells = with_relationships(cells)
         listing = table_listing("edge list", cells, options)
         if re.match(r"# *Directed\b", comments):
             listing = replace(listing, directed=True)
@@ -57,6 +57,7 @@ def table_listing(format_name: str, cells: Cells, options: ReadOptions) -> Listi
         ends = cells.two_columns(options.columns)
     else:
         ends = choose_ends(cells, advice="Name the two columns of ends with --columns A,B.")
+    refuse_total_row(cells, ends)
     remarks = () if options.header is not None else _doubts_about_first_row(cells, ends)
     cells = replace(
         cells,
@@ -94,6 +95,18 @@ def choose_ends(cells: Cells, advice: str) -> tuple[str, str]:
     if doubt := _doubt_about_ends(sample, cells.has_header):
         raise cells.error(0, f"{doubt}. {advice}")
     return sample.columns[0], sample.columns[1]
+
+
+def refuse_total_row(cells: Cells, ends: tuple[str, str]) -> None:
+    """A spreadsheet sums a column of numbered nodes as readily as any other."""
+    first, second = (str(cells.rows[end].iloc[-1]) for end in ends)
+    total = re.fullmatch(r"(grand )?(totals?|sum):?", first.lower()) and re.fullmatch(
+        NUMBER, second
+    )
+    if total and not any((cells.rows[end].iloc[:-1].astype("str") == first).any() for end in ends):
+        raise cells.error(
+            -1, f"{first!r} looks like a row of totals. Remove it or, if it is a link, move it up."
+        )
 
 
 def _only_numbers_rows(cells: Cells, sample: pd.DataFrame) -> bool:

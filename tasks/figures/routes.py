@@ -1,0 +1,103 @@
+"""BGP paths against their geodesics, and their stretch (Kitsak et al. 2023, Fig. 4)."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from tasks.figures.disk import draw_disk, draw_geodesics, draw_path, label_nodes, mark_nodes
+from tasks.figures.style import BACKGROUND, PALETTE, new_figure, styled
+from tasks.geometry.maps import HyperbolicMap
+from tasks.routing.incident import background_of, hops_of
+from tasks.routing.scoring import Scorer
+
+_COLOURS = {"legitimate": PALETTE[0], "ok": PALETTE[0], "allowed": PALETTE[2]}
+_ALARM = PALETTE[1]
+_NAMES = {"stretch": "Hyperbolic stretch", "score": "Score"}
+
+
+@styled()
+def path_figure(paths: Mapping[str, pd.DataFrame], background: pd.DataFrame) -> Figure:
+    """Each path on the disk, under its hops' distances to the geodesic (Fig. 4b, c)."""
+    figure, panels = new_figure(2, len(paths), panel=(4.6, 3.1), height_ratios=[1, 3.2])
+    tallest = max(hops["distance"].max() for hops in paths.values())
+    for (name, hops), bars, disk in zip(paths.items(), *np.split(panels, 2), strict=True):
+        colour = _COLOURS.get(name.partition(",")[0], _ALARM)
+        drawn = bars.bar(range(len(hops)), hops["distance"], color=colour, width=0.6)
+        bars.bar_label(drawn, fmt="%.1f", fontsize=7)
+        bars.set_xticks(range(len(hops)), hops["node"], rotation=45 * (len(hops) > 7))
+        title = f"{name.capitalize()}: stretch {hops['stretch'].iloc[0]:.2f}"
+        bars.set(title=title, ylabel="Distance to\ngeodesic", ylim=(0, 1.25 * tallest))
+        bars.set_xlabel("AS, from the observer to the origin")
+        _draw_on_disk(disk, _as_map(hops), _as_map(background), colour)
+    return figure
+
+
+def sample_figure(scorer: Scorer, routes: pd.DataFrame) -> Figure:
+    """`path_figure` for rows of verdicts."""
+    paths = {
+        f"{route.verdict}, score {route.score:.1f}": hops_of(scorer, route.path)
+        for route in routes.itertuples()
+    }
+    return path_figure(paths, background_of(scorer.map))
+
+
+@styled()
+def distribution_figure(groups: Mapping[str, pd.DataFrame]) -> Figure:
+    """The densities of stretch (Fig. 4d) and of the score, for each named group of paths."""
+    figure, panels = new_figure(1, 2)
+    for axes, (column, label) in zip(panels, _NAMES.items(), strict=True):
+        values = {name: group[column][np.isfinite(group[column])] for name, group in groups.items()}
+        top = max(each.quantile(0.995) for each in values.values() if len(each))
+        for name, each in values.items():
+            axes.hist(
+                each.clip(upper=top),
+                np.linspace(0, top, 36),
+                density=True,
+                alpha=0.55,
+                color=_COLOURS.get(name, _ALARM),
+                label=f"{name} ({len(each):,} paths)",
+            )
+        axes.set(xlabel=label, ylabel="Density")
+    panels[0].legend()
+    return figure
+
+
+@styled()
+def detection_figure(rates: pd.DataFrame) -> Figure:
+    """From rows of `attack, signal, case, mean`: a panel per attack, and a bar per case."""
+    attacks, cases = rates["attack"].unique(), rates["case"].unique()
+    columns = min(len(attacks), 2)
+    figure, panels = new_figure(-(-len(attacks) // columns), columns, sharex=True, sharey=True)
+    signals, height = list(rates["signal"].unique()), 0.8 / len(cases)
+    for axes, attack in zip(panels, attacks, strict=False):
+        for place, case in enumerate(cases):
+            rows = rates[(rates["attack"] == attack) & (rates["case"] == case)]
+            y = rows["signal"].map(signals.index) - 0.4 + (place + 0.5) * height
+            bars = axes.barh(y, 100 * rows["mean"], height, label=case)
+            axes.bar_label(bars, fmt="%.0f", fontsize=7, padding=2)
+        axes.set(title=attack, xlim=(0, 108), ylim=(len(signals) - 0.5, -0.5))
+        axes.set_yticks(range(len(signals)), signals)
+    for axes in panels[len(attacks) :]:
+        axes.remove()
+    figure.supxlabel("Attacks caught (%)", fontsize=9)
+    if len(cases) > 1:
+        figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=2)
+    return figure
+
+
+def _as_map(points: pd.DataFrame) -> HyperbolicMap:
+    r, theta = points["r"].to_numpy(), points["theta"].to_numpy()
+    return HyperbolicMap(pd.Index("AS" + points["node"]), r, theta, np.nan, np.nan)
+
+
+def _draw_on_disk(axes: Axes, path: HyperbolicMap, background: HyperbolicMap, colour: str) -> None:
+    hops = np.arange(len(path.r))
+    draw_disk(axes, background, colours=BACKGROUND)
+    draw_geodesics(axes, path.point(0), path.point(-1), linestyle="--", label="geodesic")
+    draw_path(axes, path, hops, colour, label="path")
+    mark_nodes(axes, path, hops, colour)
+    label_nodes(axes, path, hops)
+    axes.legend(loc="lower left", bbox_to_anchor=(-0.12, 0))

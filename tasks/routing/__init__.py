@@ -1,0 +1,1 @@
+"""Checking BGP routes against a map of the Internet."""

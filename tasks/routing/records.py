@@ -1,0 +1,43 @@
+"""Routes in batches, whatever their format, and an account of the records that hold no path."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+WITHDRAWALS = "withdrawals"
+STATE_CHANGES = "state changes"
+DAMAGED = "damaged records"
+
+
+@dataclass
+class Tally:
+    """What a stream of routes has held so far, beside its paths."""
+
+    pathless: Counter[str] = field(default_factory=Counter)
+    remarks: list[str] = field(default_factory=list)
+
+    def cut_off(self, place: str) -> None:
+        self.remarks.append(f"{place}: the file is cut off or damaged here; the rest is not read.")
+
+
+def route_batch(file: str, records: Any, paths: Any, prefixes: Any, seconds: Any) -> pd.DataFrame:
+    """`records` count lines or routes from 1. An absent prefix is "", and an absent time NaN."""
+    batch = pd.DataFrame({"path": pd.array(paths, "str")})
+    batch["prefix"] = pd.Series(prefixes, batch.index, "str")
+    times = pd.Series(seconds, batch.index, "float64")
+    batch["time"] = pd.to_datetime(times.where(times.between(0, 2**32)) // 1, unit="s", utc=True)
+    batch["time"] = batch["time"].dt.as_unit("s")
+    batch["file"] = pd.Series(file, batch.index, "str")
+    batch["record"] = pd.Series(records, batch.index, "int64")
+    return batch
+
+
+def path_text(hops: Iterable[Any]) -> str:
+    """A path as bgpdump prints it; a nested sequence is an AS set."""
+    return " ".join(
+        "{" + ",".join(map(str, hop)) + "}" if isinstance(hop, list | tuple) else str(hop)
+        for hop in hops
+    )

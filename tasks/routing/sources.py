@@ -1,0 +1,130 @@
+"""Streaming routes from files, folders or standard input, in any of the formats."""
+
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, TypeAlias, TypeGuard
+
+import pandas as pd
+
+from tasks.errors import InputError
+from tasks.graph.reading.text import UNPACKING_ERRORS, open_unpacked
+from tasks.routing.mrt import is_mrt, mrt_batches
+from tasks.routing.records import Tally, path_text, route_batch
+from tasks.routing.ripestat import ripestat_batches
+from tasks.routing.text_routes import is_bgpdump, text_batches
+
+RouteSource: TypeAlias = str | Path | pd.DataFrame | Iterable[Any]
+"""A file, a folder or "-"; a list of those; a list of paths, each a list of AS numbers; or a
+DataFrame with the column `path` and perhaps `prefix`."""
+
+STANDARD_INPUT = "-"
+_BLOCK_BYTES = 2**22
+_PIPE_BYTES = 2**16
+_BATCH_ROWS = 2**16
+
+
+def read_routes(source: RouteSource) -> pd.DataFrame:
+    """Every route as a row of `path, prefix, time, file, record`."""
+    return pd.concat(route_batches(source, Tally()), ignore_index=True)
+
+
+def route_batches(source: RouteSource, tally: Tally) -> Iterator[pd.DataFrame]:
+    """The routes in order, a bounded number at a time; at least one batch, which may be empty."""
+    yield route_batch("", [], [], [], [])
+    if isinstance(source, pd.DataFrame):
+        if "path" not in source:
+            raise InputError("A DataFrame of routes needs the column 'path'.")
+        prefixes = source["prefix"].fillna("") if "prefix" in source else [""] * len(source)
+        yield from _given_batches(zip(source["path"], prefixes, strict=True))
+        return
+    items = iter([source] if isinstance(source, str | os.PathLike) else source)
+    for item in items:
+        if is_file_name(item):
+            for file in files_in(item):
+                yield from _file_batches(file, tally)
+        else:
+            yield from _given_batches((path, "") for path in chain([item], items))
+
+
+def files_in(name: str | os.PathLike) -> list[str]:
+    if not Path(name).is_dir():
+        return [os.fspath(name)]
+    files = sorted(str(file) for file in Path(name).glob("[!.]*") if file.is_file())
+    if not files:
+        raise InputError(f"The folder {name} has no files. Name the files of routes.")
+    return files
+
+
+def holds_routes(path: str | Path) -> bool:
+    """Whether a file is MRT or bgpdump text, which no network file resembles."""
+    if not Path(path).is_file():
+        return False
+    with open_unpacked(path) as stream:
+        try:
+            opening = stream.read(64)
+        except UNPACKING_ERRORS:
+            return False
+    return is_mrt(opening) or is_bgpdump(opening)
+
+
+def is_file_name(item: object) -> TypeGuard[str | os.PathLike]:
+    if isinstance(item, str):
+        return bool(item.strip("0123456789 {},()[]")) or Path(item).is_file()
+    return isinstance(item, os.PathLike)
+
+
+def _given_batches(routes: Iterator[tuple[Any, str]]) -> Iterator[pd.DataFrame]:
+    done = 0
+    while batch := list(islice(routes, _BATCH_ROWS)):
+        paths = [
+            path_text(path) if pd.api.types.is_list_like(path) else str(path) for path, _ in batch
+        ]
+        records = range(done + 1, done + len(batch) + 1)
+        yield route_batch("", records, paths, [prefix for _, prefix in batch], None)
+        done += len(batch)
+
+
+def _file_batches(file: str, tally: Tally) -> Iterator[pd.DataFrame]:
+    piped = file == STANDARD_INPUT
+    name = "standard input" if piped else file
+    with nullcontext(sys.stdin.buffer) if piped else open_unpacked(file) as stream:
+        blocks = _blocks(stream, piped)
+        try:
+            first = next(blocks, b"").removeprefix(b"\xef\xbb\xbf")
+        except EOFError:
+            raise InputError(
+                f"{name}, line 1: the compressed file is cut off or damaged before its first "
+                "route. Download it again, or correct its ending if it is not compressed."
+            ) from None
+        if not first:
+            raise InputError(f"{name}, line 1: it is empty. Give AS paths, one a line.")
+        if is_mrt(first):
+            reader = mrt_batches
+        elif re.match(rb'\s*\{\s*["}]', first):
+            reader = ripestat_batches
+        else:
+            reader = text_batches
+        yield from reader(name, chain([first], blocks), tally)
+
+
+def _blocks(stream: Any, piped: bool) -> Iterator[bytes]:
+    """Blocks of bytes. If unpacking fails, EOFError follows all that could be unpacked."""
+    held = bytearray()
+    try:
+        while piece := stream.read1(_PIPE_BYTES):
+            held += piece
+            # A live feed is answered as soon as it pauses.
+            if len(held) >= _BLOCK_BYTES or (piped and len(piece) < _PIPE_BYTES and b"\n" in held):
+                yield bytes(held)
+                held.clear()
+    except UNPACKING_ERRORS as error:
+        if held:
+            yield bytes(held)
+        raise EOFError from error
+    if held:
+        yield bytes(held)

@@ -1,0 +1,68 @@
+"""The stages that the routing studies share: reading routes, and a topology with its map."""
+
+from typing import Annotated
+
+import pandas as pd
+from pydantic import BeforeValidator, Field
+
+from tasks.embedding.hyperbolic import embed
+from tasks.geometry.maps import HyperbolicMap
+from tasks.graph.damage import remove_links
+from tasks.graph.graph import Graph
+from tasks.graph.reading.options import ReadOptions
+from tasks.protocol.graph_source import FileGraph, GraphSource, graph_stage
+from tasks.protocol.input_file import InputFile
+from tasks.protocol.stages import Stage, stage
+from tasks.protocol.study import StudyOptions
+from tasks.routing.records import Tally
+from tasks.routing.sources import route_batches
+from tasks.routing.topology import Topology, read_topology
+
+RouteFiles = Annotated[
+    tuple[InputFile, ...],
+    Field(min_length=1),
+    BeforeValidator(lambda given: given if isinstance(given, list | tuple) else [given]),
+]
+
+
+def topology_stages(source: GraphSource, missing: float, case: StudyOptions) -> tuple[Stage, ...]:
+    """The whole topology, the one that lacks a share of its links, and the latter's map."""
+    links = source.rough_links()
+    if isinstance(source, FileGraph) and source.transform is None:
+        whole = stage(load_topology, file=source.model_copy(update={"label": None}))
+    else:
+        whole = stage(bare_topology, graph=graph_stage(source, case))
+    seen = stage(thin_topology, topology=whole, missing=missing, seed=case.seed_for("damage"))
+    mapped = stage(map_topology, topology=seen, missing=missing, seed=case.seed_for("map"))
+    return whole, seen, mapped.hold().costing(seconds=0.3 + links * 2e-5, memory=links * 900)
+
+
+def routes_stage(files: tuple[InputFile, ...], *, prefixes: bool) -> Stage:
+    size = sum(file.local().stat().st_size for file in files)
+    return stage(load_routes, files=list(files), prefixes=prefixes).costing(seconds=size * 1e-6)
+
+
+def load_topology(file: FileGraph) -> Topology:
+    given = file.model_fields_set & ReadOptions.model_fields.keys()
+    return read_topology(file.local(), **{name: getattr(file, name) for name in given})[0]
+
+
+def bare_topology(graph: Graph) -> Topology:
+    return read_topology(graph)[0]
+
+
+def thin_topology(topology: Topology, missing: float, seed: int) -> Topology:
+    """Relationships count only on links that are left, so none of a removed link is seen."""
+    return Topology(remove_links(topology.graph, missing, seed), topology.relationships)
+
+
+def map_topology(topology: Topology, missing: float, seed: int) -> HyperbolicMap:
+    return embed(topology.graph, missing=missing, seed=seed)
+
+
+def load_routes(files: list[InputFile], prefixes: bool) -> pd.DataFrame:
+    """The distinct paths or, with `prefixes`, the distinct routes."""
+    columns = ["path", "prefix"] if prefixes else ["path"]
+    batches = route_batches([file.local() for file in files], Tally())
+    distinct = pd.concat(batch[columns].drop_duplicates() for batch in batches).drop_duplicates()
+    return distinct.sort_values(columns, ignore_index=True)

@@ -1,0 +1,97 @@
+"""The AS-level Internet: links, and who is whose customer where that is known."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tasks.errors import InputError
+from tasks.graph.graph import Graph, find_labels
+from tasks.graph.reading.build import build_graph
+from tasks.graph.reading.column_names import fold
+from tasks.graph.reading.listing import Listing
+from tasks.graph.reading.options import ReadOptions
+from tasks.graph.reading.read import list_links
+from tasks.routing.as_paths import clean_paths
+from tasks.routing.records import Tally
+from tasks.routing.sources import RouteSource, holds_routes, route_batches
+
+# What the next AS is to this one.
+PROVIDER, PEER, CUSTOMER, UNKNOWN, UNSEEN = range(5)
+
+
+@dataclass(frozen=True)
+class Topology:
+    """`relationships` has a row `first, second, peers` per known one; else `first` provides."""
+
+    graph: Graph
+    relationships: pd.DataFrame | None = None
+
+    def relations(self) -> np.ndarray:
+        """Beside `graph.indices`: what each neighbour is. Contradictions count as unknown."""
+        graph, known = self.graph, self.relationships
+        found = np.full(len(graph.indices), UNKNOWN, np.int8)
+        if known is None:
+            return found
+        first, second = (find_labels(known[end], graph.labels) for end in ("first", "second"))
+        inside = (first >= 0) & (second >= 0)
+        first, second, peers = first[inside], second[inside], known["peers"].to_numpy()[inside]
+        count = graph.node_count
+        keys = np.concatenate([first * count + second, second * count + first])
+        kinds = np.concatenate([np.where(peers, PEER, CUSTOMER), np.where(peers, PEER, PROVIDER)])
+        stated = pd.Series(kinds).groupby(keys).agg(["min", "max"])
+        stated = stated["min"][stated["min"] == stated["max"]]
+        links = np.repeat(np.arange(count), graph.degrees) * count + graph.indices
+        return stated.reindex(links, fill_value=UNKNOWN).to_numpy(np.int8)
+
+
+def read_topology(source: Any, **options: Any) -> tuple[Topology, tuple[str, ...]]:
+    """Anything that `read_graph` reads, or a RIB as MRT or bgpdump text; and remarks on it."""
+    if isinstance(source, Topology):
+        return source, ()
+    chosen = ReadOptions(**options)
+    if chosen.directed or chosen.weight or (isinstance(source, Graph) and source.directed):
+        raise InputError("AS links have no direction or weight here. Read the graph without them.")
+    if isinstance(source, Graph):
+        return Topology(source), ()
+    if isinstance(source, str | Path) and holds_routes(source):
+        tally = Tally()
+        source = links_in_routes(source, tally)
+        return read_topology(source, **options)[0], tuple(tally.remarks)
+    listing = list_links(source, chosen)
+    reading = build_graph(listing, chosen)
+    return Topology(reading.graph, _relationships(listing)), reading.remarks
+
+
+def links_in_routes(routes: RouteSource, tally: Tally | None = None) -> pd.DataFrame:
+    """The distinct links, `source, target`, between public ASes adjacent in sound paths."""
+    keys = np.zeros(0, np.uint64)
+    for batch in route_batches(routes, tally or Tally()):
+        cleaned = clean_paths(batch["path"].drop_duplicates())
+        paths = cleaned.paths.take(np.flatnonzero(cleaned.faults == ""))
+        hops = paths.links()
+        low, high = np.sort([paths.numbers[hops], paths.numbers[hops + 1]], axis=0).astype(
+            np.uint64
+        )
+        keys = pd.unique(np.concatenate([keys, low << 32 | high]))
+    if not len(keys):
+        raise InputError("No route has two public ASes, so there are no links. Give a full RIB.")
+    keys.sort()
+    return pd.DataFrame({"source": keys >> 32, "target": keys & 0xFFFFFFFF}).astype("str")
+
+
+def _relationships(listing: Listing) -> pd.DataFrame | None:
+    rows = listing.cells.rows
+    names = [name for name in rows if fold(name) in ("rel", "relationship")]
+    if not names or listing.nodes is not None:
+        return None
+    codes = listing.cells.numbers(names[0])
+    # In CAIDA's files -1 marks a provider first. SNAP's also use 1, and there -1 is a customer.
+    provides = 1 if (codes == 1).any() else -1
+    first, second = (rows[end] for end in listing.ends)
+    turned = codes == -provides
+    table = {"first": first.mask(turned, second), "second": second.mask(turned, first)}
+    known = pd.DataFrame(table).assign(peers=codes == 0)[np.isin(codes, (-1, 0, 1))]
+    return known.reset_index(drop=True)
