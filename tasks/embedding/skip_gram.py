@@ -89,6 +89,6 @@ def embed_walks(
 def skip_gram_stage(evidence: Evidence, **options: Any) -> Stage:
     """`embed_walks` on the observed graph."""
     nodes = evidence.links / 1.5
-    seconds = nodes * options["walks"] * options["length"] * options["window"] * 4e-7
+    seconds = nodes * options["walks"] * options["length"] * options["window"] * 5e-7
     points = stage(embed_walks, graph=evidence.graph, seed=evidence.seed, **options)
     return points.hold().costing(seconds=seconds, memory=nodes * options["dimensions"] * 20)

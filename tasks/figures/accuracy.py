@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullLocator, PercentFormatter
+from matplotlib.ticker import LogLocator, NullFormatter, NullLocator, PercentFormatter
 
 from tasks.figures.style import method_colour, new_figure, styled
 from tasks.paths.summaries import MEASURES, Layout, shown
@@ -28,6 +29,14 @@ _AXIS_NAMES = {
 
 def axis_name(key: str) -> str:
     return _AXIS_NAMES.get(key, key)
+
+
+def count_ticks(scale: Axis, counts: pd.Series) -> None:
+    """Label a logarithmic axis with plain numbers."""
+    wide = counts.max() > 300 * counts[counts > 0].min()
+    scale.set_major_locator(LogLocator(subs=[1] if wide else [1, 2, 5]))
+    scale.set_major_formatter("{x:,g}")
+    scale.set_minor_formatter(NullFormatter())
 
 
 def line_styles(methods: Iterable[str]) -> dict[str, dict[str, Any]]:
@@ -116,9 +125,11 @@ def _lines(
     axis.grid(axis="y", linewidth=0.4, alpha=0.5)
     if measure == "removals" and (means["mean"] > 0).any():
         axis.set_yscale("log")
+        count_ticks(axis.yaxis, means["mean"])
     else:
+        # Not set_ylim, which would stop a shared axis from growing for the next panel.
         axis.update_datalim([(axis.dataLim.x0, 0)])
-        axis.axhline(0, linewidth=0).sticky_edges.y.append(0)
+        axis.lines[0].sticky_edges.y.append(0)
     if numeric:
         _number_axis(axis, along, np.unique(means[along]))
     else:
@@ -134,13 +145,12 @@ def _number_axis(axis: Axes, along: str, values: np.ndarray) -> None:
             axis.set_xscale("log")
         else:
             axis.set_xscale("symlog", linthresh=positive[0], linscale=0.4)
+        axis.xaxis.set_major_formatter("{x:g}")
         axis.xaxis.set_minor_locator(NullLocator())
     else:
         return
-    if len(values) <= 10:
+    if len(values) <= 7:
         axis.set_xticks(values)
-        if along not in ("missing", "spurious"):
-            axis.set_xticklabels([f"{value:g}" for value in values])
 
 
 def _dots(axis: Axes, means: pd.DataFrame, measure: str, styles: dict[str, dict[str, Any]]) -> None:
@@ -153,8 +163,9 @@ def _dots(axis: Axes, means: pd.DataFrame, measure: str, styles: dict[str, dict[
     axis.grid(axis="x", linewidth=0.4, alpha=0.5)
     if measure == "removals" and (means["mean"] > 0).any():
         axis.set_xscale("log")
+        count_ticks(axis.xaxis, means["mean"])
     else:
-        axis.set_xlim(left=0)
+        axis.set_xlim(0, min(1.1 * max(means["mean"].max(), 0.1), 1))
 
 
 def _margins(means: pd.DataFrame) -> np.ndarray:

@@ -13,4 +13,4 @@ def map_stage(evidence: Evidence, number: int = 0) -> Stage | AnyMap:
         return evidence.map
     seed = derive_seed(evidence.seed, "map", number)
     embedded = stage(embed_graph, graph=evidence.graph, missing=evidence.missing, seed=seed)
-    return embedded.hold().costing(seconds=0.3 + evidence.links * 6e-5, memory=evidence.links * 900)
+    return embedded.hold().costing(seconds=0.1 + evidence.links * 2e-5, memory=evidence.links * 900)

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from tasks.errors import InputError
+from tasks.geometry.map_files import load_map
 from tasks.geometry.maps import HyperbolicMap
-from tasks.geometry.sides import AnyMap, on_labels, sides, with_sides
+from tasks.geometry.sides import AnyMap, map_for_graph, sides, with_sides
 from tasks.graph.graph import Graph
 from tasks.paths.user_method import reference
 from tasks.protocol.input_file import InputFile
@@ -45,33 +46,20 @@ def add_noise(network_map: AnyMap, noise: float, seed: int) -> AnyMap:
 
 
 def read_map(file: InputFile) -> AnyMap:
-    from tasks.geometry.map_files import load_map
-
     return load_map(file.local())
-
-
-def fit_to_graph(network_map: AnyMap, graph: Graph) -> AnyMap:
-    """The map in the graph's node order."""
-    aligned = on_labels(network_map, graph.labels)
-    if not any(side.placed.any() for side in sides(aligned).values()):
-        raise InputError(
-            f"The map has none of the graph's nodes: it has {list(network_map.labels[:3])}, "
-            f"and the graph {list(graph.labels[:3])}. Use the same labels in both."
-        )
-    return aligned
 
 
 def embed_with(function: Callable[..., Any], graph: Graph, seed: int) -> AnyMap:
     """The map of a user's `function(graph, seed)`, which returns a map or `(r, theta)`."""
     found = function(graph, seed)
     if isinstance(found, AnyMap):
-        return fit_to_graph(found, graph)
+        return map_for_graph(found, graph)
     if np.shape(found) != (2, graph.node_count):
         raise InputError(
             f"{reference(function)} returned shape {np.shape(found)}. Return (r, theta), each "
             f"with a value for all {graph.node_count:,} nodes (NaN if unplaced), or a map."
         )
-    return _bare_map(graph, *found)
+    return map_for_graph(_bare_map(graph, *found), graph)
 
 
 def _bare_map(graph: Graph, r: np.ndarray, theta: np.ndarray) -> HyperbolicMap:

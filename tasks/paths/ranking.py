@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import BeforeValidator, SerializeAsAny, ValidationInfo
 
-from tasks.geometry.sides import AnyMap, on_labels
+from tasks.geometry.sides import AnyMap, map_for_graph
 from tasks.graph.graph import Graph
 from tasks.options import choose
 from tasks.paths import methods
@@ -47,7 +47,7 @@ def fit_method(
     chosen = choose_method(method)
     if graph.directed and not chosen.follows_direction:
         raise direction_error(chosen)
-    aligned = None if network_map is None else on_labels(network_map, graph.labels)
+    aligned = None if network_map is None else map_for_graph(network_map, graph)
     ranker = chosen.plan(Evidence(graph, missing, seed, graph.link_count, aligned))
     fitted = compute(ranker.fitted)
 

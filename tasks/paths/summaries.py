@@ -15,6 +15,7 @@ MEASURES = {
     "removals": "Removals to disconnect",
 }
 BASELINES = ("network", "network-degree")
+MOST_CASES_DRAWN = 8
 
 
 @dataclass(frozen=True)
@@ -40,8 +41,16 @@ class Layout:
         return [*self.panels, self.along]
 
 
-def interval_note(table: pd.DataFrame) -> str:
-    graphs = table["replicate"].nunique()
+def each_case(results: Results, table: str = "") -> Iterator[tuple[dict, pd.DataFrame]]:
+    """The values that tell a case or replicate from the others, and its rows."""
+    rows = results.tables[table]
+    keys = [key for key in [*results.swept, "replicate"] if rows[key].nunique(dropna=False) > 1]
+    for values, group in rows.groupby(keys, sort=False, dropna=False) if keys else [((), rows)]:
+        yield dict(zip(keys, values, strict=True)), group
+
+
+def interval_note(table: pd.DataFrame, layout: Layout) -> str:
+    graphs = table.groupby(layout.keys, dropna=False)["replicate"].nunique().max()
     if graphs > 1:
         return f"95% intervals, from the spread between {graphs} damaged graphs"
     return "95% intervals, from the pairs of one damaged graph"
@@ -49,11 +58,14 @@ def interval_note(table: pd.DataFrame) -> str:
 
 def accuracy_summaries(table: pd.DataFrame, layout: Layout) -> Iterator[Summary]:
     """The three measures, paired differences in precision, and what the methods had to go on."""
-    note = interval_note(table)
+    note = interval_note(table, layout)
     for measure, name in MEASURES.items():
         means = summarise(table, measure, [*layout.keys, "method"])
         digits = 0 if measure == "removals" else 3
         yield Summary(f"{name} ({note})", _wide(means, layout, f",.{digits}f"))
+    medians = table.groupby([*layout.keys, "method"], sort=False, dropna=False)["removals"].median()
+    typical = medians.reset_index(name="mean").assign(high=np.nan)
+    yield Summary("Median removals, since a few pairs set the mean", _wide(typical, layout, ",.0f"))
     methods = list(table["method"].unique())
     for baseline in [name for name in BASELINES if name in methods] or methods[:1]:
         if len(methods) > 1:

@@ -18,7 +18,7 @@ def present(results: Results) -> Iterator[Summary | Picture]:
 
     table, layout = results.main, Layout.of(results)
     yield from accuracy_summaries(table, layout)
-    bars = f"Bars are {interval_note(table)}."
+    bars = f"Bars are {interval_note(table, layout)}."
     varied = [key for key in table if key.startswith("method.") and table[key].nunique() > 1]
     if varied and len(table[layout.keys].drop_duplicates()) == 1:
         caption = f"Precision as the methods' own options vary. {bars}"

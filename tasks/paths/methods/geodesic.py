@@ -5,12 +5,12 @@ from typing import Any, Self
 import numpy as np
 from pydantic import NonNegativeFloat, PositiveInt, model_validator
 
-from tasks.geometry.sides import AnyMap
+from tasks.geometry.sides import AnyMap, map_for_graph
 from tasks.options import key_error
 from tasks.paths.mapping import map_stage
 from tasks.paths.method import Evidence, Method, Ranker
 from tasks.paths.nearness import near_geodesic
-from tasks.paths.other_maps import add_noise, embed_with, fit_to_graph, read_map
+from tasks.paths.other_maps import add_noise, embed_with, read_map
 from tasks.paths.user_method import UserFunction
 from tasks.protocol.input_file import InputFile
 from tasks.protocol.stages import stage
@@ -43,7 +43,7 @@ class Geodesic(Method):
         graph, seed = evidence.graph, derive_seed(evidence.seed, "map", number)
         found = map_stage(evidence, number)
         if self.map is not None:
-            found = stage(fit_to_graph, network_map=stage(read_map, file=self.map), graph=graph)
+            found = stage(map_for_graph, network_map=stage(read_map, file=self.map), graph=graph)
         elif self.embedder is not None:
             found = stage(embed_with, function=self.embedder, graph=graph, seed=seed).hold()
         if self.noise:

@@ -1,0 +1,22 @@
+name: missing-links-directed
+seed: 1
+description: >-
+  Can path nodes be found in incomplete directed networks? Paths follow the links' direction, and
+  each node has two places on the map, one for sending and one for receiving.
+experiments:
+  directed:
+    study: link-removal
+    replicates: 5
+    pairs: 200
+    methods: [geodesic, network, network-degree, degree, random-walk]
+    sweep:
+      graph:
+        - label: wiki-Vote
+          path: directed/wiki-Vote.txt.gz
+          directed: true
+          published: SNAP (Leskovec, Huttenlocher and Kleinberg 2010)
+        - label: pgp-strong-2009
+          path: trust/pgp-strong-2009.tsv.gz
+          directed: true
+          published: the graph-tool collection (Richters and Peixoto 2011)
+      missing: [0.1, 0.5, 0.7, 0.9]

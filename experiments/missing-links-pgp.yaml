@@ -1,0 +1,25 @@
+name: missing-links-pgp
+seed: 1
+description: >-
+  Which method finds path nodes best in the PGP web of trust? This is the experiment of Fig. S12
+  and S13 of Kitsak et al. (2023). Node2Vec and DeepWalk take most of the time.
+experiments:
+  pgp:
+    study: link-removal
+    graph:
+      path: trust/PGPgiantcompo.graph.gz
+      published: the 10th DIMACS Challenge, from Boguñá, Pastor-Satorras, Díaz-Guilera and Arenas (2004)
+    pairs: 1000
+    methods:
+      - geodesic
+      - geodesic-exact
+      - network
+      - network-degree
+      - degree
+      - random-walk
+      - commute
+      - mds
+      - node2vec
+      - {name: deepwalk, walks: 10}
+    sweep:
+      missing: [0, 0.1, 0.3, 0.5, 0.7, 0.9]

@@ -1,0 +1,23 @@
+name: missing-links
+seed: 1
+description: >-
+  Which method finds the Internet's path nodes best as links go missing? This is Fig. 2b of
+  Kitsak et al. (2023), with every method. Node2Vec and DeepWalk take most of the time.
+experiments:
+  internet:
+    study: link-removal
+    graph: as-22july06
+    pairs: 1000
+    methods:
+      - geodesic
+      - geodesic-exact
+      - network
+      - network-degree
+      - degree
+      - random-walk
+      - commute
+      - mds
+      - node2vec
+      - {name: deepwalk, walks: 10}
+    sweep:
+      missing: [0, 0.1, 0.3, 0.5, 0.7, 0.9]

@@ -1,0 +1,38 @@
+name: noise-and-dimensions
+seed: 1
+description: >-
+  How exact must a map be, and would a Euclidean one do? With half of the Internet's links missing,
+  noise on the hyperbolic coordinates is set beside Node2Vec, DeepWalk and shortest-path MDS in
+  several dimensions, as in Fig. 6 of Kitsak et al. (2023).
+experiments:
+  maps:
+    study: link-removal
+    graph: as-22july06
+    missing: 0.5
+    pairs: 1000
+    methods:
+      - {name: geodesic, noise: 0}
+      - {name: geodesic, noise: 0.001}
+      - {name: geodesic, noise: 0.003}
+      - {name: geodesic, noise: 0.01}
+      - {name: geodesic, noise: 0.03}
+      - {name: geodesic, noise: 0.1}
+      - {name: geodesic, noise: 0.2}
+      - {name: geodesic, noise: 0.3}
+      - {name: geodesic, noise: 0.5}
+      - {name: geodesic, noise: 1}
+      - {name: node2vec, dimensions: 2}
+      - {name: node2vec, dimensions: 8}
+      - {name: node2vec, dimensions: 32}
+      - {name: node2vec, dimensions: 128}
+      - {name: deepwalk, walks: 10, dimensions: 2}
+      - {name: deepwalk, walks: 10, dimensions: 8}
+      - {name: deepwalk, walks: 10, dimensions: 32}
+      - {name: deepwalk, walks: 10, dimensions: 128}
+      - {name: mds, dimensions: 2}
+      - {name: mds, dimensions: 8}
+      - {name: mds, dimensions: 32}
+      - {name: mds, dimensions: 128}
+      - deepwalk # all 80 walks from each node
+      - network
+      - degree

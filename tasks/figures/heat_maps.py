@@ -1,0 +1,84 @@
+"""Heat maps of path-finding accuracy over a grid of two options."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import LogNorm, Normalize
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patheffects import withStroke
+from scipy.ndimage import gaussian_filter
+
+from tasks.figures.accuracy import axis_name, count_ticks
+from tasks.figures.style import new_figure, styled
+from tasks.paths.summaries import BASELINES, MEASURES
+
+_SMOOTHING = 0.8
+_OUTLINE = [withStroke(linewidth=2.6, foreground="black")]
+
+
+@styled()
+def heat_maps(
+    table: pd.DataFrame, x: str, y: str, measure: str, landmarks: pd.DataFrame | None = None
+) -> Figure:
+    """A panel per method. The first shows where the baselines draw level with it, and landmarks.
+
+    `landmarks` has the columns `network`, x and y.
+    """
+    means = table.pivot_table(measure, ["method", y], x, dropna=False)
+    grids = {method: means.loc[method] for method in table["method"].unique()}
+    columns = len(grids) if len(grids) < 4 else 2 if len(grids) == 4 else 3
+    figure, axes = new_figure(-(-len(grids) // columns), columns, panel=(3.7, 3.4))
+    values = means.stack().dropna()
+    counts = measure == "removals" and (values > 0).any()
+    norm = LogNorm(values[values > 0].min(), values.max()) if counts else Normalize()
+    norm.autoscale_None(values)
+    for axis, (method, grid) in zip(axes, grids.items(), strict=False):
+        colours = "viridis_r" if counts else "viridis"
+        mesh = axis.pcolormesh(grid.columns, grid.index, grid, norm=norm, cmap=colours)
+        axis.set(title=method, xlabel=axis_name(x), ylabel=axis_name(y))
+    for axis in axes[len(grids) :]:
+        axis.remove()
+    bar = figure.colorbar(mesh, ax=axes[: len(grids)], label=MEASURES[measure], shrink=0.7)
+    if counts:
+        count_ticks(bar.long_axis, values)
+
+    leader, *others = grids
+    entries = []
+    for rival, dashes in zip(BASELINES, ["--", ":"], strict=True):
+        if rival in others:
+            lead = np.log(grids[rival] / grids[leader]) if counts else grids[leader] - grids[rival]
+            entries.append(_level_line(axes[0], lead, dashes, leader, rival))
+    if entries:
+        figure.legend(handles=entries, loc="outside lower center", ncols=min(columns, 2))
+    if landmarks is not None:
+        _mark(axes[0], landmarks[["network", x, y]])
+    return figure
+
+
+def _level_line(axis: Axes, lead: pd.DataFrame, dashes: str, leader: str, rival: str) -> Line2D:
+    smooth = gaussian_filter(np.nan_to_num(lead, posinf=0, neginf=0), _SMOOTHING, mode="nearest")
+    if smooth.min() >= 0 or smooth.max() <= 0:
+        ahead, behind = (leader, rival) if smooth.min() >= 0 else (rival, leader)
+        return Line2D([], [], linestyle="none", label=f"{ahead} leads {behind} throughout")
+    axis.contour(lead.columns, lead.index, smooth, [0], colors="black", linestyles=dashes)
+    return Line2D([], [], color="black", linestyle=dashes, label=f"{rival} is level with {leader}")
+
+
+def _mark(axis: Axes, landmarks: pd.DataFrame) -> None:
+    """A network beyond the grid is drawn at its edge; its label has the true values."""
+    for name, x, y in landmarks.dropna().itertuples(index=False):
+        spot = float(np.clip(x, *axis.get_xlim())), float(np.clip(y, *axis.get_ylim()))
+        leftwards = spot[0] > np.mean(axis.get_xlim())
+        axis.plot(*spot, "o", color="white", markeredgecolor="black", clip_on=False, scalex=False)
+        axis.annotate(
+            f"{name} ({x:.2f}, {y:.2f})",
+            spot,
+            (-7 if leftwards else 7, 0),
+            textcoords="offset points",
+            ha="right" if leftwards else "left",
+            va="center",
+            color="white",
+            fontsize=7.5,
+            path_effects=_OUTLINE,
+        )

@@ -1,0 +1,103 @@
+"""What cutting one pair's paths does to everyone else's (Kitsak et al. 2023, Fig. 2a)."""
+
+from collections.abc import Iterator
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from pydantic import PositiveInt, model_validator
+
+from tasks.paths.link_removal import Methods
+from tasks.paths.one_pair import (
+    OnePair,
+    closeness_after_removals,
+    pair_after_removals,
+    removal_order,
+)
+from tasks.paths.summaries import MOST_CASES_DRAWN, each_case
+from tasks.paths.two_way import two_way
+from tasks.protocol.stages import for_each, stage
+from tasks.protocol.study import Output, Picture, Results, Study, Summary
+
+
+class CollateralDamage(OnePair):
+    methods: Methods = ("degree", "geodesic", "network")  # type: ignore[assignment]
+    """The rankings in whose order nodes are removed."""
+    most_removed: PositiveInt = 100
+    """How many nodes go in the end. The network is measured at ten steps on the way."""
+    sources: PositiveInt = 1000
+    """Random nodes from which the distances to all others are measured."""
+
+    @model_validator(mode="after")
+    def _methods_fit(self) -> Self:
+        self.check_methods(self.methods)
+        return self
+
+
+def outputs(case: CollateralDamage) -> Iterator[Output]:
+    evidence, pair = case.evidence(), case.pair_stage()
+    full = stage(two_way, graph=case.full_stage())
+    removed = np.unique(np.linspace(0, case.most_removed, 11).round().astype(int)).tolist()
+    for method in case.methods:
+        ranker, columns = method.plan(evidence), {"method": str(method)}
+        order = stage(
+            removal_order,
+            fitted=ranker.fitted,
+            score=ranker.score,
+            options=dict(ranker.options),
+            pair=pair,
+            seed=evidence.seed,
+        )
+        others = for_each(
+            case.sources,
+            closeness_after_removals,
+            full=full,
+            order=order,
+            removed=removed,
+            seed=case.seed_for("sources"),
+        )
+        yield Output(others.costing(seconds=case.graph.rough_links() * 1e-7), columns=columns)
+        own = stage(pair_after_removals, full=full, order=order, most=case.most_removed, pair=pair)
+        yield Output(own, "pair", columns)
+
+
+def present(results: Results) -> Iterator[Summary | Picture]:
+    from tasks.figures.collateral import collateral_figure
+
+    cases = list(zip(each_case(results), each_case(results, "pair"), strict=True))
+    rows = [
+        case | _harm(method, others, own[own["method"] == method])
+        for (case, table), (_, own) in cases
+        for method, others in table.groupby("method", sort=False)
+    ]
+    yield Summary(
+        "Cutting the pair, and what is left of the mean inverse distance", pd.DataFrame(rows)
+    )
+    for number, ((_, table), (_, own)) in enumerate(cases[:MOST_CASES_DRAWN]):
+        caption = (
+            f"Nodes are removed in the order of their rank for the pair {own['source'].iloc[0]} - "
+            f"{own['target'].iloc[0]}. Left: the mean inverse distance between all nodes, with "
+            "95% intervals; a pair that is cut apart counts 0. Right: the pair's own distance, "
+            "up to the removal that cuts it (cross)."
+        )
+        yield Picture(f"damage-{number + 1}", caption, collateral_figure(table, own))
+
+
+def _harm(method: str, others: pd.DataFrame, own: pd.DataFrame) -> dict[str, object]:
+    means = others.groupby("removed")["inverse_distance"].mean()
+    return {
+        "pair": f"{own['source'].iloc[0]} - {own['target'].iloc[0]}",
+        "method": method,
+        "removals that cut the pair": own.loc[own["hops"].isna(), "removed"].min(),
+        "before": means.iloc[0],
+        f"after {means.index[-1]}": means.iloc[-1],
+        "share left": means.iloc[-1] / means.iloc[0],
+    }
+
+
+STUDY = Study(
+    "What does removing one pair's path nodes do to all other paths?",
+    CollateralDamage,
+    outputs,
+    present,
+)
