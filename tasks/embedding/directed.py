@@ -6,6 +6,7 @@ from tasks.embedding.likelihood.mapping import best_map, posterior_maps
 from tasks.embedding.likelihood.problem import HiddenDegrees, Settings
 from tasks.errors import InputError
 from tasks.geometry.maps import DirectedMap
+from tasks.geometry.sides import AnyMap
 from tasks.graph.graph import Graph
 
 
@@ -19,6 +20,7 @@ def embed_directed(
     radius: float | None = None,
     hidden_degrees: HiddenDegrees | None = None,
     hidden_degrees_in: HiddenDegrees | None = None,
+    start: AnyMap | None = None,
     seed: int = 0,
 ) -> DirectedMap:
     """The most likely map of a directed graph, with the options of `embed`.
@@ -32,7 +34,12 @@ def embed_directed(
     if exponent_in is None and hidden_degrees_in is None:
         exponent_in = exponent
     settings = Settings(
-        missing, temperature, radius, (exponent, exponent_in), (hidden_degrees, hidden_degrees_in)
+        missing,
+        temperature,
+        radius,
+        (exponent, exponent_in),
+        (hidden_degrees, hidden_degrees_in),
+        start,
     )
     return cast(DirectedMap, best_map(_directed(graph), settings, seed))
 
@@ -44,10 +51,12 @@ def sample_directed_maps(
     samples: int = 4,
     missing: float = 0.0,
     temperature: float | None = None,
+    start: AnyMap | None = None,
     seed: int = 0,
 ) -> list[DirectedMap]:
     """Draws from the posterior, as `sample_maps` gives them for an undirected graph."""
-    maps = posterior_maps(_directed(graph), Settings(missing, temperature), seed, chains, samples)
+    settings = Settings(missing, temperature, start=start)
+    maps = posterior_maps(_directed(graph), settings, seed, chains, samples)
     return cast(list[DirectedMap], maps)
 
 

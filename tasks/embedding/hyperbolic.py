@@ -6,6 +6,7 @@ from typing import cast
 from tasks.embedding.likelihood.mapping import best_map, posterior_maps
 from tasks.embedding.likelihood.problem import HiddenDegrees, Settings
 from tasks.geometry.maps import HyperbolicMap
+from tasks.geometry.sides import AnyMap
 from tasks.graph.graph import Graph
 
 log = logging.getLogger(__name__)
@@ -19,19 +20,23 @@ def embed(
     exponent: float | None = None,
     radius: float | None = None,
     hidden_degrees: HiddenDegrees | None = None,
+    start: AnyMap | None = None,
     seed: int = 0,
 ) -> HyperbolicMap:
     """The most likely map of a graph from which a share `missing` of the links is absent.
 
     The map has the graph's nodes in the graph's order. Those outside the largest component are
-    unplaced, with NaN for coordinates. Whatever is left as `None` is inferred:
+    unplaced, with NaN for coordinates. Weights play no part. What is left as `None` is inferred:
 
     - `temperature`, from 0 to 1: how softly the link probability falls with distance.
     - `exponent`: hidden degrees follow this power law, in the order of the degrees.
     - `radius`: the size of the disk. It shifts every `r`, and keeps the link probabilities.
     - `hidden_degrees`: by label, each node's expected degree in the complete network.
+
+    With `start`, the search begins from that map's angles, matched by label, so that the maps of
+    a changing network stay comparable.
     """
-    settings = Settings(missing, temperature, radius, (exponent,), (hidden_degrees,))
+    settings = Settings(missing, temperature, radius, (exponent,), (hidden_degrees,), start)
     return cast(HyperbolicMap, best_map(_undirected(graph), settings, seed))
 
 
@@ -42,6 +47,7 @@ def sample_maps(
     samples: int = 4,
     missing: float = 0.0,
     temperature: float | None = None,
+    start: AnyMap | None = None,
     seed: int = 0,
 ) -> list[HyperbolicMap]:
     """`samples` draws from the posterior for each of `chains` independent fits, chain by chain.
@@ -49,7 +55,8 @@ def sample_maps(
     The draws of one chain share their rotation and their large-scale order. Those of different
     chains do not: compare them by distances, or align them first.
     """
-    maps = posterior_maps(_undirected(graph), Settings(missing, temperature), seed, chains, samples)
+    settings = Settings(missing, temperature, start=start)
+    maps = posterior_maps(_undirected(graph), settings, seed, chains, samples)
     return cast(list[HyperbolicMap], maps)
 
 

@@ -63,21 +63,20 @@ def likelihood_of(
 
 
 class Chain:
-    """A sweep moves the nodes in two batches, each against a fresh field. It copies `angles`."""
+    """A sweep moves the nodes in two batches, each against a fresh field.
+
+    It copies `angles`, and leaves the first `frozen` nodes where they are.
+    """
 
     def __init__(
-        self,
-        network: Network,
-        angles: np.ndarray,
-        random: np.random.Generator,
-        movable: np.ndarray | bool = True,
+        self, network: Network, angles: np.ndarray, random: np.random.Generator, frozen: int = 0
     ) -> None:
         self.angles = angles.copy()
         self._random = random
         self._noise = make_noise(random)
         # The copies on one side do not interact, so they can all move at once.
         batch = network.side if network.sides == 2 else random.integers(2, size=len(angles))
-        movable = movable & (network.degrees > 0)
+        movable = (np.arange(network.count) >= frozen) & (network.degrees > 0)
         self._batches = [np.flatnonzero((batch == b) & movable).astype(np.int32) for b in (0, 1)]
         self._sweeps = 0
 

@@ -83,11 +83,11 @@ def _join_neighbours(
         if moves <= count // 50:
             break
     number, found = np.zeros(count, np.int64), 0
-    for node in range(count):
-        if number[community[node]] == 0:
+    for place in range(count):
+        if number[community[place]] == 0:
             found += 1
-            number[community[node]] = found
-        community[node] = number[community[node]] - 1
+            number[community[place]] = found
+        community[place] = number[community[place]] - 1
     return community, found
 
 

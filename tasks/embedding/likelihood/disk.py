@@ -7,36 +7,39 @@ from scipy.optimize import brentq
 from scipy.special import expit
 
 from tasks.embedding.likelihood.model import to_radians
-from tasks.embedding.likelihood.problem import Problem
+from tasks.embedding.likelihood.popularity import degree_curve
+from tasks.embedding.likelihood.problem import COLDEST, Problem
 from tasks.errors import InputError
 from tasks.geometry.maps import HyperbolicMap
 from tasks.geometry.sampling import MOST_DRAWS, sample_links
-from tasks.geometry.sides import AnyMap, ends, sides, with_sides
+from tasks.geometry.sides import AnyMap, ends, with_sides
 
 NEAREST_TO_CENTRE = 2.0
-IDLE_REACH = 0.4
+UNKNOWN_SPREAD = 2 * np.pi / 3
 CALIBRATION_LINKS = 100_000
 
 
 def disk_map(
     problem: Problem,
-    copies: np.ndarray,
+    nodes: np.ndarray,
     log_reach: np.ndarray,
     angles: np.ndarray,
     temperature: float,
     uncertainty: np.ndarray | None = None,
 ) -> AnyMap:
-    """The map with these copies placed, as `Problem.copies` numbers them."""
+    """The map with these nodes of the problem's network placed."""
     settings, shape = problem.settings, (len(problem.exponents), len(problem.labels))
 
     def by_side(values: np.ndarray) -> np.ndarray:
         table = np.full(shape, np.nan)
-        table.flat[copies] = values
+        table.flat[problem.copies[nodes]] = values
         return table
 
     log_reach, theta = by_side(log_reach), by_side(to_radians(angles))
     spread = None if uncertainty is None else by_side(uncertainty)
-    place_idle_copies(log_reach, theta, spread)
+    idle = _place_idle_copies(problem, temperature, log_reach, theta)
+    if spread is not None:
+        spread[idle] = UNKNOWN_SPREAD
     radius = settings.radius or natural_radius(log_reach, temperature)
     if radius < 4 * np.nanmax(log_reach):
         raise InputError(
@@ -59,14 +62,24 @@ def disk_map(
     )
 
 
-def place_idle_copies(log_reach: np.ndarray, theta: np.ndarray, spread: np.ndarray | None) -> None:
-    """Put each copy with no link on the rim, at its twin's angle. The tables have a row a side."""
+def _place_idle_copies(
+    problem: Problem, temperature: float, log_reach: np.ndarray, theta: np.ndarray
+) -> np.ndarray:
+    """Put each copy with no link at its twin's angle, far out, and return which they are.
+
+    By Good and Turing's rule, they expect as many links in all as there are copies with one link.
+    """
     idle = np.isnan(theta) & ~np.isnan(theta[::-1])
     theta[idle] = theta[::-1][idle]
+    network, linked = problem.network, ~np.isnan(log_reach)
     for side in np.flatnonzero(idle.any(axis=1)):
-        log_reach[side, idle[side]] = np.nanmin(log_reach[side]) + np.log(IDLE_REACH)
-    if spread is not None:
-        spread[idle] = 2 * np.pi / 3
+        single = np.sum(network.degrees[network.side == side] == 1)
+        degree = min(max(single, 0.5) / idle[side].sum(), 0.5) / (1 - problem.settings.missing)
+        partners = log_reach[1 - side, linked[1 - side]]
+        reaches, degrees = degree_curve(partners, 1 / max(temperature, COLDEST))
+        smallest = log_reach[side, linked[side]].min()
+        log_reach[side, idle[side]] = min(np.interp(np.log(degree), degrees, reaches), smallest)
+    return idle
 
 
 def natural_radius(log_reach: np.ndarray, temperature: float) -> float:
@@ -80,38 +93,42 @@ def natural_radius(log_reach: np.ndarray, temperature: float) -> float:
     return float(max(-4 * least, 4 * most + 2 * NEAREST_TO_CENTRE, spanned))
 
 
-def log_reach_of(network_map: AnyMap) -> np.ndarray:
-    """The log-reach of every copy, side after side; NaN if it is unplaced."""
-    return np.concatenate([side.radius / 4 - side.r / 2 for side in sides(network_map).values()])
-
-
 def calibration(
     problem: Problem,
-    copies: np.ndarray,
+    nodes: np.ndarray,
     log_reach: np.ndarray,
     angles: np.ndarray,
     temperature: float,
-) -> float:
-    """What to add to every log-reach so that the disk expects as many links as there are.
+) -> np.ndarray:
+    """What to add to each log-reach so that the disk expects as many links as there are.
 
     Reaches are fitted for uniform angles, and real ones cluster. One sample of the map's links,
-    reweighted, gives the expected number at every radius nearby.
+    reweighted, gives the expected number after any small change.
     """
     unbound = replace(problem, settings=replace(problem.settings, radius=None))
-    trial = disk_map(unbound, copies, log_reach, angles, temperature)
-    links = problem.hidden.sum() / 2 / (1 - problem.settings.missing)
+    trial = disk_map(unbound, nodes, log_reach, angles, temperature)
+    complete = problem.hidden / (1 - problem.settings.missing)
+    links = complete.sum() / 2
     draws = int(np.clip(CALIBRATION_LINKS // (8 * links), 1, MOST_DRAWS))
     keep = min(1.0, CALIBRATION_LINKS / links)
     sample = sample_links(trial, 0, draws=draws, keep=keep)
-    odds = (
-        (ends(trial)[0].radius - trial.distance(sample.sources, sample.targets)) / temperature / 2
-    )
+    depth = ends(trial)[0].radius - trial.distance(sample.sources, sample.targets)
+    odds = depth / (2 * temperature)
     weights = np.bitwise_count(sample.words) / (expit(odds) * draws * keep)
 
+    # A hub that links to nearly everyone gains nothing from clustering, so it keeps its links.
+    side = problem.network.side
+    filled = np.minimum(complete / np.bincount(side)[::-1][side], 1)
+    share = np.full((len(problem.exponents), len(problem.labels)), np.nan)
+    share.flat[problem.copies] = 1 - 2 * np.maximum(filled - filled.mean(), 0)
+    slope = (share[0, sample.sources] + share[-1, sample.targets]) / temperature
+    odds, weights, slope = (each[~np.isnan(slope)] for each in (odds, weights, slope))
+
     def excess(shift: float) -> float:
-        return float(weights @ expit(odds + 2 * shift / temperature) - links)
+        return float(weights @ expit(odds + shift * slope) - links)
 
     low, high = -1.5, 0.25
-    if excess(high) <= 0 or excess(low) >= 0:
-        return high if excess(high) <= 0 else low
-    return float(brentq(excess, low, high, xtol=1e-3))
+    if excess(high) <= 0:
+        return high * share.flat[problem.copies[nodes]]
+    shift = brentq(excess, low, high, xtol=1e-3) if excess(low) < 0 else low
+    return shift * share.flat[problem.copies[nodes]]

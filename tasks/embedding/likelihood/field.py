@@ -110,7 +110,7 @@ def sums_at_nodes(bands: Bands, function: PairFunction, angles: np.ndarray) -> n
 
 @kernel(inline="always")
 def _cell(angle: int, cells: int) -> tuple[int, int, np.float32]:
-    scaled = (np.int64(angle) & 0xFFFFFFFF) * cells
+    scaled = (angle & 0xFFFFFFFF) * cells
     beyond = np.float32(scaled & 0xFFFFFFFF) * np.float32(1 / TURN)
     return scaled >> 32, ((scaled >> 32) + 1) & (cells - 1), beyond
 

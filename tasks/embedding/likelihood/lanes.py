@@ -10,11 +10,14 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 
 from tasks.jit import kernel
+
+# Untyped, because callers leave out the first argument of what it decorates.
+intrinsic: Any = extending.intrinsic
 
 WIDTH = 16
 TURN = 2.0**32

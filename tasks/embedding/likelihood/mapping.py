@@ -3,9 +3,11 @@
 import numpy as np
 
 from tasks.embedding.likelihood.disk import calibration, disk_map
-from tasks.embedding.likelihood.fit import Fit, angle_spread, cool, draws, fit_network
+from tasks.embedding.likelihood.fit import fit_network
 from tasks.embedding.likelihood.popularity import refine_reach
 from tasks.embedding.likelihood.problem import Problem, Settings, problem_of
+from tasks.embedding.likelihood.state import State, angle_spread, cool, draws
+from tasks.errors import InputError
 from tasks.geometry.maps import HyperbolicMap
 from tasks.geometry.sides import AnyMap, with_sides
 from tasks.graph.graph import Graph
@@ -25,6 +27,8 @@ def posterior_maps(
     graph: Graph, settings: Settings, seed: int, chains: int, samples: int
 ) -> list[AnyMap]:
     """`samples` maps from each of `chains` independent fits, chain after chain."""
+    if min(chains, samples) < 1:
+        raise InputError(f"chains is {chains} and samples is {samples}. Give 1 or more for each.")
     if graph.link_count == 0:
         return [_empty_map(graph, settings)] * (chains * samples)
     problem = problem_of(graph, settings)
@@ -37,17 +41,22 @@ def posterior_maps(
     return [each for maps in thread_map(chain_maps, range(chains)) for each in maps]
 
 
-def _fit(problem: Problem, random: np.random.Generator) -> Fit:
+def _fit(problem: Problem, random: np.random.Generator) -> State:
     settings = problem.settings
     return fit_network(
-        problem.network, problem.hidden, settings.missing, settings.fitting_temperature, random
+        problem.network,
+        problem.hidden,
+        settings.missing,
+        settings.fitting_temperature,
+        problem.start,
+        random,
     )
 
 
 def _maps(
-    problem: Problem, fit: Fit, angle_sets: list[np.ndarray], spread: np.ndarray | None = None
+    problem: Problem, fit: State, angle_sets: list[np.ndarray], spread: np.ndarray | None = None
 ) -> list[AnyMap]:
-    settings, copies = problem.settings, problem.copies[fit.nodes]
+    settings = problem.settings
     fixed = any(each is not None for each in settings.exponents + settings.hidden_degrees)
     maps, shift = [], None
     for angles in angle_sets:
@@ -55,9 +64,9 @@ def _maps(
             fit.network, fit.reach, angles, 1 / fit.temperature, 0 if fixed else settings.missing
         )
         if shift is None:
-            shift = calibration(problem, copies, log_reach, angles, fit.temperature)
+            shift = calibration(problem, fit.nodes, log_reach, angles, fit.temperature)
         temperature = fit.temperature if settings.temperature is None else settings.temperature
-        maps.append(disk_map(problem, copies, log_reach + shift, angles, temperature, spread))
+        maps.append(disk_map(problem, fit.nodes, log_reach + shift, angles, temperature, spread))
     return maps
 
 

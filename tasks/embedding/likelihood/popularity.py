@@ -6,8 +6,6 @@ from scipy.stats import rankdata
 from tasks.embedding.likelihood.model import Network, chords, link_chance, mean_chance
 
 KNOTS = 32
-LENGTH_WEIGHT = 1.0
-K0 = 1000
 
 
 def fit_reach(hidden: np.ndarray, side: np.ndarray, beta: float, seen: float) -> np.ndarray:
@@ -49,7 +47,7 @@ def refine_reach(
     When links are missing, a few long ones betray a node that is larger than its degree says.
     """
     start = np.log(reach)
-    weight = LENGTH_WEIGHT * min(1.0, 2 * missing)
+    weight = min(1.0, 2 * missing)
     if weight == 0:
         return start.astype(np.float64)
     rows, others = network.rows, network.indices
@@ -60,7 +58,7 @@ def refine_reach(
     for _ in range(4):
         strain = beta * link_chance(fitted[rows] + fitted[others] - log_chord, beta)
         pull = np.bincount(rows, strain - usual * strain.sum(), network.count)
-        pull *= weight / np.maximum(network.degrees, 1) / (1 + network.degrees / K0)
+        pull *= weight / np.maximum(network.degrees, 1)
         fitted += (pull - (fitted - start)) / (2 + weight)
     return fitted.astype(np.float64)
 

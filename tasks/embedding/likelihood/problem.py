@@ -2,17 +2,20 @@
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from tasks.embedding.likelihood.model import Network
+from tasks.embedding.likelihood.model import Network, to_turns
 from tasks.embedding.likelihood.popularity import power_law_degrees, tail_exponent
+from tasks.embedding.likelihood.trees import nearest_known
 from tasks.errors import InputError
+from tasks.geometry.sides import AnyMap, ends, on_labels
 from tasks.graph.graph import Graph, find_labels
 
-HiddenDegrees = Mapping[Hashable, float] | pd.Series
+HiddenDegrees: TypeAlias = Mapping[Hashable, float] | pd.Series
 
 COLDEST = 0.02
 
@@ -26,6 +29,7 @@ class Settings:
     radius: float | None = None
     exponents: tuple[float | None, ...] = (None, None)
     hidden_degrees: tuple[HiddenDegrees | None, ...] = (None, None)
+    start: AnyMap | None = None
 
     def __post_init__(self) -> None:
         if not 0 <= self.missing < 1:
@@ -64,6 +68,8 @@ class Problem:
     """Expected numbers of visible links."""
     exponents: list[float]
     """One for each side."""
+    start: np.ndarray | None
+    """Angles to begin from."""
 
 
 def network_of(graph: Graph) -> Network:
@@ -95,9 +101,20 @@ def problem_of(graph: Graph, settings: Settings) -> Problem:
         hidden.append(degrees)
         exponents.append(exponent or tail_exponent(degrees))
     kept = np.concatenate(copies)
-    return Problem(
-        graph.labels, settings, whole.subset(kept), kept, np.concatenate(hidden), exponents
-    )
+    network = whole.subset(kept)
+    start = None if settings.start is None else _start_angles(settings.start, graph, network, kept)
+    return Problem(graph.labels, settings, network, kept, np.concatenate(hidden), exponents, start)
+
+
+def _start_angles(start: AnyMap, graph: Graph, network: Network, copies: np.ndarray) -> np.ndarray:
+    theta = np.concatenate([side.theta for side in ends(on_labels(start, graph.labels))])[copies]
+    if np.isnan(theta).all():
+        raise InputError(
+            "The map to start from places no node of the graph's largest component: it has "
+            f"{list(start.labels[:3])}, and the graph {list(graph.labels[:3])}. "
+            "Check that the two belong together."
+        )
+    return to_turns(nearest_known(network, theta))
 
 
 def _given_degrees(given: HiddenDegrees, labels: pd.Index) -> np.ndarray:

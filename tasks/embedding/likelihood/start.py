@@ -8,32 +8,22 @@ from tasks.embedding.likelihood.lanes import TURN, WIDTH, arcs, chord, load, log
 from tasks.embedding.likelihood.ordering import best_order
 from tasks.jit import kernel
 
-MOST_CHILDREN = 48
-RESOLUTION = 1.0
-TOP_EFFORT = 100
-EFFORT = 8
-SMALLEST = 6
-WEXP = 0.0
+# A fine first split keeps rival hubs apart; below it, plain modularity does as well.
+TOP_RESOLUTION = 8.0
+MOST_CHILDREN = 96
+SMALLEST_SPLIT = 9
+# Annealing steps for each ordered pair of siblings.
+TOP_EFFORT, EFFORT = 25, 3
 
 
 def first_angles(
     links: sparse.csr_array, reach: np.ndarray, sizes: np.ndarray, random: np.random.Generator
 ) -> np.ndarray:
-    """Angles from weighted links, where a node takes up an arc in proportion to its size."""
-    k = np.diff(links.indptr).astype(np.float32) ** -WEXP
-    return _nested_angles(
-        links.indptr.astype(np.int64),
-        links.indices.astype(np.int32),
-        (links.data * np.repeat(k, np.diff(links.indptr)) * k[links.indices]).astype(np.float32),
-        reach,
-        sizes / sizes.sum(),
-        random,
-        MOST_CHILDREN,
-        RESOLUTION,
-        TOP_EFFORT,
-        EFFORT,
-        SMALLEST,
-    )
+    """Angles from weighted links. Each node lies in the middle of an arc as wide as its size."""
+    most = int(np.clip(1.15 * np.sqrt(len(reach)), SMALLEST_SPLIT, MOST_CHILDREN))
+    rows = links.indptr.astype(np.int64), links.indices.astype(np.int32)
+    weights = links.data.astype(np.float32)
+    return _nested_angles(*rows, weights, reach, sizes / sizes.sum(), most, random)
 
 
 @kernel
@@ -43,26 +33,20 @@ def _nested_angles(
     weights: np.ndarray,
     reach: np.ndarray,
     widths: np.ndarray,
-    random: np.random.Generator,
     most: int,
-    resolution: float,
-    top_effort: int,
-    effort: int,
-    smallest: int,
+    random: np.random.Generator,
 ) -> np.ndarray:
-    """Each node's angle, in the middle of an arc of its own width. The widths sum to one turn."""
     count = len(reach)
     nodes, place_of = np.arange(count), np.arange(count)
     angles = np.zeros(count, np.int32)
     parts = [(0, count, 0.0)]
-    for first, end, edge in parts:
+    for first, end, edge in parts:  # The list grows as it is read, level by level.
         members = nodes[first:end].copy()
         child, children = np.arange(end - first), end - first
-        if children > smallest:
-            inner = _inner_graph(indptr, indices, weights, members, place_of, first)
-            child, children = find_communities(
-                inner[0], inner[1], inner[2], most, resolution, random
-            )
+        resolution, effort = (TOP_RESOLUTION, TOP_EFFORT) if children == count else (1.0, EFFORT)
+        if children >= SMALLEST_SPLIT:
+            rows, inner, strong = _inner_graph(indptr, indices, weights, members, place_of, first)
+            child, children = find_communities(rows, inner, strong, most, resolution, random)
         if children == 1:
             _spread(members, reach, widths, edge, angles)
             continue
@@ -72,7 +56,7 @@ def _nested_angles(
         between, outside = _links_of_children(
             indptr, indices, weights, reach, angles, members, place_of, child, child_widths, edge
         )
-        steps = (top_effort if end - first == count else effort) * children * (children - 1)
+        steps = effort * children * (children - 1)
         starts, by_child = grouped(child, children)
         for each in best_order(between, outside, child_widths, steps, random):
             size = starts[each + 1] - starts[each]

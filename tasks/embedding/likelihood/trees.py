@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csgraph
 
 from tasks.embedding.likelihood.model import Network, to_turns
 
-ROUNDS = 5
+MOST_ROUNDS = 5
 SMALLEST_CORE = 8
 
 
@@ -23,7 +24,7 @@ def prune(network: Network) -> Pruning:
     """Cut leaves, a few times over. A twin counts as a neighbour."""
     links, count = network.ties_and_links(), network.count
     kept, sizes, rounds = np.ones(count, bool), np.ones(count), []
-    for _ in range(ROUNDS):
+    for _ in range(MOST_ROUNDS):
         leaves = np.flatnonzero(kept & (links @ kept == 1))
         left = kept.copy()
         left[leaves] = False
@@ -47,3 +48,12 @@ def regrow(
         spread = 2 * np.arcsin(np.minimum(reach[leaves] * reach[parents], 1))
         angles[leaves] = angles[parents] + to_turns(spread * random.uniform(-1, 1, len(leaves)))
     return angles
+
+
+def nearest_known(network: Network, theta: np.ndarray) -> np.ndarray:
+    """Each NaN angle replaced by the known one that is fewest hops away, if any can be reached."""
+    known = np.flatnonzero(~np.isnan(theta))
+    *_, source = csgraph.dijkstra(
+        network.ties_and_links(), indices=known, min_only=True, return_predecessors=True
+    )
+    return np.append(theta, np.nan)[np.maximum(source, -1)]

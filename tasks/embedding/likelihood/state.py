@@ -1,0 +1,77 @@
+"""A state of the model, and what can be had from it: the best angles nearby, or posterior draws."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from tasks.embedding.likelihood.chain import Chain, Likelihood, likelihood_of
+from tasks.embedding.likelihood.model import Network, Tie, to_radians
+
+# No real network links all its closest pairs, and a model that insists on it is brittle.
+LEAST_UNSEEN = 0.05
+WARM, COLD, COOLING_SWEEPS = 0.5, 0.025, 18
+SWEEPS_BETWEEN_DRAWS = 6
+SPREAD_DRAWS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    """Node i of `network` is node `nodes[i]` of the network that the fit began with."""
+
+    network: Network
+    nodes: np.ndarray
+    reach: np.ndarray
+    angles: np.ndarray
+    temperature: float
+    missing: float
+    tie: Tie
+    frozen: int = 0
+    """This many nodes, the first ones, never move."""
+
+    @property
+    def unseen(self) -> float:
+        return max(self.missing, LEAST_UNSEEN)
+
+    def likelihood(self) -> Likelihood:
+        return likelihood_of(self.network, self.reach, 1 / self.temperature, self.unseen, self.tie)
+
+    def chain(self, random: np.random.Generator) -> Chain:
+        return Chain(self.network, self.angles, random, self.frozen)
+
+    def subset(self, nodes: np.ndarray) -> "State":
+        return replace(
+            self,
+            network=self.network.subset(nodes),
+            nodes=self.nodes[nodes],
+            reach=self.reach[nodes],
+            angles=self.angles[nodes],
+        )
+
+    def in_angular_order(self) -> "State":
+        """Renumbered so that linked nodes are close in memory."""
+        return self.subset(np.argsort(self.angles, kind="stable"))
+
+
+def cool(state: State, random: np.random.Generator) -> State:
+    """The most likely angles nearby."""
+    chain = state.chain(random)
+    chain.run(state.likelihood(), COOLING_SWEEPS, WARM, COLD)
+    return replace(state, angles=chain.angles)
+
+
+def draws(
+    state: State, count: int, random: np.random.Generator, gap: int = SWEEPS_BETWEEN_DRAWS
+) -> Iterator[np.ndarray]:
+    """Angles from the posterior around the state, `gap` sweeps apart."""
+    chain, likelihood = state.chain(random), state.likelihood()
+    chain.run(likelihood, SWEEPS_BETWEEN_DRAWS - gap)
+    for _ in range(count):
+        chain.run(likelihood, gap)
+        yield chain.angles.copy()
+
+
+def angle_spread(state: State, random: np.random.Generator) -> np.ndarray:
+    """The radians around each angle that hold two thirds of its posterior draws."""
+    offsets = np.array([each - state.angles for each in draws(state, SPREAD_DRAWS, random, gap=1)])
+    return np.sort(to_radians(np.abs(offsets)), axis=0)[2 * SPREAD_DRAWS // 3]
