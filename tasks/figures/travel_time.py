@@ -1,5 +1,7 @@
 """Figures of travel-time maps and of Gram spectra, drawn from their tables."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -108,9 +110,10 @@ def _draw_network(
     _frame(axes, title)
 
 
-def _dots(axes: Axes, points: np.ndarray, **style: object) -> object:
-    size = float(np.clip(12_000 / len(points), 0.1, 30))
-    return axes.scatter(*points.T, s=size, linewidths=0, rasterized=len(points) > 3000, **style)  # type: ignore[arg-type]
+def _dots(axes: Axes, points: np.ndarray, **style: Any) -> Any:
+    size = float(np.clip(20_000 / len(points), 0.1, 30))
+    x, y = points.T
+    return axes.scatter(x, y, s=size, linewidths=0, rasterized=len(points) > 3000, **style)
 
 
 def _frame(axes: Axes, title: str) -> None:
@@ -122,9 +125,10 @@ def _frame(axes: Axes, title: str) -> None:
 
 def _draw_distortion(axes: Axes, points: np.ndarray, distortion: np.ndarray) -> None:
     order = np.argsort(distortion)
-    top = max(100 * float(np.quantile(distortion, 0.99)), 1.0)
-    dots = _dots(axes, points[order], c=100 * distortion[order], cmap="YlOrRd", vmin=0, vmax=top)
-    axes.figure.colorbar(dots, ax=axes, shrink=0.7, extend="max", label="Mean error (%)")  # type: ignore[arg-type]
+    low, top = 100 * np.quantile(distortion, [0.01, 0.99])
+    scale = {"vmin": low, "vmax": max(top, low + 1)}
+    dots = _dots(axes, points[order], c=100 * distortion[order], cmap="YlOrRd", **scale)
+    axes.figure.colorbar(dots, ax=axes, shrink=0.7, extend="both", label="Mean error (%)")
     _frame(axes, "Where distances are distorted")
 
 
@@ -137,9 +141,9 @@ def _draw_shepard(axes: Axes, pairs: pd.DataFrame) -> None:
 
 
 def _draw_solid(
-    figure: Figure, place: object, points: np.ndarray, ends: np.ndarray, view: tuple[int, int]
+    figure: Figure, place: Any, points: np.ndarray, ends: np.ndarray, view: tuple[int, int]
 ) -> None:
-    axes = figure.add_subplot(place, projection="3d", elev=view[0], azim=view[1])  # type: ignore[call-overload]
+    axes = figure.add_subplot(place, projection="3d", elev=view[0], azim=view[1])
     ends = ends[:: len(ends) // _MOST_LINKS + 1]
     lines = Line3DCollection(
         points[ends], cmap="viridis", linewidths=_line_width(len(ends)), rasterized=True

@@ -111,8 +111,8 @@ def _with_side_roads(graph: Graph, closed: np.ndarray, keep: np.ndarray) -> Grap
         for centroid in np.flatnonzero(keep & closed & (adjacency @ dropped > 0))[:, None]:
             lengths = distances_from(side, keep | closed, centroid)[0, exits]
             reached = np.isfinite(lengths)
-            ends = np.broadcast_arrays(centroid, exits[reached])
-            links.append((*ends[::step], lengths[reached]))
+            tails, heads = np.broadcast_arrays(centroid, exits[reached])[::step]
+            links.append((tails, heads, lengths[reached]))
     if len(links) == 1:
         return graph
     sources, targets, lengths = zip(*links, strict=True)

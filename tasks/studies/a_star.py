@@ -9,7 +9,6 @@ from pydantic import Field, PositiveInt
 
 from tasks.figures.style import PALETTE, new_figure, styled
 from tasks.mds import heuristics
-from tasks.mds.cases import by_case
 from tasks.mds.heuristics import HeuristicName
 from tasks.mds.methods import Dimensions, fit_layout
 from tasks.mds.queries import answer_query
@@ -19,6 +18,7 @@ from tasks.protocol.input_file import InputFile
 from tasks.protocol.stages import Stage, for_each, stage
 from tasks.protocol.study import Output, Picture, Results, Study, StudyOptions, Summary
 from tasks.statistics import summarise
+from tasks.sweep_cases import by_case
 
 
 class AStar(StudyOptions):

@@ -6,12 +6,12 @@ from typing import Annotated
 from pydantic import Field
 
 from tasks.figures.travel_time import spectrum_figure
-from tasks.mds.cases import by_case
 from tasks.mds.embeddability import LARGEST_SAMPLE, embeddability
 from tasks.mds.stages import embeddability_table, search_seconds
 from tasks.protocol.graph_source import GraphOption, graph_stage
 from tasks.protocol.stages import stage
 from tasks.protocol.study import Output, Picture, Results, Study, StudyOptions, Summary
+from tasks.sweep_cases import by_case
 
 
 class EmbeddabilityTest(StudyOptions):

@@ -8,17 +8,17 @@ from matplotlib.figure import Figure
 from pydantic import Field, PositiveInt
 
 from tasks.figures.style import new_figure, styled
-from tasks.mds.cases import by_case
 from tasks.mds.methods import Dimensions, fit_layout
 from tasks.mds.stages import errors_from_source, metric_stage, overall_stress, search_seconds
 from tasks.protocol.graph_source import GraphOption
 from tasks.protocol.stages import for_each, stage
 from tasks.protocol.study import Output, Picture, Results, Study, StudyOptions, Summary
 from tasks.statistics import mean_interval
+from tasks.sweep_cases import by_case
 
 METHODS = {"euclidean": "stress", "hyperbolic": "hyperbolic"}
 # Hyperbolic space holds flat space as a limit, so it must win by a margin to be worth its bend.
-CLEAR_GAIN, SLIGHT_GAIN = 0.4, 0.05
+CLEAR_GAIN, SLIGHT_GAIN = 0.25, 0.05
 
 
 class GeometryFit(StudyOptions):

@@ -6,7 +6,6 @@ import pandas as pd
 from pydantic import PositiveInt
 
 from tasks.figures.travel_time import map_figure
-from tasks.mds.cases import by_case
 from tasks.mds.methods import Dimensions, Method, fit_layout
 from tasks.mds.stages import (
     described,
@@ -20,6 +19,7 @@ from tasks.protocol.graph_source import GraphOption
 from tasks.protocol.input_file import InputFile
 from tasks.protocol.stages import for_each, stage
 from tasks.protocol.study import Output, Picture, Results, Study, StudyOptions, Summary
+from tasks.sweep_cases import by_case
 
 
 class TravelTime(StudyOptions):

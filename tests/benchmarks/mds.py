@@ -73,9 +73,10 @@ def stress():
     for start in ("random", "classical_mds"):
         smacof = MDS(metric="precomputed", init=start, n_init=1, random_state=0)
         points, peer = timed(lambda smacof=smacof: smacof.fit_transform(distances))
+        reached = measure(metric, Layout(points)).stress
         print(
             f"  scikit-learn, given the distances, {start} start: "
-            f"{measure(metric, Layout(points)).stress:.5f} in {peer:.1f} s ({peer / seconds:.0f} times)"
+            f"{reached:.5f} in {peer:.1f} s ({peer / seconds:.0f} times)"
         )
 
 

@@ -11,10 +11,10 @@ from tasks.graph.shared_partners import similar_pairs
 from tasks.graph.transform import choose_transform
 
 
-def modular(seed, nodes=90):
+def modular(seed, nodes=60):
     rng = np.random.default_rng(seed)
-    group = rng.integers(5, size=nodes)
-    chance = np.where(group[:, None] == group, 0.45, 0.02)
+    group = rng.integers(4, size=nodes)
+    chance = np.where(group[:, None] == group, 0.6, 0.02)
     chance[:2] = 0.9
     return Graph.from_links(nodes + 3, *np.nonzero(np.triu(rng.random(chance.shape) < chance)))
 

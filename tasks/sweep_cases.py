@@ -1,12 +1,15 @@
 """An experiment's tables, split into the cases of its sweep."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
 from tasks.protocol.study import Results
+
+# Files that go with a graph: they tell no cases apart that the graph does not.
+_COMPANIONS = ("coordinates", "gene_table")
 
 
 @dataclass(frozen=True)
@@ -23,9 +26,9 @@ class Case:
         )
 
 
-def by_case(results: Results, merging: Collection[str] = ()) -> Iterator[Case]:
-    """One case for each combination of the swept options, apart from those in `merging`."""
-    names = [name for name in results.swept if name not in merging]
+def by_case(results: Results) -> Iterator[Case]:
+    """One case for each combination of the swept options."""
+    names = [name for name in results.swept if name not in _COMPANIONS]
     combinations = results.main[names].drop_duplicates().to_dict("records") if names else [{}]
     for values in combinations:
         tables = dict(results.tables)

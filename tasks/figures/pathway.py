@@ -1,0 +1,95 @@
+"""A pathway on the disk: its genes and geodesic, and beside them the candidates by cluster."""
+
+from textwrap import shorten
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from tasks.figures.disk import draw_disk, label_points, plane
+from tasks.figures.style import BACKGROUND, PALETTE, new_figure, styled
+from tasks.geometry.maps import HyperbolicMap
+from tasks.pathways.findings import Pathway
+from tasks.pathways.geodesic import Geodesic
+
+_LABELS, _CLUSTERS = 14, 6
+_COLOURS = [PALETTE[at] for at in (1, 0, 2, 3, 4, 7, 5)]
+
+
+def draw_pathway(pathway: Pathway) -> Figure:
+    """The given genes with their geodesic, and the candidates coloured by enriched cluster."""
+    first = pathway.maps[0]
+    background = pd.DataFrame({"r": first.r, "theta": first.theta})
+    return pathway_figure(background, pathway.members(), pathway.geodesic, pathway.enrichment)
+
+
+@styled()
+def pathway_figure(
+    background: pd.DataFrame,
+    members: pd.DataFrame,
+    geodesic: Geodesic | None,
+    enrichment: pd.DataFrame | None,
+) -> Figure:
+    r, theta = background["r"].to_numpy(), background["theta"].to_numpy()
+    disk = HyperbolicMap(background.index, r, theta, np.nan, np.nan)
+    placed = members.dropna(subset="r")
+    given, candidates = (placed[placed["role"] == role] for role in ("given", "candidate"))
+    figure, (left, right) = new_figure(1, 2, panel=(6.2, 7.6))
+    # Room is set aside for the legends, which the automatic layout misjudges under a disk.
+    figure.set_layout_engine(None)
+    figure.subplots_adjust(left=0.01, right=0.99, top=0.96, bottom=0.2, wspace=0.02)
+    for axes in (left, right):
+        draw_disk(axes, disk, colours=BACKGROUND)
+        if geodesic is not None:
+            _draw_geodesic(axes, geodesic, float(np.nanmax(r)), labelled=axes is left)
+    kinds = given.get("class", pd.Series(index=given.index, dtype="str"))
+    kinds = kinds.fillna("no class" if kinds.notna().any() else "given genes")
+    by_size = sorted(given.groupby(kinds), key=lambda group: -len(group[1]))
+    for at, (kind, genes) in enumerate(by_size):
+        colour = _COLOURS[at % len(_COLOURS)]
+        _mark(left, genes, colour, f"{kind} ({len(genes)})" if at < len(_COLOURS) else None)
+    _mark(right, given, "black", "given genes", marker="s", s=7, linewidths=0)
+    _mark_clusters(right, candidates, enrichment)
+    left.set_title(f"The {len(given)} given genes on the map; those nearest the geodesic are named")
+    right.set_title(f"The {len(candidates)} candidates on the map; the best are named")
+    for axes in (left, right) if len(given) else (right,):
+        axes.legend(loc="upper center", bbox_to_anchor=(0.5, 0), fontsize=8)
+    for axes, genes, order in ((left, given, "geodesic_distance"), (right, candidates, "rank")):
+        named = genes.sort_values(order).head(_LABELS)
+        label_points(axes, plane((named["r"], named["theta"])), named["name"])
+    return figure
+
+
+def _draw_geodesic(axes: Axes, geodesic: Geodesic, rim: float, labelled: bool) -> None:
+    reach = np.arccosh(max(np.cosh(rim) * np.sin(geodesic.spread), 1))
+    x, y = plane(geodesic.point_at(np.linspace(-reach, reach, 601))).T
+    axes.plot(x, y, color="black", linewidth=1.1, zorder=3, label="geodesic" if labelled else None)
+    for name, angle in zip("AB", geodesic.ends, strict=True):
+        x, y = plane((0.35 * rim, angle + (0.15 if name == "B" else -0.15)))
+        axes.text(x, y, name, ha="center", va="center", weight="bold")
+
+
+def _mark(axes: Axes, genes: pd.DataFrame, colour: str, label: str | None, **dot: Any) -> None:
+    style: dict[str, Any] = {"s": 28, "edgecolors": "white", "linewidths": 0.5, **dot}
+    x, y = plane((genes["r"], genes["theta"])).T
+    axes.scatter(x, y, color=colour, label=label, zorder=4, **style)
+
+
+def _mark_clusters(axes: Axes, candidates: pd.DataFrame, enrichment: pd.DataFrame | None) -> None:
+    """A candidate in several clusters is coloured by the last, lest the first hide them all."""
+    if enrichment is None or enrichment.empty:
+        _mark(axes, candidates, _COLOURS[0], "candidates")
+        return
+    leading = enrichment.dropna(subset="cluster").drop_duplicates("cluster").head(_CLUSTERS)
+    best = np.array(
+        [
+            max((number for number in map(int, own.split()) if number <= _CLUSTERS), default=0)
+            for own in candidates["clusters"]
+        ]
+    )
+    _mark(axes, candidates[best == 0], PALETTE[6], "other candidates")
+    for colour, cluster, term in zip(_COLOURS, leading["cluster"], leading["term"], strict=False):
+        name = shorten(term.replace("_", " "), 75, placeholder="…")
+        _mark(axes, candidates[best == cluster], colour, f"{cluster:.0f}: {name}")

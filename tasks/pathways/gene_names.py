@@ -1,0 +1,129 @@
+"""Finding a user's genes among a network's nodes, whatever kind of name either uses."""
+
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from tasks.errors import InputError
+from tasks.graph.reading.table import read_table
+
+_ID_COLUMN = r"symbol|gene.?(id|name|stable)|^(gene|name|id)$|entrez|ncbi|ensembl|xref|uniprot|hgnc"
+_SYNONYM_COLUMN = r"synonym|alias|prev"
+_SYMBOL_COLUMN = r"symbol|gene.?name"
+_DRESSING = re.compile(r"^ensembl:|^hgnc:(?=hgnc:)|(?<=\d{11})\.\d+$|(?<=\d)\.0$")
+
+
+@dataclass(frozen=True, eq=False)
+class GeneNames:
+    """The nodes that each name may mean; none, for a known gene that is not in the network."""
+
+    labels: pd.Index
+    symbols: np.ndarray | None
+    """Each node's symbol, if an alias table tells it and the labels are something else."""
+    meanings: Mapping[str, tuple[str, tuple[int, ...]]]
+
+    def match(self, genes: Iterable[Hashable]) -> pd.DataFrame:
+        """`gene, status, position, options`: a row for each gene given. Unmatched is -1."""
+        rows, seen = [], set()
+        for gene in map(str, genes):
+            status, nodes = self._meaning(gene)
+            options = " | ".join(str(self.labels[node]) for node in nodes) if len(nodes) > 1 else ""
+            position = nodes[0] if len(nodes) == 1 else -1
+            if position < 0:
+                status = "ambiguous" if nodes else "absent"
+            elif position in seen:
+                status = "repeated"
+            seen.add(position)
+            rows.append((gene, status, position, options))
+        return pd.DataFrame(rows, columns=["gene", "status", "position", "options"])
+
+    def positions(self, genes: Iterable[Hashable]) -> np.ndarray:
+        """The distinct nodes that the genes surely mean, ascending."""
+        meant = (self._meaning(str(gene))[1] for gene in genes)
+        return np.array(sorted({nodes[0] for nodes in meant if len(nodes) == 1}), np.int64)
+
+    def _meaning(self, gene: str) -> tuple[str, tuple[int, ...]]:
+        exact = self.meanings.get(f"={gene}")
+        return exact or self.meanings.get(f"~{_key(gene)}", ("absent", ()))
+
+
+def read_gene_table(path: str | Path) -> pd.DataFrame:
+    """An alias table: a row for each gene, with its names in columns such as NCBI's or HGNC's."""
+    table = read_table(path, header=None)
+    headless = table.columns.str.isdecimal().all()
+    # Among nothing but text, only the words tell a header from a gene.
+    if headless and table.head(1).stack().str.contains(r"symbol|gene|synonym", case=False).any():
+        return read_table(path)
+    return table
+
+
+def gene_names(labels: pd.Index, aliases: pd.DataFrame | None = None) -> GeneNames:
+    """A name means a node's label; else that in another case; else an id; else a synonym.
+
+    So a gene's own symbol is never taken for another gene's synonym, even if it is absent.
+    """
+    by_key: dict[str, set[int]] = defaultdict(set)
+    for node, label in enumerate(labels):
+        by_key[_key(str(label))].add(node)
+    tiers, symbols = [("letter case", by_key)], None
+    if aliases is not None:
+        ids, synonyms, symbols = _through_table(labels, by_key, aliases)
+        tiers += [("alias", ids), ("alias", synonyms)]
+    meanings = {
+        f"~{key}": (status, tuple(sorted(nodes)))
+        for status, tier in reversed(tiers)
+        for key, nodes in tier.items()
+    }
+    meanings |= {f"={label}": ("matched", (node,)) for node, label in enumerate(labels)}
+    return GeneNames(labels, symbols, meanings)
+
+
+def _through_table(
+    labels: pd.Index, by_key: Mapping[str, set[int]], table: pd.DataFrame
+) -> tuple[dict[str, set[int]], dict[str, set[int]], np.ndarray | None]:
+    table = table.astype("str").fillna("").rename(columns=str)
+    loose = [name for name in table if re.search(_SYNONYM_COLUMN, name, re.I)]
+    firm = [name for name in table if name not in loose]
+    if table.shape[1] > 2 and not table.columns.str.isdecimal().all():
+        firm = [name for name in firm if re.search(_ID_COLUMN, name, re.I)]
+    row_ids, row_synonyms = (_keys_by_row(table[columns]) for columns in (firm, loose))
+    official = set().union(*row_ids)
+    claims = pd.Series([key for keys in row_synonyms for key in keys - official]).value_counts()
+    sole = set(claims.index[claims == 1])
+    symbol_column = next((name for name in firm if re.search(_SYMBOL_COLUMN, name, re.I)), None)
+    written = [""] * len(table) if symbol_column is None else table[symbol_column].tolist()
+    ids, synonyms = defaultdict[str, set[int]](set), defaultdict[str, set[int]](set)
+    symbols = np.full(len(labels), "", object)
+    for own, other, symbol in zip(row_ids, row_synonyms, written, strict=True):
+        nodes = {node for key in own for node in by_key.get(key, ())}
+        # A network may know a gene by a former symbol.
+        nodes = nodes or {node for key in other & sole for node in by_key.get(key, ())}
+        for tier, keys in ((ids, own), (synonyms, other)):
+            for key in keys:
+                tier[key] |= nodes
+        for node in nodes:
+            symbols[node] = symbols[node] or symbol
+    if not any(ids.values()):
+        raise InputError(
+            f"The alias table names no node: the network has labels such as {labels[0]!r}, and the "
+            f"table's columns of ids are {', '.join(firm) or 'missing'}. Head them with names "
+            "such as symbol, entrez, ensembl or synonyms."
+        )
+    informative = ((symbols != "") & (symbols != labels.astype("str").to_numpy())).mean() > 0.5
+    return ids, synonyms, symbols if informative else None
+
+
+def _keys_by_row(table: pd.DataFrame) -> list[set[str]]:
+    return [
+        {_key(name) for name in re.split("[|,;]", "|".join(row))} - {"", "-", "na"}
+        for row in table.to_numpy().tolist()
+    ]
+
+
+def _key(name: str) -> str:
+    return _DRESSING.sub("", name.strip().casefold())

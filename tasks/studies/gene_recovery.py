@@ -1,0 +1,118 @@
+"""Hide a part of each pathway, and see which method finds it again."""
+
+from collections.abc import Iterator
+from typing import Annotated, Literal, get_args
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from pydantic import Field, PositiveInt
+
+from tasks.figures.style import method_colour, new_figure, styled
+from tasks.pathways import stages
+from tasks.pathways.gene_lists import read_gene_sets
+from tasks.pathways.interactome import interactome_of
+from tasks.pathways.ranking import RESTART, Method
+from tasks.protocol.graph_source import GraphOption
+from tasks.protocol.input_file import InputFile
+from tasks.protocol.stages import for_each, stage
+from tasks.protocol.study import Output, Picture, Results, Study, StudyOptions, Summary
+from tasks.statistics import paired_differences, summarise
+from tasks.sweep_cases import by_case
+
+BASELINE = "random-walk"
+
+
+class GeneRecovery(StudyOptions):
+    graph: GraphOption
+    """The interactions. With `transform: similarity`, the maps show their similarity network."""
+    gene_sets: InputFile
+    """A GMT file of pathways."""
+    gene_table: InputFile | None = None
+    """An alias table, if the pathways and the graph use different kinds of id."""
+    half: Literal["all", "odd", "even"] = "all"
+    """Which pathways, by their place in the file: tune on one half, and confirm on the other."""
+    pathways: PositiveInt | None = None
+    """Take only the first this many of those."""
+    smallest: Annotated[int, Field(ge=2)] = 10
+    """Pathways with fewer genes in the network are passed over."""
+    methods: Annotated[tuple[Method, ...], Field(min_length=1)] = get_args(Method)
+    hidden: Annotated[float, Field(gt=0, lt=1)] = 0.3
+    """The share of a pathway's genes that is hidden."""
+    splits: PositiveInt = 5
+    """How often each pathway is split at random."""
+    top: PositiveInt = 100
+    maps: PositiveInt = 4
+    restart: Annotated[float, Field(ge=0.01, lt=1)] = RESTART
+
+
+def outputs(case: GeneRecovery) -> Iterator[Output]:
+    graph, mapped, maps = stages.network_stages(case.graph, case, case.maps)
+    sets = stage(
+        stages.locate_sets,
+        graph=graph,
+        sets=stage(stages.load_sets, files=[case.gene_sets]),
+        gene_table=stage(stages.load_gene_table, file=case.gene_table),
+    )
+    first, step = int(case.half == "even"), 1 if case.half == "all" else 2
+    count = len(range(first, len(read_gene_sets(case.gene_sets.local())), step))
+    rows = for_each(
+        min(count, case.pathways or count),
+        stages.recover_hidden,
+        network=stage(interactome_of, graph=graph, mapped=mapped, maps=maps).hold(),
+        sets=sets,
+        first=first,
+        step=step,
+        methods=list(dict.fromkeys(case.methods)),
+        seed=case.seed_for("splits"),
+        **case.model_dump(include={"hidden", "splits", "top", "smallest", "restart"}),
+    )
+    yield Output(rows.costing(seconds=case.splits * case.graph.rough_links() * 5e-7))
+
+
+def present(results: Results) -> Iterator[Summary | Picture]:
+    if results.main.empty:
+        yield Summary("No pathway has enough genes in the network", results.main)
+        return
+    summaries = {}
+    for case in by_case(results):
+        summary = _recall(case.tables[""])
+        summaries[case.title] = pd.DataFrame(case.values, summary.index).join(summary)
+    caption = (
+        "The share of hidden genes found in the top, as a mean over pathways with its 95% "
+        "interval; gain is relative to the random walk, paired by pathway"
+    )
+    yield Summary(caption, pd.concat(summaries.values(), ignore_index=True))
+    yield Picture("recall", "Hidden genes found, with 95% intervals.", _bars(summaries))
+
+
+def _recall(rows: pd.DataFrame) -> pd.DataFrame:
+    means = rows.groupby(["method", "pathway"], sort=False, as_index=False)["recall"].mean()
+    summary = summarise(means, "recall", ["method"]).set_index("method")
+    summary = summary.rename(columns={"mean": "recall", "n": "pathways"})
+    summary["found"] = rows.groupby("method")["found"].sum()
+    if BASELINE in summary.index and len(summary) > 1:
+        gains = paired_differences(means, "recall", BASELINE, on=["pathway"]).set_index("method")
+        for name, column in (("gain", "mean"), ("gain_low", "low"), ("gain_high", "high")):
+            summary[name] = gains[column] / summary["recall"][BASELINE]
+    return summary.sort_values("recall", ascending=False).reset_index()
+
+
+@styled()
+def _bars(summaries: dict[str, pd.DataFrame]) -> Figure:
+    columns = min(len(summaries), 2)
+    figure, panels = new_figure(-(-len(summaries) // columns), columns, panel=(5.2, 2.5))
+    for axes, (title, rows) in zip(panels, summaries.items(), strict=False):
+        margin = np.nan_to_num(100 * (rows["high"] - rows["recall"]))
+        colours = rows["method"].map(method_colour)
+        bars = axes.barh(rows["method"], 100 * rows["recall"], xerr=margin, color=colours)
+        axes.bar_label(bars, fmt="%.1f", padding=3)
+        axes.invert_yaxis()
+        axes.margins(x=0.12)
+        axes.set(title=title, xlabel="Hidden genes found (%)")
+    for axes in panels[len(summaries) :]:
+        axes.remove()
+    return figure
+
+
+STUDY = Study("Which method finds a pathway's hidden genes?", GeneRecovery, outputs, present)

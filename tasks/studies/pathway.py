@@ -1,0 +1,123 @@
+"""One pathway: its geodesic and whether that is real, its candidates and their functions."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+import pandas as pd
+from pydantic import Field, PositiveInt
+
+from tasks.figures.pathway import pathway_figure
+from tasks.pathways import stages
+from tasks.pathways.geodesic import Geodesic
+from tasks.pathways.pathway import find_pathway
+from tasks.pathways.ranking import RESTART, Method
+from tasks.protocol.graph_source import GraphOption
+from tasks.protocol.input_file import InputFile
+from tasks.protocol.stages import stage
+from tasks.protocol.study import Output, Picture, Results, Study, StudyOptions, Summary
+from tasks.sweep_cases import Case, by_case
+
+_PARTS = ("genes", "alignment", "branches", "enrichment", "geodesic", "members", "map")
+
+
+class PathwayCase(StudyOptions):
+    graph: GraphOption
+    """The interactions. With `transform: similarity`, the maps show their similarity network."""
+    genes: InputFile
+    """A list of genes, or a GMT file."""
+    set: str | None = None
+    """The pathway's name in the GMT file."""
+    gene_table: InputFile | None = None
+    """An alias table, if the genes and the graph use different kinds of id."""
+    classes: InputFile | None = None
+    """Genes and their classes, to test the geodesic's branches with."""
+    enrich: tuple[InputFile, ...] = ()
+    """GMT files of terms to test the candidates for."""
+    method: Method = "combined"
+    top: PositiveInt = 100
+    maps: PositiveInt = 4
+    nulls: PositiveInt = 199
+    """Random gene sets for each p-value."""
+    restart: Annotated[float, Field(ge=0.01, lt=1)] = RESTART
+
+
+def outputs(case: PathwayCase) -> Iterator[Output]:
+    graph, _, maps = stages.network_stages(case.graph, case, case.maps)
+    found = stage(
+        find_pathway,
+        graph=graph,
+        genes=stage(stages.load_genes, file=case.genes, name=case.set),
+        gene_table=stage(stages.load_gene_table, file=case.gene_table),
+        classes=stage(stages.load_classes, file=case.classes),
+        terms=stage(stages.load_sets, files=list(case.enrich)),
+        similarity=stages.split_similarity(case.graph)[1] or False,
+        maps=maps,
+        seed=case.seed_for("pathway"),
+        **case.model_dump(include={"method", "top", "nulls", "restart"}),
+    ).costing(seconds=3 + 0.01 * case.nulls)
+    yield Output(stage(stages.pathway_table, pathway=found, part="candidates"))
+    for part in _PARTS:
+        yield Output(stage(stages.pathway_table, pathway=found, part=part), part)
+
+
+def present(results: Results) -> Iterator[Summary | Picture]:
+    cases = list(by_case(results))
+    views = {
+        "Distance to the geodesic, against random sets; p-values over the replicates": _alignment,
+        "What became of the given genes": _account,
+        "Classes on the two branches, with Fisher's exact test": _branches,
+        "The best term of each leading cluster among the candidates, in the first replicate": _terms,
+    }
+    for caption, view in views.items():
+        tables = [(case, view(case)) for case in cases]
+        labelled = [
+            pd.DataFrame(case.values, own.index).join(own) for case, own in tables if len(own)
+        ]
+        if labelled:
+            yield Summary(caption, pd.concat(labelled, ignore_index=True))
+    for number, case in enumerate(cases, 1):
+        fits = _first(case, "geodesic")
+        geodesic = Geodesic(*fits[["middle", "spread"]].iloc[0]) if len(fits) else None
+        parts = _first(case, "map"), _first(case, "members"), geodesic, _first(case, "enrichment")
+        yield Picture(f"disk-{number}", case.title or "The pathway", pathway_figure(*parts))
+
+
+def _rows(case: Case, part: str) -> pd.DataFrame:
+    table = case.tables.get(part, pd.DataFrame())
+    return table if len(table) else pd.DataFrame({"replicate": []})
+
+
+def _first(case: Case, part: str) -> pd.DataFrame:
+    return _rows(case, part).query("replicate == 0")
+
+
+def _alignment(case: Case) -> pd.DataFrame:
+    if (rows := _rows(case, "alignment")).empty:
+        return rows
+    return rows.groupby("null", as_index=False).agg(
+        rms=("rms", "mean"),
+        null_rms=("null_rms", "mean"),
+        least_p=("p_value", "min"),
+        median_p=("p_value", "median"),
+        greatest_p=("p_value", "max"),
+    )
+
+
+def _account(case: Case) -> pd.DataFrame:
+    return _first(case, "genes").value_counts("status").reset_index(name="genes")
+
+
+def _branches(case: Case) -> pd.DataFrame:
+    return _rows(case, "branches").filter(["replicate", "class", "A", "B", "p_value"])
+
+
+def _terms(case: Case) -> pd.DataFrame:
+    if (rows := _first(case, "enrichment")).empty:
+        return rows
+    leading = rows.dropna(subset="cluster").drop_duplicates("cluster").head(8)
+    return leading[["cluster", "term", "overlap", "fdr"]]
+
+
+STUDY = Study(
+    "Does a pathway lie along a geodesic, and what lies near it?", PathwayCase, outputs, present
+)

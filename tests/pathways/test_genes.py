@@ -1,0 +1,103 @@
+import pandas as pd
+import pytest
+
+from tasks.errors import InputError
+from tasks.pathways.classes import classes_of, read_classes
+from tasks.pathways.gene_lists import read_collections, read_genes
+from tasks.pathways.gene_names import gene_names, read_gene_table
+
+TABLE = """\
+,GeneID,Symbol,Synonyms,dbXrefs,chromosome
+0,11,AAA,OLD1|SHARED,HGNC:HGNC:5|Ensembl:ENSG00000000011,12
+1,12,BBB,SHARED|CCC,Ensembl:ENSG00000000012,11
+11,13,CCC,-,Ensembl:ENSG00000000013,X
+12,14,C1orf2,-,-,X
+"""
+
+
+@pytest.fixture
+def write(tmp_path):
+    def file(text, name="genes.txt"):
+        (tmp_path / name).write_text(text)
+        return tmp_path / name
+
+    return file
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [["11", "12"], ["AAA", "BBB"], ["OLD1", "bbb"], ["ENSG00000000011", "ENSG00000000012"]],
+)
+@pytest.mark.parametrize("gene", ["11", "11.0", "AAA", "old1", "ENSG00000000011.7", "HGNC:5"])
+def test_any_kind_of_id_finds_any_other(write, labels, gene):
+    names = gene_names(pd.Index(labels), read_gene_table(write(TABLE)))
+    assert names.positions([gene]).tolist() == [0]
+
+
+def test_every_gene_is_accounted_for(write):
+    names = gene_names(pd.Index(["AAA", "BBB", "C1orf2"]), read_gene_table(write(TABLE)))
+    table = names.match(["AAA", "C1ORF2", 12, "11", "SHARED", "CCC", "X"])
+    expected = ["matched", "letter case", "alias", "repeated", "ambiguous", "absent", "absent"]
+    assert table["status"].tolist() == expected
+    assert table["position"].tolist() == [0, 2, 1, 0, -1, -1, -1]
+    assert table["options"][4] == "AAA | BBB"
+
+
+def test_labels_that_differ_in_case_are_not_guessed_between():
+    statuses = gene_names(pd.Index(["Abc", "ABC"])).match(["ABC", "abc"])["status"]
+    assert statuses.tolist() == ["matched", "ambiguous"]
+
+
+@pytest.mark.parametrize("header", ["", "ensembl_gene_id\tsymbol\n"])
+def test_a_table_of_two_columns(write, header):
+    table = read_gene_table(write(f"{header}ENSG00000000011\tAAA\nENSG00000000012\tBBB\n"))
+    names = gene_names(pd.Index(["ENSG00000000011", "ENSG00000000012"]), table)
+    assert names.positions(["BBB"]).tolist() == [1]
+    assert not header or names.symbols.tolist() == ["AAA", "BBB"]
+
+
+def test_a_table_for_another_network_is_refused(write):
+    with pytest.raises(InputError, match="names no node"):
+        gene_names(pd.Index(["YAL001C"]), read_gene_table(write(TABLE)))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "IDS\nTP53\nNA\n",
+        "\ufeffIDS \r\n\r\n# a remark\r\nTP53\r\nNA",
+        'My favourite genes\n"Gene Symbol"\n"IDS"\n"TP53"\n"NA"\n',
+        "id,symbol,fold\n1,IDS,2.5\n2,TP53,1\n,,\n3,NA,0\n",
+        "IDS;\nTP53;\nNA;\n",
+        "IDS, TP53, NA\n",
+        "IDS TP53 NA\n",
+    ],
+)
+def test_lists_as_users_save_them(write, text):
+    assert read_genes(write(text)) == ["IDS", "TP53", "NA"]
+
+
+def test_columns_without_a_header_are_not_guessed(write):
+    with pytest.raises(InputError, match="several columns"):
+        read_genes(write("1,TP53\n2,MDM2\n"))
+
+
+def test_named_sets(write):
+    file = write("Cell cycle\t\tA\tB,1.0\t\nDNA repair\turl\tC\n", "sets.gmt")
+    assert read_genes(file, "cell CYCLE") == ["A", "B"]
+    assert len(read_collections([file, write("DNA repair\t\tD\n", "more.gmt")])) == 3
+    with pytest.raises(InputError, match="Name one with --set"):
+        read_genes(file)
+    with pytest.raises(InputError, match="Did you mean 'DNA repair'"):
+        read_genes(file, "repair")
+    with pytest.raises(InputError, match="line 1: 'A B' has no tab"):
+        read_genes(write("A B\n", "bad.gmt"))
+
+
+def test_a_listed_class_wins_over_the_first_pattern(write):
+    names = gene_names(pd.Index(["UBE2A", "UBE2V", "MDM2"]))
+    classes = read_classes(write("gene,class\nube2*,E2\n*,E3\nUBE2V,variant\n"))
+    found = classes_of(names.match([*names.labels, "ABSENT"]), classes, names)
+    assert found == ["E2", "variant", "E3", None]
+    with pytest.raises(InputError, match="line 3"):
+        read_classes(write("gene,class\nA,E1\nA,E2\n"))

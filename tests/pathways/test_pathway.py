@@ -1,0 +1,139 @@
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+
+import geodesica
+from tasks.errors import InputError
+from tasks.graph.reading.read import read_graph
+from tasks.pathways.pathway import find_pathway
+
+SHOWN, HIDDEN = [f"G{at}" for at in range(20)], {f"G{at}" for at in range(20, 30)}
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """A chain of eight modules of 30 proteins, and a pair apart from them all."""
+    folder, module = tmp_path_factory.mktemp("pathway"), np.arange(240) // 30
+    chance = np.where(module[:, None] == module, 0.5, 0.004)
+    bridges = (np.arange(240) % 30 < 5) & (module != 1)
+    chance[((module[:, None] + 1) % 8 == module) & bridges] = 0.5
+    chance = np.maximum(chance, chance.T)
+    links = np.argwhere(np.triu(np.random.default_rng(0).random(chance.shape) < chance, 1))
+    (folder / "links.tsv").write_text("".join(f"G{a}\tG{b}\n" for a, b in links) + "X1\tX2\n")
+    (folder / "genes.txt").write_text("\n".join(["g0", *SHOWN[1:], "X1", "NOBODY"]))
+    sets = (
+        "\t".join([f"module {at}", "", *(f"G{gene}" for gene in range(30 * at, 30 * at + 30))])
+        for at in range(8)
+    )
+    (folder / "sets.gmt").write_text("\n".join(sets))
+    (folder / "classes.csv").write_text("gene,class\nG1*,first\n*,second\n")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def graph(folder):
+    return read_graph(folder / "links.tsv")
+
+
+@pytest.fixture(scope="module")
+def maps(graph):
+    return find_pathway(graph, SHOWN, maps=2, nulls=0).maps
+
+
+@pytest.mark.parametrize("method", ["combined", "random-walk", "geodesic"])
+def test_each_method_finds_the_rest_of_a_module(graph, maps, method):
+    found = find_pathway(graph, SHOWN, method=method, top=15, maps=maps, nulls=0).candidates
+    assert found["rank"].tolist() == list(range(1, 16))
+    assert found["score"].is_monotonic_decreasing
+    assert len(HIDDEN & set(found["node"])) >= 9
+    assert not set(SHOWN) & set(found["node"])
+    assert found["stability"][:5].min() == 1
+
+
+def test_one_gene_needs_no_geodesic(graph, maps):
+    result = find_pathway(graph, ["X1"], maps=maps)
+    assert result.candidates["node"].tolist() == ["X2"]
+    assert (result.geodesic, result.alignment) == (None, None)
+
+
+def test_labels_may_be_numbers():
+    found = find_pathway(read_graph(nx.karate_club_graph()), [0, 1, 2], top=3, maps=1, nulls=3)
+    assert set(found.candidates["node"]) <= {3, 7, 8, 13, 17, 19, 21}
+    assert found.members()["name"][0] == "0"
+
+
+@pytest.mark.parametrize(
+    ("genes", "options", "message"),
+    [
+        (["7157"], {}, "--gene-table"),
+        ([], {}, "empty"),
+        (["G1", "G2"], {"method": "geodesic"}, "needs 3 genes"),
+        (SHOWN, {"method": "walk"}, "unknown method"),
+        (SHOWN, {"top": 0}, "top must be 1 or more"),
+        (SHOWN, {"terms": {"term": ["7157"]}, "nulls": 0}, "name no node"),
+    ],
+)
+def test_mistakes_are_explained(graph, maps, genes, options, message):
+    with pytest.raises(InputError, match=message):
+        find_pathway(graph, genes, maps=maps, **options)
+
+
+@pytest.mark.parametrize("flags", [(), ("--transform", "similarity")])
+def test_the_command_writes_every_output(cli, folder, tmp_path, flags):
+    files = {"out": "a.csv", "genes-out": "b.csv", "terms-out": "c.csv", "graphml": "d.graphml"}
+    written = [part for flag, name in files.items() for part in (f"--{flag}", tmp_path / name)]
+    done = cli(
+        *("pathway", folder / "links.tsv", folder / "genes.txt", "--top", 12, "--nulls", 9),
+        *("--classes", folder / "classes.csv", "--enrich", folder / "sets.gmt", "--maps", 2),
+        *("--plot", tmp_path / "disk.svg", *written, *flags),
+    )
+    assert done.status == 0, done.err
+    candidates, genes, terms = (pd.read_csv(tmp_path / f"{name}.csv") for name in "abc")
+    assert list(candidates)[:3] == ["rank", "node", "score"]
+    assert set(candidates["node"]) >= HIDDEN
+    counts = {"matched": 19, "letter case": 1, "lost in filtering": 1, "absent": 1}
+    assert genes["status"].value_counts().to_dict() == counts
+    assert "1 absent from the network: NOBODY" in done.err
+    assert terms.loc[0, ["term", "cluster", "overlap"]].tolist() == ["module 0", 1, 10]
+    roles = dict(nx.read_graphml(tmp_path / "d.graphml").nodes(data="role"))
+    assert (len(roles), roles["G0"], roles["G25"]) == (33, "given", "candidate")
+    assert "1: module 0" in (tmp_path / "disk.svg").read_text()
+
+
+def test_renamed_nodes_answer_to_their_old_names(cli, folder, tmp_path):
+    (tmp_path / "names.csv").write_text("".join(f"G{at},P{at}\n" for at in range(240)))
+    done = cli(
+        *("pathway", folder / "links.tsv", folder / "sets.gmt", "--set", "module 2"),
+        *("--aliases", tmp_path / "names.csv", "--nulls", 0, "--maps", 1),
+    )
+    assert "30 matched by alias" in done.err
+
+
+def test_the_studies(folder, tmp_path):
+    shared = {"graph": str(folder / "links.tsv"), "maps": 1}
+    sets = str(folder / "sets.gmt")
+    experiments = {
+        "one": {"study": "pathway", "genes": sets, "set": "module 1", "nulls": 3, **shared},
+        "all": {"study": "gene-recovery", "gene_sets": sets, "top": 12, "splits": 2, **shared},
+    }
+    campaign = {"name": "small", "experiments": experiments}
+    tables = geodesica.run(campaign, out=tmp_path, serial=True).tables
+    assert len(tables["one-alignment"]) == 2
+    recall = tables["all"].groupby("method")["recall"].mean()
+    assert len(tables["all"]) == 8 * 2 * 6
+    assert recall["combined"] > 0.9 > 0.3 > recall["degree"]
+
+
+@pytest.mark.slow
+def test_shipped_campaigns(cli, data, tmp_path):
+    def run(name, table, *settings):
+        flags = [part for setting in ("maps=1", *settings) for part in ("--set", setting)]
+        done = cli("run", name, "--serial", "--out", tmp_path / name, *flags)
+        assert done.status == 0, done.err
+        return pd.read_parquet(tmp_path / name / "tables" / f"{table}.parquet")
+
+    terms = run("pathways", "ubiquitin-enrichment", "replicates=1", "nulls=3")
+    assert "ubiquitin" in terms["term"][0].lower()
+    recall = run("gene-recovery", "menche", "pathways=10", "splits=1").groupby("method")["recall"]
+    assert recall.mean()["combined"] > recall.mean()["random-walk"] > recall.mean()["degree"]
