@@ -11,4 +11,4 @@ experiments:
     # ends: [5392, 8875]
     methods: [degree, geodesic, network]
     most_removed: 100
-    sources: 1000
+    sources: 200

@@ -24,7 +24,8 @@ def close_up_figure(nodes: pd.DataFrame) -> Figure:
     axes = figure.subplot_mosaic("ab;ac", width_ratios=[1.45, 1])
     nodes = nodes.reset_index(drop=True)
     _disk(axes["a"], nodes)
-    bins = np.linspace(0, nodes["distance"].max(), 25).tolist()
+    distances = nodes.loc[nodes["role"] != "end", "distance"]
+    bins = np.linspace(distances.min() - 0.5, distances.max(), 25).tolist()
     for role, (label, colour) in _ROLES.items():
         rows = nodes[nodes["role"] == role].dropna(subset="distance")
         shares = np.full(len(rows), 1 / max(len(rows), 1))

@@ -1,5 +1,7 @@
 """Heat maps of path-finding accuracy over a grid of two options."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -56,7 +58,7 @@ def heat_maps(
     return figure
 
 
-def _level_line(axis: Axes, lead: pd.DataFrame, dashes: str, leader: str, rival: str) -> Line2D:
+def _level_line(axis: Axes, lead: pd.DataFrame, dashes: Any, leader: str, rival: str) -> Line2D:
     smooth = gaussian_filter(np.nan_to_num(lead, posinf=0, neginf=0), _SMOOTHING, mode="nearest")
     if smooth.min() >= 0 or smooth.max() <= 0:
         ahead, behind = (leader, rival) if smooth.min() >= 0 else (rival, leader)

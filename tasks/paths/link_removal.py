@@ -8,6 +8,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, NonNegativeFloat, PositiveInt, model_validator
 
 from tasks.graph.damage import add_spurious_links, on_nodes_of, remove_links
+from tasks.graph.generators.directed_hyperbolic import RandomDirected
 from tasks.graph.traceroute import traceroute_sample
 from tasks.options import Rate, key_error
 from tasks.paths.exposure import remove_by_degree, remove_by_length
@@ -79,8 +80,9 @@ class DamagedGraph(StudyOptions):
         for label, count in Counter(map(str, methods)).items():
             if count > 1:
                 raise key_error("methods", f"{label!r} is listed twice. Give each its own 'label'.")
+        directed = isinstance(self.graph, RandomDirected) or getattr(self.graph, "directed", False)
         for method in methods:
-            if getattr(self.graph, "directed", False) and not method.follows_direction:
+            if directed and not method.follows_direction:
                 raise key_error("methods", str(direction_error(method)))
             if getattr(method, "map", None) and self.missing and self.observed is None:
                 raise key_error(

@@ -18,9 +18,10 @@ from tasks.randomness import derive_seed
 
 
 def choose_method(given: Any, info: ValidationInfo | None = None) -> Method:
-    """Validate a name, `module:function`, or a block with either as `name` beside its options."""
+    """Validate a name, a function, `module:function`, or a block with one of these as `name`."""
     block = dict(given) if isinstance(given, Mapping) else {"name": given}
-    if not (isinstance(name := block.pop("name", None), str) and ":" in name):
+    name = block.pop("name", None)
+    if not (callable(name) or (isinstance(name, str) and ":" in name)):
         return choose(methods, "name", given, info)
     options = {"function": name, "label": block.pop("label", None), "arguments": block}
     return UserMethod.model_validate(options, context=info.context if info else None)
@@ -32,7 +33,7 @@ MethodOption = Annotated[
 
 
 def fit_method(
-    method: Method | str | Mapping[str, Any],
+    method: Method | str | Callable[..., Any] | Mapping[str, Any],
     graph: Graph,
     *,
     missing: float = 0.0,

@@ -25,7 +25,7 @@ class CollateralDamage(OnePair):
     """The rankings in whose order nodes are removed."""
     most_removed: PositiveInt = 100
     """How many nodes go in the end. The network is measured at ten steps on the way."""
-    sources: PositiveInt = 1000
+    sources: PositiveInt = 200
     """Random nodes from which the distances to all others are measured."""
 
     @model_validator(mode="after")

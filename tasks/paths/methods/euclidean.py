@@ -1,7 +1,7 @@
 """Distance to the straight segment in a Euclidean embedding of the user's own."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -16,6 +16,8 @@ from tasks.protocol.stages import stage
 class Euclidean(Method):
     embedder: UserFunction
     """`function(graph, seed)` that returns a row of coordinates per node, as `module:function`."""
+
+    follows_direction: ClassVar[bool] = False
 
     def plan(self, evidence: Evidence) -> Ranker:
         points = stage(embed_with, function=self.embedder, graph=evidence.graph, seed=evidence.seed)

@@ -1,0 +1,150 @@
+"""The contract that every file in `tasks/paths/methods` keeps, and what each method means."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tasks.errors import InputError
+from tasks.geometry.hyperbolic import geodesic_distance, segment_distance
+from tasks.graph.damage import remove_links
+from tasks.graph.generators.directed_hyperbolic import RandomDirected
+from tasks.graph.generators.hyperbolic import RandomHyperbolic
+from tasks.graph.graph import Graph
+from tasks.options import names_in
+from tasks.paths import methods
+from tasks.paths.nearness import near_line
+from tasks.paths.ranking import choose_method, fit_method
+from tasks.paths.trials import thin
+from tasks.paths.truth import connected_core
+from tasks.statistics import auc
+from tests.paths.oracles import random_graph
+
+
+def true_plane(graph, seed):
+    r, theta = graph.attributes["r"], graph.attributes["theta"]
+    return np.column_stack([r * np.cos(theta), r * np.sin(theta)])
+
+
+def true_polar(graph, seed):
+    return graph.attributes["r"], graph.attributes["theta"]
+
+
+def by_degree(graph, source, target, power=1):
+    return graph.degrees**power
+
+
+QUICK = {
+    "node2vec": {"dimensions": 8, "walks": 4, "length": 20, "q": 0.5},
+    "deepwalk": {"dimensions": 8, "walks": 4, "length": 20},
+    "euclidean": {"embedder": true_plane},
+}
+METHODS = [choose_method({"name": name, **QUICK.get(name, {})}) for name in names_in(methods)]
+
+
+@pytest.fixture(scope="module", params=[RandomHyperbolic, RandomDirected])
+def full(request):
+    return request.param(nodes=300, mean_degree=8, temperature=0.2).generate(1)
+
+
+@pytest.fixture(scope="module")
+def truth():
+    return RandomHyperbolic(nodes=200, mean_degree=8).graph_and_map(1)
+
+
+@pytest.mark.parametrize("method", METHODS, ids=lambda method: method.kind)
+def test_contract(method, full):
+    observed = remove_links(full, 0.3)
+    if full.directed and not method.follows_direction:
+        with pytest.raises(InputError, match="direction"):
+            fit_method(method, observed)
+        return
+    scores, again = (fit_method(method, observed, missing=0.3, seed=4) for _ in range(2))
+    core, trials, quality = connected_core(observed), thin(full), []
+    pairs = np.random.default_rng(0).choice(core, (20, 2), replace=False)
+    backwards = [again(*pair) for pair in pairs[::-1]][::-1]
+    for pair, repeated in zip(pairs, backwards, strict=True):
+        found = scores(*pair)
+        assert found.shape == (full.node_count,) and found.dtype == float
+        assert np.isnan(found[pair]).all() and not np.isinf(found).any()
+        np.testing.assert_array_equal(found, repeated)
+        true = trials.relevance(*pair) > 0.05
+        quality.append(auc(found[true], found[~true]))
+    assert np.nanmean(quality) > 0.6
+    lonely = np.setdiff1d(range(full.node_count), core)[0]
+    assert not np.isinf(scores(lonely, core[0])).any()
+
+
+@pytest.mark.parametrize("method", METHODS, ids=lambda method: method.kind)
+def test_a_graph_without_links_ranks_nothing_it_cannot_know(method, truth):
+    bare = remove_links(truth[0], 1)
+    scores = fit_method(method, bare)(0, 1)
+    assert np.isnan(scores).all() != (method.kind in ("true-geodesic", "euclidean"))
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_hop_methods_match_igraph(directed):
+    graph = random_graph(80, 160, 0, directed=directed, skew=2)
+    network = graph.to_igraph()
+    hops = np.add(network.distances(0, mode="out")[0], network.distances(1, mode="in")[0])[2:]
+    reached = np.isfinite(hops)
+    plain, refined = (fit_method(name, graph)(0, 1)[2:] for name in ("network", "network-degree"))
+    np.testing.assert_array_equal(plain, np.where(reached, -hops, np.nan))
+    degrees = np.multiply(network.indegree(), network.outdegree())[2:]
+    order = np.lexsort((-degrees[reached], hops[reached]))
+    np.testing.assert_array_equal(np.argsort(-refined[reached], kind="stable"), order)
+
+
+def test_random_walks_run_from_the_source_and_back_from_the_target():
+    chain = Graph.from_links(6, [0, 1, 2, 3, 4], [1, 2, 3, 4, 5], directed=True)
+    visits = fit_method({"name": "random-walk", "walks": 7, "steps": 2}, chain)(1, 4)
+    np.testing.assert_array_equal(visits, [np.nan, np.nan, 14, 14, np.nan, np.nan])
+
+
+def test_geodesic_methods_measure_on_the_map_that_they_are_given(truth):
+    graph, true_map = truth
+    ends = true_map.point(0), true_map.point(1), true_map.point(slice(2, None))
+    for method, given, formula in [
+        ("true-geodesic", None, geodesic_distance),
+        ({"name": "geodesic", "embedder": true_polar}, None, geodesic_distance),
+        ("geodesic", true_map, geodesic_distance),
+        ("geodesic-exact", true_map, segment_distance),
+    ]:
+        found = fit_method(method, graph, network_map=given)(0, 1)
+        np.testing.assert_allclose(found[2:], -formula(*ends))
+
+
+@pytest.mark.parametrize("method", ["geodesic", "completion"])
+def test_inferred_maps_owe_nothing_to_the_true_coordinates(method, truth):
+    graph = truth[0]
+    pair = connected_core(graph)[:2]
+    blind = replace(graph, attributes={})
+    np.testing.assert_array_equal(*(fit_method(method, each)(*pair) for each in (graph, blind)))
+
+
+def test_distance_to_a_euclidean_segment():
+    points = np.array([[0, 0], [4, 0], [1, 2], [7, 4], [-3, 0], [np.nan, np.nan]])
+    np.testing.assert_allclose(near_line(points, 0, 1), [0, 0, -2, -5, -3, np.nan])
+    assert near_line(points, 0, 0)[4] == -3
+
+
+def test_a_users_method_answers_by_position_or_by_label():
+    graph = Graph.from_links(pd.Index(list("abcd")), [0, 1, 2], [2, 2, 3])
+
+    def scores(function, **arguments):
+        return fit_method({"name": function, **arguments}, graph)(0, 1)[2:]
+
+    assert scores(by_degree, power=2).tolist() == [9, 1]
+    np.testing.assert_array_equal(scores(lambda *_: {"d": 5}), [np.nan, 5])
+    with pytest.raises(InputError, match="one score for each of the 4 nodes"):
+        scores(lambda *_: [1, 2])
+
+
+def test_names_show_the_options_given():
+    assert str(choose_method({"name": "Node2Vec", "dimensions": 8, "q": 2})) == (
+        "node2vec dimensions=8 q=2"
+    )
+    assert str(choose_method({"name": "degree", "label": "hubs"})) == "hubs"
+    with pytest.raises(InputError, match="Did you mean 'geodesic'"):
+        choose_method("geodesik")

@@ -1,0 +1,165 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import geodesica
+from tasks.errors import InputError
+from tasks.geometry.hyperbolic import angle_between
+from tasks.geometry.map_files import save_map
+from tasks.graph.damage import remove_links
+from tasks.graph.generators.hyperbolic import RandomHyperbolic
+from tasks.paths import link_removal, scoring
+from tasks.paths.ranking import compute
+from tasks.paths.trials import thin
+from tasks.paths.truth import draw_pair
+
+GRAPH, TRUE_MAP = RandomHyperbolic(nodes=300, mean_degree=8, temperature=0.3).graph_and_map(0)
+SMALL = {"generator": "hyperbolic", "nodes": 300, "mean_degree": 8}
+
+
+def rows_of(**options):
+    """The study's rows, computed without the runner."""
+    case = link_removal.LinkRemoval.model_validate({"graph": SMALL, "pairs": 30} | options)
+    rows = []
+    for output in link_removal.outputs(case):
+        arguments = dict(output.rows.arguments)
+        truth = arguments.pop("truth")
+        drawing, arguments = compute([dict(truth.arguments), arguments])
+        for item in range(case.pairs):
+            true = {key: np.atleast_1d(each) for key, each in draw_pair(item, **drawing).items()}
+            rows.append(output.columns | scoring.measure_pair(item, true, **arguments))
+    return case, pd.DataFrame(rows)
+
+
+def run(out, **options):
+    experiment = {"study": "link-removal", "pairs": 10} | options
+    return geodesica.run({"experiments": {"x": experiment}}, out=out, serial=True).tables["x"]
+
+
+def write_links(graph, path):
+    np.savetxt(path, np.column_stack(graph.links()), fmt="%d")
+    return str(path)
+
+
+def test_the_protocol_from_first_principles():
+    seen = []
+
+    def spy(graph, source, target):
+        seen.append(graph)
+        return np.where(
+            graph.degrees > 1, np.arange(300) + graph.degrees * 300, np.nan
+        )
+
+    case, table = rows_of(missing=0.7, methods=[spy, "network"])
+    full, trials = compute([case.full_stage(), case.trials_stage()])
+    observed = seen[0]
+    assert observed.link_count == full.link_count - round(0.7 * full.link_count)
+    ours, theirs = (rows[["source", "target"]].values for _, rows in table.groupby("method"))
+    assert (ours == theirs).all()
+    core = observed.largest_component()
+    assert np.isin(ours.astype(int), core).all() and (table["on_map"] == len(core) / 300).all()
+    for row in table.head(30).itertuples():
+        pair = [int(row.source), int(row.target)]
+        true = np.flatnonzero(trials.relevance(*pair) > 0.05)
+        scores = spy(observed, *pair)
+        scores[pair] = np.nan
+        top = np.argsort(-scores)[: min(len(true), np.isfinite(scores).sum())]
+        assert row.true_nodes == len(true) > 0
+        assert row.precision == pytest.approx(np.isin(top, true).sum() / len(true))
+
+
+def test_a_method_that_knows_the_truth_scores_one():
+    case, _ = rows_of(pairs=1, methods=["degree"])
+    trials = compute(case.trials_stage())
+    _, table = rows_of(methods=[lambda _, source, target: trials.relevance(source, target)])
+    np.testing.assert_allclose(table[["precision", "average_precision"]], 1)
+
+
+def test_fixed_pairs_stay_and_score_0_off_the_map():
+    low, high = (rows_of(missing=q, pairs_from="full", methods=["geodesic"])[1] for q in (0.1, 0.8))
+    assert low[["source", "target"]].equals(high[["source", "target"]])
+    off = high[~high["ends_on_map"]]
+    assert 0 < len(off) < 30 and not off[["precision", "average_precision"]].any(axis=None)
+
+
+def test_pairs_lie_at_the_angle_asked_for():
+    case, table = rows_of(angle=1.0, methods=["degree"])
+    theta = compute(case.full_stage()).attributes["theta"]
+    apart = angle_between(theta[table["source"].astype(int)], theta[table["target"].astype(int)])
+    assert apart == pytest.approx(1, abs=0.1)
+
+
+def test_noise_destroys_the_geodesics_lead():
+    variants = [{"name": "geodesic", "noise": noise} for noise in (0, 1)]
+    means = rows_of(methods=variants)[1].groupby("method.noise")["precision"].mean()
+    assert means[0] > 2 * means[1]
+
+
+def test_pairs_without_path_nodes_are_redrawn_and_counted():
+    sparse = remove_links(GRAPH, 0.5)
+    trials, core = thin(sparse), sparse.largest_component()
+    assert sum(draw_pair(item, trials, core, 0.2, 0)["redrawn"] for item in range(20)) > 0
+    with pytest.raises(InputError, match="Lower 'threshold'"):
+        draw_pair(0, thin(sparse, trials=1, removal=1), core, 0.05, 0)
+
+
+def test_a_new_method_computes_only_itself(tmp_path):
+    def stored():
+        return {file: file.stat().st_mtime_ns for file in tmp_path.rglob("*") if is_stage(file)}
+
+    def is_stage(file):
+        return file.is_file() and file.suffix in (".npz", ".arrow")
+
+    first = run(tmp_path, graph=SMALL, methods=["geodesic"])
+    before = stored()
+    second = run(tmp_path, graph=SMALL, methods=["geodesic-exact", "geodesic"])
+    assert before and before.items() < stored().items()
+    assert len({file.parent for file in stored().keys() - before.keys()}) == 1
+    pd.testing.assert_frame_equal(second.tail(10).reset_index(drop=True), first)
+
+
+def test_own_method_and_embedder_and_another_tools_map(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    save_map(TRUE_MAP, "map.csv")
+    (tmp_path / "own_paths.py").write_text(
+        "from tasks.geometry.map_files import load_map\n"
+        "def hubs(graph, source, target, power): return graph.degrees ** power\n"
+        "def mapped(graph, seed): return load_map('map.csv')\n"
+    )
+    methods = [
+        "degree",
+        {"name": "own_paths:hubs", "power": 2, "label": "mine"},
+        {"name": "geodesic", "map": "map.csv", "label": "file"},
+        {"name": "geodesic", "embedder": "own_paths:mapped"},
+    ]
+    graph, observed = (
+        write_links(GRAPH, "all.txt"),
+        write_links(remove_links(GRAPH, 0.5), "half.txt"),
+    )
+    table = run("out", graph=graph, observed=observed, missing=0.5, methods=methods)
+    precision = table.pivot(index="pair", columns="method", values="precision")
+    assert precision["mine"].equals(precision["degree"])
+    assert precision["file"].equals(precision["geodesic embedder=mapped"])
+    with pytest.raises(InputError, match="has seen links"):
+        run("out", graph=graph, methods=methods)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"methods": ["degree", "degree"]}, "listed twice"),
+        ({"methods": [{"name": "node2vec", "dimension": 8}]}, "'dimensions'"),
+        ({"methods": []}, "methods"),
+        ({"missing": 50}, "missing"),
+        ({"observed": "as-22july06"}, "add 'missing'"),
+        ({"graph": {"path": "as-22july06", "directed": True}, "methods": ["commute"]}, "direction"),
+        (
+            {"graph": {"generator": "directed-hyperbolic", "nodes": 99}, "methods": ["mds"]},
+            "direction",
+        ),
+    ],
+)
+def test_mistakes_are_refused_before_anything_runs(tmp_path, options, message):
+    with pytest.raises(InputError, match=message):
+        run(tmp_path / "out", **{"graph": SMALL} | options)
+    assert not (tmp_path / "out").exists()
