@@ -105,10 +105,7 @@ def test_pairs_without_path_nodes_are_redrawn_and_counted():
 
 def test_a_new_method_computes_only_itself(tmp_path):
     def stored():
-        return {file: file.stat().st_mtime_ns for file in tmp_path.rglob("*") if is_stage(file)}
-
-    def is_stage(file):
-        return file.is_file() and file.suffix in (".npz", ".arrow")
+        return {file: file.stat().st_mtime_ns for file in tmp_path.glob("stages/*/*")}
 
     first = run(tmp_path, graph=SMALL, methods=["geodesic"])
     before = stored()
