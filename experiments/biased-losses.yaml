@@ -13,4 +13,4 @@ experiments:
     methods: [geodesic, network, network-degree, degree]
     sweep:
       loss: [uniform, high-degree, low-degree, long, short, traceroute]
-      missing: [0.3, 0.5, 0.7, 0.9]
+      missing: [0.3, 0.7, 0.9]

@@ -22,9 +22,9 @@ experiments:
     graph: *graph
     replicates: 5
     pairs: 200
+    rewire: true
     methods: *methods
     sweep:
-      graph.transform: [rewire]
       missing: [0.1, 0.5, 0.7, 0.9]
   definition:
     study: link-removal

@@ -10,6 +10,7 @@ from pydantic import Field, NonNegativeFloat, PositiveInt, model_validator
 from tasks.graph.damage import add_spurious_links, on_nodes_of, remove_links
 from tasks.graph.generators.directed_hyperbolic import RandomDirected
 from tasks.graph.traceroute import traceroute_sample
+from tasks.graph.transforms.rewire import Rewire
 from tasks.options import Rate, key_error
 from tasks.paths.exposure import remove_by_degree, remove_by_length
 from tasks.paths.mapping import map_stage
@@ -19,7 +20,7 @@ from tasks.paths.scoring import measure_pair
 from tasks.paths.trials import thin
 from tasks.paths.truth import connected_core, draw_pair, true_angles
 from tasks.paths.two_way import two_way
-from tasks.protocol.graph_source import GraphOption, graph_stage
+from tasks.protocol.graph_source import GraphOption, graph_stage, transform_graph
 from tasks.protocol.stages import Stage, for_each, stage
 from tasks.protocol.study import Output, StudyOptions
 
@@ -32,6 +33,8 @@ class DamagedGraph(StudyOptions):
     """The options of every path-finding study: the graph, its damage, and what is true."""
 
     graph: GraphOption
+    rewire: bool = False
+    """First shuffle the full graph's links, keeping every degree: a control without geometry."""
     missing: Rate = 0.5
     """The share of links removed."""
     loss: Loss = "uniform"
@@ -51,12 +54,15 @@ class DamagedGraph(StudyOptions):
     def _one_damage(self) -> Self:
         if self.observed is not None and "missing" not in self.model_fields_set:
             raise key_error("observed", "add 'missing': the share of links that this graph lacks.")
-        if self.observed is not None and self.loss != "uniform":
-            raise key_error("loss", "'observed' already says which links are lost. Keep one.")
+        if self.observed is not None and (self.loss != "uniform" or self.rewire):
+            raise key_error("observed", "it is used as it is: leave out 'loss' and 'rewire'.")
         return self
 
     def full_stage(self) -> Stage:
-        return graph_stage(self.graph, self)
+        graph = graph_stage(self.graph, self)
+        if not self.rewire:
+            return graph
+        return stage(transform_graph, graph=graph, transform=Rewire(seed=self.seed_for("rewire")))
 
     def trials_stage(self) -> Stage:
         links = self.graph.rough_links()
@@ -84,7 +90,7 @@ class DamagedGraph(StudyOptions):
         for method in methods:
             if directed and not method.follows_direction:
                 raise key_error("methods", str(direction_error(method)))
-            if getattr(method, "map", None) and self.missing and self.observed is None:
+            if getattr(method, "map", None) and self.observed is None and self.missing:
                 raise key_error(
                     "methods",
                     "a map in a file has seen links that this study removes. Give the graph that "

@@ -98,7 +98,7 @@ def _wide(means: pd.DataFrame, layout: Layout, style: str) -> pd.DataFrame:
 def _coverage(table: pd.DataFrame, keys: list[str]) -> Summary:
     pairs = table.drop_duplicates([*keys, "replicate", "pair"])
     columns = {
-        "pairs": ("pair", "size"),
+        "pairs scored": ("pair", "size"),
         "redrawn": ("redrawn", "sum"),
         "true nodes per pair": ("true_nodes", "mean"),
         "nodes on the map": ("on_map", "mean"),

@@ -14,7 +14,7 @@ _CAPTIONS = {
 
 
 def present(results: Results) -> Iterator[Summary | Picture]:
-    from tasks.figures.accuracy import accuracy_figure, variants_figure
+    from tasks.figures.accuracy import MOST_PANELS, accuracy_figure, variants_figure
 
     table, layout = results.main, Layout.of(results)
     yield from accuracy_summaries(table, layout)
@@ -24,6 +24,8 @@ def present(results: Results) -> Iterator[Summary | Picture]:
         caption = f"Precision as the methods' own options vary. {bars}"
         yield Picture("options", caption, variants_figure(table, varied))
     if layout.panels:
+        if len(table[layout.panels].drop_duplicates()) > MOST_PANELS:
+            bars += f" Only the first {MOST_PANELS} cases are drawn; the tables have all."
         for measure, caption in _CAPTIONS.items():
             yield Picture(measure, f"{caption}. {bars}", accuracy_figure(table, layout, [measure]))
     else:

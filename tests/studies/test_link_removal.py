@@ -46,9 +46,7 @@ def test_the_protocol_from_first_principles():
 
     def spy(graph, source, target):
         seen.append(graph)
-        return np.where(
-            graph.degrees > 1, np.arange(300) + graph.degrees * 300, np.nan
-        )
+        return np.where(graph.degrees > 1, np.arange(300) + graph.degrees * 300, np.nan)
 
     case, table = rows_of(missing=0.7, methods=[spy, "network"])
     full, trials = compute([case.full_stage(), case.trials_stage()])
@@ -93,6 +91,16 @@ def test_noise_destroys_the_geodesics_lead():
     variants = [{"name": "geodesic", "noise": noise} for noise in (0, 1)]
     means = rows_of(methods=variants)[1].groupby("method.noise")["precision"].mean()
     assert means[0] > 2 * means[1]
+
+
+def test_a_rewired_graph_is_the_one_that_is_true_and_damaged():
+    plain, control = (link_removal.LinkRemoval(graph=SMALL, rewire=each) for each in (False, True))
+    first, full, observed = compute(
+        [plain.full_stage(), control.full_stage(), control.observed_stage()]
+    )
+    assert (first.degrees == full.degrees).all()
+    assert (observed.to_scipy() * full.to_scipy()).nnz == 2 * observed.link_count
+    assert (observed.to_scipy() * first.to_scipy()).nnz < observed.link_count
 
 
 def test_pairs_without_path_nodes_are_redrawn_and_counted():

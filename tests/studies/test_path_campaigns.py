@@ -34,7 +34,6 @@ CAMPAIGNS = {
         "replicates=1",
         "missing=0.5",
         "removal=0.3",
-        "rewired.graph.transform=rewire",
         "definition.threshold=[0.01, 0.2]",
     ],
 }
