@@ -24,13 +24,14 @@ experiments:
         where: ["Year={time}"]
         columns: {log GDP: Value}
         logarithm: true
+      - &plain_gdp {<<: *gdp, columns: {GDP: Value}, logarithm: false}
       - &geography
         path: directed/trade/geo_cepii.csv
         published: CEPII GeoDist (Mayer and Zignago 2011); GitHub repository pachadotdev/cepiigeodist
         node: iso3
         where: [maincity=1]
         columns: {lat: lat, lon: lon, continent: continent}
-    attributes: [log GDP]
+    attributes: [GDP, log GDP]
     position: [lat, lon]
     groups: continent
     sectors: 5
@@ -46,8 +47,8 @@ experiments:
       directed: true
       weight: weight
       transform: backbone
-    node_data: [*gdp, *geography]
-    attributes: [log GDP]
+    node_data: [*gdp, *plain_gdp, *geography]
+    attributes: [GDP, log GDP]
     position: [lat, lon]
     groups: continent
     sectors: 5
@@ -59,8 +60,9 @@ experiments:
       path: directed/trade/energy_trade_2015.gml.gz
     node_data:
       - {<<: *gdp, where: [Year=2015]}
+      - {<<: *plain_gdp, where: [Year=2015]}
       - *geography
-    attributes: [log GDP]
+    attributes: [GDP, log GDP]
     position: [lat, lon]
     groups: continent
     sectors: 5
@@ -74,8 +76,8 @@ experiments:
       columns: country_orig_id,country_dest_id
       weight: countryflow_{time}
       transform: backbone
-    node_data: [*gdp, *geography]
-    attributes: [log GDP]
+    node_data: [*gdp, *plain_gdp, *geography]
+    attributes: [GDP, log GDP]
     position: [lat, lon]
     groups: continent
     sectors: 5

@@ -7,12 +7,13 @@ import typer
 
 from runner.commands.console import Plot, Seed, deliver, remark, show
 from runner.commands.graph_input import GraphFile, reads_graph
-from runner.commands.map_input import MapFile, OptionalGraph, graph_for_map, names_in
+from runner.commands.map_input import MapFile, graph_for_map, may_read_graph, names_in
 
 
+@may_read_graph
 def analyse(
+    graph: GraphFile | None,
     map_file: MapFile,
-    graph: OptionalGraph = None,
     node_data: Annotated[
         Path | None, typer.Option(help="A table with a row for each node, or JSON groups.")
     ] = None,

@@ -41,7 +41,9 @@ def fit(
     print()
     show(report.structure)
     if unplaced := network.node_count - report.summary.placed[0]:
-        remark(f"{unplaced:,} of {network.node_count:,} nodes are not on the map.")
+        remark(
+            f"{unplaced:,} of {network.node_count:,} nodes are not on the map, and take no part."
+        )
     if out is not None:
         deliver(report.summary, out)
     if plot is not None:

@@ -1,12 +1,15 @@
 """The arguments that commands on saved maps share."""
 
 import csv
+import inspect
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from runner.commands.graph_input import GraphFile
+from runner.commands.graph_input import GraphFile, reads_graph
 
 if TYPE_CHECKING:
     from tasks.geometry.sides import AnyMap
@@ -14,17 +17,33 @@ if TYPE_CHECKING:
 
 MapFile = Annotated[Path, typer.Argument(metavar="MAP", help="A saved map, or another tool's.")]
 MapOut = Annotated[Path | None, typer.Option(help="Write the map here (.csv or .parquet).")]
-OptionalGraph = Annotated[
+_GraphOption = Annotated[
     Path | None, typer.Option(help="The map's network: a file, or as-22july06.")
 ]
 
 
-def graph_for_map(path: Path | None, network_map: "AnyMap") -> "Graph | None":
+def may_read_graph(command: Callable[..., None]) -> Callable[..., None]:
+    """As `reads_graph`, but the first parameter is `--graph`, and None if that is left out."""
+
+    @wraps(command)
+    def or_none(graph: GraphFile, **given: Any) -> None:
+        command(graph if graph.path else None, **given)
+
+    wrapped: Any = reads_graph(or_none)
+    first, *others = inspect.signature(wrapped).parameters.values()
+    option = first.replace(annotation=_GraphOption, default=None, kind=first.KEYWORD_ONLY)
+    wrapped.__signature__ = inspect.Signature(sorted([option, *others], key=lambda each: each.kind))
+    wrapped.__annotations__[option.name] = _GraphOption
+    return wrapped
+
+
+def graph_for_map(file: GraphFile | None, network_map: "AnyMap") -> "Graph | None":
     """The graph, read with direction if the map has it."""
     from tasks.geometry.maps import DirectedMap
 
-    options = {"directed": isinstance(network_map, DirectedMap), "transform": None}
-    return GraphFile(path, options).read() if path else None
+    if file is None:
+        return None
+    return file.read(directed=file.options["directed"] or isinstance(network_map, DirectedMap))
 
 
 def names_in(text: str) -> list[str]:

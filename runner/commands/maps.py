@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from runner.commands.console import Out, deliver, remark, show
-from runner.commands.map_input import MapFile, MapOut, OptionalGraph, graph_for_map, names_in
+from runner.commands.graph_input import GraphFile
+from runner.commands.map_input import MapFile, MapOut, graph_for_map, may_read_graph, names_in
 from runner.commands.pair_input import AskedPairs, PairsFile, Source, Target
 
 
@@ -60,10 +61,11 @@ def align(
         deliver(found.shifts, shifts)
 
 
+@may_read_graph
 def draw(
+    graph: GraphFile | None,
     map_file: MapFile,
     out: Annotated[Path, typer.Option("--out", "--plot", help="A .png, .pdf or .svg to write.")],
-    graph: OptionalGraph = None,
     highlight: Annotated[str, typer.Option(help="Nodes to mark and name.", metavar="A,B")] = "",
     path: Annotated[str, typer.Option(help="A path to draw, hop by hop.", metavar="A,B")] = "",
     groups: Annotated[
@@ -90,13 +92,13 @@ def draw(
     remark(f"Wrote {out}.")
 
 
+@may_read_graph
 def import_map(
+    graph: GraphFile | None,
     file: Annotated[
         Path, typer.Argument(help="Mercator's .inf_coord, 'node kappa theta' or 'node r theta'.")
     ],
     out: MapOut = None,
-    graph: OptionalGraph = None,
-    directed: Annotated[bool, typer.Option("--directed", help="Read the graph so.")] = False,
     layout: Annotated[
         str | None, typer.Option(help="What the second unnamed column holds.", metavar="r|kappa")
     ] = None,
@@ -107,11 +109,10 @@ def import_map(
     mu: Annotated[float | None, typer.Option(help="For hidden degrees.")] = None,
 ) -> None:
     """Convert another tool's map. Parameters that it lacks are given, or fitted to the graph."""
-    from runner.commands.graph_input import GraphFile
     from tasks.geometry import map_import
     from tasks.geometry.map_files import map_table
 
-    network = GraphFile(graph, {"directed": directed, "transform": None}).read() if graph else None
+    network = graph.read() if graph else None
     model = {"radius": radius, "temperature": temperature, "beta": beta, "mu": mu}
     network_map = map_import.import_map(file, network, layout=layout, degrees=degrees, **model)
     deliver(map_table(network_map), out)

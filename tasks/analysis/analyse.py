@@ -12,11 +12,13 @@ from tasks.analysis.node_data import numbers_in, rows_for, text_in
 from tasks.analysis.sectors import best_cut, sector_of, shared_information
 from tasks.errors import InputError
 from tasks.geometry.hyperbolic import angle_between
+from tasks.geometry.link_law import fit_link_law
 from tasks.geometry.maps import DirectedMap
 from tasks.geometry.sides import (
     AnyMap,
     coordinates,
     ends,
+    has_link_law,
     map_for_graph,
     sides,
     symmetric_distance,
@@ -64,6 +66,11 @@ def analyse_map(
     """
     if graph is not None:
         network_map = map_for_graph(network_map, graph)
+        network_map = network_map if has_link_law(network_map) else fit_link_law(network_map, graph)
+    if not has_link_law(network_map):
+        raise InputError(
+            "The map has no disk radius, which sets the core. Give its graph to fit one."
+        )
     tails, heads = ends(network_map)
     placed = tails.placed & heads.placed
     if placed.sum() < 3:

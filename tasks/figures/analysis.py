@@ -42,7 +42,9 @@ def sectors_figure(nodes: pd.DataFrame, sectors: pd.DataFrame) -> Figure:
     figure, axes = new_figure(1, len(each_side), panel=(5.4, 5.9))
     colours: str | np.ndarray = PALETTE[0]
     if "group" in nodes and nodes.group.notna().any():
-        colours, legend = group_colours(nodes.group)
+        colours, legend = group_colours(
+            nodes.group.where(nodes.filter(like="theta").notna().any(axis=1))
+        )
         figure.legend(handles=legend, loc="outside lower center", ncols=3 * len(each_side))
     for panel, (suffix, side) in zip(axes, each_side.items(), strict=True):
         draw_disk(panel, side, colours=colours)

@@ -15,7 +15,7 @@ def backbone_figure(curves: Mapping[str, pd.DataFrame]) -> Figure:
     axes.plot([0, 1], [0, 1], color=BACKGROUND, linewidth=0.8)
     for title, curve in curves.items():
         best = curve[curve.chosen].iloc[0]
-        label = f" {title} from {best.threshold:.4g}" if title else f"from {best.threshold:.4g}"
+        label = f" {title} from {best.threshold:,.6g}"
         (line,) = axes.plot(curve.link_share, curve.node_share, label=label)
         axes.plot(best.link_share, best.node_share, "o", color=line.get_color())
     axes.set(xlabel="share of links kept", ylabel="share of nodes that keep a link")

@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 from tasks.figures.style import BACKGROUND, PALETTE
 from tasks.geometry.hyperbolic import Point, distance
 from tasks.geometry.maps import HyperbolicMap
+from tasks.geometry.sides import AnyMap, ends
 from tasks.graph.graph import Graph
 from tasks.randomness import stream
 
@@ -76,14 +77,14 @@ def draw_disk(
     )
 
 
-def draw_links(axes: Axes, network_map: HyperbolicMap, graph: Graph) -> None:
+def draw_links(axes: Axes, network_map: AnyMap, graph: Graph) -> None:
     """The graph's links as faint geodesics. It has the map's nodes, in order."""
-    sources, targets = graph.links()
-    drawn = np.flatnonzero(network_map.placed[sources] & network_map.placed[targets])
+    (sources, targets), (tails, heads) = graph.links(), ends(network_map)
+    drawn = np.flatnonzero(tails.placed[sources] & heads.placed[targets])
     if len(drawn) > MOST_LINKS:
         drawn = stream(0, "drawn links").choice(drawn, MOST_LINKS, replace=False)
     faint = float(np.clip(9 / max(len(drawn), 1) ** 0.5, 0.1, 0.7))
-    a, b = network_map.point(sources[drawn]), network_map.point(targets[drawn])
+    a, b = tails.point(sources[drawn]), heads.point(targets[drawn])
     draw_geodesics(axes, a, b, "#8A97A6", linewidth=0.35, alpha=faint, zorder=1, rasterized=True)
 
 

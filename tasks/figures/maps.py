@@ -1,17 +1,21 @@
 """A picture of a whole map."""
 
 from collections.abc import Hashable, Iterable
+from textwrap import shorten
 
 import numpy as np
 import pandas as pd
 from matplotlib import colormaps
+from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from tasks.figures.disk import draw_disk, draw_links, draw_path, label_nodes, mark_nodes
-from tasks.figures.style import BACKGROUND, new_figure, styled
-from tasks.geometry.sides import AnyMap, map_for_graph, sides
+from tasks.analysis.node_data import rows_for, text_in
+from tasks.figures.disk import draw_disk, draw_geodesics, draw_links, label_nodes, mark_nodes
+from tasks.figures.style import BACKGROUND, PALETTE, new_figure, styled
+from tasks.geometry.maps import HyperbolicMap
+from tasks.geometry.sides import AnyMap, ends, map_for_graph, placed_anywhere, sides
 from tasks.graph.graph import Graph, positions_of
 
 SIDE_TITLES = {"": "", "_out": "outgoing side", "_in": "incoming side"}
@@ -29,28 +33,38 @@ def draw_map(
     groups: pd.Series | None = None,
     hubs: int = 10,
 ) -> Figure:
-    """The disk, with the graph's links as geodesics; a directed map gets a disk for each side.
+    """The disk, with the graph's links and the hops of `path` as geodesics.
 
-    The `hubs` innermost nodes are named, and so are those of `highlight` and of `path`, whose
-    hops are drawn. `groups`, indexed by label, colours the nodes.
+    The `hubs` innermost nodes are named, and so are those of `highlight` and `path`. `groups`,
+    indexed by label, colours the nodes. A directed map gets a disk for each side and one
+    for its links.
     """
-    labels = network_map.labels
+    labels, each_side = network_map.labels, sides(network_map)
     marked, hops = positions_of(highlight, labels), positions_of(path, labels)
-    each_side = sides(network_map)
-    figure, axes = new_figure(1, len(each_side), panel=(6.2, 6.2))
+    links_apart = len(each_side) == 2 and (graph is not None or len(hops) > 1)
+    figure, axes = new_figure(1, len(each_side) + links_apart, panel=(6.2, 6.2))
+    placed, asked = placed_anywhere(network_map), np.union1d(marked, hops)
+    if len(absent := labels[asked[~placed[asked]]]):
+        figure.suptitle(shorten(f"Unplaced, so not drawn: {', '.join(map(str, absent))}", 90))
     colours: str | np.ndarray = "#3D6A94"
     if groups is not None:
-        colours, legend = group_colours(groups.reindex(labels))
+        colours, legend = group_colours(
+            text_in(rows_for(labels, groups.to_frame("group")), "group", placed)
+        )
         figure.legend(handles=legend, loc="outside lower center", ncols=3 * len(each_side))
-    for panel, (suffix, side) in zip(axes, each_side.items(), strict=True):
+    for panel, (suffix, side) in zip(axes, each_side.items(), strict=False):
         draw_disk(panel, side, colours=colours)
         panel.set_title(SIDE_TITLES[suffix])
-        if graph is not None:
-            draw_links(panel, sides(map_for_graph(network_map, graph))[suffix], graph)
-        draw_path(panel, side, hops)
         mark_nodes(panel, side, np.concatenate([marked, hops]))
         named = pd.unique(np.concatenate([hops, marked, np.argsort(side.r)[: max(hubs, 0)]]))
         label_nodes(panel, side, named[:MOST_NAMES])
+    tails, heads = ends(network_map)
+    if links_apart:
+        _draw_both_sides(axes[-1], tails, heads)
+    if graph is not None:
+        draw_links(axes[-1], map_for_graph(network_map, graph), graph)
+    hops = hops[(tails.placed & heads.placed)[hops]]
+    draw_geodesics(axes[-1], tails.point(hops[:-1]), heads.point(hops[1:]), PALETTE[1])
     return figure
 
 
@@ -63,3 +77,10 @@ def group_colours(groups: pd.Series) -> tuple[np.ndarray, list[Line2D]]:
         for name, colour in zip(names, colours, strict=False)
     ]
     return colours[names.get_indexer(groups)], legend
+
+
+def _draw_both_sides(axes: Axes, tails: HyperbolicMap, heads: HyperbolicMap) -> None:
+    r, theta = np.append(tails.r, heads.r), np.append(tails.theta, heads.theta)
+    both = HyperbolicMap(tails.labels.append(heads.labels), r, theta, np.nan, np.nan)
+    draw_disk(axes, both, colours=np.repeat([PALETTE[0], PALETTE[2]], len(tails.r)))
+    axes.set_title("links, from outgoing (blue) to incoming (green) points")

@@ -21,7 +21,7 @@ def recovery_figure(cases: Mapping[str, pd.DataFrame]) -> Figure:
         for side, rows in table.groupby("side", sort=False)
     ]
     columns = max(min(len(panels), _MOST_COLUMNS), 1)
-    figure, axes = new_figure(max(-(-len(panels) // columns), 1), columns, panel=(2.7, 2.9))
+    figure, axes = new_figure(max(-(-len(panels) // columns), 1), columns, panel=(2.7, 3.1))
     turns = [0, np.pi, 2 * np.pi], ["0", "π", "2π"]
     for panel, (title, side, rows) in zip(axes, panels, strict=False):
         panel.scatter(rows.true, rows.inferred, 2, linewidths=0, alpha=0.6, rasterized=True)

@@ -51,6 +51,8 @@ def import_map(path: str | Path, graph: Graph | None = None, **options: Any) -> 
     """
     given, cells = ImportOptions(**options), read_cells(path, header=None)
     require_rows(cells)
+    if column_among(cells, "map_format"):
+        raise InputError(f"{path} is already a Geodesica map. Use it as it is.")
     known = _stated_parameters(Path(path), cells) | given.model_dump(exclude_none=True)
     temperature = known.get("temperature", 1 / known.get("beta", np.nan))
     node, kind, columns = _find_columns(cells, given.layout)
@@ -66,6 +68,8 @@ def import_map(path: str | Path, graph: Graph | None = None, **options: Any) -> 
             )
         else:
             kappa, theta = read_points(cells, radial, angular, np.inf)
+            if given.radius is not None:
+                raise InputError(f"{path} holds hidden degrees, where mu sets the radius. Give mu.")
             r, radius = _radii_of(cells, kappa, temperature, known.get("mu"))
         theta = _radians(cells, theta, given.degrees)
         sides.append(HyperbolicMap(labels, r, theta, radius, temperature))

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from tasks.errors import InputError
 from tasks.geometry.sides import AnyMap
 from tasks.graph.generators.directed_hyperbolic import RandomDirected
 from tasks.graph.generators.hyperbolic import RandomHyperbolic
@@ -34,7 +35,10 @@ def link_rows(graph: Graph) -> pd.DataFrame:
 
 def write_graph(graph: Graph, path: str | Path) -> None:
     """GraphML, which keeps isolated nodes and attributes, if `path` ends so; else `link_rows`."""
-    if Path(path).suffix.lower() == ".graphml":
+    ending = Path(path).suffix.lower()
+    if ending in (".gml", ".gexf", ".net", ".mtx", ".sif", ".graph", ".gr", ".tntp"):
+        raise InputError(f"Cannot write {path} in that format. Use .csv, .parquet or .graphml.")
+    if ending == ".graphml":
         write_graphml(graph, path)
     else:
         write_table(link_rows(graph), path)

@@ -4,13 +4,21 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Annotated
 
+import numpy as np
 import pandas as pd
 from pydantic import Field, PositiveInt
 
 from tasks.embedding.any_graph import embed_graph
 from tasks.errors import InputError
-from tasks.geometry.link_law import pair_distances, probability_curve
-from tasks.geometry.sides import AnyMap, ends, map_for_graph, placed_anywhere
+from tasks.geometry.link_law import fit_link_law, pair_distances, probability_curve
+from tasks.geometry.sides import (
+    AnyMap,
+    ends,
+    has_link_law,
+    map_for_graph,
+    on_labels,
+    placed_anywhere,
+)
 from tasks.graph.graph import Graph
 from tasks.options import Options, Rate
 from tasks.validation.prediction import held_out_auc, in_sample_auc
@@ -54,8 +62,8 @@ def fit_report(
 ) -> FitReport:
     """Test a graph, directed or not, against its map. Without a map it is embedded here.
 
-    The held-out test always embeds anew, since a given map has seen the hidden links.
-    `missing` defaults to the map's own rate, else 0.
+    Only placed nodes take part. The held-out test always embeds anew, since a given map has seen
+    the hidden links. `missing` defaults to the map's own rate, else 0.
     """
     if missing is None:
         missing = 0.0 if network_map is None else ends(network_map)[0].missing
@@ -64,6 +72,12 @@ def fit_report(
         raise InputError("The graph has no links, so there is nothing to fit.")
     embed = partial(embed_graph, missing=missing)
     fitted = embed(graph, seed=seed) if network_map is None else map_for_graph(network_map, graph)
+    summary: dict[str, object] = {"nodes": graph.node_count, "links": graph.link_count}
+    graph = graph.subgraph(np.flatnonzero(placed_anywhere(fitted)))
+    if graph.link_count == 0:
+        raise InputError("No link joins two nodes of the map. Check that it is this graph's map.")
+    fitted = on_labels(fitted, graph.labels)
+    fitted = fitted if has_link_law(fitted) else fit_link_law(fitted, graph)
     hidden, score = held_out_auc(graph, embed, held_out, missing, seed)
     prediction = pd.DataFrame(
         {
@@ -75,10 +89,8 @@ def fit_report(
     structure, distributions = compare_structure(graph, fitted, samples, seed)
     clustering = structure.set_index("measure").loc["clustering"].fillna(0)
     verdict, reason = judge(score, clustering.observed, clustering.model)
-    summary = {
-        "nodes": graph.node_count,
-        "placed": int(placed_anywhere(fitted).sum()),
-        "links": graph.link_count,
+    summary |= {
+        "placed": graph.node_count,
         "verdict": verdict,
         "geometry_score": score.mean,
         "score_low": score.low,

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from tasks.geometry.sampling import sample_graph
-from tasks.geometry.sides import AnyMap, ends, placed_anywhere
+from tasks.geometry.sides import AnyMap, ends
 from tasks.graph.graph import Graph
 from tasks.randomness import derive_seed, stream
 
@@ -20,16 +20,16 @@ def compare_structure(
     """Per measure, the means and the largest gap of the distributions; and the distributions.
 
     These give the share of nodes at or above each `value`: `observed`, and the `model`'s mean
-    with the `low` and `high` of its samples. Only placed nodes take part.
+    with the `low` and `high` of its samples.
     """
-    nodes, keep = np.flatnonzero(placed_anywhere(network_map)), 1 - ends(network_map)[0].missing
+    keep = 1 - ends(network_map)[0].missing
     count = max(_BETWEENNESS_WORK // max(graph.link_count, 1), _FEWEST_SOURCES)
-    sources = stream(seed, "betweenness").permutation(len(nodes))[:count]
-    real = node_measures(graph.subgraph(nodes), sources)
+    sources = stream(seed, "betweenness").permutation(graph.node_count)[:count]
+    real = node_measures(graph, sources)
     drawn = []
     for sample in range(samples):
         twin = sample_graph(network_map, derive_seed(seed, sample), keep=keep)
-        drawn.append(node_measures(twin.subgraph(nodes), sources))
+        drawn.append(node_measures(twin, sources))
     means, curves = [], []
     for name, values in real.items():
         modelled = [each[name] for each in drawn]

@@ -4,10 +4,10 @@ from tasks.statistics import Estimate
 
 FEWEST_TESTS = 30
 # Bounds on the geometry score, whose 95% interval must clear them.
-CLEAR = 0.3
+CLEAR = 0.25
 SOME = 0.1
-NONE = 0.25
-CLUSTERING_FACTOR = 2.0
+# Angles fitted to a graph double the clustering even of the model's own hot graphs.
+CLUSTERING_FACTOR = 4.0
 CLUSTERING_SLACK = 0.02
 
 
@@ -25,12 +25,12 @@ def judge(score: Estimate, clustering: float, model_clustering: float) -> tuple[
     alike = more <= CLUSTERING_FACTOR * less + CLUSTERING_SLACK
     if score.low > CLEAR and alike:
         return "geometric", (
-            f"The map finds hidden links far better than degrees alone ({found}), and its "
-            f"samples resemble the network ({triangles})."
+            f"The map finds hidden links clearly better than degrees alone ({found}). The "
+            f"network has {triangles}."
         )
     if score.low > CLEAR:
         return "partly geometric", (
-            f"The map finds hidden links far better than degrees alone ({found}), but its "
+            f"The map finds hidden links clearly better than degrees alone ({found}), but its "
             f"samples do not resemble the network ({triangles}). Trust its rankings more than "
             "its probabilities."
         )
@@ -39,7 +39,7 @@ def judge(score: Estimate, clustering: float, model_clustering: float) -> tuple[
             f"The map finds hidden links somewhat better than degrees alone ({found}). Check "
             "what you read from it against a ranking by degree."
         )
-    if score.high < NONE:
+    if score.high < CLEAR:
         return "not geometric", (
             f"The map finds hidden links little or no better than degrees alone ({found}). "
             "Do not read meaning into its angles."

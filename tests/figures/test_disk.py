@@ -42,4 +42,6 @@ def test_names_are_plain_text_and_do_not_overlap(tmp_path):
 def test_a_map_with_no_placed_node_is_an_empty_disk():
     graph, truth = generate_graph(30)
     nowhere = replace(truth, r=truth.r * np.nan, theta=truth.theta * np.nan)
-    assert not draw_map(nowhere, path=graph.labels[:3]).axes[0].texts
+    figure = draw_map(nowhere, path=graph.labels[:3])
+    assert not figure.axes[0].texts
+    assert figure.get_suptitle() == "Unplaced, so not drawn: 0, 1, 2"

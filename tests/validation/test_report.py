@@ -42,6 +42,14 @@ def test_a_graph_that_cannot_be_tested_is_undecided(shape, tmp_path):
     save_figure(figure, tmp_path / "fit.svg")
 
 
+def test_nodes_off_the_map_do_not_lower_its_scores():
+    graph, _ = generate_graph(300, temperature=0.2)
+    links = np.hstack([graph.links(), np.arange(300, 1300).reshape(2, -1)])
+    summary = fit_report(Graph.from_links(1300, *links), **QUICK).summary.iloc[0]
+    assert (summary.nodes, summary.placed) == (1300, len(graph.largest_component()))
+    assert summary.in_sample_auc > 0.95
+
+
 def test_a_graph_with_no_links_is_refused():
     with pytest.raises(InputError, match="no links"):
         fit_report(Graph.from_links(3, [], []))

@@ -84,6 +84,8 @@ def test_backbone_keeps_direction_and_weight(cli, made, tmp_path):
         (["generate", "--temperature", "1.5"], "temperature: 1.5"),
         (["generate", "--angle-agreement", "1"], "needs --directed"),
         (["fit", "graph.csv", "--held-out", "0.9"], "held_out"),
+        (["generate", "--out", "graph.gml"], ".graphml"),
+        (["import-map", "map.csv"], "already"),
         (["backbone", "graph.csv"], "--weight"),
         (["draw", "map.csv", "--out", "map.jpeg"], ".png"),
     ],
