@@ -28,7 +28,8 @@ class Case:
 
 def by_case(results: Results) -> Iterator[Case]:
     """One case for each combination of the swept options."""
-    names = [name for name in results.swept if name not in _COMPANIONS]
+    implied = _COMPANIONS if "graph" in results.swept else ()
+    names = [name for name in results.swept if name not in implied]
     combinations = results.main[names].drop_duplicates().to_dict("records") if names else [{}]
     for values in combinations:
         tables = dict(results.tables)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from runner.commands.console import Out, Plot, Seed, deliver, remark
-from runner.commands.graph_input import GraphFile, _choose_transform, reads_graph
+from runner.commands.graph_input import GraphFile, reads_graph
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -102,7 +102,7 @@ def _read_interactions(graph: GraphFile) -> tuple["Graph", Any]:
     """The similarity transform is handed on, since the walk needs the interactions themselves."""
     from tasks.graph.transforms.similarity import Similarity
 
-    transform = graph.options["transform"] and _choose_transform(graph.options["transform"])
+    transform = graph.transform()
     network = graph.read(transform=None) if isinstance(transform, Similarity) else graph.read()
     if network.weights is not None:
         remark("The weights guide the walk; the maps and shared partners do not use them.")

@@ -79,7 +79,7 @@ def _mark(axes: Axes, genes: pd.DataFrame, colour: str, label: str | None, **dot
 
 def _mark_clusters(axes: Axes, candidates: pd.DataFrame, enrichment: pd.DataFrame | None) -> None:
     """A candidate in several clusters is coloured by the last, lest the first hide them all."""
-    if enrichment is None or enrichment.empty:
+    if enrichment is None or enrichment.empty or enrichment["cluster"].isna().all():
         _mark(axes, candidates, _COLOURS[0], "candidates")
         return
     leading = enrichment.dropna(subset="cluster").drop_duplicates("cluster").head(_CLUSTERS)

@@ -77,8 +77,8 @@ def _matched(names: GeneNames, genes: Iterable[Hashable]) -> pd.DataFrame:
         raise InputError("The gene list is empty. Give one gene a line.")
     if not found:
         raise InputError(
-            f"None of the {len(given):,} genes, such as {given['gene'][0]!r}, names one node of the "
-            f"network, whose labels are like {names.labels[0]!r}. If the two use different "
+            f"None of the {len(given):,} genes, such as {given['gene'][0]!r}, names one node of "
+            f"the network, whose labels are like {names.labels[0]!r}. If the two use different "
             "kinds of id, give a table that has both with --gene-table."
         )
     if found > MOST_GENES:

@@ -20,8 +20,6 @@ from tasks.protocol.study import Output, Picture, Results, Study, StudyOptions, 
 from tasks.statistics import paired_differences, summarise
 from tasks.sweep_cases import by_case
 
-BASELINE = "random-walk"
-
 
 class GeneRecovery(StudyOptions):
     graph: GraphOption
@@ -83,19 +81,27 @@ def present(results: Results) -> Iterator[Summary | Picture]:
         "interval; gain is relative to the random walk, paired by pathway"
     )
     yield Summary(caption, pd.concat(summaries.values(), ignore_index=True))
+    if {"combined", "combined-without-map"} <= set(results.main["method"]):
+        rows = [{**case.values, **_map_gain(case.tables[""])} for case in by_case(results)]
+        yield Summary("What the map adds to the rest of the combination", pd.DataFrame(rows))
     yield Picture("recall", "Hidden genes found, with 95% intervals.", _bars(summaries))
 
 
-def _recall(rows: pd.DataFrame) -> pd.DataFrame:
+def _recall(rows: pd.DataFrame, baseline: str = "random-walk") -> pd.DataFrame:
     means = rows.groupby(["method", "pathway"], sort=False, as_index=False)["recall"].mean()
     summary = summarise(means, "recall", ["method"]).set_index("method")
     summary = summary.rename(columns={"mean": "recall", "n": "pathways"})
     summary["found"] = rows.groupby("method")["found"].sum()
-    if BASELINE in summary.index and len(summary) > 1:
-        gains = paired_differences(means, "recall", BASELINE, on=["pathway"]).set_index("method")
+    if baseline in summary.index and len(summary) > 1:
+        gains = paired_differences(means, "recall", baseline, on=["pathway"]).set_index("method")
         for name, column in (("gain", "mean"), ("gain_low", "low"), ("gain_high", "high")):
-            summary[name] = gains[column] / summary["recall"][BASELINE]
+            summary[name] = gains[column] / summary["recall"][baseline]
     return summary.sort_values("recall", ascending=False).reset_index()
+
+
+def _map_gain(rows: pd.DataFrame) -> pd.Series:
+    summary = _recall(rows, "combined-without-map").set_index("method")
+    return summary.loc["combined"].filter(like="gain")
 
 
 @styled()

@@ -107,7 +107,7 @@ def _curves(tables: dict[str, pd.DataFrame]) -> Figure:
         for geometry, marker in zip(METHODS, "os", strict=True):
             axes.plot(table["dim"], table[geometry], marker=marker, markersize=4, label=geometry)
         axes.set(title=title, xlabel="Dimensions", ylabel="Stress", xticks=table["dim"])
-        axes.set_ylim(bottom=0)
+        axes.set_ylim(0, 1.1 * max(table["euclidean"].max(), 1e-3))
     panels[0].legend()
     for axes in panels[len(tables) :]:
         axes.remove()

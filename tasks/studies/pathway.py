@@ -66,7 +66,7 @@ def present(results: Results) -> Iterator[Summary | Picture]:
         "Distance to the geodesic, against random sets; p-values over the replicates": _alignment,
         "What became of the given genes": _account,
         "Classes on the two branches, with Fisher's exact test": _branches,
-        "The best term of each leading cluster among the candidates, in the first replicate": _terms,
+        "The candidates' leading clusters of terms, in the first replicate": _terms,
     }
     for caption, view in views.items():
         tables = [(case, view(case)) for case in cases]

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 from scipy.linalg import orthogonal_procrustes
+from scipy.optimize import least_squares
 from threadpoolctl import threadpool_limits
 
 from tasks.graph.reading.read import read_graph
@@ -93,22 +94,24 @@ def landmark():
 def new_york():
     graph = roads("NY.gr.xz")
     metric = path_metric(graph)
-    sources = np.random.default_rng(0).choice(metric.size, 50, replace=False)
+    rng = np.random.default_rng(0)
+    sources, targets = rng.choice(metric.size, 200), rng.choice(metric.size, (200, 500))
+    true = np.concatenate([metric.rows(sources[[at]])[0, targets[at]] for at in range(200)])
 
     def report(name, points, seconds):
-        # PivotMDS has no scale of its own, so every map gets the scale that suits it best.
-        sums = np.zeros(3)
-        for source in sources[:, None]:
-            true, mapped = metric.rows(source)[0], Layout(np.array(points)).rows(source)[0]
-            sums += true @ mapped, true @ true, mapped @ mapped
-        print(f"{name}: {np.sqrt(1 - sums[0] ** 2 / sums[1] / sums[2]):.4f} in {seconds:.2f} s")
+        # PivotMDS leaves its axes unscaled, so each map is also given its best scale on each axis.
+        points = np.array(points)
+        spans = (points[sources, None] - points[targets]).reshape(-1, 2)
 
-    for method, landmarks in (("landmark", 25), ("landmark", None), ("stress", None)):
-        layout, seconds = timed(
-            lambda method=method, landmarks=landmarks: fit_layout(
-                path_metric(graph), method, landmarks=landmarks
-            )
-        )
+        def errors(scales):
+            return np.linalg.norm(spans * scales, axis=1) - true
+
+        best = least_squares(errors, true.mean() / np.abs(spans).mean(axis=0), x_scale="jac").x
+        given, scaled = (np.linalg.norm(errors(s)) / np.linalg.norm(true) for s in (1, best))
+        print(f"{name}: {seconds:.2f} s, stress {given:.4g}, or {scaled:.4f} with the best scales")
+
+    for method, landmarks in (("landmark", 20), ("landmark", None), ("stress", None)):
+        layout, seconds = ours(graph, method, landmarks=landmarks)
         report(f"{method}, New York, {landmarks or 'default'} landmarks", layout.points, seconds)
         print(f"  peak memory {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.2f} GB")
 

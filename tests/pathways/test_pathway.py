@@ -5,6 +5,7 @@ import pytest
 
 import geodesica
 from tasks.errors import InputError
+from tasks.geometry.map_files import save_map
 from tasks.graph.reading.read import read_graph
 from tasks.pathways.pathway import find_pathway
 
@@ -108,6 +109,16 @@ def test_renamed_nodes_answer_to_their_old_names(cli, folder, tmp_path):
         *("--aliases", tmp_path / "names.csv", "--nulls", 0, "--maps", 1),
     )
     assert "30 matched by alias" in done.err
+
+
+def test_a_saved_map_gives_the_same_ranking(cli, folder, graph, maps, tmp_path):
+    save_map(maps[0], tmp_path / "map.csv")
+    cli(
+        *("pathway", folder / "links.tsv", folder / "genes.txt", "--method", "geodesic"),
+        *("--map", tmp_path / "map.csv", "--nulls", 0, "--out", tmp_path / "out.csv"),
+    )
+    expected = find_pathway(graph, SHOWN, method="geodesic", maps=maps[:1], nulls=0).candidates
+    np.testing.assert_allclose(pd.read_csv(tmp_path / "out.csv")["score"], expected["score"], 1e-3)
 
 
 def test_the_studies(folder, tmp_path):
