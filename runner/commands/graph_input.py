@@ -81,14 +81,16 @@ class GraphFile:
         options = self.options | overrides | {"transform": None}
         return {name: value for name, value in options.items() if value is not None}
 
+    def transform(self) -> "Transform | None":
+        return _choose_transform(self.options["transform"]) if self.options["transform"] else None
+
     def read(self, **overrides: Any) -> "Graph":
         return self.read_with_account(**overrides).graph
 
     def read_with_account(self, **overrides: Any) -> "Reading":
         from tasks.graph.reading.read import read_with_account
 
-        given = (self.options | overrides)["transform"]
-        transform = _choose_transform(given) if given else None
+        transform = replace(self, options=self.options | overrides).transform()
         reading = read_with_account(self.source, **self.read_options(**overrides))
         if reading.remarks:
             remark(f"{self.path.name}: {' '.join(reading.remarks)}")

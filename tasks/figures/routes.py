@@ -96,7 +96,7 @@ def _as_map(points: pd.DataFrame) -> HyperbolicMap:
 def _draw_on_disk(axes: Axes, path: HyperbolicMap, background: HyperbolicMap, colour: str) -> None:
     hops = np.arange(len(path.r))
     draw_disk(axes, background, colours=BACKGROUND)
-    draw_geodesics(axes, path.point(0), path.point(-1), linestyle="--", label="geodesic")
+    draw_geodesics(axes, path.point(0), path.point(-1), linestyle=":", zorder=3.5, label="geodesic")
     draw_path(axes, path, hops, colour, label="path")
     mark_nodes(axes, path, hops, colour)
     label_nodes(axes, path, hops)

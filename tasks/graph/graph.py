@@ -58,13 +58,19 @@ class Graph:
         if not isinstance(labels, pd.Index):
             labels = pd.RangeIndex(labels).astype("str")
         count = len(labels)
-        tails, heads = np.asarray(sources, np.int64), np.asarray(targets, np.int64)
-        proper = tails != heads
-        keys = (tails * count + heads)[proper]
-        values = None if weights is None else np.asarray(weights, np.float64)[proper]
-        if not directed:
-            keys = np.concatenate([keys, (heads * count + tails)[proper]])
-            values = None if values is None else np.tile(values, 2)
+        tails, heads = np.asarray(sources), np.asarray(targets)
+        values = None if weights is None else np.asarray(weights, np.float64)
+        if not (proper := tails != heads).all():
+            tails, heads = tails[proper], heads[proper]
+            values = None if values is None else values[proper]
+        # In place, as fresh memory is the main cost on a large graph.
+        halves = np.empty((1 if directed else 2, len(tails)), np.int64)
+        for half, (rows, columns) in zip(halves, ((tails, heads), (heads, tails)), strict=False):
+            half[:] = rows
+            half *= count
+            np.add(half, columns, out=half, dtype=np.int64, casting="unsafe")
+        keys = halves.ravel()
+        values = None if values is None else np.tile(values, len(halves))
         if values is None:
             keys.sort()
         else:
@@ -74,9 +80,10 @@ class Graph:
         first[1:] = keys[1:] != keys[:-1]
         if values is not None:
             values = merge.reduceat(values, np.flatnonzero(first))
-        keys = keys[first]
-        indptr = np.searchsorted(keys, np.arange(count + 1) * count).astype(np.int64)
-        indices = (keys % max(count, 1)).astype(np.int32)
+        starts = np.searchsorted(keys, np.arange(count + 1) * count).astype(np.int64)
+        indptr = starts - np.searchsorted(np.flatnonzero(~first), starts)
+        keys %= max(count, 1)
+        indices = keys.astype(np.int32)[first]
         return Graph(labels, indptr, indices, values, directed, attributes or {})
 
     def __repr__(self) -> str:

@@ -25,7 +25,6 @@ from tasks.routing.sources import (
     RouteSource,
     files_in,
     holds_routes,
-    is_file_name,
     route_batches,
 )
 from tasks.routing.thresholds import DEFAULT_THRESHOLD, Thresholds, fewest_paths
@@ -151,9 +150,7 @@ def _is_saved_map(source: Any) -> bool:
 def _check_files(topology: Any, routes: RouteSource, baseline: RouteSource | None) -> None:
     """Before the map is made: every file is there, and the topology is none of them."""
     for source, role in ((routes, "be judged"), (baseline, "set thresholds")):
-        names = source if isinstance(source, list | tuple) else [source]
-        files = [file for name in filter(is_file_name, names) for file in files_in(name)]
-        for file in files:
+        for file in files_in(source):
             if file != STANDARD_INPUT and not Path(file).exists():
                 open_unpacked(file)
             named = isinstance(topology, str | Path) and Path(topology).is_file()

@@ -1,5 +1,6 @@
 """Who may originate which prefix. No geometry can tell: a hijacker's own route is a real path."""
 
+import re
 import socket
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -95,6 +96,8 @@ def read_origins(source: str | Path | Mapping[str, Any]) -> Origins:
 
 def _rows_of(path: str | Path) -> list[tuple[str, str, Any]]:
     cells = read_cells(path, header=None)
+    if not cells.has_header and not re.search(r"\d", "".join(cells.rows.iloc[0])):
+        cells = read_cells(path, header=True)
     rows = cells.rows.astype("str").fillna("")
     prefixes = [name for name in rows if rows[name].str.contains("/", regex=False).any()]
     others = [name for name in rows if name not in prefixes[:1]]

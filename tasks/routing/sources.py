@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, TypeAlias, TypeGuard
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -43,20 +43,25 @@ def route_batches(source: RouteSource, tally: Tally) -> Iterator[pd.DataFrame]:
         yield from _given_batches(zip(source["path"], prefixes, strict=True))
         return
     items = iter([source] if isinstance(source, str | os.PathLike) else source)
-    for item in items:
-        if is_file_name(item):
-            for file in files_in(item):
-                yield from _file_batches(file, tally)
-        else:
-            yield from _given_batches((path, "") for path in chain([item], items))
+    for first in items:
+        if not _is_file_name(first):
+            yield from _given_batches((path, "") for path in chain([first], items))
+            return
+        for file in files_in([first, *items]):
+            yield from _file_batches(file, tally)
 
 
-def files_in(name: str | os.PathLike) -> list[str]:
-    if not Path(name).is_dir():
-        return [os.fspath(name)]
-    files = sorted(str(file) for file in Path(name).glob("[!.]*") if file.is_file())
-    if not files:
-        raise InputError(f"The folder {name} has no files. Name the files of routes.")
+def files_in(source: RouteSource | None) -> list[str]:
+    """The files that a source names, with folders opened; none if it holds the paths itself."""
+    names = source if isinstance(source, list | tuple) else [source]
+    if not names or not _is_file_name(names[0]):
+        return []
+    files = []
+    for name in map(str, names):
+        inside = sorted(str(file) for file in Path(name).glob("[!.]*") if file.is_file())
+        if Path(name).is_dir() and not inside:
+            raise InputError(f"The folder {name} has no files. Name the files of routes.")
+        files += inside or [name]
     return files
 
 
@@ -72,9 +77,9 @@ def holds_routes(path: str | Path) -> bool:
     return is_mrt(opening) or is_bgpdump(opening)
 
 
-def is_file_name(item: object) -> TypeGuard[str | os.PathLike]:
+def _is_file_name(item: object) -> bool:
     if isinstance(item, str):
-        return bool(item.strip("0123456789 {},()[]")) or Path(item).is_file()
+        return not re.fullmatch(r"(AS|[\d\s{},()\[\]])*", item) or Path(item[:255]).is_file()
     return isinstance(item, os.PathLike)
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from tasks.errors import InputError
 from tasks.graph.graph import Graph, find_labels
-from tasks.graph.reading.build import build_graph
+from tasks.graph.reading.build import NOT_USED, build_graph
 from tasks.graph.reading.column_names import fold
 from tasks.graph.reading.listing import Listing
 from tasks.graph.reading.options import ReadOptions
@@ -62,7 +62,11 @@ def read_topology(source: Any, **options: Any) -> tuple[Topology, tuple[str, ...
         return read_topology(source, **options)[0], tuple(tally.remarks)
     listing = list_links(source, chosen)
     reading = build_graph(listing, chosen)
-    return Topology(reading.graph, _relationships(listing)), reading.remarks
+    remarks = [each for each in reading.remarks if not each.startswith(NOT_USED)]
+    relationships = _relationships(listing)
+    if relationships is None and len(remarks) < len(reading.remarks):
+        remarks.append("The topology's direction or weights are not used; routes need neither.")
+    return Topology(reading.graph, relationships), tuple(remarks)
 
 
 def links_in_routes(routes: RouteSource, tally: Tally | None = None) -> pd.DataFrame:

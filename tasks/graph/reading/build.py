@@ -1,6 +1,6 @@
 """From listed links to a graph, by one set of rules for every format."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -12,11 +12,12 @@ from tasks.graph.reading.cells import Cells
 from tasks.graph.reading.filters import filter_rows
 from tasks.graph.reading.labels import canonical_order, lookalikes, number_labels
 from tasks.graph.reading.limits import check_size
+from tasks.graph.reading.links import Links
 from tasks.graph.reading.listing import TWO_WAY, Listing
 from tasks.graph.reading.options import ReadOptions
-from tasks.graph.reading.weights import link_weights, unused_weights
+from tasks.graph.reading.weights import link_weights, unused_weights, zero_flows
 
-_MERGES = {"min": np.minimum, "max": np.maximum, "sum": np.add}
+NOT_USED = "Not used: "
 
 
 @dataclass(frozen=True)
@@ -34,59 +35,39 @@ def build_graph(listing: Listing, options: ReadOptions) -> Reading:
     cells = filter_rows(listing.cells, options.where)
     sources, targets, labels, attributes, remarks = _numbered(listing, cells, options)
     check_size(cells.origin, nodes=len(labels), links=len(sources))
+    two_way = np.full(len(sources), listing.directed is False)
+    if TWO_WAY in cells.rows:
+        two_way = cells.rows[TWO_WAY].to_numpy(bool)
+    links = Links(len(labels), sources, targets, two_way)
     proper = sources != targets
+    keep = proper & links.answered() if options.mutual else proper
+    links = links.keep(keep)
+    if options.weight:
+        weights = link_weights(cells, listing.ends, options.weight, keep)
+        links = replace(links, weights=weights)
+        remarks += zero_flows(options.weight, weights)
+    merged = links.arcs() if options.directed else links
+    graph = merged.to_graph(labels, options.directed, options.repeats)
     counts = {
         "rows": len(listing.cells.rows),
         "filtered_out": len(listing.cells.rows) - len(cells.rows),
         "self_loops": int(len(proper) - proper.sum()),
-        "not_mutual": 0,
+        "not_mutual": int(proper.sum() - keep.sum()),
+        "repeats": len(merged.sources) - graph.link_count,
     }
-    two_way = np.full(len(proper), listing.directed is False)
-    if TWO_WAY in cells.rows:
-        two_way = cells.rows[TWO_WAY].to_numpy(bool)
-    keep = proper
-    if options.mutual:
-        keep = proper & _is_answered(sources, targets, two_way, len(labels))
-        counts["not_mutual"] = int(proper.sum() - keep.sum())
-    weights = link_weights(cells, listing.ends, options.weight, keep) if options.weight else None
-    if not keep.all():
-        sources, targets, two_way = sources[keep], targets[keep], two_way[keep]
-    tails, heads = sources, targets
-    if options.directed and two_way.any():
-        tails, heads = _both_ways(sources, targets, two_way)
-        weights = None if weights is None else np.concatenate([weights, weights[two_way]])
-    if weights is not None and options.repeats == "sum":
-        # Floating-point sums depend on the order of their terms.
-        order = np.argsort(weights)
-        tails, heads, weights = tails[order], heads[order], weights[order]
-
-    def merged(merge: np.ufunc) -> Graph:
-        return Graph.from_links(
-            labels, tails, heads, weights=weights, directed=options.directed, merge=merge,
-            attributes=attributes,
-        )  # fmt: skip
-
-    graph = merged(_MERGES[options.repeats])
-    counts["repeats"] = len(tails) - graph.link_count
-    if weights is not None and counts["repeats"] and "repeats" not in options.model_fields_set:
-        # The same weight once in each direction is one link written twice, and nothing is lost.
-        differ = not np.array_equal(graph.weights, merged(np.maximum).weights)  # type: ignore[arg-type]
-        if differ or _distinct_arcs(tails, heads, len(labels)) < len(tails):
-            remarks.append(
-                f"{counts['repeats']:,} repeated links kept their smallest weight; "
-                "for flows and counts use --repeats sum."
-            )
+    if "repeats" not in options.model_fields_set and merged.loses_weight_in(graph):
+        remarks.append(
+            "Links that are listed more than once kept their smallest weight; "
+            "for flows and counts use --repeats sum."
+        )
     unused = []
-    if (
-        not options.directed
-        and not options.mutual
-        and _loses_direction(listing, graph, sources, targets, two_way)
-    ):
+    if not options.mutual and links.loses_direction_in(graph, stated=bool(listing.directed)):
         unused.append("the direction of links (--directed keeps it)")
     if not options.weight and (names := unused_weights(cells, listing.ends, options.where)):
         unused.append(f"the numbers in {names} (--weight NAME takes one as weights)")
     if unused:
-        remarks.append(f"Not used: {', and '.join(unused)}.")
+        remarks.append(f"{NOT_USED}{', and '.join(unused)}.")
+    graph = replace(graph, attributes=attributes)
     return Reading(graph, listing.format, cells.notes, counts, (*cells.remarks, *remarks))
 
 
@@ -120,33 +101,3 @@ def _plain(column: pd.Series) -> np.ndarray:
     if pd.api.types.is_numeric_dtype(column):
         return column.to_numpy()
     return column.astype("str").fillna("").to_numpy(object)
-
-
-def _both_ways(
-    sources: np.ndarray, targets: np.ndarray, two_way: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    return np.concatenate([sources, targets[two_way]]), np.concatenate([targets, sources[two_way]])
-
-
-def _is_answered(
-    sources: np.ndarray, targets: np.ndarray, two_way: np.ndarray, count: int
-) -> np.ndarray:
-    tails, heads = _both_ways(sources, targets, two_way)
-    arcs = tails.astype(np.int64) * count + heads
-    return pd.Index(targets.astype(np.int64) * count + sources).isin(arcs)
-
-
-def _distinct_arcs(tails: np.ndarray, heads: np.ndarray, count: int) -> int:
-    arcs = tails.astype(np.int64) * count + heads
-    arcs.sort()
-    return int((arcs[1:] != arcs[:-1]).sum()) + bool(len(arcs))
-
-
-def _loses_direction(
-    listing: Listing, graph: Graph, sources: np.ndarray, targets: np.ndarray, two_way: np.ndarray
-) -> bool:
-    """If the source does not say, links listed now one way and now both ways show direction."""
-    if two_way.all() or (not listing.directed and len(sources) == graph.link_count):
-        return False
-    arcs = _distinct_arcs(*_both_ways(sources, targets, two_way), graph.node_count)
-    return arcs < 2 * graph.link_count and (bool(listing.directed) or arcs > graph.link_count)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from pyarrow import csv
 
 from tasks.graph.reading.text import Text, excerpt
 
@@ -56,6 +57,8 @@ def split_columns(
     text: Text, rows: np.ndarray, separator: str, width: int, *, refuse_more: bool = False
 ) -> tuple[pd.DataFrame, np.ndarray]:
     """The first `width` fields as columns, indexed by line, and each record's number of fields."""
+    if (regular := _regular_columns(text, rows, separator, width)) is not None:
+        return regular
     columns: list[list[pa.Array]] = [[] for _ in range(width)]
     starts, widths = [np.zeros(0, np.int64)], [np.zeros(0, np.int32)]
     for block, records in split_blocks(text, rows, separator):
@@ -78,11 +81,7 @@ def split_columns(
                 chunks.append(_empty_cells().slice(0, len(block)))
         starts.append(block + 1)
         widths.append(counts)
-    cells = {
-        place: pd.array(pa.chunked_array(chunks, _TEXT), "str")
-        for place, chunks in enumerate(columns)
-    }
-    return pd.DataFrame(cells, index=np.concatenate(starts), copy=False), np.concatenate(widths)
+    return _as_frame(columns, np.concatenate(starts)), np.concatenate(widths)
 
 
 def too_many_fields(text: Text, row: int) -> Exception:
@@ -91,6 +90,44 @@ def too_many_fields(text: Text, row: int) -> Exception:
         f"{excerpt(text.line(row))} has more fields than the other rows. Put quotes around a "
         "label that holds the separator or, if this is not a table, name its --format.",
     )
+
+
+def _regular_columns(
+    text: Text, rows: np.ndarray, separator: str, width: int
+) -> tuple[pd.DataFrame, np.ndarray] | None:
+    """`split_columns` at twice the speed, for many equal lines in a row with nothing to unquote."""
+    if len(rows) <= _BLOCK_ROWS or rows[-1] - rows[0] + 1 != len(rows):
+        return None
+    start, stop = text.offsets[[rows[0], rows[-1] + 1]]
+    awkward = b'"\t#' if separator == BLANKS else b'"'
+    count = text.line(rows[0]).count(separator) + 1
+    if count > width or any(text.data.find(mark, start, stop) >= 0 for mark in awkward):
+        return None
+    names = list(map(str, range(count)))
+    try:
+        table = csv.read_csv(
+            pa.py_buffer(text.data)[start:stop],
+            csv.ReadOptions(column_names=names, use_threads=False),
+            csv.ParseOptions(delimiter=separator, quote_char=False),
+            csv.ConvertOptions(column_types=dict.fromkeys(names, _TEXT), check_utf8=False),
+        )
+    except pa.ArrowInvalid:
+        return None
+    columns = table.columns
+    blanks = set(b" \t\v\f") - set(separator.encode())
+    if not text.data.isascii() or any(text.data.find(mark, start, stop) >= 0 for mark in blanks):
+        columns = [pc.utf8_trim_whitespace(column) for column in columns]
+    if separator == BLANKS and any(pc.any(pc.equal(each, _NOTHING)).as_py() for each in columns):
+        return None
+    empty = [_empty_cells()[: len(rows) - done] for done in range(0, len(rows), _BLOCK_ROWS)]
+    chunks = [column.chunks for column in columns] + [empty] * (width - count)
+    lines = pd.RangeIndex(rows[0] + 1, rows[-1] + 2)
+    return _as_frame(chunks, lines), np.full(len(rows), count, np.int32)
+
+
+def _as_frame(columns: list[list[pa.Array]], lines: np.ndarray | pd.Index) -> pd.DataFrame:
+    cells = [pd.array(pa.chunked_array(chunks, _TEXT), "str") for chunks in columns]
+    return pd.DataFrame(dict(enumerate(cells)), index=lines, copy=False)
 
 
 @cache

@@ -12,6 +12,9 @@ from tasks.graph.reading.column_names import end_pairs, fold, is_column_word, wo
 _MOST_TITLE_ROWS = 20
 _SAMPLE_ROWS = 200
 _ENOUGH_FOR_A_PATTERN = 10
+# Names stand out above codes in capitals, proper names, and labels that all hold a digit.
+_UNLIKE_LABELS = ("[a-z]", "^[a-z]", r"^\D*$")
+_SEARCHED_AT_ONCE = 2**18
 
 
 def find_header(
@@ -56,33 +59,44 @@ def _names_the_ends(rows: pd.DataFrame, place: int, cells: list[str]) -> bool:
 
 def _is_title(rows: pd.DataFrame, place: int, top: list[list[str]], width: int, usual: int) -> bool:
     filled = [cell for cell in top[place] if cell]
-    if usual < 2 or any(map(_is_number, filled[:1])) or _recurs(rows, place, filled[:2]):
+    if usual < 2 or any(map(_is_number, filled[:1])):
         return False
-    if len(filled) < 2:
-        return True
-    below = top[place + 1]
-    # Two rows of words above numbers: the upper one is a title.
-    if not any(map(_is_number, below[:2])) and _stands_out(rows, place + 1, below):
-        return True
+    # Of two rows of words above values, the upper one is a title.
+    if len(filled) < 2 or _stands_out(rows, place + 1, top[place + 1]):
+        return not _recurs(rows, place, filled[:2])
     return width > usual and _stands_out(rows, place, top[place])
 
 
 def _stands_out(rows: pd.DataFrame, place: int, cells: list[str]) -> bool:
     """Whether a row is unlike those below it, in the way that names are unlike values."""
     first = [cell for cell in cells if cell][:2]
-    if not first or any(map(_is_number, first)) or _recurs(rows, place, first):
+    below = rows.iloc[place + 1 : place + _SAMPLE_ROWS]
+    if first == ["0", "1"] and place == 0 and len(below):
+        # What pandas calls columns that have no names.
+        return not cells[0] or not below[0].str.fullmatch(NUMBER).any()
+    if not first or any(map(_is_number, first)):
         return False
+    return _reads_like_names(cells, first, below) and not _recurs(rows, place, first)
+
+
+def _reads_like_names(cells: list[str], first: list[str], below: pd.DataFrame) -> bool:
     if all(map(is_column_word, first)):
         return True
-    below = rows.iloc[place + 1 : place + _SAMPLE_ROWS]
     for column, cell in enumerate(cells[:_SAMPLE_ROWS]):
         is_word = cell.lower() not in MISSING and not re.match(r"[-+.]?\d|inf$", cell)
         if is_word and looks_numeric(below[column]):
             return True
-    codes = len(below) >= _ENOUGH_FOR_A_PATTERN and not any(
-        below[column].str.contains("[a-z]").any() for column in below.columns[:2]
+    labels = below.iloc[:, :2].to_numpy().ravel()
+    words = all(re.search("[a-z]{3}", cell) and not cell[-1].isdigit() for cell in first)
+    return (
+        len(below) >= _ENOUGH_FOR_A_PATTERN
+        and words
+        and any(
+            all(re.search(pattern, cell) for cell in first)
+            and not any(re.search(pattern, label) for label in labels)
+            for pattern in _UNLIKE_LABELS
+        )
     )
-    return codes and all(re.search("[a-z]{3}", cell) and not cell[-1].isdigit() for cell in first)
 
 
 def _recurs(rows: pd.DataFrame, place: int, names: list[str]) -> bool:
@@ -90,9 +104,10 @@ def _recurs(rows: pd.DataFrame, place: int, names: list[str]) -> bool:
     names = [name for name in names if name]
     own = rows.iloc[place].tolist()
     columns = sorted({*rows.columns[:2], *(own.index(name) for name in names)})
-    for part in (rows.head(_SAMPLE_ROWS), rows):
-        hits = part[np.logical_or.reduce([part[column].isin(names) for column in columns])]
-        if any((hits[column] != own[column]).any() for column in columns):
+    for start in range(0, len(rows), _SEARCHED_AT_ONCE):
+        part = rows.iloc[start : start + _SEARCHED_AT_ONCE]
+        hits = np.logical_or.reduce([part[column] == name for column in columns for name in names])
+        if hits.any() and any((part[column][hits] != own[column]).any() for column in columns):
             return True
     return False
 

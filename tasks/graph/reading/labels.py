@@ -23,6 +23,9 @@ def number_labels(*columns: pd.Series) -> tuple[np.ndarray, pd.Index]:
         if (numbers := _plain_integers(text)) is not None:
             codes, distinct = _number_integers(numbers)
             return codes, pd.Index(pd.array(pc.cast(pa.array(distinct), pa.large_string()), "str"))
+        coded = text.dictionary_encode().chunks
+        codes = np.concatenate([part.indices.to_numpy() for part in coded])
+        return codes, pd.Index(pd.array(coded[-1].dictionary, "str"))
     codes, labels = pd.factorize(pd.concat(columns, ignore_index=True))
     return codes, index_of(labels)
 
@@ -84,7 +87,7 @@ def lookalikes(labels: pd.Index) -> list[str]:
 
 def _plain_integers(text: pa.ChunkedArray) -> np.ndarray | None:
     """The values, if every cell is a whole number that prints back exactly as written."""
-    parts = [np.zeros(0, np.int64)]
+    parts = [np.zeros(0, np.int32)]
     for chunk in text.chunks:
         if not len(chunk):
             continue
@@ -95,12 +98,12 @@ def _plain_integers(text: pa.ChunkedArray) -> np.ndarray | None:
             return None
         if (lengths[letters[offsets[:-1]] == ord("0")] > 1).any():
             return None
-        parts.append(pc.cast(chunk, pa.int64()).to_numpy())
+        parts.append(pc.cast(chunk, pa.int32() if lengths.max() < 10 else pa.int64()).to_numpy())
     return np.concatenate(parts)
 
 
 def _number_integers(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    largest = numbers.max(initial=0)
+    largest = int(numbers.max(initial=0))
     if largest > 4 * len(numbers):
         return pd.factorize(numbers)
     used = np.zeros(largest + 1, bool)

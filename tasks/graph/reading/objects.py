@@ -1,6 +1,5 @@
 """Graphs that are already in Python: igraph, NetworkX, scipy and pandas."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from tasks.errors import InputError
 from tasks.graph.reading.formats.edge_list import table_listing
 from tasks.graph.reading.labels import index_of
 from tasks.graph.reading.limits import check_size
-from tasks.graph.reading.listing import Listing
+from tasks.graph.reading.listing import Listing, link_frame
 from tasks.graph.reading.options import ReadOptions
 from tasks.graph.reading.table import frame_cells
 
@@ -30,15 +29,6 @@ def object_listing(source: Any, options: ReadOptions) -> Listing:
         f"Cannot read a graph from a {type(source).__name__}. Give a file name, an igraph or "
         "NetworkX graph, a scipy sparse matrix, or a DataFrame with one link a row."
     )
-
-
-def link_frame(ends: Any, attributes: Mapping[Any, Any]) -> pd.DataFrame:
-    """Pairs of node positions as the columns `source` and `target`, beside link attributes."""
-    sources, targets = np.asarray(ends, np.int64).reshape(-1, 2).T
-    others = {
-        name: values for name, values in attributes.items() if name not in ("source", "target")
-    }
-    return pd.DataFrame({"source": sources, "target": targets, **others})
 
 
 def _from_matrix(matrix: Any) -> Listing:

@@ -65,7 +65,9 @@ def _likeliest(marks: list[str], lines: list[str]) -> list[str]:
 
     def merit(mark: str) -> tuple[bool, bool]:
         rivals = set(marks) - {mark}
-        clean = not any(rivals & set("".join(line.split(mark)[:2])) for line in lines)
+        # Bars also stand inside labels, as in `sp|P04637|P53_HUMAN`.
+        fields = slice(-1) if mark == "|" else slice(2)
+        clean = not any(rivals & set("".join(line.split(mark)[fields])) for line in lines)
         return len({line.count(mark) for line in lines}) == 1, clean
 
     best = max(map(merit, marks))

@@ -62,7 +62,8 @@ def frame_cells(origin: str, frame: pd.DataFrame) -> Cells:
     if any(name is not None for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
     rows = frame.set_axis(distinct_names(map(str, frame.columns)), axis="columns")
-    return Cells(origin, rows.set_axis(pd.RangeIndex(1, len(rows) + 1)), unit="row")
+    named = not isinstance(frame.columns, pd.RangeIndex)
+    return Cells(origin, rows.set_axis(pd.RangeIndex(1, len(rows) + 1)), "row", named)
 
 
 def text_cells(text: Text, layout: Layout, expected: Collection[str], header: bool | None) -> Cells:
@@ -85,14 +86,12 @@ def text_cells(text: Text, layout: Layout, expected: Collection[str], header: bo
     if has_header:
         notes.append(f"header: line {rows.index[0]}")
         names = rows.iloc[0].tolist()[: widths[0]]
-        repeats = np.logical_and.reduce([rows[at] == name for at, name in enumerate(names[:2])])
-        repeats[repeats] = (rows[repeats] == rows.iloc[0]).all(axis="columns")
-        keep = slice(1, None) if repeats.sum() == 1 else ~repeats
+        keep = _below_header(rows, names)
         rows, widths = rows[keep], widths[keep]
         if len(rows) and (widths == len(names) + 1).all() and _counts_rows(rows[0]):
             names = ["", *names]  # R leaves its column of row numbers out of the header.
     else:
-        usual = int(np.bincount(widths).argmax())
+        usual = int(np.bincount(widths[:: len(widths) // 10**5 + 1]).argmax())
         optional_third = usual == 2 and widths.max() == 3 and looks_numeric(rows[2][widths == 3])
         names = _names_in_comment(layout, usual + optional_third)
         has_header = any(names)
@@ -100,6 +99,16 @@ def text_cells(text: Text, layout: Layout, expected: Collection[str], header: bo
     _check_widths(text, rows, widths, len(names), separator)
     rows = rows.iloc[:, : len(names)].set_axis(distinct_names(names), axis="columns")
     return Cells(text.origin, rows, "line", has_header, tuple(notes), tuple(remarks))
+
+
+def _below_header(rows: pd.DataFrame, names: list[str]) -> slice | np.ndarray:
+    """The rows that are not the header, which recurs where files were joined end to end."""
+    repeats = np.ones(len(rows), bool)
+    for place, name in enumerate(names):
+        repeats &= (rows[place] == name).to_numpy()
+        if repeats.sum() == 1:
+            return slice(1, None)
+    return ~repeats
 
 
 def _counts_rows(column: pd.Series) -> bool:
@@ -118,10 +127,8 @@ def _names_in_comment(layout: Layout, width: int) -> list[str]:
 def _check_widths(
     text: Text, rows: pd.DataFrame, widths: np.ndarray, width: int, separator: str
 ) -> None:
-    longer = rows[widths > width].iloc[:, width:]
-    overflowing = longer.index[(longer != "").any(axis="columns")]
-    if len(overflowing):
-        raise too_many_fields(text, overflowing[0] - 1)
+    if (widths > width).any() and (surplus := (rows.iloc[:, width:] != "").any(axis=1)).any():
+        raise too_many_fields(text, surplus.idxmax() - 1)
     short = rows.index[widths < width]
     if not len(short):
         return

@@ -22,6 +22,7 @@ UNPACKING_ERRORS = (EOFError, OSError, lzma.LZMAError, zlib.error)
 
 _PACKERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _BLOCK_BYTES = 2**24
+_SCAN_BYTES = 2**18
 
 
 def plain_name(path: str | Path) -> Path:
@@ -110,8 +111,13 @@ class Text:
     @cached_property
     def offsets(self) -> np.ndarray:
         """Where each line starts, and then where the text ends."""
-        breaks = np.flatnonzero(np.frombuffer(self.data, np.uint8) == ord("\n"))
-        return np.concatenate([[0], breaks + 1])
+        offsets = np.zeros(self.data.count(b"\n") + 1, np.int64)
+        letters, found = np.frombuffer(self.data, np.uint8), 1
+        for start in range(0, len(letters), _SCAN_BYTES):
+            breaks = np.flatnonzero(letters[start : start + _SCAN_BYTES] == ord("\n"))
+            offsets[found : found + len(breaks)] = breaks + (start + 1)
+            found += len(breaks)
+        return offsets
 
     @cached_property
     def lines(self) -> pa.LargeStringArray:

@@ -10,6 +10,7 @@ from tasks.graph.reading.options import Condition
 from tasks.graph.reading.text import excerpt
 
 _NOT_WEIGHTS = {"id", "osmid", "key", "index", "unnamed", "year", "timestamp", "relationship"}
+_LENGTHS = {"length", "time", "distance", "dist", "cost", "km", "minutes"}
 _SAMPLE_ROWS = 1000
 _MOST_NAMED = 3
 
@@ -42,6 +43,14 @@ def link_weights(cells: Cells, ends: tuple[str, str], wanted: str, keep: np.ndar
             f"Correct it, or leave such rows out with --where '{name}>=0'.",
         )
     return weights
+
+
+def zero_flows(name: str, weights: np.ndarray) -> list[str]:
+    """A road can take no time, but a flow of 0 usually stands for no link."""
+    zeros = int((weights == 0).sum())
+    if not zeros or _LENGTHS & set(words_of(name)):
+        return []
+    return [f"{zeros:,} rows of weight 0 count as links; --where '{name}>0' leaves them out."]
 
 
 def unused_weights(cells: Cells, ends: tuple[str, str], conditions: tuple[str, ...]) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 
 from tasks.errors import InputError
 from tasks.graph.reading.formats.dimacs import read_dimacs
@@ -55,7 +56,10 @@ _OPENING_BYTES = 2**16
 def file_listing(path: str, options: ReadOptions) -> Listing:
     data = read_bytes(path)
     if data.startswith(PARQUET_MARK):
-        return table_listing("Parquet", parquet_cells(path, data), options)
+        listing = table_listing("Parquet", parquet_cells(path, data), options)
+        # As from every other file, labels are text.
+        rows = listing.cells.rows.astype(dict.fromkeys(listing.ends, "str"))
+        return replace(listing, cells=replace(listing.cells, rows=rows))
     text = Text.of(path, data)
     del data
     chosen = options.format or _format_of(text)

@@ -35,6 +35,7 @@ def networkx_attributes(text: Text) -> tuple[Text, pd.DataFrame | None]:
                 "{'weight': 2}. The file may be cut off; export it again.",
             ) from None
     attributes = pd.DataFrame(list(records.values()), index=list(records)).rename(columns=str)
+    attributes = attributes.drop(columns=["source", "target"], errors="ignore")
     return replace(text, data=_DICTIONARY.sub(b"", text.data)), attributes
 
 

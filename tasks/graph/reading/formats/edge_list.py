@@ -35,7 +35,7 @@ def read_edge_list(text: Text, options: ReadOptions) -> Listing:
         if cells.rows.shape[1] != 2:
             raise cells.error(0, "labels with spaces cannot be told apart here. Export as GraphML.")
         rows = cells.rows.set_axis(["source", "target"], axis="columns")
-        cells = replace(cells, rows=rows.join(attributes, rsuffix=" attribute"), has_header=True)
+        cells = replace(cells, rows=rows.join(attributes), has_header=True)
     comments = "\n".join(layout.opening_comments)
     if konect := re.match(r"% *(sym|asym|bip)\b", comments):
         cells = with_konect_meaning(cells, bipartite=konect[1] == "bip")
@@ -86,7 +86,7 @@ def choose_ends(cells: Cells, advice: str) -> tuple[str, str]:
         choices = " or ".join(",".join(pair) for pair in pairs[:4])
         raise InputError(f"{cells.origin}: the ends could be {choices}. {advice}")
     sample = cells.rows.head(_SAMPLE_ROWS).iloc[:, :_SAMPLE_ROWS].astype("str").fillna("")
-    if _is_matrix(sample):
+    if _is_matrix(sample, cells.has_header):
         raise cells.error(
             0, "this looks like an adjacency matrix. List one link a row, or use Matrix Market."
         )
@@ -118,11 +118,13 @@ def _only_numbers_rows(cells: Cells, sample: pd.DataFrame) -> bool:
     return (unnamed or fold(name) in ("unnamed:0", "index", "edgeid", "linkid")) and first.is_unique
 
 
-def _is_matrix(sample: pd.DataFrame) -> bool:
-    names, size = list(sample.columns), len(sample)
-    if size > 1 and len(names) > 2 and sample.iloc[:, 0].tolist() in (names[1:], names):
-        return sample.iloc[:, 0].tolist() != list(map(str, range(2, size + 2))) or size > 3
-    body = sample.iloc[1:, 1:] if sample.iloc[0, 0] == "" else sample
+def _is_matrix(sample: pd.DataFrame, has_header: bool) -> bool:
+    top, side = sample.iloc[0].tolist(), sample.iloc[:, 0].tolist()
+    if len(top) > 2 and has_header and side == list(sample.columns[1:]):
+        return True
+    if len(top) > 2 and top[1:] == side[1:] and not re.fullmatch(NUMBER, top[0]):
+        return True
+    body = sample.iloc[1:, 1:] if top[0] == "" else sample
     if len(body) < 3 or len(body) != body.shape[1]:
         return False
     zero = body.apply(lambda column: column.str.fullmatch(r"0(\.0*)?(e\+00)?")).to_numpy()
@@ -154,7 +156,7 @@ def _doubts_about_first_row(cells: Cells, ends: tuple[str, str]) -> tuple[str, .
     first = [cells.rows[end].iloc[0] for end in ends]
     if any(cell.isdecimal() for cell in first):
         return ()
-    if sum(cells.rows[end].isin(first).sum() for end in ends) > 2:
+    if any((cells.rows[end].iloc[1:] == cell).any() for end in ends for cell in first):
         return ()
     return (
         f"Line {cells.rows.index[0]} ({excerpt(first[0])}, {excerpt(first[1])}) was read as a "

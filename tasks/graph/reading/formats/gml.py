@@ -5,13 +5,13 @@ import sys
 import tempfile
 import warnings
 from pathlib import Path
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from tasks.errors import InputError
 from tasks.graph.reading.cells import Cells
-from tasks.graph.reading.listing import Listing
+from tasks.graph.reading.listing import Listing, link_frame
 from tasks.graph.reading.text import Text, excerpt
 
 
@@ -44,16 +44,14 @@ def read_gml(text: Text) -> Listing:
             remarks.append(f"Nodes go by id: the {name} {excerpt(names[wrong][0])} is not unique.")
         else:
             labels, nodes = names, nodes.drop(columns=[name, "id"], errors="ignore")
-    links = _attributes(graph.es)
-    ends = np.array(graph.get_edgelist(), np.int64).reshape(-1, 2)
-    links = pd.DataFrame({"source": ends[:, 0], "target": ends[:, 1]}).join(links, rsuffix="_")
+    links = link_frame(graph.get_edgelist(), _attributes(graph.es))
     cells = Cells(text.origin, links.set_axis(links.index + 1), "edge", remarks=tuple(remarks))
     return Listing("GML", cells, nodes=nodes.set_axis(labels), directed=graph.is_directed())
 
 
-def _attributes(items: object) -> pd.DataFrame:
-    columns = {name: items[name] for name in items.attributes()}  # type: ignore[attr-defined,index]
-    frame = pd.DataFrame(columns, index=range(len(items)))  # type: ignore[arg-type]
+def _attributes(items: Any) -> pd.DataFrame:
+    columns = {name: items[name] for name in items.attributes()}
+    frame = pd.DataFrame(columns, index=range(len(items)))
     for name in frame.select_dtypes("str"):
         if frame[name].str.contains("&#", regex=False).any():
             frame[name] = frame[name].str.replace(r"&#(\d{1,7});", _character, regex=True)

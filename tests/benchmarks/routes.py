@@ -1,0 +1,88 @@
+"""Scoring AS paths against a numpy loop, and memory on ten times a full RIB.
+
+python -m tests.benchmarks.routes
+
+Needs GEODESICA_DATA. Times are CPU times on one thread.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+from tasks.embedding.hyperbolic import embed
+from tasks.geometry.map_files import save_map
+from tasks.routing.check import stream_routes
+from tasks.routing.judge import score_texts
+from tasks.routing.scoring import scorer_for
+from tasks.routing.sources import read_routes
+from tasks.routing.topology import read_topology
+from tasks.table_files import write_tables
+from tests.benchmarks.reading import peak_gigabytes
+from tests.routing.oracle import score_of, stretch_of
+
+DATA = Path(os.environ["GEODESICA_DATA"])
+TOPOLOGY = DATA / "internet/20161101.as-rel.txt.bz2"
+RIB = DATA / "bgp/routeviews.route-views.jinx.ribs.1401487200.bz2"
+
+
+def timed(work, repeats):
+    seconds = []
+    for _ in range(repeats):
+        start = time.process_time()
+        result = work()
+        seconds.append(time.process_time() - start)
+    return result, min(seconds)
+
+
+def compare(scorer, texts, name):
+    cleaned = score_texts(scorer, texts)[0]
+    paths = cleaned.paths.take(np.flatnonzero(cleaned.faults == ""))
+    scores, ours = timed(lambda: scorer.score(paths), 7)
+    chosen = np.random.default_rng(1).choice(len(paths), 3000, replace=False)
+    nodes = [scorer.nodes(paths[path]) for path in chosen]
+    graph, relations = scorer.topology.graph, scorer.relations
+    both, loop = timed(lambda: [score_of(graph, relations, scorer.map, each) for each in nodes], 2)
+    _, short_loop = timed(lambda: [stretch_of(scorer.map, each) for each in nodes], 2)
+    np.testing.assert_allclose(both, np.column_stack([scores.stretch, scores.score])[chosen], 1e-6)
+    ours, loop, short_loop = ours / len(paths), loop / len(nodes), short_loop / len(nodes)
+    print(
+        f"{len(paths):,} {name}: {ours * 1e6:.2f} us a path; numpy loop {loop * 1e6:.0f} us "
+        f"({loop / ours:.0f} times), or {short_loop * 1e6:.0f} us for stretch alone "
+        f"({short_loop / ours:.0f} times)"
+    )
+
+
+def check_file(routes, map_file):
+    stream = stream_routes(TOPOLOGY, routes, map=map_file)
+    start = time.process_time()
+    write_tables(stream, Path(map_file).with_name("verdicts.parquet"))
+    count, seconds = stream.totals.verdicts.total(), time.process_time() - start
+    print(f"{count:,} routes, from text to Parquet: {seconds:.1f} s, {peak_gigabytes():.2f} GB")
+
+
+def main():
+    topology = read_topology(TOPOLOGY)[0]
+    scorer = scorer_for(topology, embed(topology.graph))
+    routes, seconds = timed(lambda: read_routes(RIB), 1)
+    print(f"{len(routes):,} routes from MRT in {seconds:.1f} s")
+    compare(scorer, routes["path"], "routes")
+    compare(scorer, routes["path"].drop_duplicates(), "distinct paths")
+    text = "".join(
+        "TABLE_DUMP2|0|B|192.0.2.1|0|" + routes["prefix"] + "|" + routes["path"] + "|IGP\n"
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        save_map(scorer.map, Path(folder, "map.csv"))
+        for copies in (1, 10):
+            with Path(folder, "routes.txt").open("w") as file:
+                file.writelines([text] * copies)
+            child = [sys.executable, "-m", __spec__.name, file.name, Path(folder, "map.csv")]
+            subprocess.run(child, check=True)
+
+
+if __name__ == "__main__":
+    check_file(*sys.argv[1:]) if sys.argv[1:] else main()

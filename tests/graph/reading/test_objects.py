@@ -1,0 +1,64 @@
+import igraph
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+
+from tasks.errors import InputError
+from tasks.graph.reading.read import read_graph
+from tests.graph.reading.samples import links_of, saved
+
+ROWS = [(10, 2, 1.5), (2, 1, 3.0)]
+
+
+def test_objects_keep_their_labels_in_the_order_of_a_file(tmp_path):
+    network = nx.MultiDiGraph()
+    network.add_weighted_edges_from(ROWS)
+    sources = [
+        network,
+        igraph.Graph.from_networkx(network),
+        igraph.Graph.TupleList(ROWS, directed=True, weights=True),
+        pd.DataFrame(ROWS, columns=["source", "target", "weight"]),
+    ]
+    from_file = read_graph(saved(tmp_path, "10 2\n2 1\n"), directed=True)
+    for source in sources:
+        graph = read_graph(source, directed=True, weight="weight")
+        assert links_of(graph) == {(10, 2): 1.5, (2, 1): 3.0}
+        assert np.array_equal(graph.indices, from_file.indices)
+        assert read_graph(graph, directed=True) is graph
+
+
+def test_labels_of_any_kind_and_node_attributes():
+    network = nx.grid_2d_graph(2, 2)
+    network.add_node("alone", x=3.0)
+    graph = read_graph(network)
+    assert graph.degrees[graph.positions([(0, 1), "alone"])].tolist() == [2, 0]
+    assert graph.attributes["x"][graph.positions(["alone"])] == 3
+
+
+def test_matrices():
+    matrix = sparse.csr_matrix([[0, 2, 0], [2, 0, 0], [0, 0, 0]])
+    graph = read_graph(matrix, weight="weight", repeats="sum")
+    assert (list(graph.labels), links_of(graph)) == ([0, 1, 2], {(0, 1): 2})
+    assert list(links_of(read_graph(sparse.tril(matrix), directed=True))) == [(1, 0)]
+
+
+def test_a_frame_without_names_has_its_ends_first():
+    assert list(links_of(read_graph(pd.DataFrame(ROWS), weight="weight"))) == [(1, 2), (2, 10)]
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        (sparse.csr_array((2, 3)), "square"),
+        (sparse.coo_array((10**12, 10**12)), "limit"),
+        (np.eye(3), "from a ndarray"),
+        (pd.DataFrame({"source": ["a", "b"], "target": ["b", None]}), "row 2: column 'target'"),
+        (igraph.Graph(2, vertex_attrs={"name": ["a", "a"]}), "repeated"),
+        (nx.Graph(), "no nodes"),
+    ],
+)
+def test_mistakes(source, message):
+    with pytest.raises(InputError, match=message):
+        read_graph(source)

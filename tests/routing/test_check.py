@@ -1,0 +1,166 @@
+import io
+import sys
+from types import SimpleNamespace
+
+import pandas as pd
+import pytest
+
+from tasks.errors import InputError
+from tasks.geometry.map_files import save_map
+from tasks.routing.check import check_routes
+from tests.graph.reading.samples import saved
+from tests.routing.internet import caida_text, clean_routes, mrt_update, small_internet
+
+CLEAN, FORGED, LEAK = "100 10 1 2 14 181", "100 10 1 2 14 181 330", "100 10 120 11 1 2"
+
+
+def check(routes, **options):
+    topology, network_map = small_internet()
+    if "baseline" not in options:
+        options.setdefault("threshold", 15)
+    return check_routes(topology, routes, map=network_map, **options)
+
+
+def announced(*routes):
+    return pd.DataFrame(routes, columns=["prefix", "path"])
+
+
+def test_every_path_gets_a_verdict_and_every_alarm_its_hop():
+    table = check([CLEAN, FORGED, LEAK, "100 100 10 64999", "100 999", "100 10 100", "x", CLEAN])
+    assert table["verdict"].tolist() == ["ok", *["suspicious"] * 2, "ok", *["unscorable"] * 3, "ok"]
+    assert table["hop"].tolist()[1:3] == ["181 330", "10 120 11"]
+    assert table["reason"][1].startswith("unseen link: AS181-AS330")
+    assert table["reason"][1].endswith(f"(score {table['score'][1]:.1f}, threshold 15.0)")
+    assert "AS120 passes a route from provider AS11 to provider AS10" in table["reason"][2]
+    assert table["reason"].tolist()[3:5] == ["private AS left out", "not on the map: AS999"]
+    assert table["score"].isna().equals(table["verdict"] == "unscorable")
+
+
+def test_an_unknown_as_or_a_loop_hides_no_alarm():
+    table = check([f"999 {FORGED}", f"{FORGED} 999 330"])
+    assert set(table["verdict"]) == {"suspicious"}
+    assert table["stretch"].isna().all()
+
+
+@pytest.mark.parametrize(
+    ("allow", "verdicts"),
+    [
+        (["AS330 AS181  # a new customer"], ["allowed", "suspicious", "suspicious"]),
+        (["120"], ["suspicious", "allowed", "suspicious"]),
+        (["120", "181,330"], ["allowed"] * 3),
+        ([LEAK], ["suspicious", "allowed", "suspicious"]),
+    ],
+)
+def test_an_allowed_hop_hides_no_other(allow, verdicts):
+    assert check([FORGED, LEAK, f"{LEAK} 14 181 330"], allow=allow)["verdict"].tolist() == verdicts
+
+
+def test_a_baseline_sets_the_rate_of_false_alarms():
+    table = check(clean_routes(1000, seed=1), baseline=clean_routes(1000), false_alarms=0.1)
+    assert 0.05 < (table["verdict"] == "suspicious").mean() < 0.13
+
+
+def test_origins_come_from_the_table_first_and_then_from_the_baseline(tmp_path):
+    baseline = announced(
+        ("192.0.2.0/24", "10 100"), ("2001:db8::/32", "10 101"), ("0.0.0.0/0", "1")
+    )
+    routes = announced(
+        ("192.0.2.0/24", "10 100"),
+        ("192.0.2.128/25", "10 102"),
+        ("2001:DB8:0::/48", "10 999"),
+        ("198.51.100.0/24", "10 103"),
+    )
+    table = check(routes, baseline=baseline)
+    assert table["verdict"].tolist() == ["ok", "suspicious", "suspicious", "ok"]
+    assert table["reason"][1] == (
+        "wrong origin: AS102 announces 192.0.2.128/25, but the baseline gives 192.0.2.0/24 to AS100"
+    )
+    origins = saved(tmp_path, "ASN;IP Prefix\nAS102;192.0.2.0/24\n")
+    table = check(routes, baseline=baseline, origins=origins, allow=["2001:db8::/32 999"])
+    assert table["verdict"].tolist() == ["suspicious", "ok", "unscorable", "ok"]
+    table = check(routes, origins={"192.0.2.0/24": 100}, allow=["192.0.2.128/25 102"])
+    assert table["verdict"][1] == "allowed"
+
+
+@pytest.mark.parametrize("text", ["192.0.2.0/24 7\n", "prefix,origin\n192.0.2.0/24,7\n"])
+def test_a_table_of_one_origin(tmp_path, text):
+    table = check(announced(("192.0.2.0/24", "10 100")), origins=saved(tmp_path, text))
+    assert table["verdict"][0] == "suspicious"
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"baseline": [CLEAN]}, "1 distinct paths .* takes 99"),
+        ({"false_alarms": 5}, "between 0 and 1"),
+        ({"false_alarms": 0.1}, "--baseline"),
+        ({"origins": {"192.0.2.0/33": 7}}, "not a prefix"),
+        ({"allow": ["1 2", "my friends"]}, "line 2: cannot allow"),
+        ({"directed": True}, "no direction"),
+    ],
+)
+def test_mistakes(tmp_path, options, message):
+    with pytest.raises(InputError, match=message):
+        check_routes(saved(tmp_path, caida_text()), [CLEAN], map=small_internet()[1], **options)
+
+
+@pytest.fixture
+def files(tmp_path):
+    save_map(small_internet()[1], tmp_path / "map.csv")
+    return saved(tmp_path, caida_text(), "as-rel.txt"), tmp_path / "map.csv"
+
+
+def test_the_command_answers_row_for_row_and_its_totals_add_up(cli, files, tmp_path):
+    paths = saved(tmp_path, f"{CLEAN}\n{FORGED}\n=1+1\n{CLEAN}\n", "paths.txt")
+    updates = saved(tmp_path, mrt_update([], withdraw=True) + mrt_update([(2, [10, 100])]), "mrt")
+    outcome = cli(
+        "routes", files[0], paths, updates, "--map", files[1], "--threshold", 15,
+        "--out", tmp_path / "x.csv", "--plot", tmp_path / "x.png",
+    )  # fmt: skip
+    assert pd.read_csv(tmp_path / "x.csv")["path"].tolist() == [
+        CLEAN,
+        FORGED,
+        "'=1+1",
+        CLEAN,
+        "10 100",
+    ]
+    assert (
+        "6 records: 3 ok; 1 suspicious (1 unseen link); 1 unscorable (1 malformed); 1 withdrawals."
+    ) in outcome.err
+    assert (tmp_path / "x.png").stat().st_size > 10_000
+
+
+def test_a_map_alone_judges_standard_input(cli, files, monkeypatch):
+    piped = io.BufferedReader(io.BytesIO(f"{CLEAN}\n{FORGED}\n".encode()))
+    monkeypatch.setattr(sys, "stdin", SimpleNamespace(buffer=piped))
+    table = pd.read_csv(io.StringIO(cli("routes", files[1], "-", "--out", "-").out))
+    assert table["stretch"].tolist() == pytest.approx(check([CLEAN, FORGED])["stretch"].tolist())
+    assert table["score"][1] > table["score"][0] + 10
+
+
+def test_without_out_the_alarms_come_first(cli, files, tmp_path):
+    lines = [" ".join(map(str, path)) for path in clean_routes(30)] + [FORGED] * 2
+    shown = cli("routes", files[0], saved(tmp_path, "\n".join(lines)), "--map", files[1]).out
+    assert FORGED in shown.splitlines()[1]
+    assert shown.count(FORGED) == 1
+
+
+def test_a_rib_gives_a_topology_but_is_never_judged_against_itself(cli, files, tmp_path):
+    rib = b"".join(mrt_update([(2, [*path, path[-1], 64512])]) for path in clean_routes(50))
+    rib, copy = saved(tmp_path, rib, "rib"), saved(tmp_path, rib, "copy")
+    cli("topology", rib, "--out", tmp_path / "links.csv")
+    links = pd.read_csv(tmp_path / "links.csv")
+    assert set(zip(links["source"], links["target"], strict=True)) == {
+        tuple(sorted(path[hop : hop + 2]))
+        for path in clean_routes(50)
+        for hop in range(len(path) - 1)
+    }
+    paths = saved(tmp_path, "10 1 2\n", "paths.txt")
+    assert "1 records: 1 ok." in cli("routes", rib, paths, "--map", files[1]).err
+    assert "cannot also be judged" in cli("routes", rib, copy).err
+    assert "cannot also set thresholds" in cli("routes", rib, paths, "--baseline", copy).err
+
+
+def test_a_graph_of_other_things_than_ases_is_refused(cli, tmp_path):
+    outcome = cli("routes", saved(tmp_path, "a b\n"), saved(tmp_path, "1 2\n", "paths.txt"))
+    assert "must be AS numbers" in outcome.err

@@ -1,0 +1,78 @@
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tasks.errors import InputError
+from tasks.routing.attack_trials import draw_paths
+from tasks.routing.incident import incident_paths
+from tasks.routing.records import path_text
+from tasks.routing.scoring import scorer_for
+from tasks.routing.signals import signals_of
+from tasks.routing.stages import thin_topology
+from tasks.routing.topology import Topology
+from tests.routing.internet import clean_routes, small_internet
+
+ROUTES = pd.DataFrame({"path": [path_text(path) for path in clean_routes(300)]})
+
+
+def test_each_attack_adds_only_its_own_flaw_to_held_out_paths():
+    topology, network_map = small_internet()
+    attacks = ["forged-link", "swapped-origin", "leak"]
+    drawn = draw_paths(topology, ROUTES, attacks, 40, seed=1)
+    assert not set(drawn["calibration"].origins) & set(drawn["held-out"].origins)
+    assert set(drawn["leak"].origins) <= set(drawn["held-out"].origins)
+    scorer = scorer_for(topology, network_map)
+    for attack, flaws in zip(attacks, [(1, 0), (1, 0), (0, 1)], strict=True):
+        signals = signals_of(scorer, drawn[attack])
+        assert set(zip(signals["unseen-links"], signals["valleys"], strict=True)) == {flaws}
+
+
+def test_leaks_need_relationships():
+    with pytest.raises(InputError, match="relationships"):
+        draw_paths(Topology(small_internet()[0].graph), ROUTES, ["leak"], 5, seed=1)
+
+
+def test_a_removed_link_is_unseen_though_its_relationship_is_listed():
+    topology, network_map = small_internet()
+    thin = thin_topology(topology, 0.5, seed=1)
+    paths = draw_paths(topology, ROUTES, [], 1, seed=1)["held-out"]
+    kept = {
+        frozenset(link)
+        for link in np.array(thin.graph.labels, int)[np.transpose(thin.graph.links())]
+    }
+    lost = [
+        sum(frozenset(link) not in kept for link in pairwise(paths[at])) for at in range(len(paths))
+    ]
+    assert signals_of(scorer_for(thin, network_map), paths)["unseen-links"].tolist() == lost
+
+
+def test_with_earlier_routes_only_new_paths_through_the_culprit_are_hijacked():
+    before = pd.DataFrame({"path": ["1 10 120", "1 10 100"], "prefix": ""})
+    during = pd.DataFrame({"path": ["1 10 120 120", "10 120 11 121", "1 11"], "prefix": ""})
+    table = incident_paths(*small_internet(), during, before, [120], {})
+    assert dict(zip(table["path"], table["hijacked"], strict=True)) == {
+        "1 10 120": False, "10 120 11 121": True,
+    }  # fmt: skip
+
+
+@pytest.mark.slow
+def test_the_score_catches_most_forged_links_and_beats_each_plain_signal(cli, data, tmp_path):
+    small = ["--set", "replicates=1", "--set", "missing=0", "--set", "paths=2000"]
+    assert cli("run", "route-attacks", "--serial", "--out", tmp_path, *small).status == 0
+    table = pd.read_parquet(tmp_path / "tables/attacks.parquet")
+    forged = table[table["attack"] == "forged-link"].set_index("signal")
+    assert forged["caught"]["score"] >= 0.75
+    assert forged["caught"].drop("score-by-length").idxmax() == "score"
+    assert forged["false_alarm_rate"].between(0.003, 0.02).all()
+
+
+@pytest.mark.slow
+def test_telegrams_own_origins_flag_exactly_the_hijacked_paths(cli, data, tmp_path):
+    outcome = cli("run", "telegram-hijack", "--serial", "--out", tmp_path, "--set", "replicates=1")
+    assert outcome.status == 0
+    table = pd.read_parquet(tmp_path / "tables/telegram.parquet")
+    assert table["hijacked"].sum() > 200
+    assert table["wrong_origin"].equals(table["hijacked"])
+    assert (tmp_path / "figures/telegram-paths.png").exists()
