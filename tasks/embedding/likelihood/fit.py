@@ -15,7 +15,7 @@ from tasks.embedding.likelihood.trees import prune, regrow
 
 FIRST_TEMPERATURE = 0.55
 TRIAL_ROUNDS, LEARNING_ROUNDS, SWEEPS_A_ROUND = 2, 8, 3
-COOLING_SWEEPS = 6
+COOLING_SWEEPS = 9
 # A small network gets several starts: as many as fit in this many links.
 LINKS_FOR_STARTS, MOST_STARTS = 6_000, 6
 

@@ -6,7 +6,7 @@ from tasks.embedding.likelihood.disk import calibration, disk_map
 from tasks.embedding.likelihood.fit import fit_network
 from tasks.embedding.likelihood.popularity import refine_reach
 from tasks.embedding.likelihood.problem import Problem, Settings, problem_of
-from tasks.embedding.likelihood.state import State, angle_spread, cool, draws
+from tasks.embedding.likelihood.state import State, angle_spread, cool, draws, unstack
 from tasks.errors import InputError
 from tasks.geometry.maps import HyperbolicMap
 from tasks.geometry.sides import AnyMap, with_sides
@@ -19,7 +19,7 @@ def best_map(graph: Graph, settings: Settings, seed: int) -> AnyMap:
     if graph.link_count == 0:
         return _empty_map(graph, settings)
     problem, random = problem_of(graph, settings), stream(seed, "embedding", 0)
-    fit = cool(_fit(problem, random), random)
+    fit = unstack(cool(_fit(problem, random), random))
     return _maps(problem, fit, [fit.angles], angle_spread(fit, random))[0]
 
 

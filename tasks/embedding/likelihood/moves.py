@@ -1,8 +1,8 @@
 """One Markov move for each of many nodes: weigh sixteen candidate angles, and draw one.
 
 A *step* offers an evenly spaced comb through the node's angle. A *jump* offers the node's angle
-and fifteen draws near its neighbours, weighted against that proposal. At heat 1 both leave the
-posterior unchanged. The links' term is exact; that of all other pairs is read from a field.
+and fifteen draws near its neighbours, weighted against that proposal. At heat 1 both sample the
+posterior. The links' term is summed directly; that of all other pairs is read from a field.
 """
 
 from typing import Any, NamedTuple
@@ -26,6 +26,10 @@ from tasks.jit import kernel
 
 NOISE_SIZE = 2**12
 WIDEST_JUMP = 0.1
+# A node with this many links is held by them, and only takes steps.
+FEWEST_LINKS_TO_STAY = 64
+# Cooling favours short links a little, which helps routing and path finding.
+COOLING_FIELD_WEIGHT = 0.75
 
 
 class Terms(NamedTuple):
@@ -85,6 +89,8 @@ def move_nodes(
     """New angles for `nodes`. Each depends only on the old angles, `key` and the node."""
     indptr, indices, reach = terms.indptr, terms.indices, terms.reach
     beta, unseen = np.float32(terms.beta), np.float32(terms.unseen)
+    sampling = heat >= 1
+    field_weight = 1.0 if sampling else COOLING_FIELD_WEIGHT
     moved, offers = np.empty(len(nodes), np.int32), np.empty(WIDTH, np.int32)
     for place in range(len(nodes)):
         node = np.uint64(nodes[place])
@@ -92,7 +98,7 @@ def move_nodes(
         first, degree = indptr[node], indptr[nodes[place] + 1] - indptr[node]
         own, twin = reach[node], terms.twin[node]
         picks, shifts = bits & (NOISE_SIZE - 1), bits >> 12 & (NOISE_SIZE - 1)
-        jumps = jump and degree < 64
+        jumps = jump and degree < FEWEST_LINKS_TO_STAY
         if jumps:
             offers[0] = angles[node]
             for lane in range(1, WIDTH):
@@ -109,29 +115,33 @@ def move_nodes(
             for lane in range(WIDTH):
                 offers[lane] = angles[node] + (lane - (shifts & 15)) * spacing
 
+        band = terms.band[node]
+        blur = np.float32(2) / np.float32(1 << terms.band_bits[band])
+        unresolved = blur * blur if sampling else np.float32(0)
         score, proposal = repeated(0.0), repeated(0.0)
         for link in range(first, first + degree):
             other = np.uint64(indices[np.uint64(link)])
             arc, scale = arcs(offers, 0, angles[other]), own * reach[other]
             stretch = chord(arc) * (np.float32(1) / scale)
-            score = score - log2(exp2(log2(stretch) * beta) + unseen)
+            # A link's odds cancel the pair's term in the field, as far as the field resolves it.
+            floor = max(unseen, unresolved / (unresolved + scale * scale))
+            score = score - log2(exp2(log2(stretch) * beta) + floor)
             if jumps:
                 width = min(scale, np.float32(WIDEST_JUMP))
                 gap = chord(arc)
                 proposal = proposal + width / (gap * gap + width * width)
 
-        band = terms.band[node]
         rest = interpolate(field, terms.band_starts[band], terms.band_bits[band], offers)
-        score = score + rest * terms.mass[node]
+        score = score + rest * (terms.mass[node] * field_weight)
         if terms.in_own_field:
-            blur = np.float32(2) / np.float32(1 << terms.band_bits[band])
             scale = max(own * own, blur)
             power = exp2(log2(chord(arcs(offers, 0, angles[node])) * (1 / scale)) * beta)
-            score = score - log2((power + unseen) / (power + 1.0)) * (own * own / scale)
+            itself = log2((power + unseen) / (power + 1.0))
+            score = score - itself * (field_weight * own * own / scale)
         if twin >= 0:
             score = score + log2(_tie(arcs(offers, 0, angles[twin]), terms.tied, terms.tie_width))
         if jumps:
-            score = score - log2(proposal) * min(heat, 1.0)
+            score = score - log2(proposal) * heat
         luck = load(noise, 2 * noise.shape[1] + (bits >> 24 & (NOISE_SIZE - 1)))
         moved[place] = offers[best_lane(score + luck * heat)]
     return moved

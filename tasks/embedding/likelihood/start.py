@@ -9,7 +9,7 @@ from tasks.embedding.likelihood.ordering import best_order
 from tasks.jit import kernel
 
 # A fine first split keeps rival hubs apart; below it, plain modularity does as well.
-TOP_RESOLUTION = 8.0
+TOP_RESOLUTION = 2.5
 MOST_CHILDREN = 96
 SMALLEST_SPLIT = 9
 # Annealing steps for each ordered pair of siblings.

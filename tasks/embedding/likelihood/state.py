@@ -4,15 +4,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.optimize import isotonic_regression
 
 from tasks.embedding.likelihood.chain import Chain, Likelihood, likelihood_of
+from tasks.embedding.likelihood.lanes import TURN
 from tasks.embedding.likelihood.model import Network, Tie, to_radians
 
 # No real network links all its closest pairs, and a model that insists on it is brittle.
 LEAST_UNSEEN = 0.05
-WARM, COLD, COOLING_SWEEPS = 0.5, 0.025, 18
+WARM, COLD, COOLING_SWEEPS = 0.35, 0.025, 16
 SWEEPS_BETWEEN_DRAWS = 6
 SPREAD_DRAWS = 12
+# As shares of the mean gap between neighbouring angles.
+LEAST_GAP, LEAST_GAP_IF_SPARSE = 0.12, 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +62,22 @@ def cool(state: State, random: np.random.Generator) -> State:
     chain = state.chain(random)
     chain.run(state.likelihood(), COOLING_SWEEPS, WARM, COLD)
     return replace(state, angles=chain.angles)
+
+
+def unstack(state: State) -> State:
+    """Keep a least gap between angles, moving small nodes the most and keeping their order.
+
+    The field is too coarse to stop a parent's leaves from cooling onto one angle, where they
+    would be certain to link to each other. The more links are missing, the less that is wrong.
+    """
+    count, order = state.network.count, np.argsort(state.angles, kind="stable")
+    least = max(LEAST_GAP * (1 - 2 * state.missing), LEAST_GAP_IF_SPARSE)
+    gaps = least * TURN / count * np.arange(count)
+    weights = np.maximum(state.network.degrees[order], 1) ** 2.0
+    angles = np.empty_like(state.angles)
+    spaced = isotonic_regression(state.angles[order] - gaps, weights=weights).x + gaps
+    angles[order] = spaced.astype(np.int64)
+    return replace(state, angles=angles)
 
 
 def draws(
