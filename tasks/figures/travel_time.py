@@ -15,7 +15,7 @@ from tasks.mds.embeddability import Embeddability
 from tasks.mds.geography import facing
 from tasks.mds.travel_time import TravelTimeMap
 
-_MOST_LINKS = 60_000
+_MOST_LINKS, _MOST_NAMED = 60_000, 40
 _VIEWS = ((25, -60), (8, 0), (8, -45))
 
 
@@ -47,7 +47,11 @@ def map_figure(nodes: pd.DataFrame, links: pd.DataFrame, pairs: pd.DataFrame) ->
     curved = "curvature" in nodes and nodes["curvature"].notna().any()
     title = "Hyperbolic map" if curved else "Travel-time map"
     title += f": 2 of {points.shape[1]} axes" * solid
-    _draw_network(free.pop(0), turned[:, :2], ends, colours, title)
+    _draw_network(free[0], turned[:, :2], ends, colours, title)
+    if len(nodes) <= _MOST_NAMED:
+        for name, point in zip(nodes["node"], turned[:, :2], strict=True):
+            free[0].annotate(str(name)[:24], point, (4, 4), textcoords="offset points", fontsize=8)
+    del free[0]
     _draw_distortion(free.pop(0), base, nodes["distortion"].to_numpy())
     _draw_shepard(free.pop(0), pairs)
     for flat, view in zip(free, _VIEWS, strict=False):
@@ -127,7 +131,7 @@ def _draw_distortion(axes: Axes, points: np.ndarray, distortion: np.ndarray) -> 
     order = np.argsort(distortion)
     low, top = 100 * np.quantile(distortion, [0.01, 0.99])
     scale = {"vmin": low, "vmax": max(top, low + 1)}
-    dots = _dots(axes, points[order], c=100 * distortion[order], cmap="YlOrRd", **scale)
+    dots = _dots(axes, points[order], c=100 * distortion[order], cmap="plasma_r", **scale)
     axes.figure.colorbar(dots, ax=axes, shrink=0.7, extend="both", label="Mean error (%)")
     _frame(axes, "Where distances are distorted")
 

@@ -12,7 +12,7 @@ import pandas as pd
 from tasks.errors import InputError
 from tasks.graph.reading.table import read_table
 
-_ID_COLUMN = r"symbol|gene.?(id|name|stable)|^(gene|name|id)$|entrez|ncbi|ensembl|xref|uniprot|hgnc"
+_ID_COLUMN = r"symbol|gene.?(id|name|stable)|^gene$|entrez|ncbi|ensembl|xref|uniprot|hgnc"
 _SYNONYM_COLUMN = r"synonym|alias|prev"
 _SYMBOL_COLUMN = r"symbol|gene.?name"
 _DRESSING = re.compile(r"^ensembl:|^hgnc:(?=hgnc:)|(?<=\d{11})\.\d+$|(?<=\d)\.0$")
@@ -91,6 +91,11 @@ def _through_table(
     firm = [name for name in table if name not in loose]
     if table.shape[1] > 2 and not table.columns.str.isdecimal().all():
         firm = [name for name in firm if re.search(_ID_COLUMN, name, re.I)]
+    # A bare number is an Entrez id: HGNC's own numbers and numeric synonyms would pass for one.
+    for name in table.columns[
+        table.columns.str.contains("hgnc", case=False) | table.columns.isin(loose)
+    ]:
+        table[name] = table[name].str.replace(r"(^|[|,;]) *\d+ *([|,;]|$)", "|", regex=True)
     row_ids, row_synonyms = (_keys_by_row(table[columns]) for columns in (firm, loose))
     official = set().union(*row_ids)
     claims = pd.Series([key for keys in row_synonyms for key in keys - official]).value_counts()

@@ -56,6 +56,12 @@ def test_a_table_of_two_columns(write, header):
     assert not header or names.symbols.tolist() == ["AAA", "BBB"]
 
 
+def test_other_numbers_do_not_pass_for_entrez_ids(write):
+    text = "hgnc_id,symbol,alias_symbol,entrez_id\n12,AAA,-,11\n5,CCC,C3|12,13\n"
+    names = gene_names(pd.Index(["11", "12"]), read_gene_table(write(text)))
+    assert names.match(["AAA", "CCC"])["position"].tolist() == [0, -1]
+
+
 def test_a_table_for_another_network_is_refused(write):
     with pytest.raises(InputError, match="names no node"):
         gene_names(pd.Index(["YAL001C"]), read_gene_table(write(TABLE)))
