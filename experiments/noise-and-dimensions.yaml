@@ -33,6 +33,5 @@ experiments:
       - {name: mds, dimensions: 8}
       - {name: mds, dimensions: 32}
       - {name: mds, dimensions: 128}
-      - deepwalk # all 80 walks from each node
       - network
       - degree

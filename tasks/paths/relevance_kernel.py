@@ -27,7 +27,12 @@ def count_on_paths(
     sides: tuple[Side, Side], trials: int, sources: np.ndarray, targets: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Columns `pair, node, count`: in how many trials a node is inside a shortest path."""
-    n = len(sides[0][0]) - 1
+    return count_with(new_workspace(len(sides[0][0]) - 1), sides, trials, sources, targets)
+
+
+@kernel
+def new_workspace(n: int) -> tuple:
+    """Buffers for graphs of n nodes. A search leaves them ready for the next, on one thread."""
     seen, front = np.zeros((2, n), np.uint64), np.zeros((2, n), np.uint64)
     on_path, counts = np.zeros(n, np.uint64), np.zeros(n, np.int64)
     # One spare slot each, for appends that are written first and counted afterwards.
@@ -37,6 +42,33 @@ def count_on_paths(
     cost = np.empty((2, LANES), np.int64)
     log = np.empty((2 * n, 2), np.uint64)  # node, trials in which it was expanded
     steps = np.empty((LANES, 2), np.uint64)  # side, first row in the log
+    return (
+        seen,
+        front,
+        on_path,
+        counts,
+        frontier,
+        touched,
+        found,
+        waiting,
+        visited,
+        cost,
+        log,
+        steps,
+    )
+
+
+@kernel
+def count_with(
+    workspace: tuple,
+    sides: tuple[Side, Side],
+    trials: int,
+    sources: np.ndarray,
+    targets: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """`count_on_paths`, for callers that search many graphs and keep one workspace."""
+    seen, front, on_path, counts, frontier, touched = workspace[:6]
+    found, waiting, visited, cost, log, steps = workspace[6:]
     rows = np.empty((LANES, 3), np.uint64)
     row_count = 0
 
