@@ -6,9 +6,8 @@ description: >-
 experiments:
   directed:
     study: link-removal
-    replicates: 5
-    pairs: 200
-    methods: [geodesic, network, network-degree, degree, random-walk]
+    pairs: 1000
+    methods: [completion, geodesic, network, network-degree, degree, random-walk]
     sweep:
       graph:
         - label: wiki-Vote

@@ -11,6 +11,7 @@ experiments:
       published: the 10th DIMACS Challenge, from Boguñá, Pastor-Satorras, Díaz-Guilera and Arenas (2004)
     pairs: 1000
     methods:
+      - completion
       - geodesic
       - geodesic-exact
       - network

@@ -11,6 +11,15 @@ experiments:
       published: Data S1 of Menche et al., Science 347, 1257601 (2015)
       transform: similarity
     pairs: 1000
-    methods: [geodesic, geodesic-exact, network, network-degree, degree, random-walk, commute, mds]
+    methods:
+      - completion
+      - geodesic
+      - geodesic-exact
+      - network
+      - network-degree
+      - degree
+      - random-walk
+      - commute
+      - mds
     sweep:
       missing: [0, 0.1, 0.3, 0.5, 0.7, 0.9]

@@ -9,6 +9,7 @@ experiments:
     graph: as-22july06
     pairs: 1000
     methods:
+      - completion
       - geodesic
       - geodesic-exact
       - network

@@ -8,6 +8,6 @@ experiments:
     study: link-removal
     graph: as-22july06
     pairs: 400
-    methods: [geodesic, network, network-degree, degree]
+    methods: [completion, geodesic, network, network-degree, degree]
     sweep:
       missing: [0.1, 0.5, 0.7, 0.9]

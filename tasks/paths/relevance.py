@@ -68,6 +68,13 @@ def path_relevance(
 
 def pair_positions(graph: Graph, pairs: Pairs) -> tuple[np.ndarray, np.ndarray]:
     """The positions of the sources and of the targets, each distinct pair once, in order."""
+    ends = graph.positions(end for pair in listed_pairs(pairs) for end in pair).reshape(-1, 2)
+    ends = ends[np.sort(np.unique(ends, axis=0, return_index=True)[1])]
+    return ends[:, 0], ends[:, 1]
+
+
+def listed_pairs(pairs: Pairs) -> list[tuple[Hashable, Hashable]]:
+    """The pairs' labels, not yet looked up."""
     if isinstance(pairs, pd.DataFrame):
         if not {"source", "target"} <= set(pairs.columns):
             raise InputError(f"Pairs need the columns source and target, not {list(pairs)}.")
@@ -76,6 +83,4 @@ def pair_positions(graph: Graph, pairs: Pairs) -> tuple[np.ndarray, np.ndarray]:
     for pair in listed:
         if isinstance(pair, str) or not hasattr(pair, "__len__") or len(pair) != 2:
             raise InputError(f"{pair!r} is not a pair. Write pairs as [(source, target), ...].")
-    ends = graph.positions(end for pair in listed for end in pair).reshape(-1, 2)
-    ends = ends[np.sort(np.unique(ends, axis=0, return_index=True)[1])]
-    return ends[:, 0], ends[:, 1]
+    return listed
