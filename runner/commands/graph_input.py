@@ -72,9 +72,9 @@ class GraphFile:
     @property
     def source(self) -> Path:
         """The file itself, also if the user named a bundled graph."""
-        from tasks.protocol.graph_source import BUNDLED
+        from tasks.graph.bundled import network_file
 
-        return self.path if self.path.exists() else BUNDLED.get(str(self.path), self.path)
+        return network_file(self.path)
 
     def read_options(self, **overrides: Any) -> dict[str, Any]:
         """The options that were given, as `read_graph` takes them."""

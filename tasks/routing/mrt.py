@@ -7,14 +7,18 @@ records are handed to it a block at a time, which also lets MRT arrive through a
 import struct
 import tempfile
 from collections.abc import Iterator
+from functools import cache, partial
 from pathlib import Path
 
 import pandas as pd
 
+from tasks.routing.as4_path import with_as4_path
+from tasks.routing.as_paths import AS_TRANS
 from tasks.routing.records import DAMAGED, STATE_CHANGES, WITHDRAWALS, Tally, path_text, route_batch
 
 _HEADER = struct.Struct(">4xHHI")
-_BGP_TYPES = {5, 12, 13, 16, 17}
+_MESSAGE_TYPES = {5, 16, 17}
+_BGP_TYPES = {12, 13, *_MESSAGE_TYPES}
 _OTHER_TYPES = {11, 32, 33, 48, 49}
 _PEER_TABLE = (13, 1)
 _LONGEST_RECORD = 16 * 65535
@@ -63,9 +67,12 @@ def _decode(part: bytes, done: int, tally: Tally) -> tuple[list[tuple], int]:
     from ftlbgp.model.error import FtlError
 
     kinds, route = BgpParser.bgp.records, BgpParser.bgp.route
-    wanted = route.type | route.human.source | route.timestamp | route.human.prefix | route.aspath
-    parser = BgpParser(bgp_records=kinds.route | kinds.state_change | kinds.error, bgp_route=wanted)
-    routes, texts = [], {}
+    wanted = route.type | route.human.source | route.sequence | route.timestamp
+    parser = BgpParser(
+        bgp_records=kinds.route | kinds.state_change | kinds.error,
+        bgp_route=wanted | route.human.prefix | route.aspath,
+    )
+    routes, text_of, messages = [], cache(path_text), cache(partial(_messages, part))
     with tempfile.TemporaryDirectory() as folder, parser as parse:
         file = Path(folder, "part.mrt")
         file.write_bytes(part)
@@ -77,9 +84,21 @@ def _decode(part: bytes, done: int, tally: Tally) -> tuple[list[tuple], int]:
                 elif record.source == "withdraw":
                     tally.pathless[WITHDRAWALS] += 1
                 else:
-                    if record.aspath not in texts:
-                        texts[record.aspath] = path_text(record.aspath or ())
-                    routes.append((done, texts[record.aspath], record.prefix, record.timestamp))
+                    path = record.aspath or ()
+                    if AS_TRANS in path and record.source == "announce":
+                        path = with_as4_path(path, messages()[record.sequence - 1])
+                    routes.append((done, text_of(path), record.prefix, record.timestamp))
         except FtlError as error:
             raise EOFError from error
     return routes, done
+
+
+def _messages(part: bytes) -> list[bytes]:
+    """The records that ftlbgp counts in `sequence`."""
+    found, start = [], 0
+    while start < len(part):
+        kind, _, length = _HEADER.unpack_from(part, start)
+        start += _HEADER.size + length
+        if kind in _MESSAGE_TYPES:
+            found.append(part[start - length : start])
+    return found

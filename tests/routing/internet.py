@@ -52,16 +52,24 @@ def clean_routes(count, seed=0):
     return [nx.shortest_path(network, *pair) for pair in ends]
 
 
-def mrt_update(segments, *, withdraw=False):
-    """A BGP4MP_MESSAGE_AS4 record for 192.0.2.0/24; a segment is (1 for a set or 2, numbers)."""
-    prefix = bytes([24, 192, 0, 2])
-    path = b"".join(
-        struct.pack(f">BB{len(each)}I", kind, len(each), *each) for kind, each in segments
-    )
-    attributes = bytes([64, 1, 1, 0, 64, 2, len(path)]) + path + bytes([64, 3, 4, 192, 0, 2, 1])
+def mrt_update(segments, *, withdraw=False, as4_path=None):
+    """A BGP4MP record for 192.0.2.0/24; a segment is (1 for a set or 2 for a sequence, numbers).
+
+    With `as4_path` it comes from a router that knows only 16-bit numbers.
+    """
+
+    def attribute(flags, kind, segments, width):
+        parts = [
+            struct.pack(f">BB{len(ases)}{width}", of, len(ases), *ases) for of, ases in segments
+        ]
+        return bytes([flags, kind, sum(map(len, parts))]) + b"".join(parts)
+
+    prefix, width = bytes([24, 192, 0, 2]), "H" if as4_path else "I"
+    attributes = bytes([64, 1, 1, 0, 64, 3, 4, 192, 0, 2, 1]) + attribute(64, 2, segments, width)
+    attributes += attribute(192, 17, as4_path, "I") if as4_path else b""
     body = struct.pack(">HH", 0, len(attributes)) + attributes + prefix
     if withdraw:
         body = struct.pack(">H", len(prefix)) + prefix + struct.pack(">H", 0)
     message = b"\xff" * 16 + struct.pack(">HB", 19 + len(body), 2) + body
-    record = struct.pack(">IIHH8x", 100, 1, 0, 1) + message
-    return struct.pack(">IHHI", 1_400_000_000, 16, 4, len(record)) + record
+    record = struct.pack(f">2{width}HH8x", 100, 1, 0, 1) + message
+    return struct.pack(">IHHI", 1_400_000_000, 16, 1 if as4_path else 4, len(record)) + record

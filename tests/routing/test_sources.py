@@ -54,6 +54,13 @@ def test_every_format_gives_the_same_routes_across_blocks(tmp_path, monkeypatch,
     assert +read(path)[1].pathless == {"withdrawals": 1}
 
 
+@pytest.mark.parametrize("hidden", [197342, 400000])
+def test_32_bit_numbers_are_restored_whatever_their_bytes(tmp_path, hidden):
+    old = mrt_update([(2, [7, 8, *[23456] * 3])], as4_path=[(2, [8, *[hidden] * 3])])
+    paths, _ = read(saved(tmp_path, FILES["mrt"] + old + mrt_update([(2, [7, 23456])])))
+    assert paths == [*PATHS, f"7 8 {hidden} {hidden} {hidden}", "7 23456"]
+
+
 def test_plain_paths_keep_their_lines(tmp_path):
     routes = read_routes(saved(tmp_path, "\ufeff# mine\r\n7 8\r\n\r\n2001:db8::/32 7 9 \r\n7 8"))
     assert routes[["record", "prefix", "path"]].to_numpy().tolist() == [

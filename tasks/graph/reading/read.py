@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from tasks.errors import InputError, suggestion
+from tasks.graph.bundled import network_file
 from tasks.graph.graph import Graph
 from tasks.graph.reading.build import Reading, build_graph
 from tasks.graph.reading.formats.choose import file_listing
@@ -45,7 +46,7 @@ def read_with_account(source: Any, **options: Any) -> Reading:
 def list_links(source: Any, options: ReadOptions) -> Listing:
     """The source's links with all their columns, before any is filtered or merged."""
     if isinstance(source, str | os.PathLike):
-        listing = file_listing(os.fspath(source), options)
+        listing = file_listing(str(network_file(os.fspath(source))), options)
     else:
         listing = object_listing(source, options)
     if options.columns and listing.cells.two_columns(options.columns) != listing.ends:

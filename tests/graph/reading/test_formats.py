@@ -38,6 +38,10 @@ def test_the_format_can_be_named(tmp_path):
     )
 
 
+def test_the_bundled_network_goes_by_name():
+    assert read_graph("as-22july06").link_count == 48_436
+
+
 def test_parquet(tmp_path):
     table = pd.DataFrame([(7, " 007", 2.0)], columns=["Target", "Source", "km"])
     table.astype({"Target": "str"}).to_parquet(tmp_path / "links.parquet")
