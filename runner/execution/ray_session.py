@@ -2,8 +2,11 @@
 
 import logging
 import os
+import subprocess
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 from unittest import mock
@@ -41,8 +44,14 @@ def ray_backend(
 
         started_here = not ray.is_initialized()
         if started_here:
+            # Left in reverse order: Ray shuts down before the reaper is let loose.
+            afterwards = stack.enter_context(ExitStack())
             stack.callback(ray.shutdown)
-            _start_private(workers) if laptop else _join(address)
+            if laptop:
+                _start_private(workers)
+                afterwards.enter_context(_start_reaper())
+            else:
+                _join(address)
         for module in user_modules:
             ray.cloudpickle.register_pickle_by_value(module)
             stack.callback(ray.cloudpickle.unregister_pickle_by_value, module)
@@ -54,21 +63,37 @@ def ray_backend(
 
 def _start_private(workers: int | None) -> None:
     import ray
-    from ray._private import node, ray_constants
+    from ray._private import node, ray_constants, utils
 
     with (
         # Read when Ray was imported, which a notebook may have done already.
         mock.patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),
         # Even with the dashboard off, this server asks three cloud metadata addresses who it is.
         mock.patch.object(node.Node, "start_api_server"),
+        # One machine needs no autoscaler, and only the minimal agent: the full one loads so much
+        # that on a busy machine Ray gives up waiting for it.
+        mock.patch.object(node.Node, "start_monitor"),
+        mock.patch.object(utils, "get_dashboard_dependency_error"),
     ):
-        ray.init(
-            address="local",
-            num_cpus=workers or thread_count(),
-            include_dashboard=False,
-            logging_level=logging.ERROR,
-            job_config=_job_config([str(PROJECT_ROOT.parent if _IN_WHEEL else PROJECT_ROOT)]),
-        )
+        try:
+            ray.init(
+                address="local",
+                num_cpus=workers or thread_count(),
+                include_dashboard=False,
+                logging_level=logging.ERROR,
+                job_config=_job_config([str(PROJECT_ROOT.parent if _IN_WHEEL else PROJECT_ROOT)]),
+            )
+        except Exception as error:
+            raise InputError(f"Ray did not start: {error} Try again, or use --serial.") from error
+
+
+def _start_reaper() -> subprocess.Popen[bytes]:
+    from ray._private import worker
+
+    raylet = worker._global_node.all_processes["raylet"][0].process.pid
+    command = [sys.executable, "-P", str(Path(__file__).with_name("reaper.py")), str(raylet)]
+    # Its own process group, which Ctrl-C does not reach.
+    return subprocess.Popen(command, stdin=subprocess.PIPE, process_group=0)
 
 
 def _join(address: str | None) -> None:

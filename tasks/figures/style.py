@@ -25,8 +25,11 @@ _METHOD_COLOURS = {
     "commute": "#882255",
     "node2vec": "#332288",
     "deepwalk": "#999933",
+    "mds": "#44AA99",
+    "true-geodesic": "#000000",
+    "combined": "#009E73",
 }
-_OTHER_COLOURS = ["#117733", "#AA4499", "#44AA99", "#661100", "#6699CC", "#000000", "#CC6677"]
+_OTHER_COLOURS = ["#117733", "#AA4499", "#661100", "#6699CC", "#CC6677"]
 
 _STYLE: Any = {
     # Users' labels are text, never TeX.

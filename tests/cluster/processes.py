@@ -1,6 +1,7 @@
 """Starting, watching and ending the processes of a test, always by id."""
 
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -70,6 +71,8 @@ def running(command, log, **settings):
             stdout=output,
             stderr=output,
             start_new_session=True,
+            # A test run in a shell's background would otherwise pass on its deafness to Ctrl-C.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
     try:
         yield leader

@@ -95,7 +95,7 @@ def test_a_stopped_driver_leaves_no_process_and_keeps_its_work(desk, calm, blow)
         # A terminal sends Ctrl-C to the whole foreground group.
         (os.killpg if blow == signal.SIGINT else os.kill)(driver.pid, blow)
         assert driver.wait(60) == (130 if blow == signal.SIGINT else -blow)
-        wait_for(lambda: not family(driver), 90)
+        wait_for(lambda: not family(driver), 30)
     assert "Traceback" not in (desk.root / "log").read_text()
     before = len(measured(desk))
     desk.computed()

@@ -38,7 +38,8 @@ from own_helper import PAUSE
 def nearby(graph, source, target):
     if ray.is_initialized():
         pathlib.Path({marks!r}, ray.util.get_node_ip_address()).touch()
-        time.sleep(PAUSE)
+        # Slow until both nodes have had a task, so that one cannot take them all.
+        time.sleep(PAUSE if len(os.listdir({marks!r})) < 2 else 0)
     return graph.degrees
 """
 
@@ -124,7 +125,7 @@ def test_a_job_runs_on_both_nodes_and_its_tables_reach_s3(cluster, bucket, tmp_p
         )
     shutil.copy(PROJECT_ROOT / "geodesica.py", project)
     (project / "experiments" / "own_method.py").write_text(OWN_METHOD.format(marks=str(marks)))
-    (project / "experiments" / "own_helper.py").write_text("PAUSE = 0.1\n")
+    (project / "experiments" / "own_helper.py").write_text("PAUSE = 1\n")
     (project / "experiments" / "job.yaml").write_text(
         "experiments:\n  precision:\n    study: link-removal\n    graph: as-22july06\n"
         "    pairs: 60\n"
