@@ -83,7 +83,8 @@ def place(
     before = load_map(map_file)
     network = graph.read(**({"directed": True} if isinstance(before, DirectedMap) else {}))
     after = place_nodes(before, network, seed=seed)
-    remark(f"Added {placed_anywhere(after).sum() - placed_anywhere(before).sum():,} nodes.")
+    added = placed_anywhere(after).sum() - placed_anywhere(before).sum()
+    remark(f"Added {added:,} {'node' if added == 1 else 'nodes'}.")
     _describe(after, "have no chain of links to the map")
     _deliver(after, network, out, plot)
 
@@ -120,6 +121,7 @@ def _deliver(network_map: "AnyMap", graph: "Graph", out: Path | None, plot: Path
     from tasks.embedding.export import export_map
     from tasks.embedding.hidden_degrees import hidden_degrees
     from tasks.geometry.map_files import map_table
+    from tasks.geometry.sides import placed_anywhere
 
     if out is not None and out.suffix.lower() == ".graphml":
         export_map(network_map, graph, out)
@@ -128,7 +130,9 @@ def _deliver(network_map: "AnyMap", graph: "Graph", out: Path | None, plot: Path
         table = map_table(network_map).join(hidden_degrees(network_map), on="node")
         shown = table.filter(regex="^(node|r|theta|uncertainty|hidden_degree)(_out|_in)?$")
         deliver(table if out else shown, out)
-    if plot is not None:
+    if plot is not None and not placed_anywhere(network_map).any():
+        remark(f"No node is placed, so {plot} was not drawn.")
+    elif plot is not None:
         from tasks.figures.maps import draw_map
         from tasks.figures.style import save_figure
 

@@ -18,6 +18,7 @@ from tasks.graph.graph import Graph, find_labels
 from tasks.randomness import stream
 
 WARMING_DRAWS = 4
+LEAST_R = 0.5
 
 
 def place_nodes(network_map: AnyMap, graph: Graph, *, seed: int = 0) -> AnyMap:
@@ -75,11 +76,12 @@ def _settle(
     """The placed copies, frozen, and after them the new ones at their most likely angles."""
     model, log_reach = before[0], np.concatenate([log_reach_of(side) for side in before])
     old = np.flatnonzero(np.concatenate([side.placed for side in before]))
+    largest = (model.radius / 2 - LEAST_R) / 2
     for side, partners in enumerate(reversed(before)):
         own = new[network.side[new] == side]
         reaches, degrees = curve_among(partners)
         wanted = np.log(network.degrees[own] / (1 - model.missing))
-        log_reach[own] = np.minimum(np.interp(wanted, degrees, reaches), model.radius / 4)
+        log_reach[own] = np.minimum(np.interp(wanted, degrees, reaches), largest)
     nodes = np.concatenate([old, new])
     state = State(
         network.subset(nodes),

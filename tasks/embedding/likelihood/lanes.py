@@ -207,7 +207,7 @@ def interpolate(_: Any, table: Any, start: Any, bits: Any, angles: Any) -> Any:
 
 @kernel
 def chord(arc: Any) -> Any:
-    """`sin(pi arc)` for arcs up to half a turn, to a relative 2e-4."""
+    """`sin(pi arc)` for arcs up to half a turn, to a relative 3e-4."""
     square = arc * arc
     return arc * (3.1412549 + square * (square * 2.3577 - 5.1535))
 
