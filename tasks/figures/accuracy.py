@@ -145,6 +145,7 @@ def _number_axis(axis: Axes, along: str, values: np.ndarray) -> None:
             axis.set_xscale("log")
         else:
             axis.set_xscale("symlog", linthresh=positive[0], linscale=0.4)
+            axis.set_xlim(-0.3 * positive[0], 1.4 * positive[-1])
         axis.xaxis.set_major_formatter("{x:g}")
         axis.xaxis.set_minor_locator(NullLocator())
     else:

@@ -8,7 +8,6 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm, Normalize
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.patheffects import withStroke
 from scipy.ndimage import gaussian_filter
 
 from tasks.figures.accuracy import axis_name, count_ticks
@@ -16,7 +15,7 @@ from tasks.figures.style import new_figure, styled
 from tasks.paths.summaries import BASELINES, MEASURES
 
 _SMOOTHING = 0.8
-_OUTLINE = [withStroke(linewidth=2.6, foreground="black")]
+_LABEL_BOX = {"boxstyle": "round,pad=0.15", "facecolor": "white", "alpha": 0.85, "linewidth": 0}
 
 
 @styled()
@@ -80,7 +79,6 @@ def _mark(axis: Axes, landmarks: pd.DataFrame) -> None:
             textcoords="offset points",
             ha="right" if leftwards else "left",
             va="center",
-            color="white",
             fontsize=7.5,
-            path_effects=_OUTLINE,
+            bbox=_LABEL_BOX,
         )

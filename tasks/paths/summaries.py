@@ -1,13 +1,14 @@
 """Small tables of a link-removal experiment: a row per method, a column per swept value."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from tasks.protocol.study import Results, Summary
 from tasks.statistics import paired_differences, summarise
+from tasks.sweep_cases import Case, by_case
 
 MEASURES = {
     "precision": "Precision",
@@ -16,6 +17,7 @@ MEASURES = {
 }
 BASELINES = ("network", "network-degree")
 MOST_CASES_DRAWN = 8
+_MOST_COLUMNS = 6
 
 
 @dataclass(frozen=True)
@@ -41,12 +43,10 @@ class Layout:
         return [*self.panels, self.along]
 
 
-def each_case(results: Results, table: str = "") -> Iterator[tuple[dict, pd.DataFrame]]:
-    """The values that tell a case or replicate from the others, and its rows."""
-    rows = results.tables[table]
-    keys = [key for key in [*results.swept, "replicate"] if rows[key].nunique(dropna=False) > 1]
-    for values, group in rows.groupby(keys, sort=False, dropna=False) if keys else [((), rows)]:
-        yield dict(zip(keys, values, strict=True)), group
+def each_replicate(results: Results) -> list[Case]:
+    """The cases of the sweep, with each replicate as a case of its own if there are several."""
+    apart = ["replicate"] if results.main["replicate"].nunique() > 1 else []
+    return list(by_case(replace(results, swept=(*results.swept, *apart))))
 
 
 def interval_note(table: pd.DataFrame, layout: Layout) -> str:
@@ -87,10 +87,14 @@ def _wide(means: pd.DataFrame, layout: Layout, style: str) -> pd.DataFrame:
         margin = "" if np.isnan(high) else f" ± {high - mean:{style.lstrip('+')}}"
         return "" if np.isnan(mean) else f"{mean:{style}}{margin}"
 
+    down, across = "method", layout.along
+    if means[across].nunique() > max(means[down].nunique(), _MOST_COLUMNS):
+        down, across = across, down
+    prefix = "" if across == "method" else f"{across} "
     rows: dict[tuple[str, ...], dict[str, str]] = {}
     for mean in means.to_dict("records"):
-        names = {key: shown(mean[key]) for key in [*layout.panels, "method"]}
-        heading = f"{layout.along} {shown(mean[layout.along])}"
+        names = {key: shown(mean[key]) for key in [*layout.panels, down]}
+        heading = prefix + shown(mean[across])
         rows.setdefault(tuple(names.values()), names)[heading] = cell(mean["mean"], mean["high"])
     return pd.DataFrame(list(rows.values()))
 

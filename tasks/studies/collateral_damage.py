@@ -14,7 +14,7 @@ from tasks.paths.one_pair import (
     pair_after_removals,
     removal_order,
 )
-from tasks.paths.summaries import MOST_CASES_DRAWN, each_case
+from tasks.paths.summaries import MOST_CASES_DRAWN, each_replicate
 from tasks.paths.two_way import two_way
 from tasks.protocol.stages import for_each, stage
 from tasks.protocol.study import Output, Picture, Results, Study, Summary
@@ -64,16 +64,18 @@ def outputs(case: CollateralDamage) -> Iterator[Output]:
 def present(results: Results) -> Iterator[Summary | Picture]:
     from tasks.figures.collateral import collateral_figure
 
-    cases = list(zip(each_case(results), each_case(results, "pair"), strict=True))
+    cases = [
+        (case.values, case.tables[""], case.tables["pair"]) for case in each_replicate(results)
+    ]
     rows = [
         case | _harm(method, others, own[own["method"] == method])
-        for (case, table), (_, own) in cases
+        for case, table, own in cases
         for method, others in table.groupby("method", sort=False)
     ]
     yield Summary(
         "Cutting the pair, and what is left of the mean inverse distance", pd.DataFrame(rows)
     )
-    for number, ((_, table), (_, own)) in enumerate(cases[:MOST_CASES_DRAWN]):
+    for number, (_, table, own) in enumerate(cases[:MOST_CASES_DRAWN]):
         caption = (
             f"Nodes are removed in the order of their rank for the pair {own['source'].iloc[0]} - "
             f"{own['target'].iloc[0]}. Left: the mean inverse distance between all nodes, with "

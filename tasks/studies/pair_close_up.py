@@ -6,7 +6,7 @@ import pandas as pd
 
 from tasks.paths.mapping import map_stage
 from tasks.paths.one_pair import OnePair, describe_nodes
-from tasks.paths.summaries import MOST_CASES_DRAWN, each_case
+from tasks.paths.summaries import MOST_CASES_DRAWN, each_replicate
 from tasks.protocol.stages import stage
 from tasks.protocol.study import Output, Picture, Results, Study, Summary
 
@@ -26,7 +26,7 @@ def outputs(case: OnePair) -> Iterator[Output]:
 def present(results: Results) -> Iterator[Summary | Picture]:
     from tasks.figures.close_up import close_up_figure
 
-    cases = list(each_case(results))
+    cases = [(case.values, case.tables[""]) for case in each_replicate(results)]
     rows = [case | _alignment(nodes) for case, nodes in cases]
     yield Summary("How near to the geodesic the path nodes lie", pd.DataFrame(rows))
     for number, (_, nodes) in enumerate(cases[:MOST_CASES_DRAWN]):
