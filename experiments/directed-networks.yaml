@@ -33,6 +33,7 @@ experiments:
           directed: true
           columns: country_orig_id,country_dest_id
           weight: countryflow_2005
+          where: [countryflow_2005>0]
           transform: backbone
         - label: wiki-Vote
           path: directed/wiki-Vote.txt.gz
@@ -53,3 +54,4 @@ experiments:
           directed: true
           columns: country_orig_id,country_dest_id
           weight: countryflow_2005
+          where: [countryflow_2005>0]

@@ -14,7 +14,7 @@ experiments:
       directed: true
       columns: exporter,importer
       weight: trade
-      where: ["year={time}"]
+      where: ["year={time}", trade>0]
       transform: backbone
     node_data:
       - &gdp
@@ -75,6 +75,7 @@ experiments:
       directed: true
       columns: country_orig_id,country_dest_id
       weight: countryflow_{time}
+      where: ["countryflow_{time}>0"]
       transform: backbone
     node_data: [*gdp, *plain_gdp, *geography]
     attributes: [GDP, log GDP]

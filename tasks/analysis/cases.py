@@ -1,50 +1,33 @@
-"""Splitting an experiment's tables by case, for figures that show one network each."""
+"""What the studies of maps show of each case: means of all replicates, pictures of the first."""
 
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator
+from itertools import islice
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from tasks.protocol.study import Results
+from tasks.protocol.study import Picture, Results
+from tasks.sweep_cases import Case, by_case
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 MOST_PICTURED = 12
 
 
-@dataclass(frozen=True)
-class Case:
-    title: str
-    tables: Mapping[str, pd.DataFrame]
-
-    def named(self, picture: str) -> str:
-        return "-".join([picture, *re.findall(r"[a-z0-9]+", self.title.lower())])[:100]
-
-    def captioned(self, caption: str) -> str:
-        return f"{self.title}. {caption}" if self.title else caption
-
-
-def case_titles(table: pd.DataFrame, swept: tuple[str, ...]) -> pd.Series:
-    """Each row's case in words; a graph goes by its label alone."""
-    parts = [
-        ("" if key == "graph" else f"{key.rpartition('.')[2]} ") + table[key].astype("str")
-        for key in swept
-    ]
-    titles = [", ".join(filter(pd.notna, row)) for row in zip(*parts, strict=True)]
-    return pd.Series(titles or "", table.index, dtype="str")
-
-
 def first_replicates(results: Results) -> Iterator[Case]:
     """The rows of each case's first replicate, for the first `MOST_PICTURED` cases."""
-    titles = {name: case_titles(table, results.swept) for name, table in results.tables.items()}
-    for title in titles[""].unique()[:MOST_PICTURED]:
-        first = results.main.replicate[titles[""] == title].min()
-        yield Case(
-            title,
-            {
-                name: table[(titles[name] == title) & (table.replicate == first)]
-                for name, table in results.tables.items()
-            },
-        )
+    for case in islice(by_case(results), MOST_PICTURED):
+        first = case.tables[""].replicate.min()
+        tables = {name: table[table.replicate == first] for name, table in case.tables.items()}
+        yield Case(case.values, tables)
+
+
+def picture_of(case: Case, name: str, caption: str, figure: "Figure") -> Picture:
+    """A picture whose name and caption say which case it shows."""
+    name = "-".join([name, *re.findall(r"[a-z0-9]+", case.title.lower())])[:100]
+    return Picture(name, f"{case.title}. {caption}" if case.title else caption, figure)
 
 
 def mean_over_replicates(results: Results, table: str, *by: str) -> pd.DataFrame:

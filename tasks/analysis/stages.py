@@ -8,7 +8,7 @@ from pydantic import Field
 from tasks.analysis.analyse import MOST_SECTORS, MapAnalysis, analyse_map
 from tasks.analysis.node_data import rows_for
 from tasks.analysis.node_files import NodeFile, read_node_file
-from tasks.embedding.any_graph import embed_graph
+from tasks.embedding.stage import embedding_stage
 from tasks.geometry.sides import AnyMap
 from tasks.graph.graph import Graph
 from tasks.options import Rate
@@ -35,17 +35,20 @@ class AnalysisOptions(MappedOptions):
     """Into how many equal sectors to cut the disk."""
 
 
-def map_stage(source: GraphSource, case: MappedOptions, purpose: str = "map") -> Stage:
-    """The graph's map; the same one in every study with the same seed."""
+def case_map(
+    source: GraphSource, case: MappedOptions, purpose: str = "map", **start: Stage
+) -> Stage:
+    """The graph's map; the same one in every study with the same seed and `start`."""
     graph, links = graph_stage(source, case), source.rough_links()
-    embedded = stage(embed_graph, graph=graph, missing=case.missing, seed=case.seed_for(purpose))
-    return embedded.costing(seconds=0.3 + links * 4e-5, memory=links * 900)
+    return embedding_stage(graph, links, missing=case.missing, seed=case.seed_for(purpose), **start)
 
 
-def analysis_stage(source: GraphSource, files: list[NodeFile], case: AnalysisOptions) -> Stage:
+def analysis_stage(
+    source: GraphSource, embedded: Stage, files: list[NodeFile], case: AnalysisOptions
+) -> Stage:
     return stage(
         _analyse,
-        network_map=map_stage(source, case),
+        network_map=embedded,
         graph=graph_stage(source, case),
         tables=[stage(read_node_file, file=file) for file in files],
         attributes=list(case.attributes),

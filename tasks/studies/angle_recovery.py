@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tasks.analysis.cases import first_replicates, mean_over_replicates
-from tasks.analysis.stages import MappedOptions, map_stage, table_of
+from tasks.analysis.stages import MappedOptions, case_map, table_of
 from tasks.protocol.graph_source import GraphOption, graph_stage
 from tasks.protocol.stages import stage
 from tasks.protocol.study import Output, Picture, Results, Study, StudyOptions, Summary
@@ -16,7 +16,7 @@ class AngleRecovery(StudyOptions):
 
 
 def outputs(case: AngleRecovery) -> Iterator[Output]:
-    embedded = map_stage(case.graph, MappedOptions(seed=case.seed, replicate=case.replicate))
+    embedded = case_map(case.graph, MappedOptions(seed=case.seed, replicate=case.replicate))
     found = stage(compare_with_truth, graph=graph_stage(case.graph, case), network_map=embedded)
     yield Output(table_of(found, "scores"))
     if case.replicate == 0:

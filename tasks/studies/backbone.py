@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from tasks.analysis.cases import case_titles
+from tasks.analysis.cases import first_replicates
 from tasks.graph.graph import Graph
 from tasks.graph.transforms.backbone import backbone_curve
 from tasks.protocol.graph_source import GraphOption, graph_stage
@@ -34,7 +34,7 @@ def present(results: Results) -> Iterator[Summary | Picture]:
 
     table = results.main
     yield Summary("The chosen thresholds", table[table.chosen].drop(columns="chosen"))
-    curves = dict(list(table.groupby(case_titles(table, results.swept), sort=False)))
+    curves = {case.title: case.tables[""] for case in first_replicates(results)}
     caption = "Nodes left as the lightest links go. The dot is furthest above the diagonal."
     yield Picture("curve", caption, backbone_figure(curves))
 

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 
-from tasks.analysis.cases import case_titles, first_replicates, mean_over_replicates
-from tasks.analysis.stages import MappedOptions, map_stage, table_of
+import pandas as pd
+
+from tasks.analysis.cases import first_replicates, mean_over_replicates, picture_of
+from tasks.analysis.stages import MappedOptions, case_map, table_of
 from tasks.protocol.graph_source import GraphOption, graph_stage
 from tasks.protocol.stages import stage
 from tasks.protocol.study import Output, Picture, Results, Study, Summary
+from tasks.sweep_cases import by_case
 from tasks.validation.report import FitOptions, fit_report
 
 _CAPTION = (
@@ -24,7 +27,7 @@ def outputs(case: Fit) -> Iterator[Output]:
     report = stage(
         fit_report,
         graph=graph_stage(case.graph, case),
-        network_map=map_stage(case.graph, case),
+        network_map=case_map(case.graph, case),
         held_out=case.held_out,
         samples=case.samples,
         seed=case.seed_for("fit"),
@@ -38,7 +41,9 @@ def present(results: Results) -> Iterator[Summary | Picture]:
     from tasks.figures.fit import fit_figure, score_figure
 
     table, swept = results.main, list(results.swept)
-    titles = case_titles(table, results.swept)
+    titles = pd.Series("", table.index)
+    for case in by_case(results):
+        titles[case.tables[""].index] = case.title
     verdicts = table.verdict.groupby(titles, sort=False).agg(lambda each: " / ".join(each.unique()))
     means = mean_over_replicates(results, "").assign(verdict=verdicts.to_numpy())
     shown = ["verdict", "geometry_score", "held_out_auc", "degrees_held_out_auc", "clustering"]
@@ -51,7 +56,7 @@ def present(results: Results) -> Iterator[Summary | Picture]:
     for case in first_replicates(results):
         tables = case.tables["prediction"], case.tables["probability"], case.tables["distributions"]
         title = ": ".join(filter(None, [case.title, case.tables[""].verdict.iloc[0]]))
-        yield Picture(case.named("fit"), case.captioned(_CAPTION), fit_figure(*tables, title))
+        yield picture_of(case, "fit", _CAPTION, fit_figure(*tables, title))
 
 
 STUDY = Study("Is the network geometric, and does its map explain it?", Fit, outputs, present)

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from tasks.analysis.cases import first_replicates, mean_over_replicates
-from tasks.analysis.stages import AnalysisOptions, analysis_stage, table_of
+from tasks.analysis.cases import first_replicates, mean_over_replicates, picture_of
+from tasks.analysis.stages import AnalysisOptions, analysis_stage, case_map, table_of
 from tasks.protocol.graph_source import GraphOption
 from tasks.protocol.study import Output, Picture, Results, Study, Summary
 
@@ -13,7 +13,7 @@ class Analysis(AnalysisOptions):
 
 
 def outputs(case: Analysis) -> Iterator[Output]:
-    analysis = analysis_stage(case.graph, list(case.node_data), case)
+    analysis = analysis_stage(case.graph, case_map(case.graph, case), list(case.node_data), case)
     yield Output(table_of(analysis, "core"))
     names = ["nodes", "sectors", "cuts"]
     names += ["correlations"] * bool(case.attributes or case.position)
@@ -34,13 +34,13 @@ def present(results: Results) -> Iterator[Summary | Picture]:
         tables = case.tables
         caption = "The map with its best sectors by angular distance. Core nodes are ringed."
         figure = sectors_figure(tables["nodes"], tables["sectors"])
-        yield Picture(case.named("map"), case.captioned(caption), figure)
+        yield picture_of(case, "map", caption, figure)
         caption = "The sector index as the cut turns; 0 means no closer inside than outside."
-        yield Picture(case.named("cuts"), case.captioned(caption), cuts_figure(tables["cuts"]))
+        yield picture_of(case, "cuts", caption, cuts_figure(tables["cuts"]))
         if len(tables.get("correlations", ())):
             caption = "Each correlation's data, with medians in ten groups of equal size."
             figure = relations_figure(tables["correlations"], tables["nodes"], tables.get("pairs"))
-            yield Picture(case.named("relations"), case.captioned(caption), figure)
+            yield picture_of(case, "relations", caption, figure)
 
 
 STUDY = Study("What does the map say about the nodes?", Analysis, outputs, present)

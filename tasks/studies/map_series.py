@@ -5,12 +5,12 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from tasks.analysis.cases import first_replicates, mean_over_replicates
+from tasks.analysis.cases import first_replicates, mean_over_replicates, picture_of
 from tasks.analysis.series import follow_nodes, rerun_noise
-from tasks.analysis.stages import AnalysisOptions, analysis_stage, map_stage, table_of
+from tasks.analysis.stages import AnalysisOptions, analysis_stage, case_map, table_of
 from tasks.options import key_error
 from tasks.protocol.graph_source import GraphOption
-from tasks.protocol.stages import stage, substitute
+from tasks.protocol.stages import Stage, stage, substitute
 from tasks.protocol.study import Output, Picture, Results, Study, Summary
 
 
@@ -19,6 +19,8 @@ class Series(AnalysisOptions):
     """In order, such as years. Each fills in `{time}` in `graph` and `node_data`."""
     graph: tuple[GraphOption, ...]
     """One graph with `{time}` in its path, weight or conditions; or a list, one for each time."""
+    chained: bool = True
+    """Start each embedding from the map before it, so that nodes move less by chance."""
     follow: tuple[str, ...] = ()
     """The nodes whose trajectories are drawn; by default the most popular."""
 
@@ -44,16 +46,19 @@ def _filled(template: Any, time: str) -> Any:
 
 
 def outputs(case: Series) -> Iterator[Output]:
-    maps = {}
+    maps: dict[str, Stage] = {}
+    start: dict[str, Stage] = {}
     for time, source in zip(case.times, case.graph, strict=True):
-        maps[time], columns = map_stage(source, case), {"time": time}
-        analysis = analysis_stage(source, [file.at(time) for file in case.node_data], case)
+        maps[time], columns = case_map(source, case, "map", **start), {"time": time}
+        files = [file.at(time) for file in case.node_data]
+        analysis = analysis_stage(source, maps[time], files, case)
         yield Output(table_of(analysis, "core"), "", columns)
         yield Output(table_of(analysis, "sectors"), "sectors", columns)
         if case.attributes or case.position:
             yield Output(table_of(analysis, "correlations"), "correlations", columns)
-        noise = stage(rerun_noise, first=maps[time], second=map_stage(source, case, "map again"))
-        yield Output(noise, "noise", columns)
+        again = case_map(source, case, "map again", **start)
+        yield Output(stage(rerun_noise, first=maps[time], second=again), "noise", columns)
+        start = {"start": maps[time]} if case.chained else {}
     series = stage(
         follow_nodes, times=list(maps), maps=list(maps.values()), follow=list(case.follow)
     )
@@ -80,12 +85,12 @@ def present(results: Results) -> Iterator[Summary | Picture]:
         tables = case.tables
         caption = "Aligned places over time, the last one large; and ranks by popularity."
         figure = trajectories_figure(tables["trajectories"])
-        yield Picture(case.named("trajectories"), case.captioned(caption), figure)
+        yield picture_of(case, "trajectories", caption, figure)
         caption = "The core, the stability of the angles, and the correlations over time."
         figure = course_figure(
             tables[""], tables["steps"], tables["noise"], tables.get("correlations")
         )
-        yield Picture(case.named("course"), case.captioned(caption), figure)
+        yield picture_of(case, "course", caption, figure)
 
 
 STUDY = Study("How do a network's nodes move over time?", Series, outputs, present)

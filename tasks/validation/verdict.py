@@ -6,7 +6,7 @@ FEWEST_TESTS = 30
 # Bounds on the geometry score, whose 95% interval must clear them.
 CLEAR = 0.25
 SOME = 0.1
-# Angles fitted to a graph double the clustering even of the model's own hot graphs.
+# Wide, since angles fitted to a graph inflate the clustering even of the model's own graphs.
 CLUSTERING_FACTOR = 4.0
 CLUSTERING_SLACK = 0.02
 

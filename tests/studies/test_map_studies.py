@@ -78,3 +78,16 @@ def test_directed_trade_puts_large_economies_in_the_centre(data, tmp_path):
     tables = run(tmp_path, "directed-trade", **times)
     for name in "manufacturing", "energy", "energy-2015":
         assert tables[f"{name}-correlations"].query("attribute == 'log GDP'").pearson.max() < -0.5
+
+
+@pytest.mark.slow
+def test_each_case_of_a_fit_gets_a_verdict_and_a_picture(tmp_path):
+    fit = {
+        "study": "fit-report",
+        "graph": {"generator": "hyperbolic", "nodes": 200, "temperature": 0.2},
+        "held_out": 0.4,
+        "samples": 1,
+        "sweep": {"graph.transform": [None, "rewire"]},
+    }
+    assert run(tmp_path, one(fit))["e"].verdict.tolist() == ["geometric", "not geometric"]
+    assert len(list((tmp_path / "figures").glob("e-fit*.png"))) == 2
