@@ -4,36 +4,105 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tasks.embedding.likelihood.mapping import posterior_maps
-from tasks.embedding.likelihood.problem import Settings
-from tasks.geometry.sampling import sample_unseen_links
-from tasks.geometry.sides import AnyMap
+from tasks.arrays import read_only
+from tasks.completion.detours import Atlas
+from tasks.completion.guesses import guesser
+from tasks.completion.support_kernel import sum_votes
+from tasks.embedding.any_graph import sample_graph_maps
+from tasks.geometry.link_law import fit_link_law
+from tasks.geometry.sides import AnyMap, has_link_law
 from tasks.graph.graph import Graph
-from tasks.paths.nearness import near_geodesic
-from tasks.paths.trials import Trials, thin
+from tasks.paths.relevance_kernel import LANES, Side
+from tasks.paths.trials import thin
+from tasks.paths.two_way import two_way
 from tasks.randomness import derive_seed
+from tasks.threads import thread_map
+
+THRESHOLD, NETWORKS = 0.05, 20
+_FEWEST_MAPS, _MOST_MAPS, _LINKS_EMBEDDED, _MAPS_AVERAGED = 4, 10, 150_000, 4
+# A network's vote for a node: a soft "its relevance is above the threshold".
+_VOTES = read_only(1 - np.exp(-np.arange(LANES + 1) / LANES / THRESHOLD))
+_LEAST_SUPPORT, _DETOUR_OFF_MAP = 0.002, 6.0
+_LEAST_DETOUR_WEIGHT, _MOST_DETOUR_WEIGHT = 0.005, 0.08
 
 
 @dataclass(frozen=True, eq=False)
 class Ensemble:
-    trials: list[Trials]
-    map: AnyMap
+    """Completed networks with 64 trials each, as `sum_votes` reads them."""
+
+    forward: Side
+    backward: Side | None
+    atlas: Atlas | None
+    popularity: np.ndarray
+    """A tiny score that orders nodes by degree; NaN for one without links."""
+    missing: float
 
 
-def fit_ensemble(graph: Graph, missing: float, seed: int, given: AnyMap | None) -> Ensemble:
-    maps = [given] * 16 if given else posterior_maps(graph, Settings(missing), seed, 2, 8)
-    trials = []
-    for number, each in enumerate(maps):
-        own = derive_seed(seed, "completion", number)
-        tails, heads = graph.links()
-        if graph.link_count:
-            unseen = sample_unseen_links(each, graph, missing, own)
-            tails, heads = np.append(tails, unseen.sources), np.append(heads, unseen.targets)
+def fit_ensemble(
+    graph: Graph,
+    missing: float,
+    seed: int,
+    given: AnyMap | None = None,
+    networks: int = NETWORKS,
+    geometry: bool = True,
+    closure: bool = True,
+) -> Ensemble:
+    """Complete the graph `networks` times. Without `geometry`, degrees stand in for the maps."""
+    both = two_way(graph)
+    mapped = geometry and graph.link_count
+    maps = _maps(both.forward, missing, seed, given, networks) if mapped else []
+    guess = guesser(both, missing, maps, closure, seed)
+
+    def complete(number: int) -> tuple[Side, Side | None]:
+        links = [graph.links(), *guess(number)]
+        tails, heads = (np.concatenate(column) for column in zip(*links, strict=True))
         whole = Graph.from_links(graph.labels, tails, heads, directed=graph.directed)
-        trials.append(thin(whole, trials=64, seed=own))
-    return Ensemble(trials, maps[0])
+        trials = thin(whole, trials=LANES, seed=derive_seed(seed, "completed trials", number))
+        return trials.forward, trials.backward
+
+    forward, backward = zip(*thread_map(complete, range(networks)), strict=True)
+    degrees = both.forward.degrees + both.backward.degrees
+    return Ensemble(
+        _joined(forward),
+        _joined(backward) if graph.directed else None,
+        Atlas.of(maps[:_MAPS_AVERAGED]) if maps else None,
+        np.where(degrees > 0, 1e-7 * np.log1p(degrees), np.nan),
+        missing,
+    )
 
 
-def score(ensemble: Ensemble, source: int, target: int, seed: int) -> np.ndarray:
-    shares = np.mean([np.sqrt(each.relevance(source, target)) for each in ensemble.trials], axis=0)
-    return shares + 1e-4 * near_geodesic(ensemble.map, source, target)
+def score(ensemble: Ensemble, source: int, target: int, seed: int = 0) -> np.ndarray:
+    """From 0 to about 1: the networks' mean vote, discounted by the distance to the geodesic."""
+    if np.isnan(ensemble.popularity[[source, target]]).any():
+        return np.full(len(ensemble.popularity), np.nan)
+    forward = tuple(map(read_only, ensemble.forward))
+    backward = tuple(map(read_only, ensemble.backward or forward))
+    scores = sum_votes(forward, backward, _VOTES, int(source), int(target))
+    scores /= len(ensemble.forward[0])
+    scores += _LEAST_SUPPORT
+    detours = ensemble.atlas.detours(source, target) if ensemble.atlas else None
+    if ensemble.atlas and detours is not None:
+        # The fewer links remain, the more the map alone has to say.
+        weight = _LEAST_DETOUR_WEIGHT + _MOST_DETOUR_WEIGHT * ensemble.missing**4
+        discount = np.full(len(scores), np.exp(-weight * _DETOUR_OFF_MAP))
+        discount[ensemble.atlas.nodes] = np.exp(-weight * detours)
+        scores *= discount
+    return scores + ensemble.popularity
+
+
+def map_count(links: float) -> int:
+    """Independent maps help most where few links remain, which is where they are cheap."""
+    return int(np.clip(_LINKS_EMBEDDED / max(links, 1), _FEWEST_MAPS, _MOST_MAPS))
+
+
+def _maps(graph: Graph, missing: float, seed: int, given: AnyMap | None, most: int) -> list[AnyMap]:
+    if given is not None:
+        return [given if has_link_law(given) else fit_link_law(given, graph)]
+    chains = min(map_count(graph.link_count), most) if missing else 1
+    return sample_graph_maps(graph, chains=chains, samples=1, missing=missing, seed=seed)
+
+
+def _joined(sides: tuple[Side, ...]) -> Side:
+    indptr, indices, alive = zip(*sides, strict=True)
+    offsets = np.cumsum([0, *map(len, indices[:-1])]).astype(np.uint64)
+    return np.array(indptr) + offsets[:, None], np.concatenate(indices), np.hstack(alive)

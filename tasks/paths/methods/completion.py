@@ -1,15 +1,42 @@
-"""Path relevance in networks completed with links drawn from the fitted model."""
+"""Path relevance in networks that are completed with likely links."""
 
-from tasks.completion.ensemble import fit_ensemble, score
+from typing import Annotated
+
+from pydantic import Field
+
+from tasks.completion.degrees import odds_of
+from tasks.completion.ensemble import NETWORKS, fit_ensemble, map_count, score
+from tasks.options import Rate
 from tasks.paths.method import Evidence, Method, Ranker
 from tasks.protocol.stages import stage
 
 
 class Completion(Method):
+    networks: Annotated[int, Field(ge=1, le=1024)] = NETWORKS
+    """How many completed networks vote, with 64 trials of path relevance each."""
+    missing: Rate | None = None
+    """The share of missing links to assume, whatever the true one."""
+    geometry: bool = True
+    """Whether maps guide the new links. If not, degrees alone do."""
+    closure: bool = True
+    """Whether new links also close triangles and squares, and return directed links."""
+
     def plan(self, evidence: Evidence) -> Ranker:
-        known = {"graph": evidence.graph, "missing": evidence.missing, "given": evidence.map}
-        fitted = stage(fit_ensemble, seed=evidence.seed, **known).hold()
-        return Ranker(fitted.costing(seconds=1 + evidence.links * 1e-4), score, seconds=2e-3)
+        missing = evidence.missing if self.missing is None else self.missing
+        fitted = stage(
+            fit_ensemble,
+            graph=evidence.graph,
+            missing=missing,
+            seed=evidence.seed,
+            given=evidence.map,
+            networks=self.networks,
+            geometry=self.geometry,
+            closure=self.closure,
+        )
+        links = self.networks * evidence.links * (1 + 0.6 * odds_of(missing))
+        embedded = self.geometry * map_count(evidence.links) * evidence.links
+        cost = {"seconds": 0.3 + embedded * 1.5e-5 + links * 1e-6, "memory": links * 70}
+        return Ranker(fitted.hold().costing(**cost), score, seconds=self.networks * 4e-5)
 
 
 CHOICE = Completion

@@ -1,0 +1,120 @@
+"""The `paths` command, and its check of the methods on the user's own network."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from runner.commands.console import SHOWN_ROWS, Out, Plot, Seed, deliver, remark
+from runner.commands.graph_input import GraphFile, reads_graph
+from runner.commands.map_input import names_in
+from runner.commands.pair_input import AskedPairs, PairsFile, Source, Target
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from tasks.graph.graph import Graph
+
+_REASONS_SHOWN = 10
+_Missing = Annotated[
+    float | None,
+    typer.Option(help="The share of links that the graph lacks. Default: the map's, or 0.5."),
+]
+
+
+@reads_graph
+def paths(
+    graph: GraphFile,
+    source: Source = None,
+    target: Target = None,
+    pairs: PairsFile = None,
+    method: Annotated[str, typer.Option(help="Such as geodesic or network-degree.")] = "completion",
+    top: Annotated[int, typer.Option(min=1, help="How many nodes to list for a pair.")] = 30,
+    missing: _Missing = None,
+    map: Annotated[Path | None, typer.Option(help="A saved map, instead of embedding.")] = None,
+    seed: Seed = 0,
+    out: Out = None,
+    unanswered: Annotated[
+        Path | None, typer.Option(help="Write the pairs that have no answer here, with the reason.")
+    ] = None,
+    plot: Plot = None,
+) -> None:
+    """Which nodes probably carry the paths between two nodes of an incomplete network."""
+    from tasks.completion.finder import fit_paths
+    from tasks.geometry.map_files import load_map
+    from tasks.graph.reading.pairs import read_pairs
+    from tasks.paths.ranking import choose_method
+
+    asked, chosen = AskedPairs(source, target, pairs), choose_method(method)
+    network = _read(graph)
+    wanted = asked.read(network.labels) if pairs is None else read_pairs(pairs)
+    if not _any_known(wanted, network):
+        # Report the slip, with its line, before the fit.
+        network.positions(asked.read(network.labels).iloc[0])
+    given = None if map is None else load_map(map, network)
+    finder = fit_paths(network, chosen, missing=missing, network_map=given, seed=seed)
+    if missing is None:
+        remark(f"Assuming that {finder.missing:.0%} of the links are missing; --missing sets that.")
+    answers = finder.answer(wanted, top)
+    deliver(answers.nodes, out, most=top if len(wanted) == 1 else SHOWN_ROWS)
+    _explain(answers.unanswered, unanswered)
+    if plot is not None and answers.nodes.empty:
+        remark(f"Nothing to draw, so {plot} was not written.")
+    elif plot is not None:
+        from tasks.figures.path_nodes import MOST_PAIRS
+        from tasks.figures.style import save_figure
+
+        save_figure(finder.draw(answers.nodes), plot)
+        if (answers.nodes["rank"] == 1).sum() > MOST_PAIRS:
+            remark(f"{plot} shows the first {MOST_PAIRS} pairs.")
+
+
+@reads_graph
+def check_paths(
+    graph: GraphFile,
+    hide: Annotated[float, typer.Option(help="The share of the graph's links to hide.")] = 0.5,
+    methods: Annotated[
+        str | None, typer.Option(metavar="A,B", help="Default: the six quick methods.")
+    ] = None,
+    samples: Annotated[int, typer.Option(min=10, help="How many random pairs to try.")] = 300,
+    seed: Seed = 0,
+    out: Out = None,
+) -> None:
+    """How well each method of `paths` does on your network, with some of its links hidden."""
+    from tasks.completion.self_check import METHODS, check_methods
+
+    chosen = names_in(methods) if methods else METHODS
+    deliver(check_methods(_read(graph), chosen, hide=hide, pairs=samples, seed=seed), out)
+    remark(
+        f"Precision with {hide:.0%} of the links hidden, against the path nodes of the graph as "
+        "given. A method is clearly worse than the first if 'behind' exceeds 'margin'."
+    )
+
+
+def _read(graph: GraphFile) -> "Graph":
+    network = graph.read()
+    if network.weights is not None:
+        remark("Paths count hops here: the links' weights play no part.")
+    return network
+
+
+def _any_known(pairs: "pd.DataFrame", graph: "Graph") -> bool:
+    from tasks.graph.graph import find_labels
+
+    sources, targets = (find_labels(pairs[end], graph.labels) for end in ("source", "target"))
+    return bool(((sources >= 0) & (targets >= 0)).any())
+
+
+def _explain(unanswered: "pd.DataFrame", file: Path | None) -> None:
+    from tasks.table_files import write_table
+
+    for source, target, reason in unanswered.head(_REASONS_SHOWN).itertuples(index=False):
+        remark(f"No answer for {source} to {target}. {reason}")
+    if file is not None:
+        write_table(unanswered, file)
+    if len(unanswered) > _REASONS_SHOWN:
+        listing = file or "--unanswered FILE.csv"
+        remark(f"In all, {len(unanswered):,} pairs have no answer; {listing} lists them.")
+
+
+COMMANDS = [paths, check_paths]

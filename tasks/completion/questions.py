@@ -1,0 +1,60 @@
+"""The pairs that a user asks about, and why the data cannot answer some of them."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+import numpy as np
+
+from tasks.errors import InputError
+from tasks.graph.graph import Graph, find_labels, unknown_node
+from tasks.paths.relevance import Pairs, listed_pairs
+
+# Looking for close matches reads every label, so a batch full of unknown ones gets only a few.
+_MOST_SUGGESTIONS = 10
+
+
+@dataclass(frozen=True)
+class Question:
+    source: Hashable
+    target: Hashable
+    positions: tuple[int, int]
+    obstacle: str | None
+    """A sentence that says why there is no answer."""
+
+
+def questions(graph: Graph, components: np.ndarray, pairs: Pairs) -> list[Question]:
+    """Each distinct pair once, in order. If every pair has an unknown label, that is an error."""
+    listed = listed_pairs(pairs)
+    ends = [end for pair in listed for end in pair]
+    found = find_labels(ends, graph.labels)
+    unknown = list(dict.fromkeys(ends[place] for place in np.flatnonzero(found < 0)))
+    if unknown and (found.reshape(-1, 2) < 0).any(axis=1).all():
+        raise InputError(unknown_node(unknown[0], graph.labels))
+    absent = {label: f"There is no node {label!r}." for label in unknown}
+    absent |= {label: unknown_node(label, graph.labels) for label in unknown[:_MOST_SUGGESTIONS]}
+    sizes = np.bincount(components)
+    asked = {}
+    for given, (source, target) in zip(listed, found.reshape(-1, 2).tolist(), strict=True):
+        obstacle: str | None
+        if min(source, target) < 0:
+            names, obstacle = (given[0], given[1]), absent[given[0] if source < 0 else given[1]]
+        else:
+            names = graph.labels[source], graph.labels[target]
+            obstacle = _obstacle(names, components[[source, target]], sizes)
+        asked[names] = Question(*names, (source, target), obstacle)
+    return list(asked.values())
+
+
+def _obstacle(names: tuple[Hashable, ...], components: np.ndarray, sizes: np.ndarray) -> str | None:
+    if names[0] == names[1]:
+        return "The two ends are the same node."
+    outer = int(components.argmax())
+    name, size = str(names[outer]), sizes[components[outer]]
+    if size == 1:
+        return f"Cannot place {name!r}: it has no link."
+    if components[0] != components[1]:
+        return (
+            f"Cannot place {name!r}: it lies in a separate component of {size:,} nodes, "
+            f"which no observed link joins to {str(names[1 - outer])!r}."
+        )
+    return None

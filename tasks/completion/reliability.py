@@ -1,0 +1,57 @@
+"""Whether stated probabilities come true: one pair's forecasts, and measures over many."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tasks.completion.calibration import Calibration, best_nodes
+from tasks.protocol.stages import Rows
+from tasks.randomness import derive_seed, stream
+
+BINS = 10
+
+
+def forecast_pair(
+    item: int,
+    truth: Mapping[str, np.ndarray],
+    fitted: Any,
+    score: Callable[..., np.ndarray],
+    options: Mapping[str, Any],
+    seed: int,
+    calibration: Calibration,
+    top: int,
+) -> Rows:
+    """A row for each of the pair's best nodes: its probability, and whether it is a true one."""
+    source, target = int(truth["source"][0]), int(truth["target"][0])
+    pair_seed = derive_seed(seed, "scores", source, target)
+    scores = np.array(score(fitted, source, target, pair_seed, **options), float)
+    scores[[source, target]] = np.nan
+    nodes = best_nodes(scores, top, stream(pair_seed, "ties"))
+    return {
+        "pair": item,
+        "rank": np.arange(len(nodes[:top])) + 1,
+        "probability": calibration.probabilities(scores[nodes])[:top],
+        "true": np.isin(nodes[:top], truth["node"]),
+    }
+
+
+def reliability(forecasts: pd.DataFrame) -> pd.DataFrame:
+    """Ten bins of equal count: the mean `probability`, the share `true`, and the `count`."""
+    bins = (forecasts["probability"].rank(method="first") - 1) * BINS // len(forecasts)
+    means = forecasts.groupby(bins.to_numpy())
+    return means[["probability", "true"]].mean().assign(count=means.size())
+
+
+def forecast_measures(forecasts: pd.DataFrame) -> dict[str, float]:
+    """The rank-only predictor has hindsight: it says each rank's true share in these very rows."""
+    bins, true = reliability(forecasts), forecasts["true"].astype(float)
+    gaps = (bins["probability"] - bins["true"]).abs()
+    by_rank = true.groupby(forecasts["rank"]).transform("mean")
+    return {
+        "calibration error": float(gaps @ bins["count"] / len(forecasts)),
+        "worst bin": float(gaps.max()),
+        "Brier": float(((forecasts["probability"] - true) ** 2).mean()),
+        "Brier, rank only": float(((by_rank - true) ** 2).mean()),
+    }

@@ -1,0 +1,109 @@
+"""The completed networks and their score, against slow and obvious versions."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from tasks.arrays import read_only
+from tasks.completion.detours import Atlas
+from tasks.completion.ensemble import fit_ensemble, score
+from tasks.completion.support_kernel import sum_votes
+from tasks.geometry.sides import with_model
+from tasks.graph.damage import remove_links
+from tasks.graph.generators.directed_hyperbolic import RandomDirected
+from tasks.graph.generators.hyperbolic import RandomHyperbolic
+from tasks.graph.graph import Graph
+from tasks.paths.nearness import near_geodesic
+from tasks.paths.ranking import fit_method
+from tasks.paths.trials import thin
+from tasks.paths.truth import connected_core
+from tasks.statistics import precision_at
+
+GENERATORS = [RandomHyperbolic, RandomDirected]
+
+
+def arcs_of(side, network):
+    indptr, indices, alive = side[0][network].astype(int), side[1], side[2][0]
+    span = slice(indptr[0], indptr[-1])
+    return np.repeat(np.arange(len(indptr) - 1), np.diff(indptr)), indices[span], alive[span]
+
+
+@pytest.mark.parametrize("generator", GENERATORS)
+def test_votes_equal_igraphs_shortest_paths_trial_for_trial(generator):
+    graph = remove_links(generator(nodes=60, mean_degree=6).generate(1), 0.4)
+    ensemble = fit_ensemble(graph, 0.4, 0, networks=3, geometry=False)
+    source, target = map(int, connected_core(graph)[[0, -1]])
+    votes, expected = np.sqrt(np.arange(65.0)), np.zeros(60)
+    for network in range(3):
+        tails, heads, alive = arcs_of(ensemble.forward, network)
+        assert set(zip(*graph.links(), strict=True)) < set(zip(tails, heads, strict=True))
+        counts = np.zeros(60, int)
+        for trial in range(64):
+            kept = alive >> np.uint64(trial) & np.uint64(1) == 1
+            links = Graph.from_links(60, tails[kept], heads[kept], directed=True).to_igraph()
+            via = np.add(links.distances(source)[0], links.distances(target, mode="in")[0])
+            counts += np.isfinite(via) & (via == via[source])
+        counts[[source, target]] = 0
+        expected += votes[counts]
+    sides = [tuple(map(read_only, side or ensemble.forward)) for side in (None, ensemble.backward)]
+    assert expected.any()
+    np.testing.assert_allclose(sum_votes(*sides, read_only(votes), source, target), expected)
+
+
+@pytest.mark.parametrize("generator", GENERATORS)
+def test_detours_follow_the_mean_distance_to_the_geodesic(generator):
+    maps = [generator(nodes=200).graph_and_map(seed)[1] for seed in range(3)]
+    exact = np.mean([-near_geodesic(each, 0, 1) - np.log(2) for each in maps], axis=0)
+    np.testing.assert_allclose(Atlas.of(maps).detours(0, 1)[2:], exact[2:].clip(0), atol=0.05)
+
+
+@pytest.mark.parametrize("generator", GENERATORS)
+def test_completion_beats_hops_the_geodesic_and_degrees_alone(generator):
+    full = generator(nodes=600, mean_degree=8, temperature=0.3).generate(2)
+    observed, trials = remove_links(full, 0.5), thin(full)
+    pairs = np.random.default_rng(0).choice(connected_core(observed), (80, 2), replace=False)
+    truths = [trials.relevance(*pair) > 0.05 for pair in pairs]
+
+    def precision(method):
+        scores = fit_method(method, observed, missing=0.5)
+        found = [(scores(*pair), true) for pair, true in zip(pairs, truths, strict=True)]
+        return np.mean([precision_at(t.sum(), s[t], s[~t]) for s, t in found if t.any()])
+
+    rivals = "geodesic", "network-degree", {"name": "completion", "geometry": False, "closure": 0}
+    assert precision("completion") > max(map(precision, rivals)) + 0.02
+
+
+def test_with_nothing_missing_no_link_is_added():
+    graph = RandomHyperbolic(nodes=100, mean_degree=6).generate(0)
+    assert len(fit_ensemble(graph, 0, 0, networks=2).forward[1]) == 2 * len(graph.indices)
+
+
+def test_a_given_map_needs_no_link_law_and_may_lack_nodes():
+    graph, true_map = RandomHyperbolic(nodes=150, mean_degree=8).graph_and_map(0)
+    absent = np.where(np.arange(150) % 5, 0, np.nan)
+    partial = replace(true_map, r=true_map.r + absent, theta=true_map.theta + absent)
+    ensemble = fit_ensemble(graph, 0.3, 0, with_model(partial, np.nan, np.nan))
+    for pair in (0, 1), (1, 2):
+        assert np.isfinite(score(ensemble, *pair)[graph.degrees > 0]).all()
+
+
+SHAPES = {
+    "one link": ([0], [1]),
+    "star": ([0] * 7, range(1, 8)),
+    "chain": (range(7), range(1, 8)),
+    "matching": ([0, 2, 4], [1, 3, 5]),
+    "complete": np.nonzero(np.ones((8, 8))),
+}
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("directed", [False, True])
+@pytest.mark.parametrize("shape", SHAPES)
+def test_degenerate_graphs_get_finite_scores(shape, directed):
+    graph = Graph.from_links(9, *SHAPES[shape], directed=directed)
+    linked = graph.undirected().degrees > 0
+    for missing in 1e-9, 0.999:
+        ensemble = fit_ensemble(graph, missing, 0, networks=2)
+        np.testing.assert_array_equal(np.isfinite(score(ensemble, 0, 1)), linked)
+        assert np.isnan(score(ensemble, 0, 8)).all()
