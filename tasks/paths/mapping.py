@@ -1,9 +1,9 @@
 """The hyperbolic map of an observed graph, as a stage that every method shares."""
 
-from tasks.embedding.any_graph import embed_graph
+from tasks.embedding.stage import embedding_stage
 from tasks.geometry.sides import AnyMap
 from tasks.paths.method import Evidence
-from tasks.protocol.stages import Stage, stage
+from tasks.protocol.stages import Stage
 from tasks.randomness import derive_seed
 
 
@@ -12,5 +12,4 @@ def map_stage(evidence: Evidence, number: int = 0) -> Stage | AnyMap:
     if evidence.map is not None:
         return evidence.map
     seed = derive_seed(evidence.seed, "map", number)
-    embedded = stage(embed_graph, graph=evidence.graph, missing=evidence.missing, seed=seed)
-    return embedded.hold().costing(seconds=0.1 + evidence.links * 2e-5, memory=evidence.links * 900)
+    return embedding_stage(evidence.graph, evidence.links, missing=evidence.missing, seed=seed)
