@@ -22,21 +22,13 @@ from tasks.routing.scoring import scorer_for
 from tasks.routing.sources import read_routes
 from tasks.routing.topology import read_topology
 from tasks.table_files import write_tables
+from tests.benchmarks.mds import timed
 from tests.benchmarks.reading import peak_gigabytes
 from tests.routing.oracle import score_of, stretch_of
 
 DATA = Path(os.environ["GEODESICA_DATA"])
 TOPOLOGY = DATA / "internet/20161101.as-rel.txt.bz2"
 RIB = DATA / "bgp/routeviews.route-views.jinx.ribs.1401487200.bz2"
-
-
-def timed(work, repeats):
-    seconds = []
-    for _ in range(repeats):
-        start = time.process_time()
-        result = work()
-        seconds.append(time.process_time() - start)
-    return result, min(seconds)
 
 
 def compare(scorer, texts, name):
