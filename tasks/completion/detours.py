@@ -36,8 +36,8 @@ class Atlas:
             return None
         incoming = self.outgoing if self.incoming is None else self.incoming
         points = read_only(self.outgoing), read_only(incoming)
-        product: np.ndarray = detour_product(*points, start, end)
-        return np.clip(np.log(product) / (2 * len(self.outgoing)), 0, _FARTHEST)
+        total: np.ndarray = np.log(detour_product(*points, start, end))
+        return (total / (2 * len(self.outgoing))).clip(0, _FARTHEST)
 
 
 def _points(side: HyperbolicMap, nodes: np.ndarray) -> np.ndarray:
