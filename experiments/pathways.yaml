@@ -22,10 +22,11 @@ experiments:
         - {path: ppi/enrichr.GO_Biological_Process_2021.gmt.gz, published: Enrichr's libraries}
         - {path: ppi/enrichr.KEGG_2016.gmt, published: Enrichr's libraries}
       method: geodesic
+      maps: 1
       replicates: 5
     description: >-
       The enzyme classes are model-labelled from the gene symbols; whatever is not E1 or E2
-      counts as E3. Each replicate has maps of its own.
+      counts as E3. Each replicate has a map of its own.
     set: KEGG_UBIQUITIN_MEDIATED_PROTEOLYSIS
     classes: data/ubiquitin-classes.csv
   tgf-beta:

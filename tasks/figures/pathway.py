@@ -78,17 +78,14 @@ def _mark(axes: Axes, genes: pd.DataFrame, colour: str, label: str | None, **dot
 
 
 def _mark_clusters(axes: Axes, candidates: pd.DataFrame, enrichment: pd.DataFrame | None) -> None:
-    """A candidate in several clusters is coloured by the last, lest the first hide them all."""
+    """By each cluster's best term. The narrowest wins a gene, lest the widest hide the rest."""
     if enrichment is None or enrichment.empty or enrichment["cluster"].isna().all():
         _mark(axes, candidates, _COLOURS[0], "candidates")
         return
     leading = enrichment.dropna(subset="cluster").drop_duplicates("cluster").head(_CLUSTERS)
-    best = np.array(
-        [
-            max((number for number in map(int, own.split()) if number <= _CLUSTERS), default=0)
-            for own in candidates["clusters"]
-        ]
-    )
+    best = np.zeros(len(candidates))
+    for term in leading.sort_values("overlap", ascending=False).itertuples():
+        best[[f" {name} " in f" {term.genes} " for name in candidates["name"]]] = term.cluster
     _mark(axes, candidates[best == 0], PALETTE[6], "other candidates")
     for colour, cluster, term in zip(_COLOURS, leading["cluster"], leading["term"], strict=False):
         name = shorten(term.replace("_", " "), 75, placeholder="…")

@@ -12,22 +12,18 @@ from tasks.figures.style import method_colour, new_figure, styled
 from tasks.pathways import stages
 from tasks.pathways.gene_lists import read_gene_sets
 from tasks.pathways.interactome import interactome_of
-from tasks.pathways.ranking import RESTART, Method
-from tasks.protocol.graph_source import GraphOption
+from tasks.pathways.options import RankingOptions
+from tasks.pathways.ranking import Method
 from tasks.protocol.input_file import InputFile
 from tasks.protocol.stages import for_each, stage
-from tasks.protocol.study import Output, Picture, Results, Study, StudyOptions, Summary
+from tasks.protocol.study import Output, Picture, Results, Study, Summary
 from tasks.statistics import paired_differences, summarise
 from tasks.sweep_cases import by_case
 
 
-class GeneRecovery(StudyOptions):
-    graph: GraphOption
-    """The interactions. With `transform: similarity`, the maps show their similarity network."""
+class GeneRecovery(RankingOptions):
     gene_sets: InputFile
     """A GMT file of pathways."""
-    gene_table: InputFile | None = None
-    """An alias table, if the pathways and the graph use different kinds of id."""
     half: Literal["all", "odd", "even"] = "all"
     """Which pathways, by their place in the file: tune on one half, and confirm on the other."""
     pathways: PositiveInt | None = None
@@ -39,9 +35,6 @@ class GeneRecovery(StudyOptions):
     """The share of a pathway's genes that is hidden."""
     splits: PositiveInt = 5
     """How often each pathway is split at random."""
-    top: PositiveInt = 100
-    maps: PositiveInt = 4
-    restart: Annotated[float, Field(ge=0.01, lt=1)] = RESTART
 
 
 def outputs(case: GeneRecovery) -> Iterator[Output]:

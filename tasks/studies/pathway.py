@@ -1,44 +1,36 @@
 """One pathway: its geodesic and whether that is real, its candidates and their functions."""
 
 from collections.abc import Iterator
-from typing import Annotated
 
 import pandas as pd
-from pydantic import Field, PositiveInt
+from pydantic import PositiveInt
 
 from tasks.figures.pathway import pathway_figure
 from tasks.pathways import stages
 from tasks.pathways.geodesic import Geodesic
+from tasks.pathways.options import RankingOptions
 from tasks.pathways.pathway import find_pathway
-from tasks.pathways.ranking import RESTART, Method
-from tasks.protocol.graph_source import GraphOption
+from tasks.pathways.ranking import Method
 from tasks.protocol.input_file import InputFile
 from tasks.protocol.stages import stage
-from tasks.protocol.study import Output, Picture, Results, Study, StudyOptions, Summary
+from tasks.protocol.study import Output, Picture, Results, Study, Summary
 from tasks.sweep_cases import Case, by_case
 
 _PARTS = ("genes", "alignment", "branches", "enrichment", "geodesic", "members", "map")
 
 
-class PathwayCase(StudyOptions):
-    graph: GraphOption
-    """The interactions. With `transform: similarity`, the maps show their similarity network."""
+class PathwayCase(RankingOptions):
     genes: InputFile
     """A list of genes, or a GMT file."""
     set: str | None = None
     """The pathway's name in the GMT file."""
-    gene_table: InputFile | None = None
-    """An alias table, if the genes and the graph use different kinds of id."""
     classes: InputFile | None = None
     """Genes and their classes, to test the geodesic's branches with."""
     enrich: tuple[InputFile, ...] = ()
     """GMT files of terms to test the candidates for."""
     method: Method = "combined"
-    top: PositiveInt = 100
-    maps: PositiveInt = 4
     nulls: PositiveInt = 199
     """Random gene sets for each p-value."""
-    restart: Annotated[float, Field(ge=0.01, lt=1)] = RESTART
 
 
 def outputs(case: PathwayCase) -> Iterator[Output]:
