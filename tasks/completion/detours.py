@@ -41,7 +41,6 @@ class Atlas:
 
 
 def _points(side: HyperbolicMap, nodes: np.ndarray) -> np.ndarray:
-    r, theta = side.point(nodes)
     # Single precision holds exp(r) up to a radius of 88, far beyond any fitted map's.
-    r = np.minimum(r, 80)
+    r, theta = np.minimum(side.r[nodes], 80), side.theta[nodes]
     return np.array([np.sin(theta / 2), np.cos(theta / 2), np.exp(r), np.exp(-r)], np.float32)
