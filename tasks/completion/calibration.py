@@ -13,7 +13,7 @@ from tasks.paths.methods.completion import Completion
 from tasks.paths.ranking import fit_method
 from tasks.randomness import derive_seed, stream
 
-_PAIRS, _TOP, _MOST_HIDDEN = 300, 100, 0.5
+_PAIRS, _TOP, _MOST_HIDDEN, _NO_TRUST = 300, 100, 0.5, 0.9
 # Completion's score is nearly a probability already, so little evidence leaves it as it is.
 _PRIOR, _PRIOR_WEIGHT = np.array([0.0, 1.0]), 5.0
 
@@ -49,7 +49,11 @@ def calibrate(method: Method, graph: Graph, missing: float, seed: int) -> Calibr
         outcomes.append(np.isin(best[:_TOP], true_nodes))
     if by_rank and not any(map(len, odds)):
         return Calibration(np.nan, np.nan, by_rank)
-    return Calibration(*logistic_fit(np.concatenate(odds), np.concatenate(outcomes)), by_rank)
+    curve = np.array(logistic_fit(np.concatenate(odds), np.concatenate(outcomes)))
+    # A graph that has lost most links is too broken to stand in for a complete one.
+    trust = 1.0 if by_rank else np.interp(missing, [_MOST_HIDDEN, _NO_TRUST], [1, 0])
+    intercept, slope = _PRIOR + trust * (curve - _PRIOR)
+    return Calibration(float(intercept), float(slope), by_rank)
 
 
 def best_nodes(scores: np.ndarray, top: int, rng: np.random.Generator) -> np.ndarray:
