@@ -49,7 +49,9 @@ def test_each_method_finds_the_rest_of_a_module(graph, maps, method):
     assert found["score"].is_monotonic_decreasing
     assert len(HIDDEN & set(found["node"])) >= 9
     assert not set(SHOWN) & set(found["node"])
-    assert found["stability"][:5].min() == 1
+    alone = [find_pathway(graph, SHOWN, method=method, top=15, maps=[m], nulls=0) for m in maps]
+    picked = [found["node"].isin(each.candidates["node"]) for each in alone]
+    np.testing.assert_array_equal(found["stability"], np.mean(picked, axis=0))
 
 
 def test_one_gene_needs_no_geodesic(graph, maps):
@@ -144,7 +146,7 @@ def test_shipped_campaigns(cli, data, tmp_path):
         assert done.status == 0, done.err
         return pd.read_parquet(tmp_path / name / "tables" / f"{table}.parquet")
 
-    terms = run("pathways", "ubiquitin-enrichment", "replicates=1", "nulls=3")
+    terms = run("pathways", "ubiquitin-enrichment", "replicates=1", "nulls=3", "method=combined")
     assert "ubiquitin" in terms["term"][0].lower()
     recall = run("gene-recovery", "menche", "pathways=10", "splits=1").groupby("method")["recall"]
     assert recall.mean()["combined"] > recall.mean()["random-walk"] > recall.mean()["degree"]
