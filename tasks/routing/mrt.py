@@ -1,27 +1,26 @@
-"""MRT archives (RFC 6396), decoded by ftlbgp.
+"""MRT archives (RFC 6396), decoded record by record by mrtparse."""
 
-ftlbgp reads only named files, and passes over a stream that breaks between two records. So whole
-records are handed to it a block at a time, which also lets MRT arrive through a pipe.
-"""
-
+import io
+import signal
 import struct
-import tempfile
 from collections.abc import Iterator
-from functools import cache, partial
-from pathlib import Path
+from functools import cache
+from typing import Any
 
 import pandas as pd
 
-from tasks.routing.as4_path import with_as4_path
 from tasks.routing.as_paths import AS_TRANS
-from tasks.routing.records import DAMAGED, STATE_CHANGES, WITHDRAWALS, Tally, path_text, route_batch
+from tasks.routing.records import DAMAGED, STATE_CHANGES, WITHDRAWALS, Tally, route_batch
 
 _HEADER = struct.Struct(">4xHHI")
-_MESSAGE_TYPES = {5, 16, 17}
-_BGP_TYPES = {12, 13, *_MESSAGE_TYPES}
+_BGP_TYPES = {12, 13, 16, 17}
 _OTHER_TYPES = {11, 32, 33, 48, 49}
-_PEER_TABLE = (13, 1)
 _LONGEST_RECORD = 16 * 65535
+
+_AS_PATH, _AGGREGATOR, _REACHED, _UNREACHED, _AS4_PATH, _AS4_AGGREGATOR = 2, 7, 14, 15, 17, 18
+# A set, a sequence, and the same within a confederation, as bgpdump prints them.
+_SET, _SEQUENCE = 1, 2
+_SPELLINGS = {_SET: "{,}", 3: "( )", 4: "[,]"}
 
 
 def is_mrt(opening: bytes) -> bool:
@@ -31,74 +30,98 @@ def is_mrt(opening: bytes) -> bool:
 def mrt_batches(name: str, blocks: Iterator[bytes], tally: Tally) -> Iterator[pd.DataFrame]:
     done = 0
     try:
-        for part in _whole_records(blocks):
-            routes, done = _decode(part, done, tally)
+        for records in _whole_records(blocks):
+            routes = []
+            for record in records:
+                pathless, announced = _decode(record)
+                tally.pathless.update(pathless)
+                done += len(pathless)
+                routes += [(number, *route) for number, route in enumerate(announced, done + 1)]
+                done += len(announced)
             if routes:
                 yield route_batch(name, *zip(*routes, strict=True))
     except EOFError:
         tally.cut_off(f"{name}, after record {done:,}")
 
 
-def _whole_records(blocks: Iterator[bytes]) -> Iterator[bytes]:
-    """Runs of whole records, each under the table of peers that a RIB's entries refer to."""
-    rest = peers = b""
+def _whole_records(blocks: Iterator[bytes]) -> Iterator[list[bytes]]:
+    """Each block's BGP records. EOFError follows the last whole one of a cut-off file."""
+    rest = b""
     for block in blocks:
-        data, start, end, damaged = rest + block, 0, 0, False
-        while end + _HEADER.size <= len(data):
-            kind, subtype, length = _HEADER.unpack_from(data, end)
+        data, records, start, damaged = rest + block, [], 0, False
+        while start + _HEADER.size <= len(data):
+            kind, _, length = _HEADER.unpack_from(data, start)
             damaged = not (0 < length <= _LONGEST_RECORD and kind in _BGP_TYPES | _OTHER_TYPES)
-            after = end + _HEADER.size + length
-            if damaged or after > len(data):
+            end = start + _HEADER.size + length
+            if damaged or end > len(data):
                 break
-            if (kind, subtype) == _PEER_TABLE:
-                yield peers + data[start:end]
-                peers, start = data[end:after], after
-            end = after
-        yield peers + data[start:end]
+            if kind in _BGP_TYPES:
+                records.append(data[start:end])
+            start = end
+        yield records
         if damaged:
             raise EOFError
-        rest = data[end:]
+        rest = data[start:]
     if rest:
         raise EOFError
 
 
-def _decode(part: bytes, done: int, tally: Tally) -> tuple[list[tuple], int]:
-    from ftlbgp import BgpParser
-    from ftlbgp.model.error import FtlError
+@cache
+def _reader() -> Any:
+    # On import, mrtparse makes any broken pipe end the process, a notebook's too.
+    handler = signal.getsignal(signal.SIGPIPE)
+    from mrtparse import Reader
 
-    kinds, route = BgpParser.bgp.records, BgpParser.bgp.route
-    wanted = route.type | route.human.source | route.sequence | route.timestamp
-    parser = BgpParser(
-        bgp_records=kinds.route | kinds.state_change | kinds.error,
-        bgp_route=wanted | route.human.prefix | route.aspath,
-    )
-    routes, text_of, messages = [], cache(path_text), cache(partial(_messages, part))
-    with tempfile.TemporaryDirectory() as folder, parser as parse:
-        file = Path(folder, "part.mrt")
-        file.write_bytes(part)
-        try:
-            for record in parse(str(file)):
-                done += 1
-                if record.type != kinds.route:
-                    tally.pathless[DAMAGED if record.type == kinds.error else STATE_CHANGES] += 1
-                elif record.source == "withdraw":
-                    tally.pathless[WITHDRAWALS] += 1
-                else:
-                    path = record.aspath or ()
-                    if AS_TRANS in path and record.source == "announce":
-                        path = with_as4_path(path, messages()[record.sequence - 1])
-                    routes.append((done, text_of(path), record.prefix, record.timestamp))
-        except FtlError as error:
-            raise EOFError from error
-    return routes, done
+    signal.signal(signal.SIGPIPE, handler)
+    return Reader
 
 
-def _messages(part: bytes) -> list[bytes]:
-    """The records that ftlbgp counts in `sequence`."""
-    found, start = [], 0
-    while start < len(part):
-        kind, _, length = _HEADER.unpack_from(part, start)
-        start += _HEADER.size + length
-        if kind in _MESSAGE_TYPES:
-            found.append(part[start - length : start])
-    return found
+def _decode(record: bytes) -> tuple[list[str], list[tuple[str, str, int]]]:
+    """What the record holds without a path, and the path, prefix and time of each route."""
+    reader = next(_reader()(io.BytesIO(record)))
+    if reader.err:
+        return [DAMAGED], []
+    data = reader.data
+    (time,) = data["timestamp"]
+    if "new_state" in data:
+        return [STATE_CHANGES], []
+    if "prefix" in data:
+        entries, prefix = data.get("rib_entries", [data]), _prefix(data)
+        return [], [(_path(_attributes(entry)), prefix, time) for entry in entries]
+    update = data.get("bgp_message", {})
+    found = _attributes(update)
+    withdrawn = [each.get("withdrawn_routes", []) for each in (update, found.get(_UNREACHED, {}))]
+    reached = [*update.get("nlri", []), *found.get(_REACHED, {}).get("nlri", [])]
+    path = _path(found)
+    routes = [(path, _prefix(each), time) for each in reached]
+    return [WITHDRAWALS] * sum(map(len, withdrawn)), routes
+
+
+def _prefix(entry: dict) -> str:
+    return f"{entry['prefix']}/{entry['length']}"
+
+
+def _attributes(entry: dict) -> dict[int, Any]:
+    return {next(iter(each["type"])): each["value"] for each in entry.get("path_attributes", [])}
+
+
+def _path(attributes: dict[int, Any]) -> str:
+    """AS_PATH, with the 32-bit numbers of AS4_PATH restored as RFC 6793 says."""
+    hops, restored = (_hops(attributes.get(kind, [])) for kind in (_AS_PATH, _AS4_PATH))
+    aggregator = int(attributes.get(_AGGREGATOR, {}).get("as", AS_TRANS))
+    outdated = _AS4_AGGREGATOR in attributes and aggregator != AS_TRANS
+    if restored and not outdated and len(restored) <= len(hops):
+        hops[-len(restored) :] = restored
+    return " ".join(hops)
+
+
+def _hops(segments: list[dict]) -> list[str]:
+    hops = []
+    for segment in segments:
+        (kind,) = segment["type"]
+        if kind == _SEQUENCE:
+            hops += segment["value"]
+        else:
+            opening, separator, closing = _SPELLINGS.get(kind, "?,?")
+            hops.append(opening + separator.join(segment["value"]) + closing)
+    return hops

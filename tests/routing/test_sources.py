@@ -3,8 +3,8 @@ import contextlib
 import gzip
 import json
 import random
-import re
 import shutil
+import signal
 import subprocess
 
 import pytest
@@ -59,6 +59,14 @@ def test_32_bit_numbers_are_restored_whatever_their_bytes(tmp_path, hidden):
     old = mrt_update([(2, [7, 8, *[23456] * 3])], as4_path=[(2, [8, *[hidden] * 3])])
     paths, _ = read(saved(tmp_path, FILES["mrt"] + old + mrt_update([(2, [7, 23456])])))
     assert paths == [*PATHS, f"7 8 {hidden} {hidden} {hidden}", "7 23456"]
+
+
+def test_sets_keep_their_order_and_confederations_are_marked(tmp_path):
+    update = mrt_update([(3, [5, 4]), (4, [3, 2]), (2, [7, 8]), (1, [10, 9])])
+    paths, _ = read(saved(tmp_path, update))
+    assert paths == ["(5 4) [3,2] 7 8 {10,9}"]
+    assert clean_paths(paths).paths[0].tolist() == [7, 8]
+    assert signal.getsignal(signal.SIGPIPE) == signal.SIG_IGN
 
 
 def test_plain_paths_keep_their_lines(tmp_path):
@@ -121,15 +129,9 @@ def test_fuzzed_files_give_routes_or_a_message(tmp_path, name):
     ],
 )
 def test_mrt_equals_bgpdump(data, name, count, withdrawals):
-    def sorted_set(match):
-        return "{" + ",".join(sorted(set(match[1].split(",")), key=int)) + "}"
-
     dumped = subprocess.run(["bgpdump", "-m", data / "bgp" / name], capture_output=True, text=True)
     rows = (line.split("|") for line in dumped.stdout.splitlines())
     expected = [(row[5], row[6]) for row in rows if row[2] in ("A", "B")]
-    expected = [
-        (at, re.sub("{(.*?)}", sorted_set, path) if "{" in path else path) for at, path in expected
-    ]
     tally, found = Tally(), []
     for batch in route_batches(data / "bgp" / name, tally):
         found += zip(batch["prefix"].tolist(), batch["path"].tolist(), strict=True)
