@@ -29,9 +29,11 @@ def fit(
 ) -> None:
     """Say whether a network is geometric: does a map explain more than its degrees do?"""
     from tasks.geometry.map_files import load_map
+    from tasks.geometry.maps import DirectedMap
     from tasks.validation.report import fit_report
 
-    network = graph.read()
+    directed_map = map_file is not None and isinstance(load_map(map_file), DirectedMap)
+    network = graph.read(directed=graph.options["directed"] or directed_map)
     given = load_map(map_file, network) if map_file else None
     report = fit_report(
         network, given, missing=missing, held_out=held_out, samples=samples, seed=seed

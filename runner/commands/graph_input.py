@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from runner.commands.console import remark
+from runner.commands.overwriting import keeps_inputs
 from tasks.errors import InputError
 
 if TYPE_CHECKING:
@@ -117,6 +118,7 @@ def reads_graph(command: Callable[..., None]) -> Callable[..., None]:
     argument = Annotated[Path, typer.Argument(help="A network file, or as-22july06.")]
     parameters = [first.replace(annotation=argument), *own, *reading.values()]
 
+    @keeps_inputs
     @wraps(command)
     def with_graph(graph: Path, **given: Any) -> None:
         options = {name: given.pop(name) for name in reading}

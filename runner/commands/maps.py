@@ -8,9 +8,11 @@ import typer
 from runner.commands.console import Out, deliver, remark, show
 from runner.commands.graph_input import GraphFile
 from runner.commands.map_input import MapFile, MapOut, graph_for_map, may_read_graph, names_in
+from runner.commands.overwriting import keeps_inputs
 from runner.commands.pair_input import AskedPairs, PairsFile, Source, Target
 
 
+@keeps_inputs
 def links(
     map_file: MapFile,
     source: Source = None,
@@ -36,6 +38,7 @@ def links(
     deliver(table, out)
 
 
+@keeps_inputs
 def align(
     map_file: MapFile,
     reference: Annotated[Path, typer.Argument(help="The map to turn it onto.")],

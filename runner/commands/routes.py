@@ -8,6 +8,7 @@ import typer
 
 from runner.commands.console import SHOWN_ROWS, Out, Plot, Seed, deliver, printable, remark
 from runner.commands.graph_input import GraphFile, reads_graph
+from runner.commands.overwriting import keeps_inputs
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -90,6 +91,7 @@ def routes(
         save_figure(sample_figure(stream.judge.scorer, sample.extremes()), plot)
 
 
+@keeps_inputs
 def topology(paths: RouteFiles, out: Out = None) -> None:
     """List the AS links in a RIB or other routes: a topology for those who have no other."""
     from tasks.routing.records import Tally

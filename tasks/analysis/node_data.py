@@ -40,7 +40,7 @@ def numbers_in(known: pd.DataFrame, names: Sequence[str], placed: np.ndarray) ->
     """The named columns, which must hold numbers."""
     numbers = pd.DataFrame(index=known.index)
     for name in names:
-        column = _column(known, name, placed)
+        column = _column(known, name, placed, FEWEST_KNOWN)
         numbers[name] = pd.to_numeric(column, errors="coerce").astype(float)
         if len(text := column[numbers[name].isna() & column.notna()]):
             raise InputError(
@@ -50,12 +50,14 @@ def numbers_in(known: pd.DataFrame, names: Sequence[str], placed: np.ndarray) ->
     return numbers
 
 
-def text_in(known: pd.DataFrame, name: str, placed: np.ndarray) -> pd.Series:
-    """The named column as text."""
-    return _column(known, name, placed).convert_dtypes().astype("str")
+def text_in(
+    known: pd.DataFrame, name: str, placed: np.ndarray, fewest: int = FEWEST_KNOWN
+) -> pd.Series:
+    """The named column as text, which `fewest` of the placed nodes must have."""
+    return _column(known, name, placed, fewest).convert_dtypes().astype("str")
 
 
-def _column(known: pd.DataFrame, name: str, placed: np.ndarray) -> pd.Series:
+def _column(known: pd.DataFrame, name: str, placed: np.ndarray, fewest: int) -> pd.Series:
     alike = [each for each in known if each == name] or [
         each for each in known if fold(each) == fold(name)
     ]
@@ -63,10 +65,10 @@ def _column(known: pd.DataFrame, name: str, placed: np.ndarray) -> pd.Series:
         advice = suggestion(name, known) if len(known.columns) else "Give a table of node data."
         raise InputError(f"The nodes have no column {name!r}. {advice}")
     column = known[alike[0]].mask(known[alike[0]] == "")
-    if (count := int(column[placed].notna().sum())) < FEWEST_KNOWN:
+    if (count := int(column[placed].notna().sum())) < fewest:
         raise InputError(
-            f"The column {name!r} has a value for {count} of the map's nodes. Check that the "
-            "table names its nodes as the map does."
+            f"The column {name!r} has a value for {count} of the map's nodes, and needs "
+            f"{fewest}. Check that the table names its nodes as the map does."
         )
     return column
 

@@ -49,7 +49,7 @@ def draw_map(
     colours: str | np.ndarray = "#3D6A94"
     if groups is not None:
         colours, legend = group_colours(
-            text_in(rows_for(labels, groups.to_frame("group")), "group", placed)
+            text_in(rows_for(labels, groups.to_frame("group")), "group", placed, fewest=1)
         )
         figure.legend(handles=legend, loc="outside lower center", ncols=3 * len(each_side))
     for panel, (suffix, side) in zip(axes, each_side.items(), strict=False):

@@ -95,3 +95,11 @@ def test_mistakes_end_with_one_message(cli, made, arguments, message):
     done = cli(*arguments)
     assert done.status == 1
     assert message in done.err
+
+
+def test_a_directed_map_sets_the_direction_and_one_node_can_be_coloured(cli, tmp_path):
+    graph, truth, groups = (tmp_path / name for name in ("g.csv", "m.csv", "groups.csv"))
+    cli("generate", "--nodes", 60, "--directed", "--out", graph, "--map", truth)
+    assert "Verdict" in cli("fit", graph, "--map", truth, "--samples", 1).out
+    groups.write_text("node,group\n1,mine\n")
+    assert cli("draw", truth, "--groups", groups, "--out", tmp_path / "map.png").status == 0
