@@ -10,12 +10,18 @@ _OPPOSITES = [
     ("exporter", "importer"), ("pre", "post"), ("presynaptic", "postsynaptic"), ("tail", "head"),
     ("init", "term"), ("start", "end"), ("citing", "cited"), ("bait", "prey"),
     ("provider", "customer"), ("parent", "child"), ("follower", "followee"),
+    ("regulator", "target"), ("tf", "target"), ("ligand", "receptor"), ("kinase", "substrate"),
+    ("predator", "prey"), ("caller", "callee"), ("ego", "alter"), ("subject", "object"),
+    ("employee", "manager"), ("seller", "buyer"), ("supplier", "customer"), ("von", "nach"),
+    ("quelle", "ziel"), ("start", "ziel"), ("origen", "destino"), ("origem", "destino"),
+    ("origine", "destination"), ("source", "cible"),
 ]  # fmt: skip
 _COUNTERS = [("1", "2"), ("a", "b"), ("u", "v"), ("i", "j"), ("o", "d"), ("x", "y")]
 _NODE_WORDS = {
     "node", "nodes", "vertex", "id", "name", "label", "protein", "gene", "symbol", "interactor",
     "neuron", "as", "asn", "user", "person", "author", "actor", "character", "country", "iso",
     "city", "airport", "station", "word", "item", "entity", "partner", "friend", "column", "col",
+    "regulator", "drug", "disease", "species", "neighbor", "neighbour", "edge", "link", "next",
 }  # fmt: skip
 _VALUE_WORDS = {
     "weight", "weights", "length", "distance", "cost", "score", "count", "value", "flow", "time",
@@ -47,6 +53,18 @@ def end_pairs(names: Sequence[str]) -> list[tuple[int, int]]:
             if first in own and other in position:
                 pairs.append((place, position[other]))
     return pairs
+
+
+def are_placeholders(names: Sequence[str], labels: Iterable[str]) -> bool:
+    """Whether two names are such as `u,v` or R's `V1,V2`, and no label is of that kind."""
+    first, second = (name.casefold() for name in names)
+    if (first, second) == ("u", "v") or first in ("id", "node"):
+        return True
+    if (first, second) in _COUNTERS[1:]:
+        return not any(len(label) == 1 for label in labels)
+    if re.fullmatch("[a-z]1", first) and second == f"{first[0]}2":
+        return not any(re.fullmatch(r"[A-Za-z]\d+", label) for label in labels)
+    return False
 
 
 def is_column_word(name: str) -> bool:

@@ -7,7 +7,13 @@ import numpy as np
 import pandas as pd
 
 from tasks.graph.reading.cells import MISSING, NUMBER, looks_numeric
-from tasks.graph.reading.column_names import end_pairs, fold, is_column_word, words_of
+from tasks.graph.reading.column_names import (
+    are_placeholders,
+    end_pairs,
+    fold,
+    is_column_word,
+    words_of,
+)
 
 _MOST_TITLE_ROWS = 20
 _SAMPLE_ROWS = 200
@@ -41,7 +47,21 @@ def find_header(
     while titles < len(top) - 1 and _is_title(rows, titles, top, widths[titles], usual):
         titles += 1
     named = bool(wanted) and wanted <= set(map(fold, top[titles]))
-    return titles, bool(header) or named or _stands_out(rows, titles, top[titles])
+    if header or named:
+        return titles, True
+    unlike = _stands_out(rows, titles, top[titles]) or _holds_placeholders(
+        rows, titles, top[titles]
+    )
+    return titles, unlike
+
+
+def _holds_placeholders(rows: pd.DataFrame, place: int, cells: list[str]) -> bool:
+    columns = [column for column, cell in enumerate(cells) if cell][:2]
+    labels = rows.iloc[place + 1 : place + _SAMPLE_ROWS, columns].to_numpy().ravel()
+    names = [cells[column] for column in columns]
+    if len(names) < 2 or not len(labels):
+        return False
+    return are_placeholders(names, labels) and not _recurs(rows, place, names)
 
 
 def _names_the_ends(rows: pd.DataFrame, place: int, cells: list[str]) -> bool:
@@ -64,7 +84,9 @@ def _is_title(rows: pd.DataFrame, place: int, top: list[list[str]], width: int, 
     # Of two rows of words above values, the upper one is a title.
     if len(filled) < 2 or _stands_out(rows, place + 1, top[place + 1]):
         return not _recurs(rows, place, filled[:2])
-    return width > usual and _stands_out(rows, place, top[place])
+    # Between blanks, a header such as `Protein A Protein B` has too many fields to be used.
+    split_names = is_column_word(filled[0]) and filled[0] in filled[1:]
+    return width > usual and (split_names or _stands_out(rows, place, top[place]))
 
 
 def _stands_out(rows: pd.DataFrame, place: int, cells: list[str]) -> bool:

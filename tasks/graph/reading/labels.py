@@ -62,6 +62,11 @@ def canonical_order(labels: pd.Index) -> tuple[np.ndarray, pd.Index]:
 
 def lookalikes(labels: pd.Index) -> list[str]:
     """A remark if some labels are probably one node, typed in two ways."""
+    if labels.dtype == object and (alike := labels[labels.map(str).duplicated(keep=False)]).size:
+        return [
+            f"Labels of different types, such as {alike[0]!r} and {alike[1]!r}, stay different "
+            "nodes; give them one type to join them."
+        ]
     if labels.dtype != "str" or labels.str.isdecimal().all():
         return []
     whole = labels.str.isdecimal()

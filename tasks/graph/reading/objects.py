@@ -1,9 +1,10 @@
-"""Graphs that are already in Python: igraph, NetworkX, scipy and pandas."""
+"""Graphs that are already in Python: igraph, NetworkX, scipy, pandas and plain lists."""
 
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_list_like
 from scipy import sparse
 
 from tasks.errors import InputError
@@ -23,11 +24,20 @@ def object_listing(source: Any, options: ReadOptions) -> Listing:
         return _from_matrix(source)
     if "igraph" in libraries:
         return _from_igraph(source)
-    if "networkx" in libraries:
+    if "networkx" in libraries and hasattr(source, "is_directed"):
         return _from_networkx(source)
+    if isinstance(source, np.ndarray) and source.ndim == 2 and len(set(source.shape)) == 1:
+        raise InputError(
+            "A square array could hold links or be an adjacency matrix. Wrap it in "
+            "pandas.DataFrame for the one, or in scipy.sparse.csr_array for the other."
+        )
+    if is_list_like(source) and not isinstance(source, dict):
+        rows = list(source)
+        if rows and all(isinstance(row, tuple | list | np.ndarray) for row in rows):
+            return table_listing("list", frame_cells("The list", pd.DataFrame(rows)), options)
     raise InputError(
         f"Cannot read a graph from a {type(source).__name__}. Give a file name, an igraph or "
-        "NetworkX graph, a scipy sparse matrix, or a DataFrame with one link a row."
+        "NetworkX graph, a scipy sparse matrix, or a DataFrame or list with one link a row."
     )
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 
 from tasks.errors import InputError
 from tasks.graph.graph import find_labels, unknown_node
-from tasks.graph.reading.formats.edge_list import choose_ends, refuse_total_row
+from tasks.graph.reading.ends import choose_ends, refuse_total_row
 from tasks.graph.reading.table import read_cells
 
 

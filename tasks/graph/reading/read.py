@@ -17,7 +17,7 @@ from tasks.graph.reading.options import ReadOptions
 
 
 def read_graph(source: Any, **options: Any) -> Graph:
-    """Read a network file, an igraph or NetworkX graph, a sparse matrix or a DataFrame of links.
+    """Read a network file, an igraph or NetworkX graph, a sparse matrix, or rows of links.
 
     `options` are those of `ReadOptions`. Nodes keep the user's labels, in sorted order. What the
     user should know, such as an unused direction or weight, is logged as a warning. A `Graph`

@@ -61,14 +61,18 @@ def find_separator(lines: list[str], origin: str) -> str:
 
 
 def _likeliest(marks: list[str], lines: list[str]) -> list[str]:
-    """Prefer a mark that splits evenly, then one that leaves no rival in the first two fields."""
+    """Prefer a mark that splits evenly, then one that leaves no rival in the first two fields.
 
-    def merit(mark: str) -> tuple[bool, bool]:
+    Last, a comma that a space always follows is punctuation, as in `Doe, J.;Roe, R.`
+    """
+
+    def merit(mark: str) -> tuple[bool, bool, bool]:
         rivals = set(marks) - {mark}
         # Bars also stand inside labels, as in `sp|P04637|P53_HUMAN`.
         fields = slice(-1) if mark == "|" else slice(2)
         clean = not any(rivals & set("".join(line.split(mark)[fields])) for line in lines)
-        return len({line.count(mark) for line in lines}) == 1, clean
+        punctuates = mark == "," and not any(re.search(",[^ ]", line) for line in lines)
+        return len({line.count(mark) for line in lines}) == 1, clean, not punctuates
 
     best = max(map(merit, marks))
     return [mark for mark in marks if merit(mark) == best]

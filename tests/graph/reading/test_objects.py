@@ -44,6 +44,17 @@ def test_matrices():
     assert list(links_of(read_graph(sparse.tril(matrix), directed=True))) == [(1, 0)]
 
 
+@pytest.mark.parametrize("kind", [list, iter, np.array, lambda rows: nx.Graph(rows).edges])
+def test_plain_rows_of_links(kind):
+    links = [(1, 2), (2, 10), (10, 11)]
+    assert list(links_of(read_graph(kind(links)))) == links
+
+
+def test_a_number_beside_its_text_is_remarked_on(caplog):
+    assert read_graph(pd.DataFrame({"a": [1, 2], "b": ["2", "3"]})).node_count == 4
+    assert "different types" in caplog.text
+
+
 def test_a_frame_without_names_has_its_ends_first():
     assert list(links_of(read_graph(pd.DataFrame(ROWS), weight="weight"))) == [(1, 2), (2, 10)]
 
@@ -53,7 +64,8 @@ def test_a_frame_without_names_has_its_ends_first():
     [
         (sparse.csr_array((2, 3)), "square"),
         (sparse.coo_array((10**12, 10**12)), "limit"),
-        (np.eye(3), "from a ndarray"),
+        (np.eye(3), "square array"),
+        ({"a": ["b"]}, "from a dict"),
         (pd.DataFrame({"source": ["a", "b"], "target": ["b", None]}), "row 2: column 'target'"),
         (igraph.Graph(2, vertex_attrs={"name": ["a", "a"]}), "repeated"),
         (nx.Graph(), "no nodes"),
