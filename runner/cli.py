@@ -9,6 +9,7 @@ import typer
 
 from runner import commands
 from runner.commands.console import remark
+from runner.storage.secrets import without_secrets
 from tasks.errors import InputError
 
 
@@ -47,7 +48,7 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         build_app()(arguments, prog_name="geodesica")
     except (InputError, OSError) as error:
-        remark(f"Error: {error}")
+        remark(f"Error: {without_secrets(str(error))}")
         sys.exit(1)
     except ValueError as error:
         from pydantic import ValidationError

@@ -1,6 +1,5 @@
 """Running a campaign from its YAML to its report, or saying what a run would do."""
 
-import json
 from collections.abc import Iterable, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from runner.campaign.campaign import CampaignSource, load_campaign
+from runner.campaign.document import as_yaml
 from runner.execution.backend import SerialBackend
 from runner.execution.batching import Batcher
 from runner.execution.progress import Progress
@@ -23,8 +23,8 @@ from runner.results.gather import gather, table_files
 from runner.results.load import Tables
 from runner.results.report import REPORT_FILE, write_report
 from runner.storage.folder import Folder
-from runner.storage.records import latest_run, save_run
-from runner.storage.store import Store
+from runner.storage.records import Absence, latest_run, save_run
+from runner.storage.store import DamagedPieceError, Store
 from tasks.errors import InputError
 from tasks.protocol.study import Summary
 
@@ -68,16 +68,20 @@ def run(
     record = record_of(work)
     save_run(folder, record)
     store = Store(folder)
-    if missing := backlog(work, store):
-        user_modules = work.keyer.code.user_modules()
-        place = (
-            nullcontext(SerialBackend()) if serial else ray_backend(address, workers, user_modules)
-        )
-        with place as backend, Progress(work.campaign.name, missing) as progress:
-            Scheduler(missing, store, backend, Batcher(batch_size), progress).run(
-                fail_fast=fail_fast
-            )
-    absent = gather(work, record, store)
+
+    def compute_and_gather() -> list[Absence]:
+        if missing := backlog(work, store):
+            place = nullcontext(SerialBackend()) if serial else ray_backend(address, workers)
+            with place as backend, Progress(work.campaign.name, missing) as progress:
+                scheduler = Scheduler(missing, store, backend, Batcher(batch_size), progress)
+                scheduler.run(fail_fast=fail_fast)
+        return gather(work, record, store)
+
+    try:
+        absent = compute_and_gather()
+    except DamagedPieceError:
+        store.discard_damaged()
+        absent = compute_and_gather()
     tables = Tables(folder)
     chapters = write_report(tables)
     if absent:
@@ -101,11 +105,8 @@ def _prepare(
     campaign: CampaignSource, out: str | Path | None, overrides: Overrides
 ) -> tuple[Plan, Folder]:
     if isinstance(overrides, Mapping):
-        overrides = [
-            f"{key}={json.dumps(value, default=str, ensure_ascii=False)}"
-            for key, value in overrides.items()
-        ]
-    loaded = load_campaign(campaign, overrides)
+        overrides = [f"{key}={as_yaml(value)}" for key, value in overrides.items()]
+    loaded = load_campaign(campaign, [overrides] if isinstance(overrides, str) else overrides)
     return make_plan(loaded), Folder(out or Path("results", loaded.name))
 
 

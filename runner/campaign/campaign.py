@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
-import yaml
 from pydantic import ValidationError
 
 from runner.campaign.columns import Cell, swept_columns
-from runner.campaign.document import MOST_BYTES, Document, parse_document
+from runner.campaign.document import MOST_BYTES, Document, as_yaml, parse_document
 from runner.campaign.mistakes import Place, explain
 from runner.campaign.overrides import apply_override
 from runner.campaign.schema import CampaignKeys, ExperimentKeys
@@ -61,7 +60,7 @@ def load_campaign(source: CampaignSource, overrides: Iterable[str] = ()) -> Camp
     """Load a YAML file, a shipped campaign by name, or the same data as a dict."""
     if isinstance(source, Mapping):
         file = Path("campaign")
-        document = parse_document(yaml.safe_dump(dict(source), sort_keys=False), "campaign")
+        document = parse_document(as_yaml(dict(source)), "campaign")
         document.origins.clear()
     else:
         file = campaign_file(source)

@@ -1,5 +1,7 @@
 """A YAML text as plain data that remembers where each value was written."""
 
+import json
+import os
 import re
 from dataclasses import dataclass, field
 from typing import Any
@@ -31,6 +33,27 @@ class Document:
         origin = next((self.origins[each] for each in around if each in self.origins), self.name)
         path = ".".join(map(str, place))
         return InputError(f"{origin}: {path}: {message}" if path else f"{origin}: {message}")
+
+
+def as_yaml(data: Any) -> str:
+    """Python data as a campaign would write it: arrays as lists, functions as `module:name`."""
+
+    def plain(value: Any) -> Any:
+        if hasattr(value, "tolist"):
+            return value.tolist()
+        if isinstance(value, os.PathLike):
+            return os.fspath(value)
+        if isinstance(value, range):
+            return list(value)
+        if hasattr(value, "__qualname__"):
+            return f"{value.__module__}:{value.__qualname__}"
+        raise InputError(
+            f"A campaign cannot hold a {type(value).__name__}, only what YAML can. "
+            "Write a graph to a file, and put a function in a module."
+        )
+
+    # JSON is YAML in which every text is quoted, and so stays text.
+    return json.dumps(data, default=plain, ensure_ascii=False)
 
 
 def parse_document(text: str | bytes, name: str) -> Document:

@@ -45,7 +45,7 @@ class RayBackend:
         self._workers = workers
         self._patience = patience
         self._running: dict[ray.ObjectRef, Task] = {}
-        self._homeless_since: dict[ray.ObjectRef, float] = {}
+        self._unmet_since: dict[int, float] = {}
         self._free_holders: list[Any] = []
         self._survey()
 
@@ -78,15 +78,15 @@ class RayBackend:
         self._running[remote.remote(task.step.call, task.items, list(inputs), *lent)] = task
 
     def finished(self) -> list[tuple[Task, Outcome]]:
+        if time.monotonic() - self._surveyed > _SURVEY_SECONDS:
+            self._survey()
+        if hopeless := self._give_up_on_unmet():
+            return hopeless
         waiting = list(self._running)
         ready, _ = ray.wait(waiting, timeout=1)
         if ready:
             ready, _ = ray.wait(waiting, num_returns=len(waiting), timeout=0)
-        ended = [(self._running.pop(reference), _outcome(reference)) for reference in ready]
-        if time.monotonic() - self._surveyed > _SURVEY_SECONDS:
-            self._survey()
-            ended += self._give_up_on_homeless()
-        return ended
+        return [(self._running.pop(reference), _outcome(reference)) for reference in ready]
 
     def cancel(self) -> None:
         for reference in self._running:
@@ -98,19 +98,23 @@ class RayBackend:
         memories = [node.get("memory", 0) for node in nodes if node.get("CPU", 0) >= 1]
         self._most_memory = max(memories, default=-1)
         self._surveyed = time.monotonic()
-
-    def _give_up_on_homeless(self) -> list[tuple[Task, Outcome]]:
-        self._homeless_since = {
-            reference: self._homeless_since.get(reference, self._surveyed)
-            for reference, task in self._running.items()
-            if _memory_request(task) > self._most_memory
+        self._unmet_since = {
+            request: since
+            for request, since in self._unmet_since.items()
+            if request > self._most_memory
         }
+
+    def _give_up_on_unmet(self) -> list[tuple[Task, Outcome]]:
+        """End the tasks that fit no node. The wait is per size of request, not per task."""
         ended = []
-        for reference, since in self._homeless_since.items():
+        for reference, task in list(self._running.items()):
+            if (request := _memory_request(task)) <= self._most_memory:
+                continue
+            self._unmet_since.setdefault(request, self._surveyed)
+            since = min(start for size, start in self._unmet_since.items() if size <= request)
             if self._surveyed - since >= self._patience:
                 ray.cancel(reference)
-                task = self._running.pop(reference)
-                ended.append((task, Outcome(failure=self._no_fit(task))))
+                ended.append((self._running.pop(reference), Outcome(failure=self._no_fit(task))))
         return ended
 
     def _no_fit(self, task: Task) -> Failure:

@@ -7,7 +7,6 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 from unittest import mock
 
@@ -29,9 +28,7 @@ def inside_job() -> bool:
 
 
 @contextmanager
-def ray_backend(
-    address: str | None, workers: int | None, user_modules: Iterable[ModuleType]
-) -> Iterator[Backend]:
+def ray_backend(address: str | None, workers: int | None) -> Iterator[Backend]:
     """Use the caller's Ray if it has one, else the job's, the one at `address`, or a new one."""
     laptop = address is None and not inside_job()
     with ExitStack() as stack:
@@ -52,9 +49,6 @@ def ray_backend(
                 afterwards.enter_context(_start_reaper())
             else:
                 _join(address)
-        for module in user_modules:
-            ray.cloudpickle.register_pickle_by_value(module)
-            stack.callback(ray.cloudpickle.unregister_pickle_by_value, module)
         backend = RayBackend(workers, 0.0 if laptop and started_here else CLUSTER_PATIENCE_SECONDS)
         if not started_here:
             stack.callback(backend.cancel)

@@ -2,6 +2,7 @@
 
 import heapq
 from collections import deque
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from runner.execution.backend import Backend, Task
@@ -9,6 +10,7 @@ from runner.execution.batching import Batcher
 from runner.execution.progress import Progress
 from runner.execution.shared_values import SharedValues, load_result
 from runner.execution.work import Failure, Outcome, perform
+from runner.planning.keys import stamp
 from runner.planning.plan import Step
 from runner.storage.store import Store
 
@@ -86,12 +88,20 @@ class Scheduler:
         step = task.step
         self._work[step].running += 1
         self._running += 1
-        if step.identity.reads_files:
-            # Only the driver has the input files.
-            inputs = {source.key: load_result(self._store, source) for source in step.inputs}
-            self._end(task, perform(step.call, task.items, inputs))
+        if step.identity.files:
+            self._end(task, self._read_files(task))
         else:
             self._backend.submit(task, self._values.borrow(step))
+
+    def _read_files(self, task: Task) -> Outcome:
+        """Run a task here, since only the driver has the input files."""
+        step = task.step
+        inputs = {source.key: load_result(self._store, source) for source in step.inputs}
+        outcome = perform(step.call, task.items, inputs)
+        for path, planned in step.identity.files.items():
+            if stamp(path) != planned:
+                return Outcome(failure=Failure(f"{path.name} changed during the run. Run again."))
+        return outcome
 
     def _end(self, task: Task, outcome: Outcome) -> None:
         step, work = task.step, self._work[task.step]
@@ -122,19 +132,33 @@ class Scheduler:
             heapq.heapify(self._ready)
             self._skip(work)
 
-    def _skip(self, work: _Work) -> None:
-        self._progress.advance(work.step, sum(map(len, work.unsent)))
-        work.unsent.clear()
+    def _skip(self, work: _Work, keep: Iterable[range] = ()) -> None:
+        before = sum(map(len, work.unsent))
+        work.unsent = deque(keep)
+        self._progress.advance(work.step, before - sum(map(len, work.unsent)))
 
     def _close(self, work: _Work) -> None:
         self._values.retire(work.step)
+        absent = self._store.missing(work.step.key, work.step.items)
         for dependant in work.dependants:
+            if absent:
+                # An item needs only its own rows of a batched input; anything else needs it whole.
+                by_item = work.step.batched and dependant.step.batched
+                self._skip(dependant, list(_without(dependant.unsent, absent)) if by_item else ())
             dependant.awaited -= 1
-            dependant.failed |= work.failed
             if dependant.awaited:
                 continue
-            if dependant.failed:
-                self._skip(dependant)
-                self._close(dependant)
-            else:
+            if dependant.unsent:
                 self._make_ready(dependant)
+            else:
+                self._close(dependant)
+
+
+def _without(spans: Iterable[range], holes: list[range]) -> Iterator[range]:
+    """The parts of ascending spans that lie outside ascending holes."""
+    for span in spans:
+        start = span.start
+        for hole in [*holes, range(span.stop, span.stop)]:
+            if part := range(start, min(hole.start, span.stop)):
+                yield part
+            start = max(start, hole.stop)

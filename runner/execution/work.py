@@ -57,11 +57,11 @@ def perform(call: Call, items: range, inputs: Mapping[str, Any]) -> Outcome:
                 return _perform_batch(call, items, inputs)
             value = call.function(**_arguments(call, inputs, 0))
             return Outcome([(items, encode_value(value))])
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             return Outcome(failure=failure_from(error))
 
 
-def failure_from(error: Exception, prefix: str = "") -> Failure:
+def failure_from(error: BaseException, prefix: str = "") -> Failure:
     if isinstance(error, InputError):
         return Failure(f"{prefix}{error}")
     details = "".join(traceback.format_exception(error))
@@ -77,7 +77,7 @@ def _perform_batch(call: Call, items: range, inputs: Mapping[str, Any]) -> Outco
             table = as_table(call.function(item, **_arguments(call, inputs, item)))
             number = pa.repeat(item, table.num_rows)
             tables[item] = table.append_column(ITEM, number) if table.num_rows else table
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             outcome.failure = outcome.failure or failure_from(error, f"item {item}: ")
         clock.append(time.perf_counter())
     for succeeded, group in itertools.groupby(items, tables.__contains__):

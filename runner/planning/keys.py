@@ -2,7 +2,9 @@
 
 import dataclasses
 import hashlib
+import inspect
 import json
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import partial
@@ -12,11 +14,20 @@ from typing import Any
 import numpy as np
 
 from runner.execution.work import Call, Input
-from runner.planning.code import CodeIndex
 from runner.provenance import library_versions
+from tasks.fingerprint import PROJECT_ROOT, digest_of, reachable
+from tasks.graph.bundled import BUNDLED
 from tasks.options import Options
 from tasks.protocol.input_file import InputFile
 from tasks.protocol.stages import Stage, substitute
+from tasks.protocol.user_function import UserFunction
+
+FileStamp = tuple[int, int]
+
+
+def stamp(path: Path) -> FileStamp | None:
+    """A file's size and time of change, if it is there."""
+    return (path.stat().st_size, path.stat().st_mtime_ns) if path.exists() else None
 
 
 @dataclass(frozen=True)
@@ -30,7 +41,8 @@ class Identity:
     """Also the content of the input files."""
     key: str
     """Also the code and the libraries."""
-    reads_files: bool
+    files: Mapping[Path, FileStamp | None]
+    """The input files that the stage reads, as they were when hashed."""
 
 
 @dataclass
@@ -39,7 +51,7 @@ class _Ingredients:
 
     inputs: Mapping[Stage, Identity]
     batched: bool
-    files: list[str] = field(default_factory=list)
+    files: list[Path] = field(default_factory=list)
     code: list[str] = field(default_factory=list)
     choices: list[str] = field(default_factory=list)
 
@@ -48,7 +60,8 @@ class Keyer:
     """Keys stages, hashing each input file and each module once."""
 
     def __init__(self) -> None:
-        self.code = CodeIndex()
+        self._code_digests: dict[str, str] = {}
+        self._stamps: dict[Path, FileStamp | None] = {}
         self.input_hashes: dict[str, str] = {}
         self._file_hashes: dict[Path, str] = {}
 
@@ -58,7 +71,8 @@ class Keyer:
             [stage.function, found.batched, dict(sorted(stage.arguments.items()))], found
         )
         recipe = _hash(plain)
-        data = _hash([recipe, found.files, [inputs[each].data for each in stage.inputs()]])
+        contents = [self._file_hashes[path] for path in found.files]
+        data = _hash([recipe, contents, [inputs[each].data for each in stage.inputs()]])
         upstream = sorted(identity.key for identity in inputs.values())
         key = _hash([data, sorted(set(found.code)), upstream, library_versions()])
         name = stage.function.__name__.strip("_").replace("_", " ")
@@ -68,7 +82,8 @@ class Keyer:
             stage.arguments, Stage, lambda each: Input(inputs[each].key, _rows_read(each, found))
         )
         call = Call(stage.function, arguments, found.batched)
-        return Identity(name, recipe, data, key, bool(found.files)), call
+        files = {path: self._stamps[path] for path in found.files}
+        return Identity(name, recipe, data, key, files), call
 
     def _plain(self, value: Any, found: _Ingredients) -> Any:
         """The value as JSON data that is equal exactly when the values act alike."""
@@ -84,12 +99,15 @@ class Keyer:
             return {"items": self._plain(list(value.items()), found)}
         if isinstance(value, Options):
             return self._options(value, found)
+        if isinstance(value, UserFunction):
+            found.code.append(value.digest)
+            return value.reference
         if isinstance(value, partial):
             return self._plain([value.func, value.args, value.keywords], found)
         if dataclasses.is_dataclass(value) and not isinstance(value, type):
             return self._plain([type(value), vars(value)], found)
         if callable(value) and "<" not in getattr(value, "__qualname__", "<"):
-            found.code.append(self.code.digest(value))
+            found.code.append(self._code_digest(value))
             return f"{value.__module__.removeprefix('geodesica.')}:{value.__qualname__}"
         raise TypeError(f"A stage cannot take {value!r}: it has no stable key.")
 
@@ -101,20 +119,28 @@ class Keyer:
                 key: each for key, each in values.items() if key not in InputFile.model_fields
             }
             values["endings"] = Path(options.file_name).suffixes
-            found.files.append(self._content_hash(options))
+            found.files.append(self._hash_file(options))
         else:
             found.choices.append(type(options).__name__)
             values |= options.__pydantic_private__ or {}
         return self._plain([type(options), values], found)
 
-    def _content_hash(self, file: InputFile) -> str:
+    def _hash_file(self, file: InputFile) -> Path:
         path = file.local()
         if path not in self._file_hashes:
+            self._stamps[path] = stamp(path)
             with path.open("rb") as stream:
                 self._file_hashes[path] = hashlib.file_digest(stream, "sha256").hexdigest()
-            bundled = Path(file.path or "").is_absolute()
-            self.input_hashes[file.file_name if bundled else str(file)] = self._file_hashes[path]
-        return self._file_hashes[path]
+            name = path.name if path in BUNDLED.values() else file.path or str(file.url)
+            self.input_hashes[name] = self._file_hashes[path]
+        return path
+
+    def _code_digest(self, definition: Any) -> str:
+        """A digest of the file that holds `definition`, and of all our code that it imports."""
+        if (module := definition.__module__) not in self._code_digests:
+            file = Path(inspect.getfile(sys.modules[module])).resolve()
+            self._code_digests[module] = digest_of(reachable(file, PROJECT_ROOT))
+        return self._code_digests[module]
 
 
 def _rows_read(stage: Stage, found: _Ingredients) -> int | str | None:

@@ -101,6 +101,8 @@ def _add(
     if stage in added:
         return added[stage]
     inputs = {each: _add(plan, each, added, experiment, case, turn) for each in stage.inputs()}
+    if any(each.items is not None and each.items < (stage.items or 0) for each in inputs):
+        raise TypeError(f"{stage.function.__name__} has more items than a for_each that it reads.")
     identity, call = plan.keyer.key(stage, {each: step.identity for each, step in inputs.items()})
     step = plan.steps.setdefault(
         identity.key,

@@ -6,6 +6,7 @@ from importlib import metadata
 from runner.planning.plan import Plan
 from runner.provenance import library_versions, own_version
 from runner.storage.records import Provenance, RunRecord, StepRecord
+from runner.storage.secrets import without_secrets
 
 
 def record_of(plan: Plan) -> RunRecord:
@@ -19,8 +20,8 @@ def record_of(plan: Plan) -> RunRecord:
         name=campaign.name,
         description=campaign.description,
         seed=campaign.seed,
-        campaign=campaign.written,
-        inputs=plan.keyer.input_hashes,
+        campaign=without_secrets(campaign.written),
+        inputs=without_secrets(plan.keyer.input_hashes),
         versions=versions | library_versions(),
     )
     outputs = plan.outputs()

@@ -11,12 +11,12 @@ from runner.campaign.columns import describe
 from runner.planning.plan import Plan, Section, table_name
 from runner.results.status import obstacles
 from runner.storage.codec import decode_value
-from runner.storage.records import Absence, RunRecord, TableLabel
+from runner.storage.folder import Folder
+from runner.storage.records import LABEL_KEY, Absence, RunRecord, TableLabel, read_label
 from runner.storage.rows import ITEM, as_table, rows_in
 from runner.storage.store import Store
 from tasks.table_files import spreadsheet_safe
 
-LABEL_KEY = b"geodesica"
 _GROUP_ROWS = 100_000
 # Pandas' own types would turn a column into floats only in the groups where it has gaps.
 _WITH_GAPS = {pa.int64(): pd.Int64Dtype(), pa.int32(): pd.Int32Dtype()}
@@ -75,8 +75,17 @@ def _write(stem: str, sections: list[Section], label: TableLabel, store: Store) 
                 writer.write_table(group)
                 frame = spreadsheet_safe(group.to_pandas(types_mapper=_WITH_GAPS.get))
                 frame.to_csv(text, index=False, header=number == 0, lineterminator="\n")
+        _keep_previous(f"{stem}.parquet", label, store.folder)
         store.folder.publish(f"{stem}.parquet", exact)
         store.folder.publish(f"{stem}.csv", text)
+
+
+def _keep_previous(name: str, label: TableLabel, folder: Folder) -> None:
+    """Set aside a whole table that an incomplete one, or another campaign's, is to replace."""
+    old = read_label(folder, name)
+    if old and not old.absent and (label.absent or old.provenance.name != label.provenance.name):
+        with folder.open(name) as table:
+            folder.publish(name.replace("/", "/previous/", 1), table)
 
 
 def _pieces(sections: list[Section], store: Store) -> Iterator[pa.Table]:

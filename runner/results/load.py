@@ -1,17 +1,18 @@
 """Reading a results folder: its tables are all that is needed."""
 
+import logging
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import pandas as pd
-import pyarrow as pa
 from pyarrow import parquet
 
 from runner.planning.plan import table_name
-from runner.results.gather import LABEL_KEY
 from runner.storage.folder import Folder
-from runner.storage.records import TableLabel, latest_run, parse_record
+from runner.storage.records import TableLabel, latest_run, read_label
 from tasks.errors import InputError, suggestion
+
+_log = logging.getLogger("geodesica")
 
 
 class Tables(Mapping[str, pd.DataFrame]):
@@ -45,13 +46,20 @@ class Tables(Mapping[str, pd.DataFrame]):
 
 def load_results(results: str | Path) -> Tables:
     """The tables of a results folder or URI, by name: `load_results("out")["precision"]`."""
-    return Tables(Folder(results))
+    tables = Tables(Folder(results))
+    run = latest_run(tables.folder)
+    for name, label in tables.labels.items():
+        if run and run.provenance != label.provenance:
+            _log.warning("%s is from an earlier run: the latest one has not finished.", name)
+        if label.absent:
+            _log.warning("%s is incomplete: %s", name, label.absent[0].cause)
+    return tables
 
 
 def _labels(folder: Folder) -> dict[str, TableLabel]:
     found: dict[str, TableLabel] = {}
     for name in sorted(folder.sizes("tables")):
-        label = _label(folder, f"tables/{name}") if name.endswith(".parquet") else None
+        label = read_label(folder, f"tables/{name}") if name.endswith(".parquet") else None
         # The first table speaks for its experiment; a renamed copy is the user's own.
         if label and name == f"{table_name(label.experiment, label.tables[0])}.parquet":
             found[label.experiment] = label
@@ -71,12 +79,3 @@ def _labels(folder: Folder) -> dict[str, TableLabel]:
     # Tables of experiments that the campaign no longer has stay on disk, but are not its results.
     current = [name for name in provenance.campaign["experiments"] if name in found]
     return {name: found[name] for name in current or found}
-
-
-def _label(folder: Folder, name: str) -> TableLabel | None:
-    try:
-        with folder.open(name) as stream:
-            text = (parquet.read_schema(stream).metadata or {}).get(LABEL_KEY)
-    except pa.ArrowInvalid:
-        return None
-    return parse_record(TableLabel, text, f"{folder.name}/{name}") if text else None

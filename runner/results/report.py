@@ -51,7 +51,8 @@ def write_report(tables: Tables) -> list[Chapter]:
     chapters = [_chapter(tables, label) for label in tables.labels.values()]
     current = {figure.stem for chapter in chapters for figure in chapter.figures}
     for name in (f"figures/{file}" for file in folder.sizes("figures")):
-        outdated = name[:-4] not in current and name.endswith((".png", ".pdf"))
+        redrawn = name.startswith(tuple(f"figures/{experiment}-" for experiment in tables.labels))
+        outdated = redrawn and name[:-4] not in current and name.endswith((".png", ".pdf"))
         # The last report lists the figures that we drew; a copy under another name is the user's.
         if outdated and _was_listed(folder, name) and folder.is_ours(name):
             folder.delete(name)

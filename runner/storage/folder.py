@@ -8,11 +8,11 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import IO
-from urllib.parse import urlsplit
 
 import pyarrow as pa
 from pyarrow import fs
 
+from runner.storage.secrets import without_secrets
 from tasks.errors import InputError
 
 # One empty file per content that we published, named by its hash.
@@ -23,14 +23,15 @@ class Folder:
     def __init__(self, location: str | Path) -> None:
         text = str(location)
         if "://" in text:
-            parts = urlsplit(text)
-            # Credentials in a URI never reach a message or a log.
-            self.name = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+            self.name = without_secrets(text)
             try:
                 self._files, self._root = fs.FileSystem.from_uri(text)
             except (pa.ArrowException, OSError) as error:
-                cause = str(error).replace(text, self.name)
-                raise InputError(f"Cannot open {self.name}: {cause}.") from None
+                # The library's message may quote any part of the address.
+                cause = "percent-encode the credentials, or give them in the environment"
+                raise InputError(
+                    f"Cannot open {self.name}: {cause if '@' in text else error}."
+                ) from None
         else:
             self.name = text
             self._files = fs.LocalFileSystem()
@@ -90,9 +91,10 @@ class Folder:
 
     def publish(self, name: str, content: IO[bytes]) -> None:
         """Write a file that users see, replacing only what Geodesica wrote itself."""
-        self.refuse_foreign([name])
         content.seek(0)
+        # Noted first, so that an existing file with this very content counts as ours.
         self.write(f"{_LEDGER}/{_digest(content)}", b"")
+        self.refuse_foreign([name])
         content.seek(0)
         self.write(name, content)
 
@@ -105,7 +107,7 @@ class Folder:
             if self.exists(name) and not self.is_ours(name):
                 raise InputError(
                     f"{self.name}/{name} was not written by Geodesica, or was edited since, so it "
-                    "will not be replaced. Move it away, or choose another folder with --out."
+                    "will not be replaced. Move it away, or use another folder."
                 )
 
     def _path(self, name: str) -> str:

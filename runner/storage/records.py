@@ -1,15 +1,19 @@
 """What a results folder says about itself: a record of each run, and a label in each table."""
 
+import re
 import uuid
 from datetime import UTC, datetime
 from typing import Any, TypeVar
 
+import pyarrow as pa
+from pyarrow import parquet
 from pydantic import BaseModel, ValidationError
 
 from runner.storage.folder import Folder
 from tasks.errors import InputError
 
 RESULTS_FORMAT = 1
+LABEL_KEY = b"geodesica"
 
 
 class Versioned(BaseModel):
@@ -85,13 +89,25 @@ def parse_record(kind: type[Record], text: bytes, origin: str) -> Record:
         ) from error
 
 
+def read_label(folder: Folder, name: str) -> TableLabel | None:
+    """The label of a Parquet file, if it is one of our tables."""
+    try:
+        with folder.open(name) as stream:
+            text = (parquet.read_schema(stream).metadata or {}).get(LABEL_KEY)
+    except (pa.ArrowInvalid, FileNotFoundError):
+        return None
+    return parse_record(TableLabel, text, f"{folder.name}/{name}") if text else None
+
+
 def save_run(folder: Folder, record: RunRecord) -> None:
     name = f"runs/run-{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}-{uuid.uuid4().hex[:6]}.json"
     folder.write(name, record.model_dump_json().encode())
 
 
 def latest_run(folder: Folder) -> RunRecord | None:
-    names = [name for name in folder.sizes("runs") if name.startswith("run-")]
+    names = [
+        name for name in folder.sizes("runs") if re.fullmatch(r"run-\d{8}T.*Z-\w+\.json", name)
+    ]
     if not names:
         return None
     name = f"runs/{max(names)}"

@@ -8,6 +8,7 @@ import re
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 
 from runner.execution.work import Failure
@@ -75,6 +76,13 @@ class Store:
                 f"{self.folder.name}/{piece.name(key)} was damaged. Run again to recompute it."
             )
         return payload
+
+    def discard_damaged(self) -> None:
+        """Read every piece, which removes those whose checksum is wrong."""
+        for key, pieces in self._pieces.items():
+            for piece in list(pieces):
+                with suppress(DamagedPieceError):
+                    self.read(key, piece)
 
     def failure(self, key: str) -> Failure | None:
         if key not in self._failed:

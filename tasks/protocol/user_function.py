@@ -1,33 +1,106 @@
-"""A user's own function, named in a campaign as `module:function`."""
+"""A user's own function, named in a campaign as `module:function`.
+
+It carries its source, so what runs is what was keyed: on any worker, and whatever has been edited
+or imported under the same name since.
+"""
 
 import importlib
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from importlib.abc import MetaPathFinder, SourceLoader
+from importlib.machinery import ModuleSpec
+from importlib.util import spec_from_file_location
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from tasks.errors import InputError, suggestion
+from tasks.protocol.user_sources import UserModule, find_sources
+
+# By digest and place: each version of the users' modules is imported once in a process.
+_imported: dict[tuple[str, ...], dict[str, ModuleType]] = {}
 
 
-def import_function(reference: str, folder: Path) -> Callable[..., Any]:
-    """Import `module:function` from `folder`, the installed packages or the current folder.
+class UserFunction:
+    def __init__(self, reference: str, folder: Path) -> None:
+        self.reference = reference
+        self.__module__, _, self.__name__ = reference.partition(":")
+        self._sources, self.digest = find_sources(self.__module__, folder)
 
-    Pass the result to a stage as an argument: its source then keys the stage, and the runner
-    carries it to the workers.
-    """
-    module_name, _, name = reference.partition(":")
-    search_path = sys.path
-    sys.path = [str(folder.absolute()), *search_path, str(Path.cwd())]
-    try:
-        module = importlib.import_module(module_name)
-    except Exception as error:
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        with self._own_modules() as module:
+            return getattr(module, self.__name__)(*arguments, **options)
+
+    def __repr__(self) -> str:
+        return self.reference
+
+    @property
+    def __wrapped__(self) -> Callable[..., Any]:
+        """The function itself, which `inspect.signature` looks for under this name."""
+        with self._own_modules() as module:
+            functions = {name: each for name, each in vars(module).items() if callable(each)}
+        if self.__name__ not in functions:
+            advice = suggestion(self.__name__, functions)
+            raise InputError(f"{self.__module__} has no function {self.__name__!r}. {advice}")
+        return functions[self.__name__]
+
+    @contextmanager
+    def _own_modules(self) -> Iterator[ModuleType]:
+        """Inside the block, the carried modules stand in for any others of their names."""
+        finder = _Carried(self._sources)
+        files = (source.file for source in self._sources.values())
+        loaded = _imported.setdefault((self.digest, *files), {})
+        others = {name: sys.modules.pop(name) for name in finder.names if name in sys.modules}
+        sys.modules.update(loaded)
+        sys.meta_path.insert(0, finder)
+        try:
+            yield importlib.import_module(self.__module__)
+        finally:
+            sys.meta_path.remove(finder)
+            loaded |= {name: sys.modules.pop(name) for name in finder.names if name in sys.modules}
+            sys.modules.update(others)
+
+
+class _Carried(MetaPathFinder, SourceLoader):
+    def __init__(self, sources: Mapping[str, UserModule]) -> None:
+        self._sources = sources
+        # Folders with no `__init__.py` are packages too.
+        parts = [name.split(".") for name in sources]
+        self.names = {".".join(each[: end + 1]) for each in parts for end in range(len(each))}
+
+    def find_spec(self, fullname: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        if (source := self._sources.get(fullname)) is None:
+            return ModuleSpec(fullname, None, is_package=True) if fullname in self.names else None
+        folders = None if source.folders is None else list(source.folders)
+        return spec_from_file_location(
+            fullname, source.file, loader=self, submodule_search_locations=folders
+        )
+
+    def get_filename(self, fullname: str) -> str:
+        return self._sources[fullname].file
+
+    def get_data(self, path: str) -> bytes:
+        return next(source.text for source in self._sources.values() if source.file == path)
+
+
+def import_function(reference: str, folder: Path) -> UserFunction:
+    """Find `module:function` in `folder`, the installed packages or the current folder."""
+    module = reference.partition(":")[0]
+    if module == "__main__" or "<" in reference:
         raise InputError(
-            f"cannot import {module_name!r} from {folder} or the installed packages: "
+            f"{reference} exists only in this Python session, so its results could not be kept "
+            "apart from a later version's. Put it at the top level of a file, such as mine.py, "
+            "and name it as mine:function."
+        )
+    try:
+        function = UserFunction(reference, folder)
+        function.__wrapped__  # noqa: B018 - imports it, so that a mistake shows before any work
+    except InputError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise InputError(
+            f"cannot import {module!r} from {folder.absolute()} or the installed packages: "
             f"{type(error).__name__}: {error}."
         ) from error
-    finally:
-        sys.path = search_path
-    functions = {key: value for key, value in vars(module).items() if callable(value)}
-    if name not in functions:
-        raise InputError(f"{module_name} has no function {name!r}. {suggestion(name, functions)}")
-    return functions[name]
+    return function

@@ -107,6 +107,15 @@ def test_set_changes_options_and_sweeps(desk, override, expected):
     assert columns(load_campaign(desk.campaign, [override])) == expected
 
 
+def test_set_reaches_into_swept_blocks_and_past_an_own_seed(desk):
+    graphs = "[{generator: tree, nodes: 5, label: a}, {generator: tree, nodes: 6, label: b}]"
+    text = HEAD + f"    seed: 7\n    sweep: {{graph: {graphs}}}\n"
+    cases = load(desk, text, "graph.nodes=9", "seed=2").experiments[0].cases
+    assert [(case.options.graph.nodes, case.options.seed) for case in cases] == [(9, 2), (9, 2)]
+    text = HEAD.replace("links.txt", "{generator: tree}") + "    cases: [{graph.nodes: 5}]\n"
+    assert columns(load(desk, text, "graph=links.txt")) == [(0,)]
+
+
 def test_set_is_blamed_for_its_own_mistakes(desk):
     for override, expected in [
         ("scale=big", "--set scale=big: .*'big'"),

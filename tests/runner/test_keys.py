@@ -1,5 +1,6 @@
-import importlib
 import os
+import pickle
+import shutil
 import subprocess
 import sys
 
@@ -13,9 +14,11 @@ from runner.planning.keys import Keyer
 from runner.storage.codec import decode_value, encode_value
 from runner.storage.folder import Folder
 from runner.storage.store import Store
+from tasks.errors import InputError
 from tasks.fingerprint import PROJECT_ROOT
 from tasks.graph.graph import Graph
 from tasks.protocol.stages import stage
+from tasks.protocol.user_function import import_function
 from tasks.randomness import derive_seed
 
 
@@ -28,18 +31,50 @@ def test_known_hashes():
     assert derive_seed(1, "pair", 17) == 7622319843032649783
 
 
-def test_keys_follow_the_meaning_of_imported_code(tmp_path, monkeypatch):
-    monkeypatch.syspath_prepend(tmp_path)
-    (tmp_path / "own_method.py").write_text("def score():\n    from own_helper import POWER\n")
-    function = importlib.import_module("own_method").score
+def write_package(folder, power="2", sign="1"):
+    (folder / "own" / "inner").mkdir(parents=True, exist_ok=True)
+    (folder / "own" / "__init__.py").write_text(f"SIGN = {sign}\n")
+    (folder / "helper.py").write_text(f"POWER = {power}\n")
+    (folder / "own" / "inner" / "method.py").write_text(
+        "import functools, numpy\nfrom .. import SIGN\n"
+        "@functools.cache\n"
+        "def score(x):\n    from helper import POWER\n    return SIGN * x**POWER\n"
+        "half = functools.partial(score)\n"
+    )
+    return import_function("own.inner.method:score", folder)
 
-    def key_with(helper):
-        (tmp_path / "own_helper.py").write_text(helper)
-        return key_of(function).key
 
-    first = key_with("POWER = 2\n")
-    assert key_with('"""Now with words."""\n\nPOWER = (2)  # squared\n') == first
-    assert key_with("POWER = 3\n") != first
+def test_a_users_function_runs_and_is_keyed_as_it_was_when_named(tmp_path):
+    def key(function):
+        return key_of(derive_seed, method=function).key
+
+    first = write_package(tmp_path)
+    assert key(write_package(tmp_path, power="(2)  # squared")) == key(first)
+    assert key(import_function("own.inner.method:half", tmp_path)) != key(first)
+    edits = [write_package(tmp_path, power="3"), write_package(tmp_path, sign="-1")]
+    assert len({key(each) for each in [first, *edits]}) == 3
+    assert [each(3) for each in [first, *edits]] == [9, 27, -9]
+    assert "helper" not in sys.modules and "own" not in sys.modules
+
+
+def test_a_users_function_carries_its_source_to_a_worker(tmp_path):
+    sent = pickle.dumps(write_package(tmp_path / "gone", power="5"))
+    shutil.rmtree(tmp_path / "gone")
+    assert pickle.loads(sent)(2) == 32
+
+
+@pytest.mark.parametrize(
+    ("reference", "expected"),
+    [
+        ("__main__:f", "Put it at the top level of a file"),
+        ("absent:f", "No module named 'absent'"),
+        ("own.inner.method:scroe", "Did you mean 'score'"),
+    ],
+)
+def test_a_function_that_cannot_be_used_is_explained(tmp_path, reference, expected):
+    write_package(tmp_path)
+    with pytest.raises(InputError, match=expected):
+        import_function(reference, tmp_path)
 
 
 def test_a_cached_kernel_follows_a_change_in_a_kernel_that_it_calls(tmp_path):

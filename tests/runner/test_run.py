@@ -6,6 +6,7 @@ import sys
 import threading
 from functools import partial
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -107,8 +108,45 @@ def test_work_behind_a_failure_waits_and_old_rows_do_not_linger(desk):
         desk.run(overrides={"scale": 5})
     assert geodesica.load_results(desk.out)["heights"].empty
     assert not list((desk.out / "figures").iterdir())
+    assert len(pd.read_parquet(desk.out / "tables" / "previous" / "heights.parquet")) == 12
     stages = geodesica.status(desk.out).set_index("stage")
     assert stages["state"][["place", "measure", "total"]].tolist() == ["failed", "waiting", "done"]
+
+
+def test_one_failed_item_holds_back_only_itself(desk, caplog):
+    desk.order("fail pick-2")
+    with pytest.raises(geodesica.IncompleteError):
+        desk.run()
+    tables = geodesica.load_results(desk.out)
+    assert set(tables["heights"]["draw"]) == {1, 4, 5} and tables["heights-totals"].empty
+    assert "heights is incomplete: pick: item 2" in caplog.text
+
+
+def test_a_file_that_changes_during_the_run_is_not_stored_under_its_old_key(desk, monkeypatch):
+    from runner import run
+
+    def edit_then_plan(*arguments):
+        (desk.root / "links.txt").write_text("x y\n")
+        return backlog(*arguments)
+
+    backlog = run.backlog
+    monkeypatch.setattr(run, "backlog", edit_then_plan)
+    with pytest.raises(geodesica.IncompleteError, match="changed during the run"):
+        desk.run()
+    assert not desk.computed()
+
+
+def test_a_campaign_can_be_python_data(desk):
+    experiment = {"study": "toy", "graph": desk.root / "links.txt", "note": "1e5"}
+    campaign = {"experiments": {"a": experiment | {"sweep": {"scale": np.linspace(1, 2, 2)}}}}
+    table = geodesica.run(campaign, out=desk.out, serial=True, overrides="items=2").tables["a"]
+    assert table[["scale", "note"]].to_numpy().tolist() == [[1.0, "1e5"], [2.0, "1e5"]]
+
+
+def test_credentials_reach_no_message():
+    with pytest.raises(InputError, match="s4://bucket/x") as caught:
+        geodesica.status("s4://key:TOP/SEC#RET@bucket/x")
+    assert not any(part in str(caught.value) for part in ("TOP", "SEC", "RET"))
 
 
 def test_fail_fast_stops_at_the_first_failure(desk):
@@ -126,14 +164,10 @@ def test_a_cut_or_damaged_piece_is_recomputed(desk):
         piece.write_bytes(piece.read_bytes()[:-9])
     desk.run()
     assert desk.computed() == {"pick-2": 1, "pick-3": 1, "measure-2": 2, "measure-3": 2}
-    piece = next((desk.out / "stages").glob("*/0-2-*"))
-    for same in (desk.out / "stages").glob("*/0-2-*"):
-        piece = same if b"height" in same.read_bytes() else piece
-    piece.write_bytes(piece.read_bytes()[::-1])
-    with pytest.raises(InputError, match="damaged"):
-        desk.run()
+    for piece in (desk.out / "stages").glob("*/0-2-*"):
+        piece.write_bytes(piece.read_bytes()[::-1])
     desk.run()
-    assert desk.computed() == {"measure-0": 1, "measure-1": 1}
+    assert desk.computed() == {"pick-0": 1, "pick-1": 1, "measure-0": 2, "measure-1": 2}
     assert desk.tables() == whole
 
 
@@ -210,10 +244,11 @@ def test_a_graph_is_downloaded_once_and_checked(desk, monkeypatch):
     digest = hashlib.sha256((desk.root / "links.txt").read_bytes()).hexdigest()
     with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        url = f"http://127.0.0.1:{server.server_port}/links.txt"
+        url = f"http://127.0.0.1:{server.server_port}/links.txt?token=SECRET"
         with pytest.raises(InputError, match="does not match"):
             desk.run(overrides={"graph": {"url": url, "sha256": "a" * 64}})
         desk.run(overrides={"graph": {"url": url, "sha256": digest}})
         server.shutdown()
     downloaded = desk.run(overrides={"graph": {"url": url, "sha256": digest}}).tables["heights"]
+    assert not any(b"SECRET" in file.read_bytes() for file in desk.out.rglob("*") if file.is_file())
     assert downloaded.equals(desk.run(out=desk.root / "local").tables["heights"])

@@ -1,5 +1,7 @@
 """The command line with the toy study added: `python -m tests.runner.toy_cli`."""
 
+import sys
+from importlib import import_module
 from pathlib import Path
 
 from runner.cli import main
@@ -9,4 +11,9 @@ TOY_STUDIES = str(Path(__file__).with_name("studies"))
 
 if __name__ == "__main__":
     studies.__path__.append(TOY_STUDIES)
+    # Workers have no toy study to import.
+    if "--serial" not in sys.argv:
+        from ray import cloudpickle
+
+        cloudpickle.register_pickle_by_value(import_module("tasks.studies.toy"))
     main()
