@@ -20,7 +20,7 @@ _LONGEST_RECORD = 16 * 65535
 _AS_PATH, _AGGREGATOR, _REACHED, _UNREACHED, _AS4_PATH, _AS4_AGGREGATOR = 2, 7, 14, 15, 17, 18
 # A set, a sequence, and the same within a confederation, as bgpdump prints them.
 _SET, _SEQUENCE = 1, 2
-_SPELLINGS = {_SET: "{,}", 3: "( )", 4: "[,]"}
+_SPELLINGS = {_SET: ("{{{}}}", ","), 3: ("({})", " "), 4: ("[{}]", ",")}
 
 
 def is_mrt(opening: bytes) -> bool:
@@ -122,6 +122,6 @@ def _hops(segments: list[dict]) -> list[str]:
         if kind == _SEQUENCE:
             hops += segment["value"]
         else:
-            opening, separator, closing = _SPELLINGS.get(kind, "?,?")
-            hops.append(opening + separator.join(segment["value"]) + closing)
+            brackets, separator = _SPELLINGS.get(kind, ("?{}", ","))
+            hops.append(brackets.format(separator.join(segment["value"])))
     return hops

@@ -1,13 +1,16 @@
-"""Routes as text: one AS path a line, or the output of `bgpdump -m`."""
+"""Routes as text: one AS path a line, a table of them, or the output of `bgpdump -m`."""
 
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from tasks.errors import InputError
+from tasks.graph.reading.column_names import fold
 from tasks.graph.reading.fields import split_columns
+from tasks.graph.reading.separator import NO_SEPARATOR
 from tasks.graph.reading.text import Text, excerpt
 from tasks.routing.records import DAMAGED, STATE_CHANGES, WITHDRAWALS, Tally, route_batch
 
@@ -46,8 +49,9 @@ def _whole_lines(blocks: Iterator[bytes], name: str) -> Iterator[bytes]:
         end = max(data.rfind(b"\n"), data.rfind(b"\r", 0, -1)) + 1
         if b"\0" in block or len(data) - end > _LONGEST_LINE:
             raise InputError(
-                f"{name}, line 1 onwards: this is neither MRT nor UTF-8 text. Let a compressed "
-                "file's name end in .gz, .bz2 or .xz, and unpack what goes to standard input."
+                f"{name}, line 1 onwards: this is neither MRT nor UTF-8 text. Save text as "
+                "UTF-8, let a compressed file's name end in .gz, .bz2 or .xz, and unpack what "
+                "goes to standard input."
             )
         if end:
             yield data[:end]
@@ -60,6 +64,11 @@ def _choose_parser(text: Text, rows: np.ndarray) -> Callable[..., pd.DataFrame]:
     lines = [text.line(row) for row in rows[:100]]
     if any(is_bgpdump(line.encode()) for line in lines):
         return _bgpdump_routes
+    separator = next((mark for mark in "\t;,|" if mark in lines[0]), NO_SEPARATOR)
+    names = [fold(name.strip('" ')) for name in lines[0].split(separator)]
+    if paths := [place for place, name in enumerate(names) if name in ("path", "aspath")]:
+        prefix = names.index("prefix") if "prefix" in names else len(names)
+        return partial(_table_routes, separator=separator, columns=(paths[0], prefix))
     if len(lines) > 1 and not any(
         re.match(r'[\s"\[({]*(AS)?\d[^|]*$|\S+/\d', line, re.I) for line in lines
     ):
@@ -78,6 +87,16 @@ def _plain_routes(text: Text, rows: np.ndarray, tally: Tally) -> pd.DataFrame:
         prefixes = lines.str.extract(_LEADING_PREFIX)[0].fillna("")
         lines = lines.str.replace(_LEADING_PREFIX, "", regex=True)
     return route_batch(text.origin, rows + 1, lines, prefixes, None)
+
+
+def _table_routes(
+    text: Text, rows: np.ndarray, tally: Tally, *, separator: str, columns: tuple[int, int]
+) -> pd.DataFrame:
+    """A table with a column of paths and perhaps one of prefixes, such as our own output."""
+    fields, _ = split_columns(text, rows, separator, max(columns) + 1)
+    fields = fields[~fields[columns[0]].str.fullmatch("(?i)(as[ _]?)?path")]
+    paths, prefixes = (fields[column].array for column in columns)
+    return route_batch(text.origin, fields.index, paths, prefixes, None)
 
 
 def _bgpdump_routes(text: Text, rows: np.ndarray, tally: Tally) -> pd.DataFrame:

@@ -76,6 +76,19 @@ def test_plain_paths_keep_their_lines(tmp_path):
     ]  # fmt: skip
 
 
+@pytest.mark.parametrize(
+    ("text", "prefix"),
+    [
+        ("path\n7 8 {9,10}\n", ""),
+        ('path,label\n"7 8 {9,10}",0\n', ""),
+        ("Id;AS Path;Prefix\n1;7 8 {9,10};192.0.2.0/24\n", "192.0.2.0/24"),
+    ],
+)
+def test_a_tables_other_columns_are_no_hops(tmp_path, text, prefix):
+    routes = read_routes(saved(tmp_path, text))
+    assert routes[["record", "path", "prefix"]].to_numpy().tolist() == [[2, PATHS[1], prefix]]
+
+
 def test_a_cut_off_file_gives_its_whole_routes_and_says_so(tmp_path):
     paths, tally = read(saved(tmp_path, FILES["mrt"][:-3]))
     assert paths == PATHS[:1]
