@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,7 +24,7 @@ from tasks.geometry.sides import (
     sides,
     symmetric_distance,
 )
-from tasks.graph.graph import Graph
+from tasks.graph.reading.read import read_graph
 from tasks.randomness import stream
 
 # Whatever needs every pair of nodes uses a random sample of this many.
@@ -52,7 +53,7 @@ def analyse_map(
     network_map: AnyMap,
     node_data: pd.DataFrame | None = None,
     *,
-    graph: Graph | None = None,
+    graph: Any = None,
     attributes: Sequence[str] = (),
     position: Sequence[str] = (),
     groups: str | None = None,
@@ -65,6 +66,7 @@ def analyse_map(
     label, or attributes of the graph. The graph also gives the link densities.
     """
     if graph is not None:
+        graph = read_graph(graph, directed=isinstance(network_map, DirectedMap))
         network_map = map_for_graph(network_map, graph)
         network_map = network_map if has_link_law(network_map) else fit_link_law(network_map, graph)
     if not has_link_law(network_map):

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable
 from textwrap import shorten
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,9 +15,10 @@ from matplotlib.lines import Line2D
 from tasks.analysis.node_data import rows_for, text_in
 from tasks.figures.disk import draw_disk, draw_geodesics, draw_links, label_nodes, mark_nodes
 from tasks.figures.style import BACKGROUND, PALETTE, new_figure, styled
-from tasks.geometry.maps import HyperbolicMap
+from tasks.geometry.maps import DirectedMap, HyperbolicMap
 from tasks.geometry.sides import AnyMap, ends, map_for_graph, placed_anywhere, sides
-from tasks.graph.graph import Graph, positions_of
+from tasks.graph.graph import positions_of
+from tasks.graph.reading.read import read_graph
 
 SIDE_TITLES = {"": "", "_out": "outgoing side", "_in": "incoming side"}
 MOST_NAMES = 60
@@ -26,7 +28,7 @@ _GROUP_COLOURS = colormaps["tab20"]([0, 2, 4, 6, 8, 10, 12, 16, 18, 1, 3, 5, 7, 
 @styled()
 def draw_map(
     network_map: AnyMap,
-    graph: Graph | None = None,
+    graph: Any = None,
     *,
     highlight: Iterable[Hashable] = (),
     path: Iterable[Hashable] = (),
@@ -39,6 +41,8 @@ def draw_map(
     indexed by label, colours the nodes. A directed map gets a disk for each side and one
     for its links.
     """
+    if graph is not None:
+        graph = read_graph(graph, directed=isinstance(network_map, DirectedMap))
     labels, each_side = network_map.labels, sides(network_map)
     marked, hops = positions_of(highlight, labels), positions_of(path, labels)
     links_apart = len(each_side) == 2 and (graph is not None or len(hops) > 1)

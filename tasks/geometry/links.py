@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterable
 
 import pandas as pd
+from pandas.api.types import is_list_like
 
 from tasks.errors import InputError
 from tasks.geometry.maps import DirectedMap
@@ -19,7 +20,10 @@ def link_table(
     directed map answers from source to target, and adds the `symmetric_distance`.
     """
     if not isinstance(pairs, pd.DataFrame):
-        pairs = pd.DataFrame(list(pairs), columns=["source", "target"])
+        listed = list(pairs)
+        if not all(is_list_like(pair) and len(pair) == 2 for pair in listed):
+            raise InputError("Write pairs as [(source, target), ...], also if there is only one.")
+        pairs = pd.DataFrame(listed, columns=["source", "target"])
     if not {"source", "target"} <= set(pairs):
         raise InputError(f"Pairs need the columns source and target, not {list(pairs)}.")
     sources, targets = (

@@ -1,6 +1,7 @@
 """Maps as files: one table, a row for each node, whose constant columns hold the parameters."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from tasks.geometry.map_columns import (
     require_rows,
 )
 from tasks.geometry.map_import import import_map
-from tasks.geometry.maps import HyperbolicMap
+from tasks.geometry.maps import DirectedMap, HyperbolicMap
 from tasks.geometry.sides import (
     AnyMap,
     coordinates,
@@ -25,8 +26,8 @@ from tasks.geometry.sides import (
     sides,
     with_sides,
 )
-from tasks.graph.graph import Graph
 from tasks.graph.reading.cells import Cells
+from tasks.graph.reading.read import read_graph
 from tasks.graph.reading.table import read_cells
 from tasks.table_files import write_table
 
@@ -59,7 +60,7 @@ def save_map(network_map: AnyMap, path: str | Path) -> None:
     write_table(map_table(network_map), path)
 
 
-def load_map(path: str | Path, graph: Graph | None = None) -> AnyMap:
+def load_map(path: str | Path, graph: Any = None) -> AnyMap:
     """Read a saved map, or another tool's (see `import_map`).
 
     With a graph, the result has the graph's nodes in the graph's order, and parameters that the
@@ -69,6 +70,7 @@ def load_map(path: str | Path, graph: Graph | None = None) -> AnyMap:
     network_map = _own_map(cells) if column_among(cells, "map_format") else import_map(path, graph)
     if graph is None:
         return network_map
+    graph = read_graph(graph, directed=isinstance(network_map, DirectedMap))
     ordered = map_for_graph(network_map, graph)
     return ordered if has_link_law(ordered) else fit_link_law(ordered, graph)
 

@@ -12,8 +12,8 @@ from tasks.geometry.link_law import fit_link_law
 from tasks.geometry.map_columns import column_among, read_labels, read_points, require_rows
 from tasks.geometry.maps import HyperbolicMap
 from tasks.geometry.sides import AnyMap, ends, map_for_graph, with_model, with_sides
-from tasks.graph.graph import Graph
 from tasks.graph.reading.cells import NUMBER, Cells
+from tasks.graph.reading.read import read_graph
 from tasks.graph.reading.table import read_cells
 from tasks.graph.reading.text import read_bytes
 from tasks.options import Options, key_error
@@ -42,7 +42,7 @@ class ImportOptions(Options):
         return self
 
 
-def import_map(path: str | Path, graph: Graph | None = None, **options: Any) -> AnyMap:
+def import_map(path: str | Path, graph: Any = None, **options: Any) -> AnyMap:
     """Read another tool's map. `options` are those of `ImportOptions`.
 
     Parameters come from the options, else from Mercator's header or the `N beta mu` file
@@ -76,6 +76,7 @@ def import_map(path: str | Path, graph: Graph | None = None, **options: Any) -> 
     network_map = with_sides(sides)
     if graph is None or not np.isnan(radius + temperature):
         return network_map
+    graph = read_graph(graph, directed=len(sides) == 2)
     fitted = ends(fit_link_law(map_for_graph(network_map, graph), graph))[0]
     return with_model(
         network_map,

@@ -26,6 +26,8 @@ def write_graphml(
     labels, such as a map's table. They win over the graph's own; a missing value is left out.
     Gephi places nodes at the attributes `x` and `y`.
     """
+    if not isinstance(graph, Graph):
+        raise InputError("Pass the network through read_graph first, which sets its node order.")
     if isinstance(attributes, pd.DataFrame) and "node" in attributes:
         positions = graph.positions(attributes["node"])
         table = attributes.drop(columns="node").set_axis(positions)

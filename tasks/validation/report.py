@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ from pydantic import Field, PositiveInt
 from tasks.embedding.any_graph import embed_graph
 from tasks.errors import InputError
 from tasks.geometry.link_law import fit_link_law, pair_distances, probability_curve
+from tasks.geometry.maps import DirectedMap
 from tasks.geometry.sides import (
     AnyMap,
     ends,
@@ -19,7 +20,7 @@ from tasks.geometry.sides import (
     on_labels,
     placed_anywhere,
 )
-from tasks.graph.graph import Graph
+from tasks.graph.reading.read import read_graph
 from tasks.options import Options, Rate
 from tasks.validation.prediction import held_out_auc, in_sample_auc
 from tasks.validation.structure import compare_structure
@@ -52,7 +53,7 @@ class FitReport:
 
 
 def fit_report(
-    graph: Graph,
+    graph: Any,
     network_map: AnyMap | None = None,
     *,
     missing: float | None = None,
@@ -65,6 +66,7 @@ def fit_report(
     Only placed nodes take part. The held-out test always embeds anew, since a given map has seen
     the hidden links. `missing` defaults to the map's own rate, else 0.
     """
+    graph = read_graph(graph, directed=isinstance(network_map, DirectedMap))
     if missing is None:
         missing = 0.0 if network_map is None else ends(network_map)[0].missing
     FitOptions(missing=missing, held_out=held_out, samples=samples)

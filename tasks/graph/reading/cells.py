@@ -93,7 +93,8 @@ class Cells:
             column = column.str.strip()
         commas = column.str.fullmatch(COMMA_NUMBER)
         thousands = column.str.fullmatch(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
-        if (commas & ~thousands).any() and not column.str.contains(".", regex=False).any():
+        decimal = (commas & ~thousands).any() or (commas.any() and self._has_comma_fractions())
+        if decimal and not column.str.contains(".", regex=False).any():
             column = column.mask(commas, column.str.replace(",", "."))
         valid = column.str.fullmatch(NUMBER)
         wrong = ~valid & ~column.str.lower().isin(MISSING)
@@ -106,6 +107,13 @@ class Cells:
                 "like 1234.5, with a decimal point and no unit or thousands separator.",
             )
         return np.asarray(pc.cast(pa.array(column.where(valid, "nan")), pa.float64()))
+
+    def _has_comma_fractions(self) -> bool:
+        """A value such as `0,25` in any column shows how the whole table writes its numbers."""
+        return any(
+            column.astype("str").str.fullmatch("-?0,[0-9]+").any() and looks_numeric(column)
+            for _, column in self.rows.head(1000).items()
+        )
 
 
 def looks_numeric(column: pd.Series) -> bool:

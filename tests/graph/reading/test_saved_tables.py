@@ -138,6 +138,11 @@ def test_doubts_are_voiced(tmp_path, text, remark):
     assert remark in " ".join(read_with_account(saved(tmp_path, text)).remarks)
 
 
+def test_another_column_shows_that_commas_are_decimal(tmp_path):
+    path = saved(tmp_path, "from;to;km;share\na;b;1,234;0,25\n")
+    assert links_of(read_graph(path, weight="km")) == {("a", "b"): 1.234}
+
+
 def test_options_settle_doubts(tmp_path):
     path = saved(tmp_path, "hero,villain\nAl,Bo\n")
     assert read_graph(path, header=True).link_count == 1
