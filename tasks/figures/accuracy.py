@@ -51,6 +51,8 @@ def line_styles(methods: Iterable[str]) -> dict[str, dict[str, Any]]:
             "marker": _MARKERS[number % len(_MARKERS)],
             "markersize": 4,
             "linewidth": 1.3,
+            # Where lines coincide, the method listed first shows.
+            "zorder": 3 - number / 100,
         }
     return styles
 

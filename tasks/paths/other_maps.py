@@ -51,7 +51,7 @@ def read_map(file: InputFile) -> AnyMap:
 
 def embed_with(function: Callable[..., Any], graph: Graph, seed: int) -> AnyMap:
     """The map of a user's `function(graph, seed)`, which returns a map or `(r, theta)`."""
-    found = function(graph, seed)
+    found = function(graph, seed % 2**32)
     if isinstance(found, AnyMap):
         return map_for_graph(found, graph)
     if np.shape(found) != (2, graph.node_count):

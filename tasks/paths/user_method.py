@@ -1,5 +1,6 @@
 """A user's own ranking method or embedder, named as `module:function`."""
 
+import inspect
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any
@@ -34,6 +35,7 @@ class UserMethod(Method):
     """`function(graph, source, target, **arguments)`, on the observed graph and node positions.
 
     It returns a score for each node, or a dict or Series of scores by label. Higher is better.
+    A parameter named `seed` gets the pair's own seed.
     """
     arguments: dict[str, Any]
 
@@ -55,6 +57,9 @@ def score(
     function: Callable[..., Any],
     arguments: Mapping[str, Any],
 ) -> np.ndarray:
+    if "seed" in inspect.signature(function).parameters:
+        # 32 bits, which every library accepts.
+        arguments = {"seed": seed % 2**32, **arguments}
     found = function(graph, source, target, **arguments)
     if isinstance(found, Mapping | pd.Series):
         by_label = pd.Series(found, dtype=float)

@@ -25,7 +25,7 @@ class Euclidean(Method):
 
 
 def embed_with(function: Callable[..., Any], graph: Graph, seed: int) -> np.ndarray:
-    points = np.asarray(function(graph, seed), float)
+    points = np.asarray(function(graph, seed % 2**32), float)
     if points.ndim != 2 or len(points) != graph.node_count:
         raise InputError(
             f"{reference(function)} returned shape {points.shape}. Return a row of coordinates "
