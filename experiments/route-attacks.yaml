@@ -1,6 +1,7 @@
 name: route-attacks
 seed: 1
 description: >-
+  Which signals catch forged links and route leaks?
   Forged links and route leaks are simulated on the real paths of a RouteViews table of May 2014,
   and judged against CAIDA's topology of November 2016, whole and with half its links removed.
 experiments:

@@ -1,6 +1,7 @@
 name: telegram-hijack
 seed: 1
 description: >-
+  Does geometry see a real origin hijack?
   On 16 June 2026 AS18101 and AS45820 announced Telegram's prefixes as their own. These are real
   routes to a wrong origin, which geometry has no reason to see. The records, from RIPE RIS and
   gathered by Pranesh Prakash, start with the incident, so the legitimate paths are concurrent.

@@ -1,16 +1,35 @@
 """The `geodesica` command: it gathers the commands and turns mistakes into one message."""
 
-import importlib
-import pkgutil
 import sys
 from typing import Annotated
 
 import typer
 
-from runner import commands
+from runner.commands import (
+    analyse,
+    campaigns,
+    embed,
+    fit,
+    generate,
+    info,
+    maps,
+    mds,
+    paths,
+    pathway,
+    relevance,
+    routes,
+)
 from runner.commands.console import remark
 from runner.storage.secrets import without_secrets
 from tasks.errors import InputError
+
+_HELP_SECTIONS = {
+    "Campaigns": [campaigns],
+    "Networks": [info, generate],
+    "Hyperbolic maps": [embed, fit, maps, analyse],
+    "Paths": [paths, relevance],
+    "Applications": [routes, pathway, mds],
+}
 
 
 def _print_version(asked: bool) -> None:
@@ -36,10 +55,10 @@ def build_app() -> typer.Typer:
         no_args_is_help=True,
         pretty_exceptions_enable=False,
     )
-    for file in pkgutil.iter_modules(commands.__path__):
-        module = importlib.import_module(f"{commands.__name__}.{file.name}")
-        for command in getattr(module, "COMMANDS", ()):
-            app.command()(command)
+    for heading, modules in _HELP_SECTIONS.items():
+        for module in modules:
+            for command in module.COMMANDS:
+                app.command(rich_help_panel=heading)(command)
     return app
 
 

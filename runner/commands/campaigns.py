@@ -118,7 +118,8 @@ def campaigns(
         print(shipped.campaign_file(name).read_text("utf-8"), end="")
         return
     for row in shipped.campaigns().itertuples():
-        print(f"{row.name:<26}{row.description.partition('. ')[0]}")
+        question, mark, _ = row.description.partition("?")
+        print(f"{row.name:<26}{question}{mark}")
 
 
 def schema() -> None:

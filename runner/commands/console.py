@@ -44,7 +44,7 @@ def deliver(table: "pd.DataFrame", out: Path | None, most: int = SHOWN_ROWS) -> 
 
     if out is not None:
         write_table(table, out)
-        remark(f"Wrote {len(table):,} rows to {out}.")
+        remark(f"Wrote {len(table):,} row{'s' * (len(table) != 1)} to {out}.")
         return
     show(table, most)
     if len(table) > most:

@@ -1,0 +1,64 @@
+"""The manual's examples run, and its links lead somewhere.
+
+Blocks fenced `bash` or `python` run in order in one folder. A block whose first line is a comment
+with a file name is saved as that file. Examples that need outside data or long are fenced `sh`.
+"""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from runner.campaign.campaign import load_campaign
+from runner.cli import build_app
+from tasks import studies
+from tasks.fingerprint import PROJECT_ROOT
+from tasks.options import names_in
+
+PAGES = [PROJECT_ROOT / "README.md", *sorted((PROJECT_ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("loopback_only")
+@each_page
+def test_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    names = {}
+    for language, code in BLOCK.findall(page.read_text()):
+        if file := re.match(r"# ([\w-]+\.(py|yaml))\n", code):
+            Path(file[1]).write_text(code)
+        elif language == "bash":
+            done = subprocess.run(["bash", "-euo", "pipefail", "-c", code], capture_output=True)
+            assert done.returncode == 0, done.stderr.decode()
+        elif language == "python":
+            exec(code, names)
+        if language == "yaml" and "experiments:" in code and ".bz2" not in code:
+            Path("example.yaml").write_text(code)
+            assert load_campaign("example.yaml").experiments
+
+
+@each_page
+def test_links_lead_to_files_and_headings(page):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        file = page.parent / target if target else page
+        assert file.exists(), target
+        if anchor:
+            headings = re.findall("^#+ (.*)", file.read_text().lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
+
+
+def test_every_page_command_and_study_is_listed():
+    readme, docs = PAGES[0].read_text(), PROJECT_ROOT / "docs"
+    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+    commands = [
+        each.callback.__name__.replace("_", "-") for each in build_app().registered_commands
+    ]
+    assert [name for name in commands if f"`{name}" not in (docs / "commands.md").read_text()] == []
+    campaigns = (docs / "campaigns.md").read_text()
+    assert [name for name in names_in(studies) if f"`{name}`" not in campaigns] == []
