@@ -5,6 +5,7 @@ from tasks.embedding.directed import embed_directed, sample_directed_maps
 from tasks.errors import InputError
 from tasks.geometry.alignment import angle_correlation
 from tasks.graph.damage import remove_links
+from tasks.graph.graph import Graph
 from tasks.graph.reading.read import read_graph
 from tasks.statistics import auc
 from tasks.validation.prediction import map_score, unlinked_pairs
@@ -71,3 +72,11 @@ def test_predicts_the_synapses_of_c_elegans(data):
         for k in range(10)
     ]
     assert np.mean(held_out) > 0.84
+
+
+def test_links_that_are_all_returned_give_twins_one_angle():
+    graph = generated(3000, 0.5)
+    both_ways = Graph(graph.labels, graph.indptr, graph.indices, directed=True)
+    found = embed_directed(both_ways)
+    assert np.nanmean(np.cos(found.outgoing.theta - found.incoming.theta)) > 0.98
+    assert angle_correlation(found.incoming.theta, graph.attributes["theta"]) > 0.95

@@ -17,7 +17,8 @@ from tasks.jit import kernel
 BAND_STEP = 0.5
 CELLS_PER_REACH = 8.0
 CELLS_PER_NODE = 1.0
-FEWEST_CELLS = 64
+# Beyond the upper limit the grids outgrow the cache, and the cost the number of nodes.
+FEWEST_CELLS, MOST_CELLS = 64, 2**19
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,8 +44,8 @@ def make_bands(reach: np.ndarray, side: np.ndarray) -> Bands:
     keys = np.flatnonzero(used)
     typical = np.exp(log_reach.mean())
     wanted = CELLS_PER_REACH / (typical * np.exp(lowest + keys // 2 * BAND_STEP))
-    capped = np.maximum(np.minimum(wanted, CELLS_PER_NODE * len(reach)), FEWEST_CELLS)
-    cells = 2 ** np.rint(np.log2(capped)).astype(np.int64)
+    capped = np.minimum(wanted, CELLS_PER_NODE * len(reach))
+    cells = 2 ** np.rint(np.log2(np.clip(capped, FEWEST_CELLS, MOST_CELLS))).astype(np.int64)
     cuts = [0, *np.flatnonzero(np.diff(cells)) + 1, len(cells)]
     return Bands(
         of_node=(np.cumsum(used) - 1).astype(np.int32)[2 * level + side],

@@ -18,6 +18,8 @@ TRIAL_ROUNDS, LEARNING_ROUNDS, SWEEPS_A_ROUND = 2, 8, 3
 COOLING_SWEEPS = 9
 # A small network gets several starts: as many as fit in this many links.
 LINKS_FOR_STARTS, MOST_STARTS = 6_000, 6
+# The mean degree, as a share of the nodes, below which few links are returned by chance.
+SPARSE = 0.002
 
 
 def fit_network(
@@ -65,11 +67,24 @@ def fit_network(
 
 
 def _starts(core: State, sizes: np.ndarray, random: np.random.Generator) -> Iterator[np.ndarray]:
-    links = core.network.to_scipy()
+    links, apart = core.network.to_scipy(), not _plainly_tied(core.network)
     for _ in range(np.clip(2 * LINKS_FOR_STARTS // links.nnz, 1, MOST_STARTS)):
-        yield first_angles(links, core.reach, sizes, random)
+        if apart:
+            yield first_angles(links, core.reach, sizes, random)
         if core.network.sides == 2:
             yield _tied_start(core, sizes, random)
+
+
+def _plainly_tied(network: Network) -> bool:
+    """Whether most links are returned. In a sparse graph, only twins that lie together do that."""
+    if network.sides == 1 or network.degrees.mean() > SPARSE * network.count:
+        return False
+    back = network.twin[network.rows], network.twin[network.indices]
+    possible = (back[0] >= 0) & (back[1] >= 0)
+    if not possible.any():
+        return False
+    returned = network.to_scipy()[back[0][possible], back[1][possible]].sum()
+    return returned > len(network.indices) / 2
 
 
 def _tied_start(core: State, sizes: np.ndarray, random: np.random.Generator) -> np.ndarray:

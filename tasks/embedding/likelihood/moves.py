@@ -8,7 +8,6 @@ posterior. The links' term is summed directly; that of all other pairs is read f
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.stats import cauchy, gumbel_r
 
 from tasks.embedding.likelihood.lanes import (
     TURN,
@@ -56,7 +55,7 @@ def make_noise(random: np.random.Generator) -> np.ndarray:
     """Shuffled uniform, Cauchy and Gumbel quantiles. A move reads each at a random offset."""
     size = NOISE_SIZE + WIDTH
     even = (np.arange(size) + 0.5) / size
-    rows = [even, cauchy.ppf(even), gumbel_r.ppf(even) / np.log(2)]
+    rows = [even, np.tan(np.pi * (even - 0.5)), -np.log2(-np.log(even))]
     return random.permuted(np.array(rows, np.float32), axis=1)
 
 

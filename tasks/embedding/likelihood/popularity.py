@@ -1,7 +1,7 @@
 """Between hidden degrees, which are expected numbers of links, and each node's reach."""
 
 import numpy as np
-from scipy.stats import rankdata
+import pandas as pd
 
 from tasks.embedding.likelihood.model import Network, chords, link_chance, mean_chance
 
@@ -75,7 +75,7 @@ def tail_exponent(hidden: np.ndarray) -> float:
 
 def power_law_degrees(degrees: np.ndarray, exponent: float) -> np.ndarray:
     """Hidden degrees with this exponent, and with the order and the sum of the given ones."""
-    hidden = rankdata(-degrees) ** (-1 / (exponent - 1))
+    hidden = pd.Series(-degrees).rank().to_numpy() ** (-1 / (exponent - 1))
     return hidden * (degrees.sum() / hidden.sum())
 
 
