@@ -11,7 +11,13 @@ from runner.commands.graph_input import GraphFile, reads_graph
 if TYPE_CHECKING:
     import pandas as pd
 
+    from tasks.graph.graph import Graph
     from tasks.mds.travel_time import TravelTimeMap
+
+Hops = Annotated[
+    bool,
+    typer.Option("--hops", help="Count links, even if the file has times, lengths or weights."),
+]
 
 
 @reads_graph
@@ -27,6 +33,7 @@ def mds(
     coordinates: Annotated[
         Path | None, typer.Option(help="A table of node, x, y, to draw the ground beside the map.")
     ] = None,
+    hops: Hops = False,
     seed: Seed = 0,
     out: Out = None,
     plot: Plot = None,
@@ -35,11 +42,11 @@ def mds(
     from tasks.mds.coordinates_file import with_coordinates
     from tasks.mds.travel_time import travel_time_map
 
-    network = graph.read()
+    network, weight = _read(graph, hops)
     if coordinates is not None:
         network = with_coordinates(network, coordinates)
     result = travel_time_map(network, dim=dim, method=method, landmarks=landmarks, seed=seed)
-    _describe(result, graph.options["weight"])
+    _describe(result, weight)
     deliver(result.table(), out)
     if plot is not None:
         from tasks.figures.style import save_figure
@@ -55,6 +62,7 @@ def embeddable(
         float, typer.Option(help="Eigenvalues within this share of the largest count as 0.")
     ] = 1e-9,
     sample: Annotated[int, typer.Option(help="Test this many nodes of a larger network.")] = 3000,
+    hops: Hops = False,
     seed: Seed = 0,
     out: Annotated[Path | None, typer.Option(help="Write the Gram spectrum here.")] = None,
     plot: Plot = None,
@@ -62,7 +70,9 @@ def embeddable(
     """Test whether shortest-path distances fit exactly in a Euclidean space."""
     from tasks.mds.embeddability import embeddability
 
-    result = embeddability(graph.read(), tolerance=tolerance, sample=sample, seed=seed)
+    network, weight = _read(graph, hops)
+    result = embeddability(network, tolerance=tolerance, sample=sample, seed=seed)
+    remark(f"Tested the distances in {weight or 'hops'}.")
     _name_left_out(result.left_out)
     print(result.verdict)
     if len(result.witness):
@@ -75,6 +85,19 @@ def embeddable(
         from tasks.figures.travel_time import draw_spectrum
 
         save_figure(draw_spectrum(result), plot)
+
+
+def _read(graph: GraphFile, hops: bool) -> tuple["Graph", str | None]:
+    from tasks.mds.lengths import read_with_lengths
+
+    transform = graph.transform()
+    reading, weight = read_with_lengths(graph.source, hops=hops, **graph.read_options())
+    if weight and not graph.options["weight"]:
+        remark(f"Taking {weight!r} for the links' lengths; --weight NAME or --hops changes that.")
+    if reading.remarks:
+        remark(f"{graph.path.name}: {' '.join(reading.remarks)}")
+    network = transform.apply(reading.graph) if transform else reading.graph
+    return network, None if network.weights is None else weight
 
 
 def _describe(result: "TravelTimeMap", weight: str | None) -> None:

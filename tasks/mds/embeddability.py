@@ -1,13 +1,14 @@
 """Whether a network's shortest-path distances fit in a Euclidean space, and how nearly."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from tasks.errors import InputError
-from tasks.graph.graph import Graph
 from tasks.mds.classical import double_centre
+from tasks.mds.lengths import with_lengths
 from tasks.mds.metric import path_metric
 from tasks.mds.witness import find_witness
 from tasks.randomness import stream
@@ -55,17 +56,19 @@ class Embeddability:
 
 
 def embeddability(
-    graph: Graph, *, tolerance: float = 1e-9, sample: int = 3000, seed: int = 0
+    graph: Any, *, tolerance: float = 1e-9, sample: int = 3000, seed: int = 0
 ) -> Embeddability:
     """Test the largest component: it is Euclidean when no Gram eigenvalue is negative.
 
     An eigenvalue within `tolerance` times the largest counts as 0, whatever the unit. Of a
     component with more than `sample` nodes, that many are tested, at whole-network distances.
+    A file or a NetworkX graph may stand for a `Graph`, and is read with its own lengths.
     """
     if not 0 < tolerance < 1:
         raise InputError(f"tolerance must lie between 0 and 1, not {tolerance}.")
     if not 4 <= sample <= LARGEST_SAMPLE:
         raise InputError(f"sample must be from 4 to {LARGEST_SAMPLE:,} nodes, not {sample:,}.")
+    graph = with_lengths(graph)
     metric, rng = path_metric(graph), stream(seed, "embeddability")
     tested = metric.spread_nodes(sample, rng)
     whole = len(tested) == metric.size

@@ -63,6 +63,8 @@ def _unfolded(
     """Shaken by a little of the misfit, since majorisation never parts points that coincide."""
     some = slice(None, None, max(len(sources) // 8, 1))
     misfit = np.abs(Layout(points).rows(sources[some]) - rows[some]).mean()
+    if misfit <= 1e-14 * rows[some].max():
+        return points
     return points + 0.01 * misfit * rng.standard_normal(points.shape)
 
 

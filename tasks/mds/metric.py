@@ -95,10 +95,8 @@ def path_metric(graph: Graph) -> PathMetric:
         way_out = " Read it without 'directed' to make every link two-way." * graph.directed
         raise InputError(f"No two nodes can reach each other, so there is nothing to map.{way_out}")
     kept = graph if keep.all() else _with_side_roads(graph, closed, keep).subgraph(nodes)
-    if kept.weights is not None and not kept.weights.any():
-        raise InputError(
-            "Every link has weight 0, so there is nothing to map. Pick another weight."
-        )
+    if kept.weights is not None:
+        _check_unit(kept.weights.max())
     return PathMetric(kept, kept.reversed() if kept.directed else None, closed[nodes], nodes)
 
 
@@ -125,6 +123,19 @@ def _with_side_roads(graph: Graph, closed: np.ndarray, keep: np.ndarray) -> Grap
         directed=graph.directed,
         attributes=graph.attributes,
     )
+
+
+def _check_unit(largest: float) -> None:
+    if largest == 0:
+        raise InputError(
+            "Every link has weight 0, so there is nothing to map. Pick another weight."
+        )
+    # Strain holds fourth powers of distances, which must neither overflow nor vanish.
+    if not 1e-60 <= largest <= 1e60:
+        raise InputError(
+            f"The largest weight is {largest:g}, but must be from 1e-60 to 1e60. Change the unit "
+            "or, if it marks closed roads, leave those out with --where."
+        )
 
 
 def _check_weights(graph: Graph) -> None:

@@ -1,13 +1,14 @@
 """A network's travel-time map, with the measures of how faithful it is."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from tasks.graph.graph import Graph
 from tasks.mds.geography import ground_positions
 from tasks.mds.layout import Layout
+from tasks.mds.lengths import with_lengths
 from tasks.mds.methods import fit_layout
 from tasks.mds.metric import Asymmetry, PathMetric, asymmetry, path_metric
 from tasks.mds.quality import Quality, measure
@@ -24,7 +25,15 @@ class TravelTimeMap:
     """The nodes outside the largest component, which are not on the map."""
 
     def table(self) -> pd.DataFrame:
-        """`node, x1 ... xD, distortion`, and `curvature` if the map is hyperbolic."""
+        """`node, x1 ... xD, distortion`, and `curvature` if the map is hyperbolic.
+
+        The nodes that were left out come last, with empty cells.
+        """
+        if self.left_out.empty:
+            return self._mapped()
+        return pd.concat([self._mapped(), self.left_out.to_frame(name="node")], ignore_index=True)
+
+    def _mapped(self) -> pd.DataFrame:
         axes = {f"x{axis}": values for axis, values in enumerate(self.layout.points.T, 1)}
         table = pd.DataFrame(
             {"node": self.metric.graph.labels, **axes, "distortion": self.quality.node_distortion}
@@ -32,11 +41,11 @@ class TravelTimeMap:
         return table.assign(curvature=self.layout.curvature) if self.layout.curvature else table
 
     def table_with_ground(self) -> pd.DataFrame:
-        """The table, with `ground_x` and `ground_y` if the network has coordinates."""
+        """The mapped nodes, with `ground_x` and `ground_y` if the network has coordinates."""
         ground = ground_positions(self.metric.graph)
         if ground is None:
-            return self.table()
-        return self.table().assign(ground_x=ground[:, 0], ground_y=ground[:, 1])
+            return self._mapped()
+        return self._mapped().assign(ground_x=ground[:, 0], ground_y=ground[:, 1])
 
     def links(self) -> pd.DataFrame:
         """`source, target`: each street once, without the centroids' connectors."""
@@ -64,7 +73,7 @@ class TravelTimeMap:
 
 
 def travel_time_map(
-    graph: Graph,
+    graph: Any,
     *,
     dim: int = 2,
     method: str = "stress",
@@ -76,7 +85,9 @@ def travel_time_map(
     `method` is `stress`, `classical`, `landmark` or `hyperbolic`. Distances are sums of the
     graph's weights, or hops if it has none; in a directed graph, the mean of there and back.
     Only the largest component is mapped, and no route passes through a zone centroid.
+    A file or a NetworkX graph may stand for a `Graph`, and is read with its own lengths.
     """
+    graph = with_lengths(graph)
     metric = path_metric(graph)
     layout = fit_layout(metric, method, dim, landmarks, seed)
     return describe_layout(metric, layout, graph.labels.delete(metric.nodes), seed)
