@@ -33,7 +33,9 @@ def _file(help_text: str, *flag: str) -> Any:
 @reads_graph
 def pathway(
     graph: GraphFile,
-    genes: Annotated[Path, typer.Argument(help="One gene a line, or a GMT file with --set.")],
+    genes: Annotated[
+        Path, typer.Argument(help="A list or table of genes, or a GMT file with --set.")
+    ],
     set_name: Annotated[str | None, typer.Option("--set", help="A set of the GMT file.")] = None,
     method: Annotated[str, typer.Option(help="combined, random-walk or geodesic.")] = "combined",
     top: Annotated[int, typer.Option(help="How many candidates.")] = 100,
@@ -58,22 +60,20 @@ def pathway(
     """Rank candidate genes for a pathway. --transform similarity maps the similarity network."""
     from tasks.errors import InputError
     from tasks.geometry.map_files import load_map
-    from tasks.pathways.classes import read_classes
     from tasks.pathways.gene_lists import read_collections, read_genes
     from tasks.pathways.pathway import find_pathway
 
     if terms_out and not enrich:
         raise InputError("--terms-out writes the enrichment: name a GMT file with --enrich.")
-    given = read_genes(genes, set_name)
     network, similarity = _read_interactions(graph)
     ready: Any = [load_map(map_file, network)] if map_file else None
     result = find_pathway(
         network,
-        given,
+        read_genes(genes, set_name, network.labels),
         method=method,
         top=top,
         gene_table=_gene_table(gene_table, graph),
-        classes=read_classes(classes) if classes else None,
+        classes=classes,
         terms=read_collections(enrich) if enrich else None,
         similarity=similarity,
         maps=ready or maps,
@@ -109,22 +109,19 @@ def _read_interactions(graph: GraphFile) -> tuple["Graph", Any]:
     return network, transform if isinstance(transform, Similarity) else False
 
 
-def _gene_table(path: Path | None, graph: GraphFile) -> "pd.DataFrame | None":
+def _gene_table(path: Path | None, graph: GraphFile) -> "pd.DataFrame | Path | None":
     """Failing a table of its own, the one that renamed the nodes, so that old names still work."""
     from tasks.graph.reading.aliases import read_aliases
-    from tasks.pathways.gene_names import read_gene_table
     from tasks.protocol.input_file import InputFile
 
-    if path is not None:
-        return read_gene_table(path)
-    if graph.options["aliases"] is None:
-        return None
+    if path is not None or graph.options["aliases"] is None:
+        return path
     aliases = graph.read_options()["aliases"]
     return read_aliases(InputFile.model_validate(aliases).local(), graph.options["alias_columns"])
 
 
 def _account_for(genes: "pd.DataFrame") -> None:
-    remark(f"Of {len(genes):,} genes:")
+    remark(f"Of {len(genes):,} gene{'s' * (len(genes) > 1)}:")
     for status, wording in _STATUSES.items():
         rows = genes[genes["status"] == status]
         if len(rows):
@@ -136,6 +133,8 @@ def _account_for(genes: "pd.DataFrame") -> None:
 
 
 def _describe(result: "Pathway") -> None:
+    if result.candidates.empty:
+        remark("There are no candidates: the genes are connected to no other gene.")
     if result.geodesic is None:
         remark("Fewer than 3 genes are on the map, so they have no geodesic.")
     else:

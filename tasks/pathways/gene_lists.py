@@ -2,19 +2,14 @@
 
 import csv
 import re
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from pathlib import Path
 
 import numpy as np
 
 from tasks.errors import InputError, suggestion
 from tasks.graph.reading.text import Text, excerpt, plain_name, read_bytes
-
-_HEADER = re.compile(
-    r"(gene|protein|node|hgnc|entrez|ensembl)s?([ _.]?gene)?([ _.]?(symbol|name|id|list)s?)?"
-    r"|symbols?|names?|id",
-    re.IGNORECASE,
-)
+from tasks.pathways.gene_columns import genes_in
 
 
 def read_gene_sets(path: str | Path) -> dict[str, list[str]]:
@@ -45,36 +40,19 @@ def read_collections(paths: Iterable[str | Path]) -> dict[str, list[str]]:
     return sets
 
 
-def read_genes(path: str | Path, name: str | None = None) -> list[str]:
-    """The genes of a list, or of the set `name` in a GMT file."""
+def read_genes(
+    path: str | Path, name: str | None = None, labels: Iterable[Hashable] = ()
+) -> list[str]:
+    """The genes of a list or a table, or of the set `name` in a GMT file.
+
+    Of several columns of genes, the one that names most of a network's `labels` is taken.
+    """
     if name is not None or plain_name(path).suffix == ".gmt":
         return named_set(read_gene_sets(path), name, str(path))
     text = Text.of(str(path), read_bytes(path))
     if (np.diff(text.offsets) > csv.field_size_limit()).any():
         raise InputError(f"{path} has a line too long for a gene list. Give one gene a line.")
-    rows = [_cells(text.line(row)) for row in text.content_rows("#")]
-    rows = [row for row in rows if any(row)]
-    for at, row in enumerate(rows[:5]):
-        named = [place for place, cell in enumerate(row) if _HEADER.fullmatch(cell)]
-        if named:
-            column = min(named, key=lambda place: row[place].lower() == "id")
-            return [below[column] for below in rows[at + 1 :] if any(below[column : column + 1])]
-        if " " not in row[0]:  # Only a title may stand above a header.
-            break
-    if len(rows) == 1:
-        return rows[0][0].split() if len(rows[0]) == 1 else list(filter(None, rows[0]))
-    for row in rows:
-        if sum(map(bool, row)) > 1:
-            raise InputError(
-                f"{path} has several columns, as in {excerpt(', '.join(row))}. Give one gene a "
-                "line, or head the genes' column 'gene'."
-            )
-    return [next(filter(None, row)) for row in rows]
-
-
-def _cells(line: str) -> list[str]:
-    separator = max("\t;,", key=line.count) if "\t" not in line else "\t"
-    return [cell.strip() for cell in next(csv.reader([line], delimiter=separator))]
+    return genes_in([text.line(row) for row in text.content_rows("#")], labels, str(path))
 
 
 def named_set(sets: dict[str, list[str]], name: str | None, origin: str) -> list[str]:

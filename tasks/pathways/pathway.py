@@ -1,19 +1,21 @@
 """From a protein network and a gene list to ranked candidate genes."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from typing import get_args
+from pathlib import Path
+from typing import Any, get_args
 
 import pandas as pd
 
 from tasks.embedding.hyperbolic import embed
 from tasks.errors import InputError
 from tasks.geometry.maps import HyperbolicMap
-from tasks.graph.graph import Graph
+from tasks.graph.reading.read import read_graph
 from tasks.graph.transforms.similarity import Similarity
 from tasks.options import known_name
-from tasks.pathways.classes import classes_of
+from tasks.pathways.classes import classes_of, read_classes
 from tasks.pathways.findings import Pathway, examine
-from tasks.pathways.gene_names import GeneNames, gene_names
+from tasks.pathways.gene_lists import read_gene_sets, read_genes
+from tasks.pathways.gene_names import GeneNames, gene_names, read_gene_table
 from tasks.pathways.interactome import interactome_of, network_to_map
 from tasks.pathways.ranking import RESTART, Clues, Method
 from tasks.randomness import derive_seed
@@ -23,16 +25,16 @@ MOST_GENES = 5000
 
 
 def find_pathway(
-    graph: Graph,
-    genes: Iterable[Hashable],
+    graph: Any,
+    genes: Iterable[Hashable] | str | Path,
     *,
     method: str = "combined",
     top: int = 100,
-    gene_table: pd.DataFrame | None = None,
-    classes: Mapping[str, str] | None = None,
-    terms: Mapping[str, Iterable[str]] | None = None,
+    gene_table: pd.DataFrame | str | Path | None = None,
+    classes: Mapping[str, str] | str | Path | None = None,
+    terms: Mapping[str, Iterable[str]] | str | Path | None = None,
     similarity: Similarity | bool = False,
-    maps: int | Sequence[HyperbolicMap] = 4,
+    maps: int | HyperbolicMap | Sequence[HyperbolicMap] = 4,
     nulls: int = 199,
     restart: float = RESTART,
     seed: int = 0,
@@ -43,14 +45,25 @@ def find_pathway(
     branches with, and `terms` are named gene sets for the enrichment of the candidates.
     `maps` is how many to make, or ready ones, such as an earlier result's. They show the
     interactions or, with `similarity`, their similarity network. Weights guide the walk alone.
+    The graph may be anything that `read_graph` takes, and each of the other inputs a file.
     """
     method = known_name(method, get_args(Method), "method")
+    maps = [maps] if isinstance(maps, HyperbolicMap) else maps
     count = maps if isinstance(maps, int) else len(maps)
     for name, value, least in (("top", top, 1), ("maps", count, 1), ("nulls", nulls, 0)):
         if value < least:
             raise InputError(f"{name} must be {least} or more, not {value}.")
     if not 0.01 <= restart < 1:
         raise InputError(f"restart must be from 0.01 to below 1, not {restart}.")
+    graph = read_graph(graph)
+    if isinstance(genes, str | Path):
+        genes = read_genes(genes, labels=graph.labels)
+    if isinstance(gene_table, str | Path):
+        gene_table = read_gene_table(gene_table)
+    if isinstance(classes, str | Path):
+        classes = read_classes(classes)
+    if isinstance(terms, str | Path):
+        terms = read_gene_sets(terms)
     names = gene_names(graph.labels, gene_table)
     given = _matched(names, genes)
     if classes is not None:
@@ -69,9 +82,9 @@ def find_pathway(
 
 
 def _matched(names: GeneNames, genes: Iterable[Hashable]) -> pd.DataFrame:
-    if isinstance(genes, str):
-        raise InputError(f"Give a list of genes, not the text {genes!r}. read_genes reads a file.")
-    given = names.match(genes)
+    if isinstance(genes, pd.DataFrame):
+        raise InputError("Give the table's column of genes, as in table['gene'], not the table.")
+    given = names.match(gene for gene in genes if not pd.isna(gene))
     found = given.loc[given["position"] >= 0, "position"].nunique()
     if given.empty:
         raise InputError("The gene list is empty. Give one gene a line.")

@@ -52,8 +52,8 @@ def load_gene_table(file: InputFile | None) -> pd.DataFrame | None:
     return None if file is None else read_gene_table(file.local())
 
 
-def load_genes(file: InputFile, name: str | None) -> list[str]:
-    return read_genes(file.local(), name)
+def load_genes(file: InputFile, name: str | None, graph: Graph) -> list[str]:
+    return read_genes(file.local(), name, graph.labels)
 
 
 def load_classes(file: InputFile | None) -> dict[str, str] | None:

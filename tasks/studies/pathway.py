@@ -38,7 +38,7 @@ def outputs(case: PathwayCase) -> Iterator[Output]:
     found = stage(
         find_pathway,
         graph=graph,
-        genes=stage(stages.load_genes, file=case.genes, name=case.set),
+        genes=stage(stages.load_genes, file=case.genes, name=case.set, graph=graph),
         gene_table=stage(stages.load_gene_table, file=case.gene_table),
         classes=stage(stages.load_classes, file=case.classes),
         terms=stage(stages.load_sets, files=list(case.enrich)),

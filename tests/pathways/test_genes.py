@@ -77,15 +77,46 @@ def test_a_table_for_another_network_is_refused(write):
         "IDS;\nTP53;\nNA;\n",
         "IDS, TP53, NA\n",
         "IDS TP53 NA\n",
+        "My genes, March 2024\n\nIDS\nTP53\nNA\n",
+        "My genes\nIDS, TP53, NA\n",
+        "My genes\nIDS TP53 NA\n",
+        "Gene list\nSymbol\nIDS\nTP53\nNA\n",
+        "IDS, TP53,\nNA\n",
+        '"","x"\n"1","IDS"\n"2","TP53"\n"3","NA"\n',
+        ",0\n0,IDS\n1,TP53\n2,NA\n",
+        '"","baseMean","padj"\n"IDS",3.2,NA\n"TP53",1,0.1\n"NA",2,1e-5\n',
+        "gene\tfold\n4\tIDS\t1\n9\tTP53\t2\n2\tNA\t3\n",
+        "IDS\t12\nTP53\t7157\nNA\t3\n",
+        "IDS 1.5\nTP53 -2\nNA 3\n",
+        "IDS;a sulfatase, long, rare\nTP53;a suppressor\nNA;not known\n",
+        "name,symbol\na sulfatase,IDS\na suppressor,TP53\nnot known,NA\n",
     ],
 )
 def test_lists_as_users_save_them(write, text):
     assert read_genes(write(text)) == ["IDS", "TP53", "NA"]
 
 
-def test_columns_without_a_header_are_not_guessed(write):
+@pytest.mark.parametrize("header", ["", "gene_id,gene_name\n"])
+def test_the_network_chooses_between_columns_of_genes(write, header):
+    file = write(header + "ENSG1,TP53\nENSG2,MDM2\n")
+    assert read_genes(file, labels=["tp53"]) == ["TP53", "MDM2"]
+    assert read_genes(file, labels=["ENSG2"]) == ["ENSG1", "ENSG2"]
+
+
+@pytest.mark.parametrize(
+    "text", ["1,7157\n2,4193\n", "7157,0.5\n4193,2\n", "id,entrez\n1,7157\n2,4193"]
+)
+def test_row_numbers_and_scores_are_not_entrez_ids(write, text):
+    assert read_genes(write(text), labels=["1", "2", "7157"]) == ["7157", "4193"]
+
+
+def test_a_label_with_a_blank_is_no_title(write):
+    assert read_genes(write("Cyclin A\nTP53\n"), labels=["Cyclin A"]) == ["Cyclin A", "TP53"]
+
+
+def test_equal_columns_are_not_guessed(write):
     with pytest.raises(InputError, match="several columns"):
-        read_genes(write("1,TP53\n2,MDM2\n"))
+        read_genes(write("KRAS,TP53\nRAF1,MDM2\n"), labels=["KRAS", "TP53"])
 
 
 def test_named_sets(write):

@@ -60,6 +60,26 @@ def test_one_gene_needs_no_geodesic(graph, maps):
     assert (result.geodesic, result.alignment) == (None, None)
 
 
+def test_python_takes_files_as_the_command_does(folder, maps):
+    files = {"classes": folder / "classes.csv", "terms": str(folder / "sets.gmt")}
+    result = find_pathway(
+        folder / "links.tsv", folder / "genes.txt", top=12, maps=maps[0], nulls=0, **files
+    )
+    assert result.enrichment["term"][0] == "module 0"
+    assert result.branches["class"].tolist() == ["first", "second"]
+
+
+def test_empty_cells_of_a_column_are_no_genes(graph, maps):
+    result = find_pathway(graph, pd.Series(["G1", None]), maps=maps)
+    assert result.genes["gene"].tolist() == ["G1"]
+
+
+def test_the_command_says_why_there_are_no_candidates(cli, folder, tmp_path):
+    (tmp_path / "pair.txt").write_text("X1, X2")
+    done = cli("pathway", folder / "links.tsv", tmp_path / "pair.txt", "--maps", 1)
+    assert "connected to no other gene" in done.err
+
+
 def test_labels_may_be_numbers():
     found = find_pathway(read_graph(nx.karate_club_graph()), [0, 1, 2], top=3, maps=1, nulls=3)
     assert set(found.candidates["node"]) <= {3, 7, 8, 13, 17, 19, 21}
@@ -71,6 +91,7 @@ def test_labels_may_be_numbers():
     [
         (["7157"], {}, "--gene-table"),
         ([], {}, "empty"),
+        (pd.DataFrame({"gene": SHOWN}), {}, "column of genes"),
         (["G1", "G2"], {"method": "geodesic"}, "needs 3 genes"),
         (SHOWN, {"method": "walk"}, "unknown method"),
         (SHOWN, {"top": 0}, "top must be 1 or more"),
