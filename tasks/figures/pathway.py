@@ -52,14 +52,18 @@ def pathway_figure(
         _mark(left, genes, colour, f"{kind} ({len(genes)})" if at < len(_COLOURS) else None)
     _mark(right, given, "black", "given genes", marker="s", s=7, linewidths=0)
     _mark_clusters(right, candidates, enrichment)
-    left.set_title(f"The {len(given)} given genes on the map; those nearest the geodesic are named")
-    right.set_title(f"The {len(candidates)} candidates on the map; the best are named")
+    left.set_title(_title("Given genes", len(given), "those nearest the geodesic"))
+    right.set_title(_title("Candidates", len(candidates), "the best"))
     for axes in (left, right) if len(given) else (right,):
         axes.legend(loc="upper center", bbox_to_anchor=(0.5, 0), fontsize=8)
     for axes, genes, order in ((left, given, "geodesic_distance"), (right, candidates, "rank")):
         named = genes.sort_values(order).head(_LABELS)
         label_points(axes, plane((named["r"], named["theta"])), named["name"])
     return figure
+
+
+def _title(who: str, count: int, named: str) -> str:
+    return f"{who} on the map: {count}" + f"; {named} are named" * (count > _LABELS)
 
 
 def _draw_geodesic(axes: Axes, geodesic: Geodesic, rim: float, labelled: bool) -> None:

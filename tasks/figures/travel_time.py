@@ -137,9 +137,9 @@ def _draw_distortion(axes: Axes, points: np.ndarray, distortion: np.ndarray) -> 
 
 
 def _draw_shepard(axes: Axes, pairs: pd.DataFrame) -> None:
-    axes.scatter(
-        pairs["distance"], pairs["map_distance"], s=4, alpha=0.25, linewidths=0, rasterized=True
-    )
+    x, y = pairs["distance"], pairs["map_distance"]
+    size = 4 if pairs["source"].nunique() > _MOST_NAMED else 24
+    axes.scatter(x, y, s=size, alpha=0.25, linewidths=0, rasterized=True)
     axes.axline((0, 0), slope=1, color="black", linewidth=0.8)
     axes.set(title="Shepard plot", xlabel="Shortest-path distance", ylabel="Distance on the map")
 

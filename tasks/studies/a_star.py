@@ -92,7 +92,7 @@ def _bars(summaries: dict[str, pd.DataFrame]) -> Figure:
     columns = min(len(summaries), 2)
     figure, panels = new_figure(-(-len(summaries) // columns), columns, panel=(5.2, 2.8))
     for axes, (title, rows) in zip(panels, summaries.items(), strict=False):
-        names = rows["heuristic"] + " (" + rows["numbers_per_node"].astype("str") + ")"
+        names = rows["heuristic"] + rows["numbers_per_node"].map(" ({} numbers)".format)
         bars = axes.barh(names, 100 * rows["of_dijkstra"], color=rows["heuristic"].map(colours))
         axes.bar_label(bars, fmt="%.0f", padding=2)
         axes.invert_yaxis()

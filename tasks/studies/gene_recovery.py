@@ -101,14 +101,14 @@ def _map_gain(rows: pd.DataFrame) -> pd.Series:
 def _bars(summaries: dict[str, pd.DataFrame]) -> Figure:
     columns = min(len(summaries), 2)
     figure, panels = new_figure(-(-len(summaries) // columns), columns, panel=(5.2, 2.5))
+    highest = max(pd.concat(summaries.values())[["recall", "high"]].max().max(), 0.01)
     for axes, (title, rows) in zip(panels, summaries.items(), strict=False):
         margin = np.nan_to_num(100 * (rows["high"] - rows["recall"]))
         colours = rows["method"].map(method_colour)
         bars = axes.barh(rows["method"], 100 * rows["recall"], xerr=margin, color=colours)
         axes.bar_label(bars, fmt="%.1f", padding=3)
         axes.invert_yaxis()
-        axes.margins(x=0.12)
-        axes.set(title=title, xlabel="Hidden genes found (%)")
+        axes.set(title=title, xlabel="Hidden genes found (%)", xlim=(0, 115 * highest))
     for axes in panels[len(summaries) :]:
         axes.remove()
     return figure
