@@ -8,6 +8,13 @@ from pathlib import Path
 from tasks.errors import InputError
 
 
+def figure_path(path: Path | None) -> Path | None:
+    """The path, if its ending names a format that figures can be saved in."""
+    if path is not None and path.suffix.lower() not in (".png", ".pdf", ".svg"):
+        raise InputError(f"Cannot tell the format of {path}. End it in .png, .pdf or .svg.")
+    return path
+
+
 @contextmanager
 def replacing(path: str | Path) -> Iterator[Path]:
     """Yield a scratch path with the same ending, which becomes `path` if the block succeeds."""

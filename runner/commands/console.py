@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from tasks.files import figure_path
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -14,7 +16,9 @@ SHOWN_ROWS = 20
 Out = Annotated[
     Path | None, typer.Option(help="Write every row here (.csv or .parquet), replacing the file.")
 ]
-Plot = Annotated[Path | None, typer.Option(help="Draw a figure here (.png, .pdf or .svg).")]
+Plot = Annotated[
+    Path | None, typer.Option(help="Draw a figure here (.png, .pdf or .svg).", callback=figure_path)
+]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
 
 

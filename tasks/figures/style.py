@@ -8,8 +8,7 @@ import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
-from tasks.errors import InputError
-from tasks.files import replacing
+from tasks.files import figure_path, replacing
 
 PALETTE = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#7F7F7F", "#332288"]
 BACKGROUND = "#C4C9CF"
@@ -67,7 +66,6 @@ def method_colour(method: str) -> str:
 @styled()
 def save_figure(figure: Figure, path: str | Path) -> None:
     """Replace `path` with the figure, in the format that its ending names."""
-    if Path(path).suffix.lower() not in (".png", ".pdf", ".svg"):
-        raise InputError(f"Cannot tell the format of {path}. End it in .png, .pdf or .svg.")
+    figure_path(Path(path))
     with replacing(path) as scratch:
         figure.savefig(scratch)

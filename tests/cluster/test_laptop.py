@@ -69,7 +69,7 @@ def test_a_laptop_run_binds_and_attempts_only_loopback(desk, calm):
 
 def test_the_trace_would_see_a_listener_on_every_interface(desk):
     trace = desk.root / "trace"
-    code = "from socket import *; a = create_server(('', 876)); socket().connect(('127.0.0.1', 876))"
+    code = "from socket import *; a = create_server(('', 87)); socket().connect(('127.0.0.1', 87))"
     assert finish(traced(trace, sys.executable, "-c", code), desk.root / "log") == 0
     assert outside_addresses(trace) == {ipaddress.ip_address("0.0.0.0")}
 
