@@ -9,11 +9,13 @@ from runner.commands.console import SHOWN_ROWS, Out, Plot, Seed, deliver, remark
 from runner.commands.graph_input import GraphFile, reads_graph
 from runner.commands.map_input import names_in
 from runner.commands.pair_input import AskedPairs, PairsFile, Source, Target
+from tasks.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from tasks.graph.graph import Graph
+    from tasks.paths.method import Method
 
 _REASONS_SHOWN = 10
 _Missing = Annotated[
@@ -28,7 +30,9 @@ def paths(
     source: Source = None,
     target: Target = None,
     pairs: PairsFile = None,
-    method: Annotated[str, typer.Option(help="Such as geodesic or network-degree.")] = "completion",
+    method: Annotated[
+        str, typer.Option(help="Such as geodesic or network-degree, or '{name: NAME, ...}'.")
+    ] = "completion",
     top: Annotated[int, typer.Option(min=1, help="How many nodes to list for a pair.")] = 30,
     missing: _Missing = None,
     map: Annotated[Path | None, typer.Option(help="A saved map, instead of embedding.")] = None,
@@ -43,9 +47,8 @@ def paths(
     from tasks.completion.finder import fit_paths
     from tasks.geometry.map_files import load_map
     from tasks.graph.reading.pairs import read_pairs
-    from tasks.paths.ranking import choose_method
 
-    asked, chosen = AskedPairs(source, target, pairs), choose_method(method)
+    asked, chosen = AskedPairs(source, target, pairs), _method(method)
     network = _read(graph)
     wanted = asked.read(network.labels) if pairs is None else read_pairs(pairs)
     if not _any_known(wanted, network):
@@ -89,6 +92,19 @@ def check_paths(
         f"Precision with {hide:.0%} of the links hidden, against the path nodes of the graph as "
         "given. A method is clearly worse than the first if 'behind' exceeds 'margin'."
     )
+
+
+def _method(given: str) -> "Method":
+    import yaml
+
+    from tasks.paths.ranking import choose_method
+
+    try:
+        return choose_method(yaml.safe_load(given) if given.lstrip().startswith("{") else given)
+    except yaml.YAMLError:
+        raise InputError(
+            f"--method {given!r} is neither NAME nor '{{name: NAME, OPTION: VALUE}}'."
+        ) from None
 
 
 def _read(graph: GraphFile) -> "Graph":

@@ -16,12 +16,7 @@ from tasks.paths.trials import thin
 from tasks.paths.truth import connected_core
 from tasks.protocol.graph_source import BUNDLED
 from tasks.threads import limit_threads
-
-
-def seconds(function):
-    start = process_time()
-    function()
-    return process_time() - start
+from tests.benchmarks.relevance import seconds
 
 
 def main():

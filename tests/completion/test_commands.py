@@ -26,8 +26,9 @@ def test_a_batch_goes_on_past_pairs_without_an_answer(cli, network, tmp_path):
     graph, _, a, b = network
     (tmp_path / "pairs.csv").write_text(f"source,target\n{a},x\n{a},{b}\nY,{b}\n{b},{a}\n")
     files = "--out", "out.csv", "--unanswered", "rest.csv", "--plot", "disk.png"
+    quick = "--top", 5, "--method", "{name: completion, networks: 2}"
     direction = ["--directed"] * graph.directed
-    done = cli("paths", "net.csv", "--pairs", "pairs.csv", "--top", 5, *files, *direction)
+    done = cli("paths", "net.csv", "--pairs", "pairs.csv", *quick, *files, *direction)
     assert done.status == 0 and "Assuming that 50%" in done.err
     assert "Cannot place 'x'" in done.err and "Did you mean 'y'" in done.err
     table = pd.read_csv("out.csv")
@@ -53,6 +54,7 @@ def test_a_saved_map_is_the_one_that_ranks(cli, network):
         (["x"], "two nodes"),
         (["x", "y", "--missing", "50"], "missing"),
         (["x", "y", "--method", "completon"], "Did you mean 'completion'"),
+        (["x", "y", "--method", "{name: ["], "neither"),
         (["x", "y", "--method", "commute", "--directed"], "direction"),
     ],
 )
