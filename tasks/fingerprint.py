@@ -2,14 +2,17 @@
 
 import ast
 import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from tasks.errors import InputError
+
 # The folder that holds `tasks`: the checkout, or the `geodesica` package of a wheel.
 PROJECT_ROOT = Path(__file__).resolve().parents[1]
 _WHEEL_PREFIX = "geodesica."
+_TIMES_AT_IMPORT = {file: file.stat().st_mtime_ns for file in PROJECT_ROOT.glob("tasks/**/*.py")}
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,13 @@ def digest_of(sources: dict[Path, Source]) -> str:
     """One digest for a set of files, wherever they are installed."""
     digests = sorted(source.digest for source in sources.values())
     return hashlib.sha256("".join(digests).encode()).hexdigest()
+
+
+def refuse_changed_code(files: Iterable[Path]) -> None:
+    """A digest reads the disk, and must not vouch for older code that Python has already loaded."""
+    for file in files:
+        if file in _TIMES_AT_IMPORT and file.stat().st_mtime_ns != _TIMES_AT_IMPORT[file]:
+            raise InputError(f"{file} has changed since Geodesica was imported. Restart Python.")
 
 
 @cache

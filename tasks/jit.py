@@ -23,7 +23,10 @@ def kernel(function: Callable[..., Any] | None = None, /, **settings: Any) -> An
     compiled = numba.njit(cache=True, nogil=True, error_model="numpy", **settings)(function)
     if compiled is not function:
         # numba watches only a kernel's own file, and would serve stale code from the ones it calls.
-        compiled._cache._cache_file._source_stamp = _stamp(inspect.getfile(function))
+        # Numbers imported from other files are compiled in as well.
+        numbers = [each for each in function.__globals__.values() if type(each) in (int, float)]
+        stamp = (_stamp(inspect.getfile(function)), repr(numbers))
+        compiled._cache._cache_file._source_stamp = stamp
         lock = Path(compiled._cache.cache_path, f"{function.__module__}.{function.__name__}.lock")
         compiled.compile = partial(_compile_once, compiled.compile, lock)
     return compiled

@@ -4,7 +4,7 @@ import importlib
 import pkgutil
 from collections.abc import Collection, Mapping
 from types import ModuleType
-from typing import Annotated, Any
+from typing import Annotated, Any, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, model_validator
 from pydantic_core import PydanticCustomError
@@ -28,14 +28,19 @@ class Options(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _reject_misreadings(cls, given: Any) -> Any:
+    def _read_as_meant(cls, given: Any) -> Any:
         if not isinstance(given, Mapping):
             return given
+        given = dict(given)
         for key, value in given.items():
             if key not in cls.model_fields:
                 raise key_error(key, f"unknown key. {suggestion(key, cls.model_fields)}")
             if isinstance(value, bool) and cls.model_fields[key].annotation in (int, float):
                 raise key_error(key, f"needs a number, not {str(value).lower()}.")
+            # A list of one may be written as that one.
+            listed = get_origin(cls.model_fields[key].annotation) is tuple
+            if listed and isinstance(value, str | int | float | Mapping):
+                given[key] = [value]
         return given
 
 

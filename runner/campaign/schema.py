@@ -29,9 +29,7 @@ class ExperimentKeys(Options):
     """A grid: every combination of these options' values."""
     zip: dict[str, Values] = Field(default_factory=dict)
     """Lists of equal length, whose values go together."""
-    cases: Annotated[list[dict[str, Any]], Field(min_length=1)] = Field(
-        default_factory=lambda: [{}]
-    )
+    cases: Annotated[list[dict[str, Any]], Field(min_length=1)] = Field([{}])
     """Listed cases, each a block of options."""
 
 

@@ -84,7 +84,8 @@ def _start_private(workers: int | None) -> None:
 def _start_reaper() -> subprocess.Popen[bytes]:
     from ray._private import worker
 
-    raylet = worker._global_node.all_processes["raylet"][0].process.pid
+    node: Any = worker._global_node
+    raylet = node.all_processes["raylet"][0].process.pid
     command = [sys.executable, "-P", str(Path(__file__).with_name("reaper.py")), str(raylet)]
     # Its own process group, which Ctrl-C does not reach.
     return subprocess.Popen(command, stdin=subprocess.PIPE, process_group=0)

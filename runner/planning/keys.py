@@ -15,7 +15,7 @@ import numpy as np
 
 from runner.execution.work import Call, Input
 from runner.provenance import library_versions
-from tasks.fingerprint import PROJECT_ROOT, digest_of, reachable
+from tasks.fingerprint import PROJECT_ROOT, digest_of, reachable, refuse_changed_code
 from tasks.graph.bundled import BUNDLED
 from tasks.options import Options
 from tasks.protocol.input_file import InputFile
@@ -87,6 +87,8 @@ class Keyer:
 
     def _plain(self, value: Any, found: _Ingredients) -> Any:
         """The value as JSON data that is equal exactly when the values act alike."""
+        if isinstance(value, float) and value.is_integer():
+            return int(value)
         if value is None or isinstance(value, str | int | float):
             return value
         if isinstance(value, np.generic | np.ndarray):
@@ -139,7 +141,9 @@ class Keyer:
         """A digest of the file that holds `definition`, and of all our code that it imports."""
         if (module := definition.__module__) not in self._code_digests:
             file = Path(inspect.getfile(sys.modules[module])).resolve()
-            self._code_digests[module] = digest_of(reachable(file, PROJECT_ROOT))
+            sources = reachable(file, PROJECT_ROOT)
+            refuse_changed_code(sources)
+            self._code_digests[module] = digest_of(sources)
         return self._code_digests[module]
 
 

@@ -14,6 +14,7 @@ from tasks.completion.calibration import Calibration, best_nodes, calibrate
 from tasks.completion.questions import Question, questions
 from tasks.geometry.sides import AnyMap, ends, map_for_graph
 from tasks.graph.graph import Graph
+from tasks.graph.reading.read import GraphLike, read_graph
 from tasks.options import Options, Rate
 from tasks.paths.mapping import map_stage
 from tasks.paths.method import Evidence, Method
@@ -102,7 +103,7 @@ class PathFinder:
 
 
 def fit_paths(
-    graph: Graph,
+    graph: GraphLike,
     method: Any = "completion",
     *,
     missing: float | None = None,
@@ -118,6 +119,7 @@ def fit_paths(
     >>> finder = fit_paths(graph)
     >>> finder.between("5392", "8875", top=10)
     """
+    graph = read_graph(graph)
     given = None if network_map is None else map_for_graph(network_map, graph)
     if missing is None:
         missing = (given and ends(given)[0].missing) or DEFAULT_MISSING

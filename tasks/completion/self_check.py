@@ -9,7 +9,7 @@ from pydantic import Field, PositiveInt
 
 from tasks.completion.rehearsal import rehearse
 from tasks.errors import InputError
-from tasks.graph.graph import Graph
+from tasks.graph.reading.read import GraphLike, read_graph
 from tasks.options import Options, Rate
 from tasks.paths.ranking import choose_method, fit_method
 from tasks.randomness import derive_seed
@@ -25,7 +25,7 @@ class _Settings(Options):
 
 
 def check_methods(
-    graph: Graph,
+    graph: GraphLike,
     methods: Iterable[Any] = METHODS,
     *,
     hide: float = 0.5,
@@ -38,6 +38,7 @@ def check_methods(
     `precision` with the 95% interval `low` to `high`, how far it is `behind` the best one, the
     95% `margin` of that gap, and the number of random `pairs` that had a true path node.
     """
+    graph = read_graph(graph)
     _Settings(hide=hide, pairs=pairs)
     chosen = [choose_method(each) for each in ([methods] if isinstance(methods, str) else methods)]
     seed = derive_seed(seed, "self-check")

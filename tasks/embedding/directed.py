@@ -8,10 +8,11 @@ from tasks.errors import InputError
 from tasks.geometry.maps import DirectedMap
 from tasks.geometry.sides import AnyMap
 from tasks.graph.graph import Graph
+from tasks.graph.reading.read import GraphLike, read_graph
 
 
 def embed_directed(
-    graph: Graph,
+    graph: GraphLike,
     *,
     missing: float = 0.0,
     temperature: float | None = None,
@@ -31,6 +32,7 @@ def embed_directed(
     Nodes outside the largest weak component are unplaced. A node with no outgoing link has its
     out-copy on the rim, at the angle of its in-copy; and likewise with no incoming link.
     """
+    graph = read_graph(graph, directed=True)
     if exponent_in is None and hidden_degrees_in is None:
         exponent_in = exponent
     settings = Settings(
@@ -45,7 +47,7 @@ def embed_directed(
 
 
 def sample_directed_maps(
-    graph: Graph,
+    graph: GraphLike,
     *,
     chains: int = 4,
     samples: int = 4,
@@ -55,6 +57,7 @@ def sample_directed_maps(
     seed: int = 0,
 ) -> list[DirectedMap]:
     """Draws from the posterior, as `sample_maps` gives them for an undirected graph."""
+    graph = read_graph(graph, directed=True)
     settings = Settings(missing, temperature, start=start)
     maps = posterior_maps(_directed(graph), settings, seed, chains, samples)
     return cast(list[DirectedMap], maps)

@@ -7,17 +7,18 @@ import numpy as np
 from tasks.embedding.hidden_degrees import hidden_degrees
 from tasks.geometry.map_files import map_table
 from tasks.geometry.sides import AnyMap, ends, map_for_graph, on_labels
-from tasks.graph.graph import Graph
 from tasks.graph.graphml import write_graphml
+from tasks.graph.reading.read import GraphLike, read_graph
 
 PICTURE_RADIUS = 1000.0
 
 
-def export_map(network_map: AnyMap, graph: Graph, path: str | Path) -> None:
+def export_map(network_map: AnyMap, graph: GraphLike, path: str | Path) -> None:
     """Write the graph with the map's columns as node attributes, and `x` and `y` to draw it by.
 
     A directed map is laid out by its outgoing side.
     """
+    graph = read_graph(graph)
     if graph.link_count:
         map_for_graph(network_map, graph)
     ordered = on_labels(network_map, graph.labels)

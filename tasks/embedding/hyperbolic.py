@@ -8,12 +8,13 @@ from tasks.embedding.likelihood.problem import HiddenDegrees, Settings
 from tasks.geometry.maps import HyperbolicMap
 from tasks.geometry.sides import AnyMap
 from tasks.graph.graph import Graph
+from tasks.graph.reading.read import GraphLike, read_graph
 
 log = logging.getLogger(__name__)
 
 
 def embed(
-    graph: Graph,
+    graph: GraphLike,
     *,
     missing: float = 0.0,
     temperature: float | None = None,
@@ -36,12 +37,13 @@ def embed(
     With `start`, the search begins from that map's angles, matched by label, so that the maps of
     a changing network stay comparable.
     """
+    graph = read_graph(graph)
     settings = Settings(missing, temperature, radius, (exponent,), (hidden_degrees,), start)
     return cast(HyperbolicMap, best_map(_undirected(graph), settings, seed))
 
 
 def sample_maps(
-    graph: Graph,
+    graph: GraphLike,
     *,
     chains: int = 4,
     samples: int = 4,
@@ -55,6 +57,7 @@ def sample_maps(
     The draws of one chain share their rotation and their large-scale order. Those of different
     chains do not: compare them by distances, or align them first.
     """
+    graph = read_graph(graph)
     settings = Settings(missing, temperature, start=start)
     maps = posterior_maps(_undirected(graph), settings, seed, chains, samples)
     return cast(list[HyperbolicMap], maps)

@@ -15,19 +15,21 @@ from tasks.errors import InputError
 from tasks.geometry.maps import HyperbolicMap
 from tasks.geometry.sides import AnyMap, has_link_law, map_for_graph, on_labels, sides, with_sides
 from tasks.graph.graph import Graph, find_labels
+from tasks.graph.reading.read import GraphLike, read_graph
 from tasks.randomness import stream
 
 WARMING_DRAWS = 4
 LEAST_R = 0.5
 
 
-def place_nodes(network_map: AnyMap, graph: Graph, *, seed: int = 0) -> AnyMap:
+def place_nodes(network_map: AnyMap, graph: GraphLike, *, seed: int = 0) -> AnyMap:
     """The map with the graph's other nodes added after its own, which do not move.
 
     The graph holds every known link of the new nodes; links among old nodes may be left out.
     Nodes that the map lists as unplaced count as new. One that no chain of links joins to a
     placed node stays unplaced.
     """
+    graph = read_graph(graph, directed=len(sides(network_map)) > 1)
     map_for_graph(network_map, graph)
     if not has_link_law(network_map):
         raise InputError(

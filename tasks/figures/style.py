@@ -24,7 +24,7 @@ _METHOD_COLOURS = {
     "commute": "#882255",
     "node2vec": "#332288",
     "deepwalk": "#999933",
-    "mds": "#44AA99",
+    "mds": "#8C510A",
     "true-geodesic": "#000000",
     "combined": "#009E73",
 }

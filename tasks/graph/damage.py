@@ -7,6 +7,7 @@ from scipy.stats import rankdata
 
 from tasks.errors import InputError
 from tasks.graph.graph import Graph, find_labels
+from tasks.graph.reading.read import GraphLike, read_graph
 from tasks.randomness import stream
 
 # The most exposed link is lost at exp(4), about 55 times, the rate of the least exposed.
@@ -14,13 +15,14 @@ _BIAS = 4.0
 
 
 def remove_links(
-    graph: Graph, missing: float, seed: int = 0, exposure: np.ndarray | None = None
+    graph: GraphLike, missing: float, seed: int = 0, exposure: np.ndarray | None = None
 ) -> Graph:
     """The graph without the share `missing` of its links, rounded to a whole number.
 
     Links go uniformly at random, or sooner the higher they rank in `exposure`, which has a value
     for each of `graph.links()`. With one seed, a higher share loses the same links and more.
     """
+    graph = read_graph(graph)
     lifetime = stream(seed, "lifetimes").exponential(size=graph.link_count)
     if exposure is not None:
         lifetime *= np.exp(-_BIAS * rankdata(exposure) / max(graph.link_count, 1))

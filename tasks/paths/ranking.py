@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import BeforeValidator, SerializeAsAny, ValidationInfo
 
 from tasks.geometry.sides import AnyMap, map_for_graph
-from tasks.graph.graph import Graph
+from tasks.graph.reading.read import GraphLike, read_graph
 from tasks.options import choose
 from tasks.paths import methods
 from tasks.paths.method import Evidence, Method, direction_error
@@ -34,7 +34,7 @@ MethodOption = Annotated[
 
 def fit_method(
     method: Method | str | Callable[..., Any] | Mapping[str, Any],
-    graph: Graph,
+    graph: GraphLike,
     *,
     missing: float = 0.0,
     seed: int = 0,
@@ -45,6 +45,7 @@ def fit_method(
     That takes node positions and gives every node's score: the higher the better, and NaN for
     the two ends and for nodes that the method cannot rank.
     """
+    graph = read_graph(graph)
     chosen = choose_method(method)
     if graph.directed and not chosen.follows_direction:
         raise direction_error(chosen)

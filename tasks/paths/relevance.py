@@ -10,6 +10,7 @@ from pydantic import PositiveInt
 
 from tasks.errors import InputError
 from tasks.graph.graph import Graph
+from tasks.graph.reading.read import GraphLike, read_graph
 from tasks.options import Options, Probability
 from tasks.paths.relevance_kernel import LANES
 from tasks.paths.trials import Trials, thin
@@ -27,7 +28,7 @@ class _Settings(Options):
 
 
 def path_relevance(
-    graph: Graph, pairs: Pairs, *, trials: int = 1024, removal: float = 0.5, seed: int = 0
+    graph: GraphLike, pairs: Pairs, *, trials: int = 1024, removal: float = 0.5, seed: int = 0
 ) -> pd.DataFrame:
     """Columns `source, target, node, relevance`, the most relevant nodes of each pair first.
 
@@ -39,6 +40,7 @@ def path_relevance(
 
     >>> path_relevance(graph, [("701", "3356")]).head()
     """
+    graph = read_graph(graph)
     _Settings(trials=trials, removal=removal)
     sources, targets = pair_positions(graph, pairs)
     batches = np.array_split(np.arange(len(sources)), len(sources) // _PAIRS_AT_ONCE + 1)

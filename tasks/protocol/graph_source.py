@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, SerializeAsAny, ValidationInfo
 
-from tasks.fingerprint import PROJECT_ROOT
 from tasks.graph import generators
+from tasks.graph.bundled import BUNDLED
 from tasks.graph.graph import Graph
 from tasks.graph.reading.options import ReadOptions
 from tasks.graph.transform import Transform, TransformOption
@@ -14,8 +14,6 @@ from tasks.options import Options, choose
 from tasks.protocol.input_file import InputFile
 from tasks.protocol.stages import Stage, stage
 from tasks.protocol.study import StudyOptions
-
-BUNDLED = {"as-22july06": PROJECT_ROOT / "experiments" / "data" / "as-22july06.tsv.gz"}
 
 # For estimates only: about what a link takes in a compressed edge list.
 _FILE_BYTES_PER_LINK = 4

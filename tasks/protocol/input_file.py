@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from pydantic import Field, PrivateAttr, ValidationInfo, model_validator
 
 from tasks.errors import InputError, suggestion
+from tasks.fingerprint import PROJECT_ROOT
 from tasks.options import Options, key_error
 
 
@@ -68,6 +69,8 @@ class InputFile(Options):
     def _search(self, path: str, campaign_folder: Path) -> Path:
         data = os.environ.get("GEODESICA_DATA")
         folders = [campaign_folder, Path(data)] if data else [campaign_folder]
+        # Last, so that a copy of a shipped campaign still finds the files that came with it.
+        folders.append(PROJECT_ROOT / "experiments")
         places = [(folder / Path(path).expanduser()).absolute() for folder in folders]
         for place in places:
             if place.is_file():

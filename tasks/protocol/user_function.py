@@ -62,7 +62,7 @@ class UserFunction:
             sys.modules.update(others)
 
 
-class _Carried(MetaPathFinder, SourceLoader):
+class _Carried(MetaPathFinder, SourceLoader):  # type: ignore[misc]
     def __init__(self, sources: Mapping[str, UserModule]) -> None:
         self._sources = sources
         # Folders with no `__init__.py` are packages too.

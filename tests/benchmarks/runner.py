@@ -40,9 +40,7 @@ def speedup(scratch):
         Path(scratch, side, "tables", "precision.parquet").read_bytes()
         for side in ("serial", "ray")
     ]
-    print(
-        f"serial {serial:.0f} s, two workers {parallel:.0f} s: speed-up {serial / parallel:.2f}"
-    )
+    print(f"serial {serial:.0f} s, two workers {parallel:.0f} s: speed-up {serial / parallel:.2f}")
     print(
         f"equal tables: {tables[0] == tables[1]}; a rerun, which starts no Ray, takes {rerun:.1f} s"
     )

@@ -14,6 +14,7 @@ from runner.planning.keys import Keyer
 from runner.storage.codec import decode_value, encode_value
 from runner.storage.folder import Folder
 from runner.storage.store import Store
+from tasks import fingerprint
 from tasks.errors import InputError
 from tasks.fingerprint import PROJECT_ROOT
 from tasks.graph.graph import Graph
@@ -80,7 +81,7 @@ def test_a_function_that_cannot_be_used_is_explained(tmp_path, reference, expect
 def test_a_cached_kernel_follows_a_change_in_a_kernel_that_it_calls(tmp_path):
     package = tmp_path / "tasks"
     package.mkdir()
-    for name in ("__init__.py", "jit.py", "fingerprint.py"):
+    for name in ("__init__.py", "errors.py", "jit.py", "fingerprint.py"):
         (package / name).write_bytes((PROJECT_ROOT / "tasks" / name).read_bytes())
     header = "from tasks.jit import kernel\n"
     outer = "from tasks.inner import inner\n@kernel\ndef outer():\n    return inner()\n"
@@ -92,6 +93,16 @@ def test_a_cached_kernel_follows_a_change_in_a_kernel_that_it_calls(tmp_path):
         assert subprocess.check_output(command, cwd=tmp_path, env=environment).split() == [
             value.encode()
         ]
+
+
+def test_equal_numbers_have_one_key():
+    assert key_of(derive_seed, seed=10).key == key_of(derive_seed, seed=10.0).key
+
+
+def test_code_that_changed_under_a_running_python_is_refused(monkeypatch):
+    monkeypatch.setitem(fingerprint._TIMES_AT_IMPORT, PROJECT_ROOT / "tasks" / "randomness.py", 0)
+    with pytest.raises(InputError, match="Restart Python"):
+        key_of(derive_seed, seed=1)
 
 
 def test_a_value_with_no_stable_key_is_refused():

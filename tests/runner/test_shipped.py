@@ -7,9 +7,11 @@ import pytest
 import yaml
 
 import geodesica
+from runner.campaign.campaign import load_campaign
 from runner.campaign.json_schema import json_schema
 from runner.campaign.shipped import shipped_files
 from tasks.fingerprint import PROJECT_ROOT
+from tasks.protocol.input_file import InputFile
 
 
 @pytest.fixture(scope="module")
@@ -37,6 +39,12 @@ def test_a_shipped_campaign_can_be_listed_and_copied_out(cli, tmp_path):
     planned = cli("plan", tmp_path / "mine.yaml", "--out", tmp_path / "out")
     assert planned.status == 0 and "Estimated time" in planned.out
     assert "Did you mean 'quickstart'" in cli("run", "quikstart").err
+
+
+def test_one_method_needs_no_brackets_and_shipped_files_follow_a_copy(tmp_path):
+    (case,) = load_campaign("quickstart", ["methods=degree", "missing=0.5"]).experiments[0].cases
+    assert list(map(str, case.options.methods)) == ["degree"]
+    assert InputFile.model_validate("data/README.md", context={"folder": tmp_path}).local().exists()
 
 
 def test_every_public_name_exists_and_is_documented():

@@ -3,7 +3,7 @@
 import logging
 import os
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeAlias
 
 from tasks.errors import InputError, suggestion
 from tasks.graph.bundled import network_file
@@ -15,8 +15,11 @@ from tasks.graph.reading.listing import Listing
 from tasks.graph.reading.objects import object_listing
 from tasks.graph.reading.options import ReadOptions
 
+# A `Graph`, or anything that `read_graph` reads.
+GraphLike: TypeAlias = Any
 
-def read_graph(source: Any, **options: Any) -> Graph:
+
+def read_graph(source: GraphLike, **options: Any) -> Graph:
     """Read a network file, an igraph or NetworkX graph, a sparse matrix, or rows of links.
 
     `options` are those of `ReadOptions`. Nodes keep the user's labels, in sorted order. What the

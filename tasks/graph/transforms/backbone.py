@@ -8,15 +8,17 @@ from pydantic import Field, PositiveFloat, model_validator
 
 from tasks.errors import InputError
 from tasks.graph.graph import Graph
+from tasks.graph.reading.read import GraphLike, read_graph
 from tasks.graph.transform import Transform
 from tasks.options import key_error
 
 
-def backbone_curve(graph: Graph) -> pd.DataFrame:
+def backbone_curve(graph: GraphLike) -> pd.DataFrame:
     """For each weight as `threshold`, the `link_share` and `node_share` at or above it.
 
     `chosen` marks the point furthest above the diagonal. Links of weight 0 count as absent.
     """
+    graph = read_graph(graph)
     weights = _weights(graph)
     heaviest = np.zeros(graph.node_count)
     for end in graph.links():
@@ -34,11 +36,17 @@ def backbone_curve(graph: Graph) -> pd.DataFrame:
     )
 
 
-def backbone(graph: Graph, *, threshold: float | None = None, share: float | None = None) -> Graph:
+def backbone(
+    graph: GraphLike,
+    *,
+    threshold: float | None = None,
+    share: float | None = None,
+) -> Graph:
     """The links of weight `threshold` or more, or the heaviest `share` of them, ties included.
 
     With neither, the threshold is the one that `backbone_curve` chooses. Every node stays.
     """
+    graph = read_graph(graph)
     return Backbone(threshold=threshold, share=share).apply(graph)
 
 

@@ -1,0 +1,22 @@
+import networkx as nx
+import pytest
+
+import geodesica
+
+CLUB = nx.relabel_nodes(nx.Graph(nx.karate_club_graph().edges), lambda node: f"member {node}")
+PAIR = ("member 16", "member 26")
+
+
+@pytest.mark.parametrize(
+    "nodes_in_answer",
+    [
+        lambda graph: geodesica.embed(graph).labels,
+        lambda graph: geodesica.embed_directed(graph.to_directed()).labels,
+        lambda graph: geodesica.remove_links(graph, 0.5, seed=1).labels,
+        lambda graph: geodesica.path_relevance(graph, [PAIR])["node"],
+        lambda graph: geodesica.fit_paths(graph, "degree").between(*PAIR)["node"],
+        lambda graph: geodesica.travel_time_map(graph).table()["node"],
+    ],
+)
+def test_functions_take_a_networkx_graph_and_answer_in_its_labels(nodes_in_answer):
+    assert {"member 0"} < set(nodes_in_answer(CLUB)) <= set(CLUB)
