@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from tasks.errors import InputError
-from tasks.graph.reading.read import read_graph
 from tasks.mds.classical import double_centre
 from tasks.mds.lengths import with_lengths
 from tasks.mds.metric import path_metric
@@ -65,7 +64,6 @@ def embeddability(
     component with more than `sample` nodes, that many are tested, at whole-network distances.
     A file or a NetworkX graph may stand for a `Graph`, and is read with its own lengths.
     """
-    graph = read_graph(graph)
     if not 0 < tolerance < 1:
         raise InputError(f"tolerance must lie between 0 and 1, not {tolerance}.")
     if not 4 <= sample <= LARGEST_SAMPLE:

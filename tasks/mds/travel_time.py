@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tasks.graph.reading.read import read_graph
 from tasks.mds.geography import ground_positions
 from tasks.mds.layout import Layout
 from tasks.mds.lengths import with_lengths
@@ -88,7 +87,6 @@ def travel_time_map(
     Only the largest component is mapped, and no route passes through a zone centroid.
     A file or a NetworkX graph may stand for a `Graph`, and is read with its own lengths.
     """
-    graph = read_graph(graph)
     graph = with_lengths(graph)
     metric = path_metric(graph)
     layout = fit_layout(metric, method, dim, landmarks, seed)
