@@ -52,7 +52,10 @@ def test_equals_igraph_on_a_lattice_where_trials_drift_apart():
 @pytest.mark.parametrize("directed", [False, True])
 def test_equals_igraph_on_real_networks(data, directed):
     file = data / "directed/wiki-Vote.txt.gz" if directed else BUNDLED["as-22july06"]
-    assert_equals_igraph(read_graph(file, directed=directed), 0.5, count=40, pairs=8)
+    graph = read_graph(file, directed=directed)
+    # Few of wiki-Vote's random pairs are joined by any path.
+    connected = graph.subgraph(graph.largest_component(strong=True))
+    assert_equals_igraph(connected, 0.5, count=40, pairs=8)
 
 
 @pytest.mark.parametrize(("removal", "directed"), [(0.5, False), (0.13, False), (0.3, True)])
