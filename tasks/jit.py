@@ -1,6 +1,8 @@
 """The one place for numba's settings."""
 
+import hashlib
 import inspect
+import re
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
@@ -10,10 +12,11 @@ import numba
 from filelock import FileLock
 from numba.core.compiler_lock import global_compiler_lock
 
-from tasks.fingerprint import PROJECT_ROOT, Source, digest_of, reachable
+from tasks.fingerprint import PROJECT_ROOT
 
 # Lets loops vectorise, yet keeps infinities and NaN, which blanket fastmath would assume away.
 VECTORISE = {"reassoc", "contract", "nsz", "arcp"}
+_OWN_IMPORT = re.compile(r"^from (?:geodesica\.)?(tasks[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
 def kernel(function: Callable[..., Any] | None = None, /, **settings: Any) -> Any:
@@ -25,7 +28,7 @@ def kernel(function: Callable[..., Any] | None = None, /, **settings: Any) -> An
         # numba watches only a kernel's own file, and would serve stale code from the ones it calls.
         # Numbers imported from other files are compiled in as well.
         numbers = [each for each in function.__globals__.values() if type(each) in (int, float)]
-        stamp = (_stamp(inspect.getfile(function)), repr(numbers))
+        stamp = (_stamp(Path(inspect.getfile(function))), repr(numbers))
         compiled._cache._cache_file._source_stamp = stamp
         lock = Path(compiled._cache.cache_path, f"{function.__module__}.{function.__name__}.lock")
         compiled.compile = partial(_compile_once, compiled.compile, lock)
@@ -39,9 +42,19 @@ def _compile_once(compile_signature: Callable[[Any], Any], lock: Path, signature
 
 
 @cache
-def _stamp(file: str) -> str:
-    return digest_of(reachable(Path(file), PROJECT_ROOT, _holds_kernels))
+def _stamp(file: Path) -> str:
+    """A digest of a file of kernels and of those that it imports.
 
-
-def _holds_kernels(_: Path, source: Source) -> bool:
-    return bool({"tasks.jit", "numba"} & source.imports)
+    It reads the text as it is: parsing, as stage keys do, would slow the start of every command.
+    """
+    found = {file: file.read_bytes()}
+    waiting = [file]
+    while waiting:
+        for module, names in _OWN_IMPORT.findall(found[waiting.pop()].decode()):
+            stem = PROJECT_ROOT.joinpath(*module.split("."))
+            inner = (stem / f"{name}.py" for name in re.findall(r"\w+", names))
+            for each in (stem.with_suffix(".py"), *inner):
+                if each not in found and each.is_file() and b".jit import" in each.read_bytes():
+                    found[each] = each.read_bytes()
+                    waiting.append(each)
+    return hashlib.sha256(b"".join(sorted(found.values()))).hexdigest()

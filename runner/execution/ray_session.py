@@ -20,7 +20,13 @@ CLUSTER_PATIENCE_SECONDS = 600.0
 
 _IN_WHEEL = __name__.startswith("geodesica.")
 _ALWAYS = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0"}
-_LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+_LAPTOP = {
+    # Listen on loopback only.
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+    # With no dashboard, nothing would read these.
+    "RAY_enable_metrics_collection": "0",
+    "RAY_task_events_report_interval_ms": "0",
+}
 
 
 def inside_job() -> bool:
@@ -32,9 +38,7 @@ def ray_backend(address: str | None, workers: int | None) -> Iterator[Backend]:
     """Use the caller's Ray if it has one, else the job's, the one at `address`, or a new one."""
     laptop = address is None and not inside_job()
     with ExitStack() as stack:
-        stack.enter_context(
-            mock.patch.dict(os.environ, _ALWAYS | (_LOOPBACK_ONLY if laptop else {}))
-        )
+        stack.enter_context(mock.patch.dict(os.environ, _ALWAYS | (_LAPTOP if laptop else {})))
         import ray
 
         from runner.execution.ray_backend import RayBackend

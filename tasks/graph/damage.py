@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.stats import rankdata
+import pandas as pd
 
 from tasks.errors import InputError
 from tasks.graph.graph import Graph, find_labels
@@ -25,7 +25,7 @@ def remove_links(
     graph = read_graph(graph)
     lifetime = stream(seed, "lifetimes").exponential(size=graph.link_count)
     if exposure is not None:
-        lifetime *= np.exp(-_BIAS * rankdata(exposure) / max(graph.link_count, 1))
+        lifetime *= np.exp(-_BIAS * pd.Series(exposure).rank(pct=True).to_numpy())
     return keep_first(graph, np.argsort(-lifetime, kind="stable"), missing)
 
 
