@@ -5,7 +5,6 @@ It starts Ray, and needs a quiet machine: `speedup` compares wall times.
 
 import multiprocessing
 import os
-import resource
 import subprocess
 import sys
 import tempfile
@@ -52,11 +51,11 @@ def campaign_of(method, graph, pairs):
 
 
 def driver_cost(scratch, count):
-    """The driver's CPU seconds and peak megabytes for `count` batches of one item."""
+    """The driver's CPU seconds for `count` batches of one item."""
     campaign = campaign_of("degree", {"generator": "hyperbolic", "nodes": 200}, count // 2)
     started = time.process_time()
     geodesica.run(campaign, out=f"{scratch}/{count}", batch_size=1)
-    return time.process_time() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
+    return time.process_time() - started
 
 
 def batches(scratch):
@@ -64,11 +63,11 @@ def batches(scratch):
     for count in (20, 2_020, 20_020):
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
             costs[count] = fresh.submit(driver_cost, scratch, count).result()
-    start_up, _ = costs.pop(20)
-    for count, (seconds, peak) in costs.items():
+    start_up = costs.pop(20)
+    for count, seconds in costs.items():
         each = (seconds - start_up) / (count - 20)
         print(
-            f"{count - 20:>6,} batches: {each * 1e3:.2f} ms of CPU each, peak {peak:.0f} MB; "
+            f"{count - 20:>6,} batches: {each * 1e3:.2f} ms of CPU each; "
             f"enough for {1 / each:,.0f} cores at a second a batch"
         )
 
