@@ -2,7 +2,7 @@
 
 import ast
 import hashlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -26,18 +26,15 @@ def read_source(path: Path) -> Source:
     return _parse(path.read_bytes())
 
 
-def reachable(
-    path: Path, root: Path, follow: Callable[[Path, Source], bool] = lambda *_: True
-) -> dict[Path, Source]:
-    """The file at `path` and the files under `root` that it imports, however indirectly."""
+def reachable(path: Path) -> dict[Path, Source]:
+    """The file at `path` and the project's files that it imports, however indirectly."""
     found = {path: read_source(path)}
     waiting = [path]
     while waiting:
-        importer = waiting.pop()
-        for name in found[importer].imports:
-            for imported in _files_of(name, importer, root):
-                if imported not in found and follow(imported, source := read_source(imported)):
-                    found[imported] = source
+        for name in found[waiting.pop()].imports:
+            for imported in _files_of(name):
+                if imported not in found:
+                    found[imported] = read_source(imported)
                     waiting.append(imported)
     return found
 
@@ -76,9 +73,8 @@ def _is_docstring(line: ast.stmt) -> bool:
     return isinstance(line, ast.Expr) and isinstance(line.value, ast.Constant)
 
 
-def _files_of(name: str, importer: Path, root: Path) -> Iterator[Path]:
-    dots = len(name) - len(name.lstrip("."))
-    stem = (importer.parents[dots - 1] if dots else root).joinpath(*name[dots:].split("."))
+def _files_of(name: str) -> Iterator[Path]:
+    stem = PROJECT_ROOT.joinpath(*name.split("."))
     for candidate in (stem.parent / f"{stem.name}.py", stem / "__init__.py"):
         if candidate.is_file():
             yield candidate

@@ -15,7 +15,7 @@ import numpy as np
 
 from runner.execution.work import Call, Input
 from runner.provenance import library_versions
-from tasks.fingerprint import PROJECT_ROOT, digest_of, reachable, refuse_changed_code
+from tasks.fingerprint import digest_of, reachable, refuse_changed_code
 from tasks.graph.bundled import BUNDLED
 from tasks.options import Options
 from tasks.protocol.input_file import InputFile
@@ -141,7 +141,7 @@ class Keyer:
         """A digest of the file that holds `definition`, and of all our code that it imports."""
         if (module := definition.__module__) not in self._code_digests:
             file = Path(inspect.getfile(sys.modules[module])).resolve()
-            sources = reachable(file, PROJECT_ROOT)
+            sources = reachable(file)
             refuse_changed_code(sources)
             self._code_digests[module] = digest_of(sources)
         return self._code_digests[module]

@@ -9,12 +9,12 @@ from time import process_time
 import numpy as np
 
 from tasks.completion.finder import fit_paths
+from tasks.graph.bundled import BUNDLED
 from tasks.graph.damage import remove_links
 from tasks.graph.reading.read import read_graph
 from tasks.paths.ranking import fit_method
 from tasks.paths.trials import thin
 from tasks.paths.truth import connected_core
-from tasks.protocol.graph_source import BUNDLED
 from tasks.threads import limit_threads
 from tests.benchmarks.relevance import seconds
 

@@ -8,11 +8,11 @@ from time import process_time
 
 import numpy as np
 
+from tasks.graph.bundled import BUNDLED
 from tasks.graph.damage import remove_links
 from tasks.graph.reading.read import read_graph
 from tasks.paths.relevance import path_relevance
 from tasks.paths.trials import thin
-from tasks.protocol.graph_source import BUNDLED
 from tasks.threads import limit_threads
 
 TRIALS = 1024

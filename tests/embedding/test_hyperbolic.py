@@ -16,10 +16,10 @@ from tasks.geometry.alignment import align_maps, angle_correlation
 from tasks.geometry.hyperbolic import angle_between
 from tasks.geometry.sampling import sample_graph
 from tasks.geometry.sides import sides
+from tasks.graph.bundled import BUNDLED
 from tasks.graph.damage import remove_links
 from tasks.graph.graph import Graph
 from tasks.graph.reading.read import read_graph
-from tasks.protocol.graph_source import BUNDLED
 from tasks.threads import limit_threads
 from tests.embedding.graphs import all_probabilities, from_igraph, generated
 from tests.embedding.scores import greedy_success, path_precision, true_paths

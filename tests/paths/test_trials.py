@@ -3,10 +3,10 @@ from itertools import product
 import numpy as np
 import pytest
 
+from tasks.graph.bundled import BUNDLED
 from tasks.graph.graph import Graph
 from tasks.graph.reading.read import read_graph
 from tasks.paths.trials import Trials, coin_flips, thin
-from tasks.protocol.graph_source import BUNDLED
 from tests.paths.oracles import inside_shortest_paths, random_graph, trial_graph
 
 
