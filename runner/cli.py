@@ -69,13 +69,3 @@ def main(arguments: list[str] | None = None) -> None:
     except (InputError, OSError) as error:
         remark(f"Error: {without_secrets(str(error))}")
         sys.exit(1)
-    except ValueError as error:
-        from pydantic import ValidationError
-
-        from runner.campaign.mistakes import explain
-
-        if not isinstance(error, ValidationError):
-            raise
-        path, message = explain(error)
-        remark(f"Error: {'.'.join(map(str, path))}: {message}" if path else f"Error: {message}")
-        sys.exit(1)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import nullcontext
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -20,25 +19,17 @@ from runner.planning.forecast import forecast
 from runner.planning.plan import Plan, make_plan
 from runner.planning.record import record_of
 from runner.results.gather import gather, table_files
-from runner.results.load import Tables
-from runner.results.report import REPORT_FILE, write_report
+from runner.results.report import REPORT_FILE, Report, write_report
 from runner.storage.folder import Folder
 from runner.storage.records import Absence, latest_run, save_run
 from runner.storage.store import DamagedPieceError, Store
 from tasks.errors import InputError
-from tasks.protocol.study import Summary
 
 Overrides = Iterable[str] | Mapping[str, Any]
 
 
 class IncompleteError(RuntimeError):
     """Some work failed. The tables and the report hold the rest."""
-
-
-@dataclass(frozen=True)
-class Finished:
-    tables: Tables
-    summaries: dict[str, list[Summary]]
 
 
 def run(
@@ -51,12 +42,16 @@ def run(
     serial: bool = False,
     fail_fast: bool = False,
     batch_size: int | None = None,
-) -> Finished:
+) -> Report:
     """Compute what `out` lacks of a campaign, then write its tables, figures and report.
 
     `campaign` is a YAML file, a shipped campaign's name or a dict. `out` is a folder or a
     `pyarrow.fs` URI, by default `results/NAME`. `overrides` is as `--set`, or a dict such as
-    `{"pairs": 100}`. Raises `IncompleteError` at the end if any work failed.
+    `{"pairs": 100}`. It runs on `workers` cores of this machine, on the Ray cluster at `address`,
+    or with `serial` in this process.
+
+    Returns the tables by name, with their `summaries`; a notebook shows the report.
+    Raises `IncompleteError` at the end if any work failed, or at once with `fail_fast`.
     """
     if serial and (address or workers):
         raise InputError("--serial runs in one process, so leave out --address and --workers.")
@@ -82,15 +77,14 @@ def run(
     except DamagedPieceError:
         store.discard_damaged()
         absent = compute_and_gather()
-    tables = Tables(folder)
-    chapters = write_report(tables)
+    report = write_report(folder)
     if absent:
         raise IncompleteError(
             f"The tables in {folder.name} lack {sum(gap.items for gap in absent):,} items of work. "
             f"First cause: {min(absent, key=lambda gap: gap.cause == 'not run').cause}\n"
             "`geodesica status` lists each failure, and running again retries only what is absent."
         )
-    return Finished(tables, {each.label.experiment: each.summaries for each in chapters})
+    return report
 
 
 def plan(

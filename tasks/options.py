@@ -4,12 +4,13 @@ import importlib
 import pkgutil
 from collections.abc import Collection, Mapping
 from types import ModuleType
-from typing import Annotated, Any, get_origin
+from typing import Annotated, Any, Self, get_origin
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, model_validator
 from pydantic_core import PydanticCustomError
 
 from tasks.errors import InputError, suggestion
+from tasks.mistakes import explain
 
 Probability = Annotated[float, Field(ge=0, le=1)]
 Rate = Annotated[float, Field(ge=0, lt=1)]
@@ -25,6 +26,24 @@ class Options(BaseModel):
         coerce_numbers_to_str=True,
         use_attribute_docstrings=True,
     )
+
+    def __init__(self, /, **given: Any) -> None:
+        try:
+            super().__init__(**given)
+        except ValidationError as error:
+            place, message = explain(error)
+            path = ".".join(map(str, place))
+            raise InputError(f"{path}: {message}" if place else message) from None
+
+    # Else pydantic would send nested blocks through `__init__`, and their errors lose their place.
+    __init__.__pydantic_base_init__ = True  # type: ignore[attr-defined]
+
+    @classmethod
+    def from_block(cls, given: Mapping[Any, Any], info: ValidationInfo | None) -> Self:
+        """Validate a block, as part of the validation that `info` belongs to, if any."""
+        if info is None:
+            return cls(**{str(key): value for key, value in given.items()})
+        return cls.model_validate(given, context=info.context)
 
     @model_validator(mode="before")
     @classmethod
@@ -76,4 +95,4 @@ def choose(package: ModuleType, kind: str, given: Any, info: ValidationInfo | No
     if kind not in options:
         raise InputError(f"add the key {kind!r}, one of: {', '.join(names_in(package))}.")
     chosen = module_named(package, options.pop(kind), kind).CHOICE
-    return chosen.model_validate(options, context=info.context if info else None)
+    return chosen.from_block(options, info)

@@ -20,3 +20,10 @@ PAIR = ("member 16", "member 26")
 )
 def test_functions_take_a_networkx_graph_and_answer_in_its_labels(nodes_in_answer):
     assert {"member 0"} < set(nodes_in_answer(CLUB)) <= set(CLUB)
+
+
+def test_a_bad_option_is_an_input_error_that_names_it():
+    with pytest.raises(geodesica.InputError, match=r"^temperature: 'hot' is not valid"):
+        geodesica.generate_graph(100, temperature="hot")
+    with pytest.raises(geodesica.InputError, match=r"^networks: 0 is not valid"):
+        geodesica.fit_paths(CLUB, {"name": "completion", "networks": 0})

@@ -9,13 +9,13 @@ from pydantic import ValidationError
 
 from runner.campaign.columns import Cell, swept_columns
 from runner.campaign.document import MOST_BYTES, Document, as_yaml, parse_document
-from runner.campaign.mistakes import Place, explain
 from runner.campaign.overrides import apply_override
 from runner.campaign.schema import CampaignKeys, ExperimentKeys
 from runner.campaign.shipped import campaign_file
 from runner.campaign.sweeps import Setting, count_cases, expand, with_value
 from tasks import studies
 from tasks.errors import InputError, suggestion
+from tasks.mistakes import Place, explain
 from tasks.options import Options, known_name, module_named, names_in
 from tasks.protocol.study import Study, StudyOptions
 

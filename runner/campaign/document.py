@@ -8,8 +8,8 @@ from typing import Any
 
 import yaml
 
-from runner.campaign.mistakes import Place
 from tasks.errors import InputError
+from tasks.mistakes import Place
 
 MOST_BYTES = 1_000_000
 MOST_VALUES = 100_000

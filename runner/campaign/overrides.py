@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from runner.campaign.document import Document, parse_document
-from runner.campaign.mistakes import Place
 from runner.campaign.schema import CampaignKeys, ExperimentKeys
 from runner.campaign.sweeps import with_value
 from tasks import studies
 from tasks.errors import InputError, suggestion
+from tasks.mistakes import Place
 from tasks.options import module_named
 
 

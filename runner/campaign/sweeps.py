@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from runner.campaign.document import Document
-from runner.campaign.mistakes import Place
 from runner.campaign.schema import ExperimentKeys
+from tasks.mistakes import Place
 
 
 @dataclass(frozen=True)

@@ -59,7 +59,7 @@ def run(
         remark("Interrupted. Finished work is kept: run again to go on.")
         raise typer.Exit(130) from None
     _print_summaries(finished.summaries)
-    remark(f"Tables, figures and report.html are in {finished.tables.folder.name}")
+    remark(f"Tables, figures and report.html are in {finished.folder.name}")
 
 
 def plan(campaign: Campaign, out: OutFolder = None, overrides: Overrides = None) -> None:
@@ -102,7 +102,7 @@ def report(results: ResultsFolder) -> None:
     """Redraw the figures and report.html from the tables alone."""
     from runner.results.report import report as redraw
 
-    _print_summaries(redraw(results))
+    _print_summaries(redraw(results).summaries)
     remark("Redrew the figures and report.html.")
 
 

@@ -117,7 +117,7 @@ def _gene_table(path: Path | None, graph: GraphFile) -> "pd.DataFrame | Path | N
     if path is not None or graph.options["aliases"] is None:
         return path
     aliases = graph.read_options()["aliases"]
-    return read_aliases(InputFile.model_validate(aliases).local(), graph.options["alias_columns"])
+    return read_aliases(InputFile(path=aliases).local(), graph.options["alias_columns"])
 
 
 def _account_for(genes: "pd.DataFrame") -> None:

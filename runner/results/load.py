@@ -34,6 +34,9 @@ class Tables(Mapping[str, pd.DataFrame]):
         with self.folder.open(f"tables/{name}.parquet") as stream:
             return parquet.read_table(stream).to_pandas()
 
+    def __contains__(self, name: object) -> bool:
+        return name in self._names
+
     def __iter__(self) -> Iterator[str]:
         return iter(self._names)
 

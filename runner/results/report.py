@@ -1,6 +1,7 @@
 """The figures and the one self-contained page of a results folder, drawn from its tables."""
 
 import base64
+import html
 import io
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -40,14 +41,26 @@ class Chapter:
     failure: Failure | None = None
 
 
-def report(results: str | Path) -> dict[str, list[Summary]]:
-    """Redraw the figures and `report.html` from the tables. Returns each experiment's summaries."""
-    chapters = write_report(load_results(results))
-    return {chapter.label.experiment: chapter.summaries for chapter in chapters}
+class Report(Tables):
+    """A results folder's tables by name, with the summaries that its report shows."""
+
+    def __init__(self, folder: Folder, chapters: list[Chapter]) -> None:
+        super().__init__(folder)
+        self.summaries = {chapter.label.experiment: chapter.summaries for chapter in chapters}
+        """By experiment: small tables, each with a `caption`."""
+
+    def _repr_html_(self) -> str:
+        page = html.escape(self.folder.read(REPORT_FILE).decode())
+        return f'<iframe sandbox srcdoc="{page}" style="width: 100%; height: 50em"></iframe>'
 
 
-def write_report(tables: Tables) -> list[Chapter]:
-    folder = tables.folder
+def report(results: str | Path) -> Report:
+    """Redraw the figures and `report.html` from the tables alone. Returns what `run` does."""
+    return write_report(load_results(results).folder)
+
+
+def write_report(folder: Folder) -> Report:
+    tables = Tables(folder)
     chapters = [_chapter(tables, label) for label in tables.labels.values()]
     current = {figure.stem for chapter in chapters for figure in chapter.figures}
     for name in (f"figures/{file}" for file in folder.sizes("figures")):
@@ -57,7 +70,7 @@ def write_report(tables: Tables) -> list[Chapter]:
         if outdated and _was_listed(folder, name) and folder.is_ours(name):
             folder.delete(name)
     folder.publish(REPORT_FILE, io.BytesIO(_page(chapters).encode()))
-    return chapters
+    return Report(folder, chapters)
 
 
 def _was_listed(folder: Folder, figure: str) -> bool:

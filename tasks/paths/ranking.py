@@ -24,7 +24,7 @@ def choose_method(given: Any, info: ValidationInfo | None = None) -> Method:
     if not (callable(name) or (isinstance(name, str) and ":" in name)):
         return choose(methods, "name", given, info)
     options = {"function": name, "label": block.pop("label", None), "arguments": block}
-    return UserMethod.model_validate(options, context=info.context if info else None)
+    return UserMethod.from_block(options, info)
 
 
 MethodOption = Annotated[

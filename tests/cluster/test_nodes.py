@@ -141,7 +141,7 @@ def test_a_job_runs_on_both_nodes_and_its_tables_reach_s3(cluster, bucket, tmp_p
     assert "job: 100% in" in (tmp_path / "log").read_text()
     assert {mark.name for mark in marks.iterdir()} == {HEAD, WORKER}
     serial = geodesica.run(project / "experiments" / "job.yaml", out=tmp_path / "out", serial=True)
-    assert geodesica.load_results(bucket)["precision"].equals(serial.tables["precision"])
+    assert geodesica.load_results(bucket)["precision"].equals(serial["precision"])
     assert set(geodesica.status(bucket)["state"]) == {"done"}
     assert cli("report", bucket).status == 0
 

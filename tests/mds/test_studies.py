@@ -11,7 +11,7 @@ LATTICE = {"generator": "lattice", "side": 7}
 
 def run(tmp_path, **experiment):
     campaign = {"name": "small", "experiments": {"it": experiment}}
-    return geodesica.run(campaign, out=tmp_path, serial=True).tables
+    return geodesica.run(campaign, out=tmp_path, serial=True)
 
 
 def test_the_map_study_measures_each_source_once(tmp_path):

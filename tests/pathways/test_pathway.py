@@ -152,7 +152,7 @@ def test_the_studies(folder, tmp_path):
         "all": {"study": "gene-recovery", "gene_sets": sets, "top": 12, "splits": 2, **shared},
     }
     campaign = {"name": "small", "experiments": experiments}
-    tables = geodesica.run(campaign, out=tmp_path, serial=True).tables
+    tables = geodesica.run(campaign, out=tmp_path, serial=True)
     assert len(tables["one-alignment"]) == 2
     recall = tables["all"].groupby("method")["recall"].mean()
     assert len(tables["all"]) == 8 * 2 * 6

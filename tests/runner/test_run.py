@@ -16,7 +16,7 @@ from tasks.errors import InputError
 
 
 def test_tables_are_tidy_and_keep_labels(desk):
-    tables = desk.run(overrides={"items": 40}).tables
+    tables = desk.run(overrides={"items": 40})
     heights = tables["heights"]
     assert list(heights) == ["scale", "replicate", "note", "draw", "node", "height", "mixed"]
     assert len(heights) == 2 * sum(item % 3 for item in range(40))
@@ -37,7 +37,7 @@ def test_files_do_not_depend_on_the_batch_size(desk, monkeypatch):
 
 def test_rows_depend_on_the_seed_but_not_on_other_sweep_values(desk):
     def rows(name, **overrides):
-        table = desk.run(out=desk.root / name, overrides=overrides).tables["heights"]
+        table = desk.run(out=desk.root / name, overrides=overrides)["heights"]
         return table[table["scale"] == 2].reset_index(drop=True)
 
     assert rows("a").equals(rows("b", scale=[9, 2]))
@@ -60,7 +60,7 @@ def test_only_what_is_missing_runs_and_a_finished_campaign_starts_no_ray(desk, m
     assert not desk.computed()
     desk.run(overrides={"items": 7})
     assert desk.computed() == {"pick-6": 1, "measure-6": 2, "total": 1}
-    assert len(desk.run(overrides={"items": 2}).tables["heights"]) == 2
+    assert len(desk.run(overrides={"items": 2})["heights"]) == 2
 
 
 def reasons(desk, **overrides):
@@ -71,14 +71,14 @@ def reasons(desk, **overrides):
 def test_a_changed_option_or_file_is_never_served_stale(desk):
     assert reasons(desk) == {"new"}
     assert not desk.out.exists()
-    before = desk.run().tables["heights"]
+    before = desk.run()["heights"]
     assert reasons(desk) == set()
     assert reasons(desk, scale=3) == {"new options"}
     shutil.copy(desk.root / "links.txt", desk.root / "renamed.txt")
     assert reasons(desk, graph="renamed.txt") == set()
     (desk.root / "links.txt").write_text("x y\n")
     assert reasons(desk) == {"input file changed"}
-    assert set(desk.run().tables["heights"]["node"]).isdisjoint(before["node"])
+    assert set(desk.run()["heights"]["node"]).isdisjoint(before["node"])
 
 
 def test_a_failure_shows_at_once_spares_the_rest_and_is_retried_alone(desk, cli):
@@ -139,7 +139,7 @@ def test_a_file_that_changes_during_the_run_is_not_stored_under_its_old_key(desk
 def test_a_campaign_can_be_python_data(desk):
     experiment = {"study": "toy", "graph": desk.root / "links.txt", "note": "1e5"}
     campaign = {"experiments": {"a": experiment | {"sweep": {"scale": np.linspace(1, 2, 2)}}}}
-    table = geodesica.run(campaign, out=desk.out, serial=True, overrides="items=2").tables["a"]
+    table = geodesica.run(campaign, out=desk.out, serial=True, overrides="items=2")["a"]
     assert table[["scale", "note"]].to_numpy().tolist() == [[1.0, "1e5"], [2.0, "1e5"]]
 
 
@@ -249,6 +249,6 @@ def test_a_graph_is_downloaded_once_and_checked(desk, monkeypatch):
             desk.run(overrides={"graph": {"url": url, "sha256": "a" * 64}})
         desk.run(overrides={"graph": {"url": url, "sha256": digest}})
         server.shutdown()
-    downloaded = desk.run(overrides={"graph": {"url": url, "sha256": digest}}).tables["heights"]
+    downloaded = desk.run(overrides={"graph": {"url": url, "sha256": digest}})["heights"]
     assert not any(b"SECRET" in file.read_bytes() for file in desk.out.rglob("*") if file.is_file())
-    assert downloaded.equals(desk.run(out=desk.root / "local").tables["heights"])
+    assert downloaded.equals(desk.run(out=desk.root / "local")["heights"])

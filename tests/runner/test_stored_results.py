@@ -17,5 +17,5 @@ def test_results_of_format_1_open_whole(tmp_path):
     pd.testing.assert_frame_equal(tables["precision"], as_written, check_dtype=False)
     assert len(as_written) == 12 and tables.labels["precision"].swept == ["missing"]
     assert set(geodesica.status(folder)["experiment"]) == {"precision"}
-    assert geodesica.report(folder)["precision"]
+    assert geodesica.report(folder).summaries["precision"]
     assert "data:image/png" in (folder / "report.html").read_text()

@@ -33,7 +33,7 @@ def rows_of(**options):
 
 def run(out, **options):
     experiment = {"study": "link-removal", "pairs": 10} | options
-    return geodesica.run({"experiments": {"x": experiment}}, out=out, serial=True).tables["x"]
+    return geodesica.run({"experiments": {"x": experiment}}, out=out, serial=True)["x"]
 
 
 def write_links(graph, path):

@@ -8,7 +8,7 @@ from tasks.graph.generate import generate_graph, link_rows
 
 
 def run(folder, campaign, **overrides):
-    return geodesica.run(campaign, out=folder, serial=True, overrides=overrides).tables
+    return geodesica.run(campaign, out=folder, serial=True, overrides=overrides)
 
 
 def one(experiment):

@@ -39,9 +39,7 @@ def test_a_close_up_gives_each_node_its_role(tmp_path):
     file = tmp_path / "routes.txt"
     np.savetxt(file, np.column_stack(ROUTES.links()), fmt="%d")
     study = {"study": "pair-close-up", "graph": str(file), "ends": [0, 1]}
-    nodes = geodesica.run({"experiments": {"x": study}}, out=tmp_path / "out", serial=True).tables[
-        "x"
-    ]
+    nodes = geodesica.run({"experiments": {"x": study}}, out=tmp_path / "out", serial=True)["x"]
     assert nodes["role"].tolist() == ["end", "end", "shortest", "near", "near", "other", "other"]
     assert nodes["relevance"][2:5].tolist() == pytest.approx([1 / 4, 3 / 32, 3 / 32], abs=0.04)
     assert nodes["distance"].isna().tolist() == [False] * 5 + [True] * 2
