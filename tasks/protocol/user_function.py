@@ -4,6 +4,7 @@ It carries its source, so what runs is what was keyed: on any worker, and whatev
 or imported under the same name since.
 """
 
+import hashlib
 import importlib
 import sys
 from collections.abc import Callable, Iterator, Mapping
@@ -16,6 +17,7 @@ from types import ModuleType
 from typing import Any
 
 from tasks.errors import InputError, suggestion
+from tasks.protocol.session_function import freeze, thaw
 from tasks.protocol.user_sources import UserModule, find_sources
 
 # By digest and place: each version of the users' modules is imported once in a process.
@@ -26,11 +28,15 @@ class UserFunction:
     def __init__(self, reference: str, folder: Path) -> None:
         self.reference = reference
         self.__module__, _, self.__name__ = reference.partition(":")
-        self._sources, self.digest = find_sources(self.__module__, folder)
+        self._frozen, imports = b"", set[str]()
+        if self.__module__ == "__main__":
+            self._frozen, imports = freeze(self._pick(sys.modules["__main__"]))
+        self._sources, digest = find_sources(self.__module__, folder, imports)
+        self.digest = hashlib.sha256(digest.encode() + self._frozen).hexdigest()
 
     def __call__(self, *arguments: Any, **options: Any) -> Any:
-        with self._own_modules() as module:
-            return getattr(module, self.__name__)(*arguments, **options)
+        with self._own_modules():
+            return self._load()(*arguments, **options)
 
     def __repr__(self) -> str:
         return self.reference
@@ -38,15 +44,23 @@ class UserFunction:
     @property
     def __wrapped__(self) -> Callable[..., Any]:
         """The function itself, which `inspect.signature` looks for under this name."""
-        with self._own_modules() as module:
-            functions = {name: each for name, each in vars(module).items() if callable(each)}
-        if self.__name__ not in functions:
-            advice = suggestion(self.__name__, functions)
+        with self._own_modules():
+            return self._load()
+
+    def _load(self) -> Callable[..., Any]:
+        if self._frozen:
+            return thaw(self._frozen, self.digest)
+        return self._pick(importlib.import_module(self.__module__))
+
+    def _pick(self, module: ModuleType) -> Callable[..., Any]:
+        if not callable(function := getattr(module, self.__name__, None)):
+            names = [name for name, each in vars(module).items() if callable(each)]
+            advice = suggestion(self.__name__, names)
             raise InputError(f"{self.__module__} has no function {self.__name__!r}. {advice}")
-        return functions[self.__name__]
+        return function
 
     @contextmanager
-    def _own_modules(self) -> Iterator[ModuleType]:
+    def _own_modules(self) -> Iterator[None]:
         """Inside the block, the carried modules stand in for any others of their names."""
         finder = _Carried(self._sources)
         files = (source.file for source in self._sources.values())
@@ -55,7 +69,7 @@ class UserFunction:
         sys.modules.update(loaded)
         sys.meta_path.insert(0, finder)
         try:
-            yield importlib.import_module(self.__module__)
+            yield
         finally:
             sys.meta_path.remove(finder)
             loaded |= {name: sys.modules.pop(name) for name in finder.names if name in sys.modules}
@@ -85,14 +99,10 @@ class _Carried(MetaPathFinder, SourceLoader):  # type: ignore[misc]
 
 
 def import_function(reference: str, folder: Path) -> UserFunction:
-    """Find `module:function` in `folder`, the installed packages or the current folder."""
-    module = reference.partition(":")[0]
-    if module == "__main__" or "<" in reference:
-        raise InputError(
-            f"{reference} exists only in this Python session, so its results could not be kept "
-            "apart from a later version's. Put it at the top level of a file, such as mine.py, "
-            "and name it as mine:function."
-        )
+    """Find `module:function` in `folder`, the installed packages or the current folder.
+
+    The module `__main__` is the notebook or script that is running.
+    """
     try:
         function = UserFunction(reference, folder)
         function.__wrapped__  # noqa: B018 - imports it, so that a mistake shows before any work
@@ -100,7 +110,7 @@ def import_function(reference: str, folder: Path) -> UserFunction:
         raise
     except (Exception, SystemExit) as error:
         raise InputError(
-            f"cannot import {module!r} from {folder.absolute()} or the installed packages: "
+            f"cannot load {reference} from {folder.absolute()} or the installed packages: "
             f"{type(error).__name__}: {error}."
         ) from error
     return function

@@ -2,7 +2,7 @@
 
 import hashlib
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from importlib import metadata, util
@@ -22,8 +22,10 @@ class UserModule:
     """Where its submodules are, if it is a package."""
 
 
-def find_sources(module: str, folder: Path) -> tuple[dict[str, UserModule], str]:
-    """By name, the modules that `module` reaches and that are not installed; and their digest.
+def find_sources(
+    module: str, folder: Path, imports: Iterable[str]
+) -> tuple[dict[str, UserModule], str]:
+    """By name, the uninstalled modules that `module` and `imports` reach; and their digest.
 
     The digest also covers the versions of the installed packages that they import.
     """
@@ -31,7 +33,7 @@ def find_sources(module: str, folder: Path) -> tuple[dict[str, UserModule], str]
     search = [str(folder.absolute()), *sys.path, str(Path.cwd())]
     modules: dict[str, UserModule] = {}
     facts: set[str] = set()
-    waiting, seen = [module], set()
+    waiting, seen = [module, *imports], set()
     while waiting:
         for name, spec in _lineage(waiting.pop(), search):
             if name in seen:
@@ -61,10 +63,10 @@ def find_sources(module: str, folder: Path) -> tuple[dict[str, UserModule], str]
 def _lineage(name: str, search: list[str]) -> Iterator[tuple[str, ModuleSpec]]:
     """The packages that importing `name` runs, then the module itself."""
     top, *inner = name.split(".")
-    if top in sys.stdlib_module_names or not top.isidentifier():
+    if top == "__main__" or top in sys.stdlib_module_names or not top.isidentifier():
         return
     # An editable installation may be found only by an import hook.
-    spec = PathFinder.find_spec(top, search) or (None if top == "__main__" else util.find_spec(top))
+    spec = PathFinder.find_spec(top, search) or util.find_spec(top)
     while spec is not None:
         yield top, spec
         if not inner or spec.submodule_search_locations is None:

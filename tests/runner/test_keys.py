@@ -3,6 +3,7 @@ import pickle
 import shutil
 import subprocess
 import sys
+from types import ModuleType
 
 import numpy as np
 import pandas as pd
@@ -64,10 +65,25 @@ def test_a_users_function_carries_its_source_to_a_worker(tmp_path):
     assert pickle.loads(sent)(2) == 32
 
 
+def test_a_notebooks_function_is_keyed_by_its_code_its_globals_and_its_modules(
+    tmp_path, monkeypatch
+):
+    def run_cell(factor=2, power=2, sign="+"):
+        (tmp_path / "helper.py").write_text(f"POWER = {power}\n")
+        monkeypatch.setitem(sys.modules, "__main__", notebook := ModuleType("__main__"))
+        body = f"from helper import POWER; return {sign}FACTOR * numpy.power(x, POWER)"
+        exec(f"import numpy\nFACTOR = {factor}\ndef score(x): {body}", vars(notebook))
+        return import_function("__main__:score", tmp_path)
+
+    versions = [run_cell(), run_cell(factor=5), run_cell(power=3), run_cell(sign="-")]
+    assert len({each.digest for each in [*versions, run_cell()]}) == 4
+    assert [pickle.loads(pickle.dumps(each))(3) for each in versions] == [18, 45, 54, -18]
+
+
 @pytest.mark.parametrize(
     ("reference", "expected"),
     [
-        ("__main__:f", "Put it at the top level of a file"),
+        ("__main__:f", "__main__ has no function"),
         ("absent:f", "No module named 'absent'"),
         ("own.inner.method:scroe", "Did you mean 'score'"),
     ],
