@@ -1,10 +1,10 @@
 """Geodesica's public API. Each name is imported on first use, so `import geodesica` is quick."""
 
 import importlib
+from types import ModuleType
 from typing import Any
 
 _HOMES = {
-    "main": "runner.cli",
     "run": "runner.run",
     "plan": "runner.run",
     "IncompleteError": "runner.run",
@@ -67,12 +67,20 @@ _HOMES = {
 __all__ = sorted(_HOMES)
 
 
+def _import(home: str) -> ModuleType:
+    # In a wheel this file is a package that holds `tasks` and `runner`.
+    return importlib.import_module(f"{__package__}.{home}" if __package__ else home)
+
+
+def main() -> None:
+    """The `geodesica` command."""
+    _import("runner.cli").main()
+
+
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'geodesica' has no attribute {name!r}")
-    # In a wheel this file is a package that holds `tasks` and `runner`.
-    prefix = f"{__package__}." if __package__ else ""
-    return getattr(importlib.import_module(prefix + _HOMES[name]), name)
+    return getattr(_import(_HOMES[name]), name)
 
 
 def __dir__() -> list[str]:

@@ -4,6 +4,7 @@ Top-level `tasks` and `runner` packages would collide with users' own files of t
 """
 
 import re
+import runpy
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -40,3 +41,13 @@ class WheelLayout(BuildHookInterface):
                 source.write_text(text, "utf-8")
                 source.chmod(0o644)
             build_data["force_include"][str(source)] = name
+        stub = Path(self.staging.name, "stub")
+        stub.write_text(_api_stub(root))
+        stub.chmod(0o644)
+        build_data["force_include"][str(stub)] = "geodesica/__init__.pyi"
+
+
+def _api_stub(root: Path) -> str:
+    """The API as plain imports, since editors cannot follow its lazy ones."""
+    homes = runpy.run_path(str(root / "geodesica.py"))["_HOMES"]
+    return "".join(f"from .{home} import {name} as {name}\n" for name, home in homes.items())

@@ -1,13 +1,16 @@
-"""The wheel, as a user meets it. `.ci/run` builds and installs it, since that needs the network."""
+"""Installations, as a user meets them. `.ci/run` makes them, since that needs the network."""
 
+import json
 import os
 import shutil
 import subprocess
 import tempfile
 from pathlib import Path
 
+import jsonschema
 import pandas as pd
 import pytest
+import yaml
 
 from tests.cluster.processes import finish
 
@@ -16,11 +19,11 @@ pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("loopback_only")]
 NOBODY = 65534
 
 
-@pytest.fixture
-def installed():
-    if "GEODESICA_WHEEL_ENV" not in os.environ:
-        pytest.skip("needs GEODESICA_WHEEL_ENV, a virtual environment with the wheel installed")
-    return Path(os.environ["GEODESICA_WHEEL_ENV"], "bin")
+@pytest.fixture(params=["GEODESICA_WHEEL_ENV", "GEODESICA_GIT_ENV"])
+def installed(request):
+    if request.param not in os.environ:
+        pytest.skip(f"needs {request.param}, a virtual environment with Geodesica installed")
+    return Path(os.environ[request.param], "bin")
 
 
 @pytest.fixture
@@ -68,3 +71,13 @@ def test_the_quickstart_runs_for_an_ordinary_user_beside_their_own_modules(
         [installed / "python", "-m", "runner", "--version"], **elsewhere
     )
     assert version.startswith(b"geodesica 0.")
+
+
+def test_a_shipped_campaign_can_be_copied_out_and_meets_the_schema(installed, user):
+    def output(*arguments):
+        return subprocess.check_output([installed / "geodesica", *arguments], text=True, **user)
+
+    assert "missing-links" in output("campaigns")
+    (user["cwd"] / "mine.yaml").write_text(campaign := output("campaigns", "quickstart"))
+    jsonschema.validate(yaml.safe_load(campaign), json.loads(output("schema")))
+    assert "To run:" in output("plan", "mine.yaml")
