@@ -4,7 +4,16 @@ from functools import cache
 from importlib import metadata
 
 # A new release of any of these may change a result, so they are part of every stage's key.
-COMPUTING_LIBRARIES = ("numpy", "scipy", "numba", "igraph", "pandas", "gensim")
+COMPUTING_LIBRARIES = (
+    "numpy",
+    "scipy",
+    "numba",
+    "igraph",
+    "pandas",
+    "gensim",
+    "mrtparse",
+    "pyarrow",
+)
 
 
 def own_version() -> str:

@@ -24,6 +24,9 @@ def replacing(path: str | Path) -> Iterator[Path]:
     scratch = target.with_name(f".{uuid.uuid4().hex[:8]}.{target.name}")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
+        if target.exists():
+            # A private file stays private.
+            scratch.touch(target.stat().st_mode & 0o777 | 0o200)
         yield scratch
         scratch.replace(target)
     except OSError as error:

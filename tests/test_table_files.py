@@ -34,3 +34,9 @@ def test_parts_make_one_table(tmp_path, name, read):
 def test_csv_is_not_written_under_a_spreadsheets_name(tmp_path):
     with pytest.raises(InputError, match=r"\.csv or \.parquet"):
         write_table(pd.DataFrame({"a": [1]}), tmp_path / "x.xlsx")
+
+
+def test_a_private_file_stays_private_when_replaced(tmp_path):
+    (file := tmp_path / "table.csv").touch(0o600)
+    write_table(pd.DataFrame({"a": [1]}), file)
+    assert file.read_text() == "a\n1\n" and file.stat().st_mode & 0o777 == 0o600

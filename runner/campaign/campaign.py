@@ -10,14 +10,14 @@ from pydantic import ValidationError
 from runner.campaign.columns import Cell, swept_columns
 from runner.campaign.document import MOST_BYTES, Document, as_yaml, parse_document
 from runner.campaign.overrides import apply_override
-from runner.campaign.schema import CampaignKeys, ExperimentKeys
+from runner.campaign.schema import CampaignKeys, ExperimentKeys, keys_of, study_named
 from runner.campaign.shipped import campaign_file
 from runner.campaign.sweeps import Setting, count_cases, expand, with_value
 from tasks import studies
 from tasks.errors import InputError, suggestion
 from tasks.mistakes import Place, explain
-from tasks.options import Options, known_name, module_named, names_in
-from tasks.protocol.study import Study, StudyOptions
+from tasks.options import Options, known_name, names_in
+from tasks.protocol.study import StudyOptions
 
 MOST_CASES = 100_000
 
@@ -50,10 +50,6 @@ class Campaign:
     experiments: list[Experiment]
     written: dict[str, Any]
     """The campaign as data, with the overrides applied."""
-
-
-def study_named(name: str) -> Study:
-    return module_named(studies, name, "study").STUDY
 
 
 def load_campaign(source: CampaignSource, overrides: Iterable[str] = ()) -> Campaign:
@@ -98,8 +94,7 @@ def _outline(document: Document) -> tuple[CampaignKeys, dict[str, ExperimentKeys
             study = known_name(block["study"], names_in(studies), "study")
         except InputError as error:
             raise document.mistake((*place, "study"), str(error)) from error
-        known = [*ExperimentKeys.model_fields, *study_named(study).options.model_fields]
-        known.remove("replicate")
+        known = keys_of(study_named(study))
         for key in block:
             if key not in known:
                 raise document.mistake((*place, key), f"unknown key. {suggestion(key, known)}")

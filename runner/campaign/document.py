@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import sys
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -19,6 +20,16 @@ MOST_DEPTH = 40
 _INTEGER = re.compile(r"-?(0|[1-9]\d{0,99})")
 _REAL = re.compile(r"[-+]?(\d*\.\d+|\d+\.|\d+(?=[eE]))([eE][-+]?\d+)?")
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
+
+
+class _Real(float):
+    """A number that is the text it was written as where text is wanted: a node 1.10 is not 1.1."""
+
+    def __init__(self, text: str | float) -> None:
+        self._text = str(text)
+
+    def __str__(self) -> str:
+        return self._text
 
 
 @dataclass
@@ -45,15 +56,26 @@ def as_yaml(data: Any) -> str:
             return os.fspath(value)
         if isinstance(value, range):
             return list(value)
-        if hasattr(value, "__qualname__"):
-            return f"{value.__module__}:{value.__qualname__}"
+        if callable(value):
+            return _reference(value)
         raise InputError(
             f"A campaign cannot hold a {type(value).__name__}, only what YAML can. "
-            "Write a graph to a file, and put a function in a module."
+            "Write a graph to a file, with geodesica.write_graphml, and give its path."
         )
 
     # JSON is YAML in which every text is quoted, and so stays text.
     return json.dumps(data, default=plain, ensure_ascii=False)
+
+
+def _reference(function: Any) -> str:
+    module, name = getattr(function, "__module__", ""), getattr(function, "__name__", "")
+    if getattr(sys.modules.get(module), name, None) is not function:
+        raise InputError(
+            f"A campaign finds a function by its name, and {function!r} does not go by one now. "
+            "Define it with `def` at the top level of a cell or file, and pass it anew. Its "
+            "options go in a block: {'name': function, 'power': 2}."
+        )
+    return f"{module}:{name}"
 
 
 def parse_document(text: str | bytes, name: str) -> Document:
@@ -128,4 +150,4 @@ class _Builder:
 def _scalar(text: str) -> Any:
     if _INTEGER.fullmatch(text):
         return int(text)
-    return float(text) if _REAL.fullmatch(text) else _WORDS.get(text.lower(), text)
+    return _Real(text) if _REAL.fullmatch(text) else _WORDS.get(text.lower(), text)

@@ -5,8 +5,7 @@ from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema
 
-from runner.campaign.campaign import study_named
-from runner.campaign.schema import CampaignKeys, ExperimentKeys
+from runner.campaign.schema import CampaignKeys, ExperimentKeys, study_named
 from tasks import studies
 from tasks.graph import generators, transforms
 from tasks.options import Options, module_named, names_in

@@ -5,12 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from runner.campaign.document import Document, parse_document
-from runner.campaign.schema import CampaignKeys, ExperimentKeys
+from runner.campaign.schema import CampaignKeys, keys_of, study_named
 from runner.campaign.sweeps import with_value
-from tasks import studies
 from tasks.errors import InputError, suggestion
 from tasks.mistakes import Place
-from tasks.options import module_named
 
 
 def apply_override(document: Document, override: str) -> set[str]:
@@ -48,8 +46,7 @@ def _seeded(experiment: dict[str, Any]) -> bool:
 
 
 def _option_names(experiment: dict[str, Any]) -> list[str]:
-    study = module_named(studies, experiment["study"], "study").STUDY
-    return [*ExperimentKeys.model_fields, *study.options.model_fields]
+    return keys_of(study_named(experiment["study"]))
 
 
 def _takes(experiment: dict[str, Any], path: list[str]) -> bool:

@@ -1,11 +1,13 @@
-"""The keys of a campaign that belong to the runner. All others are a study's options."""
+"""The keys of a campaign: the runner's own, beside those of each experiment's study."""
 
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field, PositiveInt
 
+from tasks import studies
 from tasks.errors import InputError
-from tasks.options import Options
+from tasks.options import Options, module_named
+from tasks.protocol.study import Study
 
 
 def _file_safe(name: str) -> str:
@@ -42,3 +44,13 @@ class CampaignKeys(Options):
     """Every random number derives from it."""
     experiments: Annotated[dict[Name, dict[str, Any]], Field(min_length=1)]
     """Each becomes a table of its name."""
+
+
+def study_named(name: str) -> Study:
+    return module_named(studies, name, "study").STUDY
+
+
+def keys_of(study: Study) -> list[str]:
+    """The keys that an experiment of this study may have."""
+    own = [key for key in study.options.model_fields if key != "replicate"]
+    return [*ExperimentKeys.model_fields, *own]

@@ -9,6 +9,7 @@ from typing import Any
 from runner.campaign.document import Document
 from runner.campaign.schema import ExperimentKeys
 from tasks.mistakes import Place
+from tasks.protocol.graph_source import FileGraph
 
 
 @dataclass(frozen=True)
@@ -44,15 +45,9 @@ def with_value(block: Any, path: list[str], value: Any) -> Any:
         return value
     if isinstance(block, str):
         # The short form of a block: a graph's path, or the name of a transform or a method.
-        block = {"name" if path[0] not in _file_keys() else "path": block}
+        block = {"name" if path[0] not in FileGraph.model_fields else "path": block}
     block = dict(block) if isinstance(block, dict) else {}
     return block | {path[0]: with_value(block.get(path[0]), path[1:], value)}
-
-
-def _file_keys() -> set[str]:
-    from tasks.protocol.graph_source import FileGraph
-
-    return set(FileGraph.model_fields)
 
 
 def _settings(lists: dict[str, list[Any]], place: Place) -> list[list[Setting]]:

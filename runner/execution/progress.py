@@ -8,7 +8,7 @@ from rich import progress as bars
 from rich.console import Console
 
 from runner.commands.console import printable, remark
-from runner.execution.work import Failure
+from runner.failure import Failure
 from runner.planning.backlog import estimated_seconds
 from runner.planning.plan import Step
 

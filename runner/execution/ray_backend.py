@@ -9,7 +9,9 @@ from ray.exceptions import RayError, RayTaskError
 
 from runner.execution.backend import Task
 from runner.execution.holder import Holder
-from runner.execution.work import Call, Failure, Outcome, perform
+from runner.execution.work import Outcome, perform
+from runner.failure import Failure
+from runner.planning.call import Call
 from runner.planning.plan import Step
 
 # Smaller requests are left out, so that all ordinary tasks share one queue and their workers.
@@ -136,5 +138,6 @@ def _outcome(reference: ray.ObjectRef) -> Outcome:
         return ray.get(reference)
     except RayError as error:
         cause = error.cause if isinstance(error, RayTaskError) else error
-        headline = f"{type(cause).__name__}: {str(cause).strip().splitlines()[0]}"
+        first_line = str(cause).strip().partition("\n")[0]
+        headline = f"{type(cause).__name__}: {first_line}"
         return Outcome(failure=Failure(headline, str(error)), lost=True)

@@ -63,6 +63,8 @@ def _start_private(workers: int | None) -> None:
     import ray
     from ray._private import node, ray_constants, utils
 
+    # A container's quota, which the list of allowed processors does not show.
+    quota = max(int(utils.get_num_cpus(override_docker_cpu_warning=True)), 1)
     with (
         # Read when Ray was imported, which a notebook may have done already.
         mock.patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),
@@ -76,7 +78,7 @@ def _start_private(workers: int | None) -> None:
         try:
             ray.init(
                 address="local",
-                num_cpus=workers or thread_count(),
+                num_cpus=workers or min(thread_count(), quota),
                 include_dashboard=False,
                 logging_level=logging.ERROR,
                 job_config=_job_config([str(PROJECT_ROOT.parent if _IN_WHEEL else PROJECT_ROOT)]),

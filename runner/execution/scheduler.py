@@ -9,7 +9,8 @@ from runner.execution.backend import Backend, Task
 from runner.execution.batching import Batcher
 from runner.execution.progress import Progress
 from runner.execution.shared_values import SharedValues, load_result
-from runner.execution.work import Failure, Outcome, perform
+from runner.execution.work import Outcome, perform
+from runner.failure import Failure
 from runner.planning.keys import stamp
 from runner.planning.plan import Step
 from runner.storage.store import Store

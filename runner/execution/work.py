@@ -2,8 +2,7 @@
 
 import itertools
 import time
-import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,33 +10,13 @@ import pyarrow as pa
 import scipy.linalg  # noqa: F401 - loads its BLAS now, so that the thread limit reaches it
 from threadpoolctl import threadpool_limits
 
+from runner.failure import Failure, failure_from
+from runner.planning.call import Call, Input
 from runner.storage.codec import encode_table, encode_value
 from runner.storage.rows import ITEM, as_table, join, of_items
 from tasks.arrays import read_only
-from tasks.errors import InputError
 from tasks.protocol.stages import substitute
 from tasks.threads import limit_threads
-
-
-@dataclass(frozen=True)
-class Input:
-    """Stands for another stage's result: a value, the first `rows` items, or this "item"."""
-
-    key: str
-    rows: int | str | None
-
-
-@dataclass(frozen=True)
-class Call:
-    function: Callable[..., Any]
-    arguments: Mapping[str, Any]
-    batched: bool
-
-
-@dataclass(frozen=True)
-class Failure:
-    cause: str
-    details: str = ""
 
 
 @dataclass
@@ -59,13 +38,6 @@ def perform(call: Call, items: range, inputs: Mapping[str, Any]) -> Outcome:
             return Outcome([(items, encode_value(value))])
         except (Exception, SystemExit) as error:
             return Outcome(failure=failure_from(error))
-
-
-def failure_from(error: BaseException, prefix: str = "") -> Failure:
-    if isinstance(error, InputError):
-        return Failure(f"{prefix}{error}")
-    details = "".join(traceback.format_exception(error))
-    return Failure(f"{prefix}{type(error).__name__}: {error}", details)
 
 
 def _perform_batch(call: Call, items: range, inputs: Mapping[str, Any]) -> Outcome:

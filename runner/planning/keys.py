@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from runner.execution.work import Call, Input
+from runner.planning.call import Call, Input
 from runner.provenance import library_versions
 from tasks.fingerprint import digest_of, reachable, refuse_changed_code
 from tasks.graph.bundled import BUNDLED

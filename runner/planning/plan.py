@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from runner.campaign.campaign import Campaign, Case, Experiment, study_named
+from runner.campaign.campaign import Campaign, Case, Experiment
 from runner.campaign.columns import Cell, describe
-from runner.execution.work import Call
+from runner.campaign.schema import study_named
+from runner.planning.call import Call
 from runner.planning.keys import Identity, Keyer
 from tasks.errors import InputError
 from tasks.protocol.stages import Stage

@@ -15,7 +15,7 @@ from runner.storage.folder import Folder
 from runner.storage.records import LABEL_KEY, Absence, RunRecord, TableLabel, read_label
 from runner.storage.rows import ITEM, as_table, rows_in
 from runner.storage.store import Store
-from tasks.table_files import spreadsheet_safe
+from tasks.table_files import csv_text
 
 _GROUP_ROWS = 100_000
 # Pandas' own types would turn a column into floats only in the groups where it has gaps.
@@ -73,8 +73,8 @@ def _write(stem: str, sections: list[Section], label: TableLabel, store: Store) 
         with parquet.ParquetWriter(exact, schema, compression="zstd") as writer:
             for number, group in enumerate(_groups(_pieces(sections, store), schema)):
                 writer.write_table(group)
-                frame = spreadsheet_safe(group.to_pandas(types_mapper=_WITH_GAPS.get))
-                frame.to_csv(text, index=False, header=number == 0, lineterminator="\n")
+                frame = group.to_pandas(types_mapper=_WITH_GAPS.get)
+                text.write(csv_text(frame, header=number == 0).encode())
         _keep_previous(f"{stem}.parquet", label, store.folder)
         store.folder.publish(f"{stem}.parquet", exact)
         store.folder.publish(f"{stem}.csv", text)

@@ -10,8 +10,8 @@ import jinja2
 import pandas as pd
 import yaml
 
-from runner.campaign.campaign import study_named
-from runner.execution.work import Failure, failure_from
+from runner.campaign.schema import study_named
+from runner.failure import Failure, failure_from
 from runner.planning.plan import table_name
 from runner.results.load import Tables, load_results
 from runner.storage.folder import Folder

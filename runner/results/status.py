@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from runner.execution.work import Failure
+from runner.failure import Failure
 from runner.storage.folder import Folder
-from runner.storage.records import RunRecord, latest_run
+from runner.storage.records import RunRecord, latest_run, read_label
 from runner.storage.store import Store
 from tasks.errors import InputError
 
@@ -19,6 +19,9 @@ def status(results: str | Path) -> pd.DataFrame:
     store = Store(folder)
     reasons = obstacles(run, store)
     needed = {step.key for step in run.steps if step.fills_table}
+    # `stages/` is a cache: without it, whole tables of this very campaign show the work done.
+    if not folder.exists("stages") and _tables_are_whole(folder, run):
+        needed.clear()
     rows = []
     for step in reversed(run.steps):
         missing = store.count_missing(step.key, step.items) if step.key in needed else 0
@@ -37,6 +40,16 @@ def status(results: str | Path) -> pd.DataFrame:
             }
         )
     return pd.DataFrame(rows[::-1])
+
+
+def _tables_are_whole(folder: Folder, run: RunRecord) -> bool:
+    labels = (read_label(folder, f"tables/{name}") for name in folder.sizes("tables"))
+    whole = {
+        label.experiment
+        for label in labels
+        if label and label.provenance == run.provenance and not label.absent
+    }
+    return whole == set(run.provenance.campaign["experiments"])
 
 
 def obstacles(run: RunRecord, store: Store) -> dict[str, Failure]:

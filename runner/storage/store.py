@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 
-from runner.execution.work import Failure
+from runner.failure import Failure
 from runner.storage.folder import Folder
 from tasks.errors import InputError
 

@@ -38,7 +38,7 @@ def test_a_repeated_value_does_not_double_the_rows(desk):
     assert columns(load(desk, HEAD + "    sweep: {scale: [1, 1.0]}\n")) == [(1.0, 0)]
 
 
-@pytest.mark.parametrize("word", ["007", "no", "NA", "2026-01-01", "1_000", "1:30"])
+@pytest.mark.parametrize("word", ["007", "no", "NA", "2026-01-01", "1_000", "1:30", "1.10", "2e5"])
 def test_text_stays_as_written(desk, word):
     assert load(desk, HEAD + f"    note: {word}\n").experiments[0].cases[0].options.note == word
 

@@ -143,6 +143,17 @@ def test_a_campaign_can_be_python_data(desk):
     assert table[["scale", "note"]].to_numpy().tolist() == [[1.0, "1e5"], [2.0, "1e5"]]
 
 
+def test_a_function_with_no_name_to_be_found_by_is_refused(desk):
+    with pytest.raises(InputError, match="Define it with `def`"):
+        desk.run(overrides={"note": lambda: 1})
+
+
+def test_finished_work_is_done_without_its_cache(desk):
+    desk.run()
+    shutil.rmtree(desk.out / "stages")
+    assert set(geodesica.status(desk.out)["state"]) == {"done"}
+
+
 def test_credentials_reach_no_message():
     with pytest.raises(InputError, match="s4://bucket/x") as caught:
         geodesica.status("s4://key:TOP/SEC#RET@bucket/x")

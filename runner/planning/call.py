@@ -1,0 +1,20 @@
+"""A stage as a worker receives it, with keys in place of other stages."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Input:
+    """Stands for another stage's result: a value, the first `rows` items, or this "item"."""
+
+    key: str
+    rows: int | str | None
+
+
+@dataclass(frozen=True)
+class Call:
+    function: Callable[..., Any]
+    arguments: Mapping[str, Any]
+    batched: bool
