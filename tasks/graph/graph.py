@@ -1,5 +1,6 @@
 """The immutable graph that all the science works on."""
 
+import reprlib
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
@@ -88,7 +89,13 @@ class Graph:
 
     def __repr__(self) -> str:
         kind = "directed" if self.directed else "undirected"
-        return f"<Graph: {self.node_count:,} nodes, {self.link_count:,} {kind} links>"
+        parts = [f"{self.node_count:,} nodes, {self.link_count:,} {kind} links"]
+        if self.weights is not None and self.link_count:
+            parts.append(f"weights {self.weights.min():g} to {self.weights.max():g}")
+        parts.append(f"labels {_first_few(self.labels[:4].tolist())}")
+        if self.attributes:
+            parts.append(f"attributes {_first_few(list(self.attributes))}")
+        return f"<Graph: {'; '.join(parts)}>"
 
     @property
     def node_count(self) -> int:
@@ -206,7 +213,7 @@ def find_labels(wanted: Iterable[Hashable], labels: pd.Index) -> np.ndarray:
 
 def positions_of(wanted: Iterable[Hashable], labels: pd.Index) -> np.ndarray:
     """The position of each wanted label. An unknown one is an error that offers close matches."""
-    wanted = list(wanted)
+    wanted = [wanted] if isinstance(wanted, str | int) else list(wanted)
     found = find_labels(wanted, labels)
     if (found < 0).any():
         raise InputError(unknown_node(wanted[int(np.argmin(found))], labels))
@@ -215,6 +222,10 @@ def positions_of(wanted: Iterable[Hashable], labels: pd.Index) -> np.ndarray:
 
 def unknown_node(label: Hashable, labels: pd.Index) -> str:
     return f"There is no node {label!r}. {suggestion(label, labels[:_MOST_LABELS_COMPARED])}"
+
+
+def _first_few(values: list) -> str:
+    return ", ".join(map(reprlib.repr, values[:3])) + ", ..." * (len(values) > 3)
 
 
 def _spelt(labels: pd.Index) -> pd.Index:

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from tasks.graph.graph import Graph
 from tasks.graph.reading.build import Reading
-from tasks.graph.reading.read import read_with_account
+from tasks.graph.reading.read import read_graph, read_with_account
 
 _PATHS_PER_BLOCK = 2**22
 
@@ -17,9 +17,11 @@ _PATHS_PER_BLOCK = 2**22
 class GraphInfo:
     """Degrees, components and clustering ignore direction.
 
-    `clustering` is the mean local coefficient of nodes with two or more neighbours, and
-    `transitivity` the share of two-step paths that close. `reading` counts the source's rows,
-    and those that were filtered out, self-loops, not mutual or repeats.
+    `largest_component` and `isolated` count nodes, and `weights` are the least and the greatest.
+    `reciprocity` is the share of directed links that also run the other way. `clustering` is the
+    mean local coefficient of nodes with two or more neighbours, and `transitivity` the share of
+    two-step paths that close. `reading` counts the source's rows, and those that were filtered
+    out, self-loops, not mutual or repeats; `notes` and `remarks` say how it was understood.
     """
 
     nodes: int
@@ -43,9 +45,14 @@ class GraphInfo:
 
 
 def graph_info(source: Any, **options: Any) -> GraphInfo:
-    """Describe a `Graph`, or anything that `read_graph` reads with these options."""
+    """Describe a `Graph`, or anything that `read_graph` reads with these options.
+
+    The result has the fields `nodes, links, directed, components, largest_component, isolated,
+    mean_degree, median_degree, max_degree, clustering, transitivity, reciprocity, weights,
+    attributes`, and `format, notes, reading, remarks` on how the source was understood.
+    """
     if isinstance(source, Graph):
-        return _measure(source)
+        return _measure(read_graph(source, **options))
     reading = source if isinstance(source, Reading) else read_with_account(source, **options)
     return replace(
         _measure(reading.graph),

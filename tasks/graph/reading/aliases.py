@@ -15,7 +15,7 @@ def read_aliases(path: str | Path, columns: str | None = None) -> pd.DataFrame:
     if columns is None and cells.rows.shape[1] != 2:
         raise InputError(
             f"{path} has the columns {', '.join(cells.rows.columns)}. An alias table needs two: "
-            "name those of the old and the new names with --alias-columns OLD,NEW."
+            "name those of the old and the new names, such as --alias-columns 1,2."
         )
     old, new = (cells.rows[name].astype("str") for name in cells.two_columns(columns or "1,2"))
     pairs = pd.DataFrame({"old": unversioned(old), "new": unversioned(new)}).dropna()
@@ -33,12 +33,17 @@ def rename(labels: pd.Index, path: Path, columns: str | None) -> tuple[pd.Index,
     own = pd.Series(list(map(str, labels)), dtype="str")
     old = unversioned(own)
     new = old.map(pairs[~several].set_index("old")["new"])
+    ambiguous = old.isin(pairs["old"][several])
+    if new.isna().all() and ambiguous.any():
+        raise InputError(
+            f"{path} renames no node: it has several new names for each, such as "
+            f"{excerpt(own[ambiguous].iloc[0])}. Give a table with one name a node."
+        )
     if new.isna().all():
         raise InputError(
             f"{path} renames no node: the graph has labels such as {excerpt(own[0])}. "
             "Name the columns of the old and the new names with --alias-columns OLD,NEW."
         )
-    ambiguous = old.isin(pairs["old"][several])
     renamed = pd.Index(new.fillna(own), dtype="str")
     parts = [f"Renamed {new.notna().sum():,} of {len(own):,} nodes"]
     for which, what in ((new.isna() & ~ambiguous, "no alias"), (ambiguous, "several aliases")):

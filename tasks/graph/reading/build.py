@@ -9,8 +9,9 @@ from tasks.errors import InputError
 from tasks.graph.graph import Graph
 from tasks.graph.reading.aliases import rename
 from tasks.graph.reading.cells import Cells
-from tasks.graph.reading.filters import filter_rows
-from tasks.graph.reading.labels import canonical_order, lookalikes, number_labels
+from tasks.graph.reading.column_names import are_interactors
+from tasks.graph.reading.filters import filter_rows, without_unnamed_ends
+from tasks.graph.reading.labels import canonical_order, lookalikes, number_labels, stand_ins
 from tasks.graph.reading.limits import check_size
 from tasks.graph.reading.links import Links
 from tasks.graph.reading.listing import TWO_WAY, Listing
@@ -18,6 +19,7 @@ from tasks.graph.reading.options import ReadOptions
 from tasks.graph.reading.weights import link_weights, unused_weights, zero_flows
 
 NOT_USED = "Not used: "
+_FAILED_FORMULAS = ["#N/A", "#REF!", "#NAME?", "#VALUE!"]
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ class Reading:
 
 def build_graph(listing: Listing, options: ReadOptions) -> Reading:
     cells = filter_rows(listing.cells, options.where)
+    if listing.nodes is None:
+        cells = without_unnamed_ends(cells, listing.ends)
     sources, targets, labels, attributes, remarks = _numbered(listing, cells, options)
     check_size(cells.origin, nodes=len(labels), links=len(sources))
     two_way = np.full(len(sources), listing.directed is False)
@@ -61,7 +65,9 @@ def build_graph(listing: Listing, options: ReadOptions) -> Reading:
             "for flows and counts use --repeats sum."
         )
     unused = []
-    if not options.mutual and links.loses_direction_in(graph, stated=bool(listing.directed)):
+    stated = bool(listing.directed)
+    ordered = stated or not are_interactors(listing.ends)
+    if ordered and not options.mutual and links.loses_direction_in(graph, stated=stated):
         unused.append("the direction of links (--directed keeps it)")
     if not options.weight and (names := unused_weights(cells, listing.ends, options.where)):
         unused.append(f"the numbers in {names} (--weight NAME takes one as weights)")
@@ -77,6 +83,7 @@ def _numbered(
     """The ends as positions among the final labels, those labels, their attributes, remarks."""
     if listing.nodes is None:
         codes, labels = number_labels(*map(cells.filled, listing.ends))
+        _refuse_failed_formulas(cells, listing.ends, codes, labels)
     else:
         codes = np.concatenate([cells.rows[end].to_numpy(np.int64) for end in listing.ends])
         labels = listing.nodes.index
@@ -94,7 +101,20 @@ def _numbered(
         first = np.unique(position, return_index=True)[1]
         attributes = {str(name): _plain(column)[first] for name, column in listing.nodes.items()}
     sources, targets = np.split(position[codes], 2)
-    return sources, targets, labels, attributes, remarks + lookalikes(labels)
+    return sources, targets, labels, attributes, remarks + lookalikes(labels) + stand_ins(labels)
+
+
+def _refuse_failed_formulas(
+    cells: Cells, ends: tuple[str, str], codes: np.ndarray, labels: pd.Index
+) -> None:
+    """A spreadsheet's failed lookups would all become one node, and so a hub."""
+    for failed in np.flatnonzero(labels.isin(_FAILED_FORMULAS))[:1]:
+        end, row = divmod(int(np.argmax(codes == failed)), len(cells.rows))
+        raise cells.error(
+            row,
+            f"{labels[failed]!r} is a spreadsheet's error, not a node. Correct it, or leave such "
+            f"rows out with --where '{ends[end]}!={labels[failed]}'.",
+        )
 
 
 def _plain(column: pd.Series) -> np.ndarray:

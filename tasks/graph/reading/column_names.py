@@ -55,6 +55,13 @@ def end_pairs(names: Sequence[str]) -> list[tuple[int, int]]:
     return pairs
 
 
+def are_interactors(names: Sequence[str]) -> bool:
+    """Whether two names are such as `protein1,protein2`, whose order means nothing."""
+    first, second = (set(words_of(name)) for name in names)
+    counted = any(first ^ second == set(pair) for pair in _COUNTERS[:2])
+    return counted and bool(first & {"interactor", "protein", "gene"})
+
+
 def are_placeholders(names: Sequence[str], labels: Iterable[str]) -> bool:
     """Whether two names are such as `u,v` or R's `V1,V2`, and no label is of that kind."""
     first, second = (name.casefold() for name in names)

@@ -1,16 +1,18 @@
 """Choosing the two columns of a table that hold a link's ends."""
 
 import re
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
 from tasks.errors import InputError
-from tasks.graph.reading.cells import NUMBER, Cells, looks_numeric
+from tasks.graph.reading.cells import MISSING, NUMBER, Cells, looks_numeric
 from tasks.graph.reading.column_names import are_placeholders, end_pairs, fold, is_value_name
 from tasks.graph.reading.text import excerpt
 
 _SAMPLE_ROWS = 1000
+_MOST_RIVAL_COLUMNS = 8
 _BIOGRID_ENDS = ("Official Symbol Interactor A", "Official Symbol Interactor B")
 _ROW_NUMBERS = ("unnamed:0", "index", "edgeid", "linkid")
 _DATE = r"(\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4})([T ]\d.*)?|\d\d?:\d\d(:\d\d)?"
@@ -26,7 +28,7 @@ def choose_ends(cells: Cells, advice: str) -> tuple[str, str]:
     pairs = [(names[first], names[second]) for first, second in end_pairs(names)]
     plain = [pair for pair in pairs if tuple(map(fold, pair)) == ("source", "target")]
     leading = [pair for pair in pairs if set(pair) == set(names[:2])]
-    if plain or leading:
+    if len({*plain, *leading}) == 1:
         return (plain or leading)[0]
     sample = cells.rows.head(_SAMPLE_ROWS).iloc[:, :_SAMPLE_ROWS].astype("str").fillna("")
     pairs = [pair for pair in pairs if not _is_period(pair, sample)]
@@ -59,7 +61,10 @@ def refuse_total_row(cells: Cells, ends: tuple[str, str]) -> None:
 
 
 def _share_labels(sample: pd.DataFrame, first: int, second: int) -> bool:
-    return bool(sample.iloc[:, first].isin(sample.iloc[:, second]).any())
+    """Whether two columns have a label in common, leaving out rows in which they are equal."""
+    one, other = sample.iloc[:, first], sample.iloc[:, second]
+    differ = (one != other) & ~one.str.lower().isin(MISSING)
+    return bool(one[differ].isin(other[differ]).any())
 
 
 def _is_period(pair: tuple[str, str], sample: pd.DataFrame) -> bool:
@@ -101,6 +106,8 @@ def _is_matrix(sample: pd.DataFrame, has_header: bool) -> bool:
     body = sample.iloc[1:, 1:] if top[0] == "" else sample
     if len(body) < 3 or len(body) != body.shape[1]:
         return False
+    if len(body) > 3 and np.array_equal(body, body.T):
+        return True
     zero = body.apply(lambda column: column.str.fullmatch(r"0(\.0*)?(e\+00)?")).to_numpy()
     return bool(np.diag(zero).all() or (zero | (body == "1").to_numpy()).all())
 
@@ -119,6 +126,8 @@ def _doubt_about_ends(sample: pd.DataFrame, has_header: bool) -> str | None:
         return f"column {name!r} holds measurements such as {sample[name].iloc[0]}, not nodes"
     if first.str.fullmatch(r"[(\[][^)\]]*").all():
         return f"{excerpt(first.iloc[0])} opens a bracket, which is no part of a table; remove them"
+    if first.str.endswith(":").all():
+        return f"{excerpt(first.iloc[0])} seems to open a list of neighbours; give one link a row"
     if sample.shape[1] < 3 or _share_labels(sample, 0, 1):
         return None
     times = [column.str.fullmatch(f"{_DATE}|{_UNIX_TIME}") for column in (first, second)]
@@ -128,4 +137,23 @@ def _doubt_about_ends(sample: pd.DataFrame, has_header: bool) -> str | None:
     kinds = second.str.contains("[A-Za-z]").all() and _share_labels(sample, 0, 2)
     if kinds and sample.shape[1] == 3 and (few_kinds or not looks_numeric(sample.iloc[:, 2])):
         return f"column {names[1]!r} seems to hold the kind of link, as in SIF"
+    if rivals := _rival_ends(sample):
+        return (
+            f"columns {names[0]!r} and {names[1]!r} have no label in common, but "
+            f"{rivals[0]!r} and {rivals[1]!r} do"
+        )
+    return None
+
+
+def _rival_ends(sample: pd.DataFrame) -> tuple[str, str] | None:
+    """Two later columns of names that share some, and are as varied as one of the first two."""
+    variety = sample.iloc[:, :_MOST_RIVAL_COLUMNS].nunique().to_numpy()
+    named = [
+        place
+        for place in range(1, len(variety))
+        if variety[place] >= variety[:2].min() * 0.5 and not looks_numeric(sample.iloc[:, place])
+    ]
+    for first, second in combinations(named, 2):
+        if _share_labels(sample, first, second):
+            return sample.columns[first], sample.columns[second]
     return None

@@ -1,4 +1,4 @@
-"""Keeping the rows that meet a user's conditions."""
+"""Keeping the rows that meet a user's conditions, and that name two nodes."""
 
 import operator
 import re
@@ -9,6 +9,7 @@ import pandas as pd
 
 from tasks.errors import InputError, suggestion
 from tasks.graph.reading.cells import NUMBER, Cells
+from tasks.graph.reading.column_names import are_interactors
 from tasks.graph.reading.options import Condition
 
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
@@ -31,6 +32,19 @@ def filter_rows(cells: Cells, conditions: tuple[str, ...]) -> Cells:
             )
         cells = cells.keep(keep)
     return cells
+
+
+def without_unnamed_ends(cells: Cells, ends: tuple[str, str]) -> Cells:
+    """BioGRID and PSI-MITAB write `-` for an interactor with no name, which must be no hub."""
+    if not are_interactors(ends):
+        return cells
+    unnamed = cells.rows[list(ends)].isin(["-"]).any(axis="columns").to_numpy()
+    if not unnamed.any():
+        return cells
+    remark = f"Left out {unnamed.sum():,} of {len(unnamed):,} rows, in which an interactor is '-'."
+    if unnamed.all():
+        raise cells.error(0, "every row has an interactor '-'. Choose other --columns.")
+    return replace(cells.keep(~unnamed), remarks=(*cells.remarks, remark))
 
 
 def _compare(cells: Cells, name: str, condition: Condition) -> np.ndarray:

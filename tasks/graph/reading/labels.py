@@ -90,6 +90,15 @@ def lookalikes(labels: pd.Index) -> list[str]:
     ]
 
 
+def stand_ins(labels: pd.Index) -> list[str]:
+    """A remark on labels that may mark a missing value, though NA is also Namibia."""
+    return [
+        f"The label {label!r} is a node; if it marks a missing value, leave its rows out with "
+        f"--where 'COLUMN!={label}'."
+        for label in labels[labels.isin(["-", "NA", "N/A", "NaN", "NULL", "\\N"])][:1]
+    ]
+
+
 def _plain_integers(text: pa.ChunkedArray) -> np.ndarray | None:
     """The values, if every cell is a whole number that prints back exactly as written."""
     parts = [np.zeros(0, np.int32)]

@@ -8,6 +8,8 @@ import pandas as pd
 from tasks.graph.graph import Graph
 
 _MERGES = {"min": np.minimum, "max": np.maximum, "sum": np.add}
+# Fewer links than this share, listed both ways, are stray repeats in an undirected list.
+_STRAY_SHARE = 0.001
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,10 @@ class Links:
         if graph.directed or self.two_way.all() or (unrepeated and not stated):
             return False
         arcs = self.arcs()._distinct()
-        return arcs < 2 * graph.link_count and (stated or arcs > graph.link_count)
+        both_ways = arcs - graph.link_count
+        return both_ways < graph.link_count and (
+            stated or both_ways > _STRAY_SHARE * graph.link_count
+        )
 
     def _keys(self) -> np.ndarray:
         keys = self.sources.astype(np.int64)

@@ -19,6 +19,12 @@ from tasks.graph.reading.table import frame_cells
 def object_listing(source: Any, options: ReadOptions) -> Listing:
     libraries = {kind.__module__.partition(".")[0] for kind in type(source).__mro__}
     if isinstance(source, pd.DataFrame):
+        named = not isinstance(source.columns, pd.RangeIndex)
+        if named and source.index.equals(source.columns) and not options.columns:
+            raise InputError(
+                "The DataFrame has equal row and column names, like an adjacency matrix. Give "
+                "one link a row, as frame.stack().reset_index() does, or name the ends' columns."
+            )
         return table_listing("DataFrame", frame_cells("The DataFrame", source), options)
     if sparse.issparse(source):
         return _from_matrix(source)
@@ -34,11 +40,24 @@ def object_listing(source: Any, options: ReadOptions) -> Listing:
     if is_list_like(source) and not isinstance(source, dict):
         rows = list(source)
         if rows and all(isinstance(row, tuple | list | np.ndarray) for row in rows):
-            return table_listing("list", frame_cells("The list", pd.DataFrame(rows)), options)
+            return table_listing("list", frame_cells("The list", _as_table(rows)), options)
     raise InputError(
         f"Cannot read a graph from a {type(source).__name__}. Give a file name, an igraph or "
         "NetworkX graph, a scipy sparse matrix, or a DataFrame or list with one link a row."
     )
+
+
+def _as_table(rows: list) -> pd.DataFrame:
+    if all(len(row) == 3 and isinstance(row[2], dict) for row in rows):  # `edges(data=True)`
+        return pd.DataFrame([{**data, "source": one, "target": other} for one, other, data in rows])
+    widths = set(map(len, rows))
+    if max(widths) > 3 and (len(widths) > 1 or len(rows) == 2):
+        raise InputError(
+            f"The list has a row of {max(widths):,} values, so it may hold paths, neighbours, or "
+            "all sources and then all targets. Give one link a row, in a DataFrame if it has "
+            "more columns."
+        )
+    return pd.DataFrame(rows)
 
 
 def _from_matrix(matrix: Any) -> Listing:

@@ -22,15 +22,27 @@ GraphLike: TypeAlias = Any
 def read_graph(source: GraphLike, **options: Any) -> Graph:
     """Read a network file, an igraph or NetworkX graph, a sparse matrix, or rows of links.
 
-    `options` are those of `ReadOptions`. Nodes keep the user's labels, in sorted order. What the
-    user should know, such as an unused direction or weight, is logged as a warning. A `Graph`
-    is returned as it is.
+    `as-22july06` names the bundled Internet graph. Nodes keep their labels, in sorted order.
+    Self-loops are dropped. What you should know, such as an unused direction or weight, is
+    logged as a warning. A `Graph` is returned as it is. Columns go by name, in any letter case,
+    or by position from 1.
+
+    directed: keep the direction of links.
+    weight: the column or attribute that holds link weights.
+    columns: the two columns that hold a link's ends.
+    where: conditions that rows must meet, such as "year=2006", "Type=S,Sp" or "trade>0".
+    repeats: how the weights of a repeated link merge: "min" (the default), "max" or "sum".
+    mutual: keep only links that are listed in both directions.
+    aliases, alias_columns: a file that renames nodes, and its columns of old and new names.
+    node_names: the node attribute that names the nodes.
+    format, separator, header: how to read a file that is ambiguous; the error gives the choices.
 
     >>> read_graph("trade.csv", directed=True, weight="flow", where=["year=2006", "flow>0"])
     """
     if isinstance(source, Graph):
         changes = ReadOptions(**options).model_dump(exclude_defaults=True)
-        if unusable := changes.keys() - {"directed", "weight"}:
+        settled = {"directed"} if source.weights is None else {"directed", "weight"}
+        if unusable := changes.keys() - settled:
             raise InputError(f"A Graph is already read: give {min(unusable)!r} with its source.")
         return source
     reading = read_with_account(source, **options)

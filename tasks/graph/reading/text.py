@@ -1,8 +1,10 @@
 """A file's bytes, unpacked, and its numbered lines."""
 
 import bz2
+import codecs
 import gzip
 import lzma
+import re
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -18,9 +20,20 @@ from tasks.errors import InputError, suggestion
 from tasks.graph.reading import limits
 
 PARQUET_MARK = b"PAR1"
+ROUTES_NOT_LINKS = (
+    "a file of BGP routes. List their links first: geodesica topology FILE --out links.csv"
+)
 UNPACKING_ERRORS = (EOFError, OSError, lzma.LZMAError, zlib.error)
 
 _PACKERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_BINARY_OPENINGS = {
+    rb"PK\x03\x04|\xd0\xcf\x11\xe0": (
+        'a spreadsheet or a zip archive. Save the sheet as "CSV UTF-8", or unpack the archive'
+    ),
+    rb"\x1f\x8b|BZh.1AY|\xfd7zXZ": "compressed. Let its name end in .gz, .bz2 or .xz",
+    rb".{4}\x00[\x0c\x0d\x10\x11]\x00": ROUTES_NOT_LINKS,
+}
 _BLOCK_BYTES = 2**24
 _SCAN_BYTES = 2**18
 
@@ -44,22 +57,26 @@ def open_unpacked(path: str | Path) -> Any:
 
 
 def read_bytes(path: str | Path) -> bytes:
-    """The content of a text or Parquet file. Anything else is refused at its first block."""
+    """The content of a Parquet file, or of text as UTF-8. Anything else is refused early."""
     blocks: list[bytes] = []
     with open_unpacked(path) as stream:
         try:
             for block in _within_limits(stream, path):
-                if b"\0" in block and not (blocks or [block])[0].startswith(PARQUET_MARK):
-                    before = b"".join([*blocks, block[: block.index(b"\0")]])
-                    raise _not_text(str(path), before, "a NUL byte")
                 blocks.append(block)
+                if b"\0" in block and not blocks[0].startswith((PARQUET_MARK, *_UTF16_MARKS)):
+                    data = b"".join(blocks)
+                    raise _not_text(str(path), data, data.index(b"\0"))
         except UNPACKING_ERRORS as error:
             line = 1 + sum(block.count(b"\n") for block in blocks)
             raise InputError(
                 f"{path}, line {line}: the compressed file is cut off or damaged ({error}). "
                 "Download it again, or correct its ending if it is not compressed."
             ) from error
-    return b"".join(blocks)
+    data = b"".join(blocks)
+    try:
+        return data.decode("utf-16").encode() if data.startswith(_UTF16_MARKS) else data
+    except UnicodeDecodeError as error:
+        raise _not_text(str(path), data, error.start) from None
 
 
 def _within_limits(stream: Any, path: str | Path) -> Iterator[bytes]:
@@ -75,11 +92,14 @@ def _within_limits(stream: Any, path: str | Path) -> Iterator[bytes]:
         yield block
 
 
-def _not_text(origin: str, before: bytes, sign: str) -> InputError:
+def _not_text(origin: str, data: bytes, position: int) -> InputError:
+    for opening, kind in _BINARY_OPENINGS.items():
+        if re.match(opening, data, re.DOTALL):
+            return InputError(f"{origin}, line 1: this is {kind}.")
+    sign = f"byte {data[position]:#x}" if data[position] else "a NUL byte"
     return InputError(
-        f"{origin}, line {len((before + b'.').splitlines())}: {sign} shows binary data or "
-        'another encoding than UTF-8. Save a spreadsheet or text as "CSV UTF-8", unpack a zip '
-        "archive, and let a compressed file's name end in .gz, .bz2 or .xz."
+        f"{origin}, line {len((data[:position] + b'.').splitlines())}: {sign} shows binary data "
+        'or another encoding than UTF-8. Save the table as "CSV UTF-8".'
     )
 
 
@@ -100,9 +120,7 @@ class Text:
             try:
                 data.decode()
             except UnicodeDecodeError as error:
-                raise _not_text(
-                    origin, data[: error.start], f"byte {data[error.start]:#x}"
-                ) from None
+                raise _not_text(origin, data, error.start) from None
         if b"\r" in data:
             data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         abrupt = not data.endswith(b"\n")

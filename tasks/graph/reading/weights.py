@@ -1,6 +1,7 @@
 """Link weights: checking those asked for, and noticing those that are not."""
 
 import numpy as np
+import pandas as pd
 
 from tasks.errors import InputError
 from tasks.graph.reading.cells import Cells, looks_numeric
@@ -9,7 +10,10 @@ from tasks.graph.reading.listing import TWO_WAY
 from tasks.graph.reading.options import Condition
 from tasks.graph.reading.text import excerpt
 
-_NOT_WEIGHTS = {"id", "osmid", "key", "index", "unnamed", "year", "timestamp", "relationship"}
+_NOT_WEIGHTS = {
+    "id", "ids", "osmid", "key", "index", "unnamed", "year", "timestamp", "relationship", "entrez",
+    "taxid", "taxon", "organism", "pmid", "pubmed", "interactor",
+}  # fmt: skip
 _LENGTHS = {"length", "time", "distance", "dist", "cost", "km", "minutes"}
 _SAMPLE_ROWS = 1000
 _MOST_NAMED = 3
@@ -63,9 +67,16 @@ def unused_weights(cells: Cells, ends: tuple[str, str], conditions: tuple[str, .
         if name not in used
         and not _NOT_WEIGHTS & set(words_of(name))
         and looks_numeric(column)
-        and not column.astype("str").isin(["1", "1.0"]).all()
+        and not _is_flag(name, column)
     ]
     names.sort(key=lambda name: not is_value_name(name))
     shown = ", ".join(map(repr, names[:_MOST_NAMED]))
     more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
     return f"column{'s' * (len(names) > 1)} {shown}{more}" if names else ""
+
+
+def _is_flag(name: str, column: pd.Series) -> bool:
+    """Whether the column holds only ones or, under a name such as `in_screen_1`, yes and no."""
+    may_weigh = name.isdecimal() or is_value_name(name)
+    values = ["1", "1.0"] if may_weigh else ["1", "1.0", "0", "0.0"]
+    return bool(column.astype("str").isin(values).all())

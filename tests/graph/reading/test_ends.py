@@ -54,6 +54,14 @@ def test_numbered_nodes_are_told_from_periods(tmp_path, text):
         ("A pp B\nB pp C\n", "kind of link"),
         ("(1, 2)\n(2, 3)\n", "opens a bracket"),
         ("id,friend,club\n1,Al,x\n2,Bo,y\n", "do not look like"),
+        ("Id,Label\nAl,Al\nBo-B,Bo B\n", "do not look like"),
+        ("2006,ARG,BRA,9\n2006,BRA,CHL,7\n2007,ARG,CHL,2\n", "'2' and '3' do"),
+        ("1,Al,Bo\n2,Bo,Cy\n3,Cy,Di\n", "'2' and '3' do"),
+        ("2B,410,AER,2965,KZN,2990\n2B,410,KZN,2990,AER,2965\n", "'3' and '5' do"),
+        ("gene_a,gene_b,source,target\nA,B,db,x\n", "gene_a,gene_b or source,target"),
+        ("1: 2 3\n2: 3 4\n", "list of neighbours"),
+        ("1 2 3 4\n2 1 5 6\n3 5 1 7\n4 6 7 1\n", "adjacency matrix"),
+        ("source,target\nAl,Bo\nBo,#N/A\n", "line 3: .* --where 'target!=#N/A'"),
     ],
 )
 def test_doubtful_ends_are_not_guessed(tmp_path, text, message):
@@ -69,6 +77,7 @@ def test_doubtful_ends_are_not_guessed(tmp_path, text, message):
         "Al Bo\nu v\nBo Cy\n",
         "Smith, J.;Doe, A.\nDoe, A.;Roe, B.\nRoe, B.;Poe, E.\n",
         "3 2\n1 2\n1 3\n",
+        "".join(f"{name},g{name},{'yes,no' if name < 'C' else 'no,yes'}\n" for name in NAMES),
         "TP53,MDM2\n" + RING,
         "Romeo,Juliet\nTom,Jerry\nMax,Moritz\n" + RING,
     ],

@@ -17,6 +17,7 @@ def test_objects_keep_their_labels_in_the_order_of_a_file(tmp_path):
     network.add_weighted_edges_from(ROWS)
     sources = [
         network,
+        network.edges(data=True),
         igraph.Graph.from_networkx(network),
         igraph.Graph.TupleList(ROWS, directed=True, weights=True),
         pd.DataFrame(ROWS, columns=["source", "target", "weight"]),
@@ -65,6 +66,9 @@ def test_a_frame_without_names_has_its_ends_first():
         (sparse.csr_array((2, 3)), "square"),
         (sparse.coo_array((10**12, 10**12)), "limit"),
         (np.eye(3), "square array"),
+        (np.arange(10).reshape(2, 5), "all sources and then all targets"),
+        ([[1, 2, 3, 4], [2, 5]], "paths"),
+        (pd.DataFrame(np.eye(3) + 1, list("abc"), list("abc")), "adjacency matrix"),
         ({"a": ["b"]}, "from a dict"),
         (pd.DataFrame({"source": ["a", "b"], "target": ["b", None]}), "row 2: column 'target'"),
         (igraph.Graph(2, vertex_attrs={"name": ["a", "a"]}), "repeated"),
@@ -74,3 +78,11 @@ def test_a_frame_without_names_has_its_ends_first():
 def test_mistakes(source, message):
     with pytest.raises(InputError, match=message):
         read_graph(source)
+
+
+def test_a_graph_shows_what_it_holds_and_takes_no_weights_later():
+    graph = read_graph(ROWS, weight="weight")
+    assert repr(graph) == "<Graph: 3 nodes, 2 undirected links; weights 1.5 to 3; labels 1, 2, 10>"
+    assert graph.positions("10").tolist() == [2]
+    with pytest.raises(InputError, match="give 'weight' with its source"):
+        read_graph(read_graph(ROWS), weight="km")

@@ -104,3 +104,16 @@ def test_aliases_rename_merge_and_keep_what_they_cannot_name(tmp_path):
         read_graph(links, aliases=aliases)
     with pytest.raises(InputError, match="renames no node"):
         read_graph(links, aliases=aliases, alias_columns="symbol,id")
+
+
+def test_interaction_tables_suggest_no_direction_and_no_ids_or_flags_as_weights(tmp_path):
+    header = "Symbol Interactor A,Symbol Interactor B,Entrez Gene Interactor A,in_screen_1\n"
+    reading = read_with_account(saved(tmp_path, header + "A,B,7,0\nB,A,8,1\nB,C,8,0\nC,-,9,1\n"))
+    assert list(reading.graph.labels) == ["A", "B", "C"]
+    assert reading.remarks == ("Left out 1 of 4 rows, in which an interactor is '-'.",)
+
+
+def test_a_stray_opposite_link_is_no_sign_of_direction():
+    chain = [(node, node + 1) for node in range(2000)]
+    assert not read_with_account([*chain, (1, 0)]).remarks
+    assert "--directed" in read_with_account([*chain[:20], (1, 0)]).remarks[0]

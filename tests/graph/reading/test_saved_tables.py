@@ -15,6 +15,7 @@ HEADER, BODY = CLEAN.split("\n", 1)
 
 SAME = {
     "byte-order mark": "\ufeff" + CLEAN,
+    "Excel's Unicode text": CLEAN.replace(",", "\t").encode("utf-16"),
     "old Mac line ends": CLEAN.replace("\n", "\r"),
     "no last line end": CLEAN.strip(),
     "tabs": CLEAN.replace(",", "\t"),
@@ -130,6 +131,7 @@ def test_headers_comments_and_separators_are_told_from_labels(tmp_path, text, li
         ("Al,Bo\nBo,Cy\nbo.,Al\n", "such as 'Bo' and 'bo.'"),
         ("1;7018\n1;7\xa0018\n", "Labels are text"),
         ("hero,villain\nAl,Bo\nBo,Cy\n", "add --header"),
+        ("source,target\nAl,NA\nBo,NA\n", "if it marks a missing value"),
         ("Report\nsource,target\nAl,Bo\n", "Skipped the title above line 2"),
         ("# Nodes: 9 Edges: 20\n1 2\n", "may be cut off"),
     ],

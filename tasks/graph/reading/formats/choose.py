@@ -17,7 +17,14 @@ from tasks.graph.reading.formats.xml_graphs import read_xml_graph
 from tasks.graph.reading.listing import Listing
 from tasks.graph.reading.options import ReadOptions
 from tasks.graph.reading.table import parquet_cells
-from tasks.graph.reading.text import PARQUET_MARK, Text, excerpt, plain_name, read_bytes
+from tasks.graph.reading.text import (
+    PARQUET_MARK,
+    ROUTES_NOT_LINKS,
+    Text,
+    excerpt,
+    plain_name,
+    read_bytes,
+)
 
 _READERS: dict[str, Callable[[Text], Listing]] = {
     "graphml": read_xml_graph,
@@ -77,6 +84,8 @@ def _format_of(text: Text) -> str:
                 f"{text.place(0)}: {excerpt(text.line(0))} looks like {name}. Give the network "
                 "as an edge list (CSV), GraphML or GML."
             )
+    if re.match(r"\s*(bgp4mp|table_dump)\w*\|", opening):
+        raise text.error(0, f"this is {ROUTES_NOT_LINKS}.")
     lines = opening.splitlines()[:-1]
     if len(lines) > 3 and all(re.fullmatch(r"c\b.*|a \d+ \d+ \d+\s*", line) for line in lines):
         return "dimacs"

@@ -8,10 +8,10 @@ from tasks.graph.reading.formats.numbered import (
     check_count,
     named_cells,
     numbered_nodes,
-    whole_numbers,
+    stated_size,
     with_positions,
 )
-from tasks.graph.reading.limits import MOST_NODES, check_size
+from tasks.graph.reading.limits import MOST_NODES
 from tasks.graph.reading.listing import Listing
 from tasks.graph.reading.text import Text, excerpt
 
@@ -24,8 +24,7 @@ def read_dimacs(text: Text) -> Listing:
         )
     count = links = None
     if (words := text.line(rows[0]).split())[:1] == ["p"]:
-        count, links = whole_numbers(text, rows[0], words[2:], 2, "'p KIND NODES LINKS'")[:2]
-        check_size(text.place(rows[0]), nodes=count, links=links)
+        count, links = stated_size(text, rows[0], words[2:], 2, "'p KIND NODES LINKS'")[:2]
         rows = rows[1:]
     letter = text.line(rows[0]).lstrip()[:1] if len(rows) else ""
     lettered = letter in ("a", "e")

@@ -4,10 +4,9 @@ from tasks.graph.reading.formats.numbered import (
     check_count,
     named_cells,
     numbered_nodes,
-    whole_numbers,
+    stated_size,
     with_positions,
 )
-from tasks.graph.reading.limits import check_size
 from tasks.graph.reading.listing import Listing
 from tasks.graph.reading.text import Text, excerpt
 
@@ -23,8 +22,7 @@ def read_matrix_market(text: Text) -> Listing:
             f"but found {excerpt(banner)}. Save a sparse matrix, or add --format edges.",
         )
     words = text.line(rows[0]).split()
-    count, width, entries = whole_numbers(text, rows[0], words, 3, "'ROWS COLUMNS ENTRIES'")[:3]
-    check_size(text.place(rows[0]), nodes=count, links=entries)
+    count, width, entries = stated_size(text, rows[0], words, 3, "'ROWS COLUMNS ENTRIES'")[:3]
     if count != width:
         raise text.error(
             rows[0], f"an adjacency matrix is square, not {count} by {width}. Give an edge list."

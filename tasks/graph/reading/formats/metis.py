@@ -9,9 +9,8 @@ from tasks.graph.reading.formats.numbered import (
     check_count,
     node_positions,
     numbered_nodes,
-    whole_numbers,
+    stated_size,
 )
-from tasks.graph.reading.limits import check_size
 from tasks.graph.reading.listing import Listing
 from tasks.graph.reading.text import Text
 
@@ -19,9 +18,8 @@ from tasks.graph.reading.text import Text
 def read_metis(text: Text) -> Listing:
     filled = text.content_rows("%")
     top = int(filled[0]) if len(filled) else 0
-    header = whole_numbers(text, top, text.line(top).split(), 2, "the METIS header 'NODES LINKS'")
+    header = stated_size(text, top, text.line(top).split(), 2, "the METIS header 'NODES LINKS'")
     count, links = header[:2]
-    check_size(text.place(top), nodes=count, links=links)
     flags = f"{header[2] if len(header) > 2 else 0:03}"
     node_weights = min(header[3], len(text.data)) if len(header) > 3 else 1
     skipped = (flags[-3] == "1") + (flags[-2] == "1") * node_weights

@@ -7,6 +7,7 @@ import pandas as pd
 
 from tasks.graph.reading.cells import Cells
 from tasks.graph.reading.fields import BLANKS, split_columns
+from tasks.graph.reading.limits import check_size
 from tasks.graph.reading.text import Text, excerpt
 
 
@@ -19,6 +20,13 @@ def whole_numbers(text: Text, row: int, words: list[str], least: int, example: s
             "format, name it with --format (edges for an edge list).",
         )
     return [int(word) for word in words]
+
+
+def stated_size(text: Text, row: int, words: list[str], least: int, example: str) -> list[int]:
+    """`whole_numbers` within the limits: the first counts nodes, and the last one needed links."""
+    numbers = whole_numbers(text, row, words, least, example)
+    check_size(text.place(row), nodes=numbers[0], links=numbers[least - 1])
+    return numbers
 
 
 def numbered_nodes(count: int, first: int = 1) -> pd.DataFrame:

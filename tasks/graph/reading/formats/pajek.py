@@ -10,10 +10,9 @@ from tasks.graph.reading.formats.numbered import (
     named_cells,
     node_positions,
     numbered_nodes,
-    whole_numbers,
+    stated_size,
     with_positions,
 )
-from tasks.graph.reading.limits import check_size
 from tasks.graph.reading.listing import TWO_WAY, Listing
 from tasks.graph.reading.text import Text, excerpt
 
@@ -28,8 +27,7 @@ def read_pajek(text: Text) -> Listing:
         if keyword == "*network" and nodes is None:
             continue
         if keyword == "*vertices" and nodes is None:
-            count = whole_numbers(text, top, words[:1], 1, "'*Vertices COUNT'")[0]
-            check_size(text.place(top), nodes=count)
+            count = stated_size(text, top, words[:1], 1, "'*Vertices COUNT'")[0]
             nodes, remarks = _vertices(text, rows, count)
         elif nodes is not None and keyword in (
             "*arcs",
