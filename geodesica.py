@@ -57,11 +57,6 @@ _HOMES = {
     "read_routes": "tasks.routing.sources",
     "links_in_routes": "tasks.routing.topology",
     "find_pathway": "tasks.pathways.pathway",
-    "read_genes": "tasks.pathways.gene_lists",
-    "read_gene_sets": "tasks.pathways.gene_lists",
-    "read_gene_table": "tasks.pathways.gene_names",
-    "draw_pathway": "tasks.figures.pathway",
-    "write_pathway_graphml": "tasks.pathways.cytoscape",
 }
 
 __all__ = sorted(_HOMES)

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from tasks.graph.graph import Graph
-    from tasks.pathways.findings import Pathway
+    from tasks.pathways.pathway import Pathway
 
 _NAMED = 12
 _STATUSES = {
@@ -22,7 +22,12 @@ _STATUSES = {
     "repeated": "repeated",
     "lost in filtering": "lost in filtering (off the map, but used by the walk)",
     "ambiguous": "ambiguous, and not used",
+    "date": "turned into dates by a spreadsheet, and not used (retype them as text)",
     "absent": "absent from the network",
+}
+_QUESTIONS = {
+    "degree-matched": "Closer than chance?",
+    "equally clustered": "More aligned than a mere cluster?",
 }
 
 
@@ -40,7 +45,7 @@ def pathway(
     method: Annotated[str, typer.Option(help="combined, random-walk or geodesic.")] = "combined",
     top: Annotated[int, typer.Option(help="How many candidates.")] = 100,
     gene_table: Annotated[
-        Path | None, _file("An alias table: symbols, Entrez and Ensembl ids, synonyms.")
+        Path | None, _file("Each gene's names: NCBI's, HGNC's, or STRING's info or aliases file.")
     ] = None,
     classes: Annotated[Path | None, _file("Genes and classes, to test the branches with.")] = None,
     enrich: Annotated[
@@ -59,24 +64,22 @@ def pathway(
 ) -> None:
     """Rank candidate genes for a pathway. --transform similarity maps the similarity network."""
     from tasks.errors import InputError
-    from tasks.geometry.map_files import load_map
-    from tasks.pathways.gene_lists import read_collections, read_genes
     from tasks.pathways.pathway import find_pathway
 
     if terms_out and not enrich:
         raise InputError("--terms-out writes the enrichment: name a GMT file with --enrich.")
     network, similarity = _read_interactions(graph)
-    ready: Any = [load_map(map_file, network)] if map_file else None
     result = find_pathway(
         network,
-        read_genes(genes, set_name, network.labels),
+        genes,
+        set=set_name,
         method=method,
         top=top,
         gene_table=_gene_table(gene_table, graph),
         classes=classes,
-        terms=read_collections(enrich) if enrich else None,
+        enrich=enrich,
         similarity=similarity,
-        maps=ready or maps,
+        maps=map_file or maps,
         nulls=nulls,
         restart=restart,
         seed=seed,
@@ -88,17 +91,14 @@ def pathway(
         if path is not None:
             deliver(table, path)
     if graphml is not None:
-        from tasks.pathways.cytoscape import write_pathway_graphml
-
-        write_pathway_graphml(result, graphml)
+        result.write_graphml(graphml)
     if plot is not None:
-        from tasks.figures.pathway import draw_pathway
         from tasks.figures.style import save_figure
 
-        save_figure(draw_pathway(result), plot)
+        save_figure(result.draw(), plot)
 
 
-def _read_interactions(graph: GraphFile) -> tuple["Graph", Any]:
+def _read_interactions(graph: GraphFile) -> tuple["Graph", dict[str, Any] | bool]:
     """The similarity transform is handed on, since the walk needs the interactions themselves."""
     from tasks.graph.transforms.similarity import Similarity
 
@@ -106,7 +106,7 @@ def _read_interactions(graph: GraphFile) -> tuple["Graph", Any]:
     network = graph.read(transform=None) if isinstance(transform, Similarity) else graph.read()
     if network.weights is not None:
         remark("The weights guide the walk; the maps and shared partners do not use them.")
-    return network, transform if isinstance(transform, Similarity) else False
+    return network, transform.model_dump() if isinstance(transform, Similarity) else False
 
 
 def _gene_table(path: Path | None, graph: GraphFile) -> "pd.DataFrame | Path | None":
@@ -133,6 +133,8 @@ def _account_for(genes: "pd.DataFrame") -> None:
 
 
 def _describe(result: "Pathway") -> None:
+    from tasks.pathways.enrichment import leading_terms
+
     if result.candidates.empty:
         remark("There are no candidates: the genes are connected to no other gene.")
     if result.geodesic is None:
@@ -140,12 +142,13 @@ def _describe(result: "Pathway") -> None:
     else:
         remark(f"The genes lie {result.geodesic.rms:.2f} from their geodesic (root mean square).")
     for test in [] if result.alignment is None else result.alignment.itertuples():
-        remark(f"  {test.null} sets lie {test.null_rms:.2f} from theirs: p = {test.p_value:.3g}")
+        answer = f"p = {test.p_value:.3g}; {test.null} sets lie {test.null_rms:.2f} from theirs"
+        remark(f"  {_QUESTIONS[test.null]} {answer}")
     if result.branches is not None and len(result.branches):
         counts = ", ".join(f"{kind} {a}:{b}" for kind, a, b, _ in result.branches.to_numpy())
         remark(f"Classes on branches A:B are {counts}; p = {result.branches['p_value'][0]:.3g}.")
     if result.enrichment is not None:
-        leading = result.enrichment.dropna(subset="cluster").drop_duplicates("cluster")
+        leading = leading_terms(result.enrichment)
         remark(f"The candidates' enriched terms form {len(leading)} clusters.")
         for term in leading.head(6).itertuples():
             remark(f"  {term.cluster}: {term.term} ({term.overlap} genes, FDR {term.fdr:.2g})")

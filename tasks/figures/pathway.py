@@ -11,18 +11,11 @@ from matplotlib.figure import Figure
 from tasks.figures.disk import draw_disk, label_points, plane
 from tasks.figures.style import BACKGROUND, PALETTE, new_figure, styled
 from tasks.geometry.maps import HyperbolicMap
-from tasks.pathways.findings import Pathway
+from tasks.pathways.enrichment import leading_terms
 from tasks.pathways.geodesic import Geodesic
 
 _LABELS, _CLUSTERS = 14, 6
 _COLOURS = [PALETTE[at] for at in (1, 0, 2, 3, 4, 7, 5)]
-
-
-def draw_pathway(pathway: Pathway) -> Figure:
-    """The given genes with their geodesic, and the candidates coloured by enriched cluster."""
-    first = pathway.maps[0]
-    background = pd.DataFrame({"r": first.r, "theta": first.theta})
-    return pathway_figure(background, pathway.members(), pathway.geodesic, pathway.enrichment)
 
 
 @styled()
@@ -69,7 +62,8 @@ def _title(who: str, count: int, named: str) -> str:
 def _draw_geodesic(axes: Axes, geodesic: Geodesic, rim: float, labelled: bool) -> None:
     reach = np.arccosh(max(np.cosh(rim) * np.sin(geodesic.spread), 1))
     x, y = plane(geodesic.point_at(np.linspace(-reach, reach, 601))).T
-    axes.plot(x, y, color="black", linewidth=1.1, zorder=3, label="geodesic" if labelled else None)
+    label = "geodesic, with its branches A and B" if labelled else None
+    axes.plot(x, y, color="black", linewidth=1.1, zorder=3, label=label)
     for name, angle in zip("AB", geodesic.ends, strict=True):
         x, y = plane((0.35 * rim, angle + (0.15 if name == "B" else -0.15)))
         axes.text(x, y, name, ha="center", va="center", weight="bold")
@@ -86,7 +80,7 @@ def _mark_clusters(axes: Axes, candidates: pd.DataFrame, enrichment: pd.DataFram
     if enrichment is None or enrichment.empty or enrichment["cluster"].isna().all():
         _mark(axes, candidates, _COLOURS[0], "candidates")
         return
-    leading = enrichment.dropna(subset="cluster").drop_duplicates("cluster").head(_CLUSTERS)
+    leading = leading_terms(enrichment).head(_CLUSTERS)
     best = np.zeros(len(candidates))
     for term in leading.sort_values("overlap", ascending=False).itertuples():
         best[[f" {name} " in f" {term.genes} " for name in candidates["name"]]] = term.cluster

@@ -12,6 +12,8 @@ from tasks.jit import kernel
 
 Correction = Literal["fdr", "bonferroni", "none"]
 
+# Time grows with these paths, and memory with the pairs that they join.
+MOST_TWO_STEP_PATHS = 3 * 10**9
 # The first pass counts p-values in bins this narrow in -ln p, to bound the cut-off.
 _BINS_PER_NAT = 16
 _BINS = 64 * _BINS_PER_NAT
@@ -28,6 +30,13 @@ def similar_pairs(graph: Graph, alpha: float, correction: Correction) -> pd.Data
         raise InputError(
             "Shared partners are counted in an undirected network without weights. "
             "Read the network without 'directed' and 'weight'."
+        )
+    degrees = graph.degrees.astype(float)
+    if (paths := degrees @ (degrees - 1) / 2) > MOST_TWO_STEP_PATHS:
+        raise InputError(
+            f"The network is too dense to count shared partners: it has {paths:,.0f} two-step "
+            f"paths, and the limit is {MOST_TWO_STEP_PATHS:,}. Keep the confident links, as "
+            "--where 'combined_score>=700' does for STRING."
         )
     population = int(np.count_nonzero(graph.degrees))
     tests = max(population * (population - 1) // 2, 1)

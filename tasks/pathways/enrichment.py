@@ -47,6 +47,11 @@ def enrich(
     return table, members
 
 
+def leading_terms(enrichment: pd.DataFrame) -> pd.DataFrame:
+    """The most significant term of each cluster."""
+    return enrichment.dropna(subset="cluster").drop_duplicates("cluster")
+
+
 def _clusters(members: np.ndarray) -> np.ndarray:
     """Average linkage on the overlap of the terms' chosen genes; numbered by first appearance."""
     if len(members) < 2:

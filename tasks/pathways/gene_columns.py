@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import zip_longest
 
 from tasks.errors import InputError
@@ -17,12 +17,12 @@ _NUMBER = re.compile(r"[-+]?[\d.,]+(e[-+]?\d+)?%?", re.IGNORECASE)
 _MOST_TITLES = 4
 
 Row = list[str]
+Known = Callable[[str], bool]
 
 
-def genes_in(lines: Sequence[str], labels: Iterable[Hashable], origin: str) -> list[str]:
-    """The network's `labels` only choose between columns that could each hold the genes."""
-    known = {str(label).casefold() for label in labels}
-    rows = _rows(lines)
+def genes_in(lines: Sequence[str], known: Known, origin: str) -> list[str]:
+    """What is `known` to name a node only chooses between columns that could hold the genes."""
+    rows = _rows(lines, origin)
     for at, row in enumerate(rows[: _MOST_TITLES + 1]):
         if _is_title(row, rows[at + 1 :], known):
             continue
@@ -32,12 +32,20 @@ def genes_in(lines: Sequence[str], labels: Iterable[Hashable], origin: str) -> l
     return _without_header(rows, False, known, origin)
 
 
-def _rows(lines: Sequence[str]) -> list[Row]:
+def _rows(lines: Sequence[str], origin: str) -> list[Row]:
     semicolons = 2 * sum(";" in line for line in lines) >= len(lines)
     separator = "\t" if any("\t" in line for line in lines) else ";" if semicolons else ","
-    rows = [
-        [cell.strip() for cell in next(csv.reader([line], delimiter=separator))] for line in lines
-    ]
+    reader = csv.reader(
+        (line.strip(" ") for line in lines), delimiter=separator, skipinitialspace=True, strict=True
+    )
+    rows: list[Row] = []
+    try:
+        rows.extend([cell.strip() for cell in row] for row in reader)
+    except csv.Error as error:
+        raise InputError(
+            f"{origin}, row {len(rows) + 1}: a quote is open or stray, or a cell too long "
+            f"({error}). Give one gene a line."
+        ) from None
     rows = [row for row in rows if any(row)]
     if len(rows) == 1 and len(rows[0]) == 1:
         return [rows[0][0].split()]
@@ -48,23 +56,23 @@ def _rows(lines: Sequence[str]) -> list[Row]:
     return [row[0].split() if own else row for row, own in zip(rows, spaced, strict=True)]
 
 
-def _is_title(row: Row, below: list[Row], known: set[str]) -> bool:
+def _is_title(row: Row, below: list[Row], known: Known) -> bool:
     """Words above a header or above single names; a header that has another below it, too."""
-    if not below or " " not in row[0] or row[0].casefold() in known:
+    if not below or " " not in row[0] or known(row[0]):
         return False
     if any(any(map(_HEADER.fullmatch, other)) for other in below[:_MOST_TITLES]):
         return True
     return not any(map(_HEADER.fullmatch, row)) and _mostly(" " not in each[0] for each in below)
 
 
-def _below_header(header: Row, rows: list[Row], known: set[str]) -> list[str]:
+def _below_header(header: Row, rows: list[Row], known: Known) -> list[str]:
     numbered = all(len(row) == len(header) + 1 and row[0].isdecimal() for row in rows)
     if numbered and (len(header) > 1 or _counts([row[0] for row in rows])):
         header = ["", *header]  # R leaves its row numbers out of the header.
 
     def merit(column: tuple[str, ...]) -> tuple[bool, int, bool, bool]:
         name, cells = column[0].lower(), column[1:]
-        found = sum(cell.casefold() in known for cell in cells)
+        found = sum(map(known, cells))
         return name != "id", found, "symbol" in name, _mostly(" " not in cell for cell in cells)
 
     columns = zip_longest(header, *rows, fillvalue="")
@@ -72,14 +80,14 @@ def _below_header(header: Row, rows: list[Row], known: set[str]) -> list[str]:
     return list(filter(None, best[1:]))
 
 
-def _without_header(rows: list[Row], prose: bool, known: set[str], origin: str) -> list[str]:
+def _without_header(rows: list[Row], prose: bool, known: Known, origin: str) -> list[str]:
     cells = [cell for row in rows for cell in row if cell]
     if len(rows) <= 1 or len(cells) == len(rows):
         return cells
     columns = list(zip_longest(*rows, fillvalue=""))
     # A header in words of its own shows where it stands above numbers.
     headed = any(_numbers(column[1:]) and not _NUMBER.fullmatch(column[0]) for column in columns)
-    headed = headed and rows[0][0].casefold() not in known
+    headed = headed and not known(rows[0][0])
     filled = [kept for column in columns if (kept := list(filter(None, column[headed:])))]
     named = [column for column in filled if _could_be_names(column)]
     # Row numbers and counts would pass for Entrez ids, so text comes first.
@@ -88,7 +96,7 @@ def _without_header(rows: list[Row], prose: bool, known: set[str], origin: str) 
     wrapped = prose or min(widths[:-1]) > widths[-1]
     if wrapped and not headed and len(named) == len(filled):
         return cells
-    named = [each for each in named if any(cell.casefold() in known for cell in each)] or named
+    named = [each for each in named if any(map(known, each))] or named
     if len(named) != 1:
         raise InputError(
             f"{origin} has several columns, as in {excerpt(', '.join(rows[-1]))}. Give one gene a "

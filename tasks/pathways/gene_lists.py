@@ -1,15 +1,12 @@
 """Reading lists of genes, and collections of named sets in the GMT format."""
 
-import csv
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
-
-import numpy as np
 
 from tasks.errors import InputError, suggestion
 from tasks.graph.reading.text import Text, excerpt, plain_name, read_bytes
-from tasks.pathways.gene_columns import genes_in
+from tasks.pathways.gene_columns import Known, genes_in
 
 
 def read_gene_sets(path: str | Path) -> dict[str, list[str]]:
@@ -40,22 +37,15 @@ def read_collections(paths: Iterable[str | Path]) -> dict[str, list[str]]:
     return sets
 
 
-def read_genes(
-    path: str | Path, name: str | None = None, labels: Iterable[Hashable] = ()
-) -> list[str]:
-    """The genes of a list or a table, or of the set `name` in a GMT file.
-
-    Of several columns of genes, the one that names most of a network's `labels` is taken.
-    """
+def read_genes(path: str | Path, name: str | None, known: Known) -> list[str]:
+    """The genes of a list or a table, or of the set `name` in a GMT file."""
     if name is not None or plain_name(path).suffix == ".gmt":
-        return named_set(read_gene_sets(path), name, str(path))
+        return _named_set(read_gene_sets(path), name, str(path))
     text = Text.of(str(path), read_bytes(path))
-    if (np.diff(text.offsets) > csv.field_size_limit()).any():
-        raise InputError(f"{path} has a line too long for a gene list. Give one gene a line.")
-    return genes_in([text.line(row) for row in text.content_rows("#")], labels, str(path))
+    return genes_in([text.line(row) for row in text.content_rows("#")], known, str(path))
 
 
-def named_set(sets: dict[str, list[str]], name: str | None, origin: str) -> list[str]:
+def _named_set(sets: dict[str, list[str]], name: str | None, origin: str) -> list[str]:
     """One set, by its name in any letter case. A collection of one needs no name."""
     if name is None and len(sets) == 1:
         return next(iter(sets.values()))

@@ -4,18 +4,29 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from tasks.errors import InputError
-from tasks.graph.reading.table import read_table
 
-_ID_COLUMN = r"symbol|gene.?(id|name|stable)|^gene$|entrez|ncbi|ensembl|xref|uniprot|hgnc"
+_SYMBOL_COLUMN = r"symbol|(gene|preferred).?name"
+_ID_COLUMN = (
+    rf"{_SYMBOL_COLUMN}|(gene|protein|string).?(id|stable)|^gene$"
+    r"|entrez|ncbi|ensembl|xref|uniprot|hgnc"
+)
 _SYNONYM_COLUMN = r"synonym|alias|prev"
-_SYMBOL_COLUMN = r"symbol|gene.?name"
-_DRESSING = re.compile(r"^ensembl:|^hgnc:(?=hgnc:)|(?<=\d{11})\.\d+$|(?<=\d)\.0$")
+# A database's prefix, STRING's species, an Ensembl version, and a whole number saved as a float.
+_DRESSING = re.compile(
+    r"^ensembl:|^hgnc:(?=hgnc:)|^\d{3,}\.(?=[a-z])|(?<=\d{11})\.\d+$|(?<=\d)\.0$"
+)
+# What spreadsheets make of SEPT2 or MARCH1. It is not undone, since 1-Mar may also be MARC1.
+_MONTH = r"(jan|feb|m[aä]?r|apr|may|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,2}\.?"
+_DAY = r"(\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{2,4})"
+_DATE = re.compile(
+    rf"\d\d?[-. ] ?{_MONTH}(-\d+)?|{_MONTH}[- ]\d\d|{_DAY}( [0:]+)?",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +35,7 @@ class GeneNames:
 
     labels: pd.Index
     symbols: np.ndarray | None
-    """Each node's symbol, if an alias table tells it and the labels are something else."""
+    """Each node's symbol, if a gene table tells it and the labels are something else."""
     meanings: Mapping[str, tuple[str, tuple[int, ...]]]
 
     def match(self, genes: Iterable[Hashable]) -> pd.DataFrame:
@@ -32,10 +43,10 @@ class GeneNames:
         rows, seen = [], set()
         for gene in map(str, genes):
             status, nodes = self._meaning(gene)
-            options = " | ".join(str(self.labels[node]) for node in nodes) if len(nodes) > 1 else ""
+            options = " | ".join(map(self._spelt, nodes)) if len(nodes) > 1 else ""
             position = nodes[0] if len(nodes) == 1 else -1
             if position < 0:
-                status = "ambiguous" if nodes else "absent"
+                status = "ambiguous" if nodes else "date" if _DATE.fullmatch(gene) else "absent"
             elif position in seen:
                 status = "repeated"
             seen.add(position)
@@ -47,22 +58,19 @@ class GeneNames:
         meant = (self._meaning(str(gene))[1] for gene in genes)
         return np.array(sorted({nodes[0] for nodes in meant if len(nodes) == 1}), np.int64)
 
+    def knows(self, gene: str) -> bool:
+        return bool(self._meaning(gene)[1])
+
+    def _spelt(self, node: int) -> str:
+        symbol = "" if self.symbols is None else self.symbols[node]
+        return f"{self.labels[node]} {symbol}".rstrip()
+
     def _meaning(self, gene: str) -> tuple[str, tuple[int, ...]]:
         exact = self.meanings.get(f"={gene}")
         return exact or self.meanings.get(f"~{_key(gene)}", ("absent", ()))
 
 
-def read_gene_table(path: str | Path) -> pd.DataFrame:
-    """An alias table: a row for each gene, with its names in columns such as NCBI's or HGNC's."""
-    table = read_table(path, header=None)
-    headless = table.columns.str.isdecimal().all()
-    # Among nothing but text, only the words tell a header from a gene.
-    if headless and table.head(1).stack().str.contains(r"symbol|gene|synonym", case=False).any():
-        return read_table(path)
-    return table
-
-
-def gene_names(labels: pd.Index, aliases: pd.DataFrame | None = None) -> GeneNames:
+def gene_names(labels: pd.Index, table: pd.DataFrame | None = None) -> GeneNames:
     """A name means a node's label; else that in another case; else an id; else a synonym.
 
     So a gene's own symbol is never taken for another gene's synonym, even if it is absent.
@@ -71,8 +79,8 @@ def gene_names(labels: pd.Index, aliases: pd.DataFrame | None = None) -> GeneNam
     for node, label in enumerate(labels):
         by_key[_key(str(label))].add(node)
     tiers, symbols = [("letter case", by_key)], None
-    if aliases is not None:
-        ids, synonyms, symbols = _through_table(labels, by_key, aliases)
+    if table is not None:
+        ids, synonyms, symbols = _through_table(labels, by_key, table)
         tiers += [("alias", ids), ("alias", synonyms)]
     meanings = {
         f"~{key}": (status, tuple(sorted(nodes)))
@@ -86,16 +94,13 @@ def gene_names(labels: pd.Index, aliases: pd.DataFrame | None = None) -> GeneNam
 def _through_table(
     labels: pd.Index, by_key: Mapping[str, set[int]], table: pd.DataFrame
 ) -> tuple[dict[str, set[int]], dict[str, set[int]], np.ndarray | None]:
-    table = table.astype("str").fillna("").rename(columns=str)
     loose = [name for name in table if re.search(_SYNONYM_COLUMN, name, re.I)]
     firm = [name for name in table if name not in loose]
     if table.shape[1] > 2 and not table.columns.str.isdecimal().all():
         firm = [name for name in firm if re.search(_ID_COLUMN, name, re.I)]
     # A bare number is an Entrez id: HGNC's own numbers and numeric synonyms would pass for one.
-    for name in table.columns[
-        table.columns.str.contains("hgnc", case=False) | table.columns.isin(loose)
-    ]:
-        table[name] = table[name].str.replace(r"(^|[|,;]) *\d+ *([|,;]|$)", "|", regex=True)
+    numbered = [name for name in table if name in loose or "hgnc" in name.lower()]
+    table = table.assign(**{name: table[name].map(_without_numbers) for name in numbered})
     row_ids, row_synonyms = (_keys_by_row(table[columns]) for columns in (firm, loose))
     official = set().union(*row_ids)
     claims = pd.Series([key for keys in row_synonyms for key in keys - official]).value_counts()
@@ -115,12 +120,16 @@ def _through_table(
             symbols[node] = symbols[node] or symbol
     if not any(ids.values()):
         raise InputError(
-            f"The alias table names no node: the network has labels such as {labels[0]!r}, and the "
+            f"The gene table names no node: the network has labels such as {labels[0]!r}, and the "
             f"table's columns of ids are {', '.join(firm) or 'missing'}. Head them with names "
             "such as symbol, entrez, ensembl or synonyms."
         )
     informative = ((symbols != "") & (symbols != labels.astype("str").to_numpy())).mean() > 0.5
     return ids, synonyms, symbols if informative else None
+
+
+def _without_numbers(names: str) -> str:
+    return "|".join(name for name in re.split("[|,;]", names) if not _key(name).isdecimal())
 
 
 def _keys_by_row(table: pd.DataFrame) -> list[set[str]]:

@@ -20,7 +20,8 @@ class Interactome:
     """Every part has the nodes of `graph`, in its order."""
 
     graph: Graph
-    similar: Graph
+    similar: Graph | None
+    """The pairs that share significantly many partners, if a method needs them."""
     maps: tuple[HyperbolicMap, ...]
     mapped_degrees: np.ndarray
     """The degrees in the network that the maps show: the interactions, or their similarity."""
@@ -49,14 +50,17 @@ def network_to_map(graph: Graph, similarity: Similarity | None) -> Graph:
     return bare if similarity is None else similarity.apply(bare)
 
 
-def interactome_of(graph: Graph, mapped: Graph, maps: Sequence[HyperbolicMap]) -> Interactome:
+def similar_links(graph: Graph) -> Graph:
+    """As the transform with its defaults, but with every node kept."""
     usual = Similarity()
     pairs = similar_pairs(replace(graph, weights=None), usual.alpha, usual.correction)
+    return Graph.from_links(graph.labels, pairs["source"], pairs["target"])
+
+
+def interactome_of(
+    graph: Graph, similar: Graph | None, mapped: Graph, maps: Sequence[HyperbolicMap]
+) -> Interactome:
     degrees = np.zeros(graph.node_count, np.int64)
     degrees[graph.labels.get_indexer(mapped.labels)] = mapped.degrees
-    return Interactome(
-        graph,
-        Graph.from_links(graph.labels, pairs["source"], pairs["target"]),
-        tuple(cast(HyperbolicMap, on_labels(each, graph.labels)) for each in maps),
-        degrees,
-    )
+    ordered = tuple(cast(HyperbolicMap, on_labels(each, graph.labels)) for each in maps)
+    return Interactome(graph, similar, ordered, degrees)

@@ -1,23 +1,41 @@
-"""The options that the pathway studies share."""
+"""What the pathway studies share: their options, and the stages that prepare the network."""
 
-from typing import Annotated
+from collections.abc import Iterable
 
-from pydantic import Field, PositiveInt
+from pydantic import PositiveInt
 
-from tasks.pathways.ranking import RESTART
-from tasks.protocol.graph_source import GraphOption
+from tasks.embedding.hyperbolic import embed
+from tasks.graph.transforms.similarity import Similarity
+from tasks.pathways.interactome import interactome_of, network_to_map, similar_links
+from tasks.pathways.ranking import Ranking, uses_similarity
+from tasks.protocol.graph_source import GraphOption, graph_stage
 from tasks.protocol.input_file import InputFile
+from tasks.protocol.stages import Stage, stage
 from tasks.protocol.study import StudyOptions
 
 
-class RankingOptions(StudyOptions):
+class PathwayOptions(Ranking, StudyOptions):
     graph: GraphOption
     """The interactions. With `transform: similarity`, the maps show their similarity network."""
     gene_table: InputFile | None = None
-    """An alias table, if the genes and the graph use different kinds of id."""
-    top: PositiveInt = 100
-    """How many candidates."""
+    """A table of each gene's names, if the genes and the graph use different kinds of id."""
     maps: PositiveInt = 4
     """How many independent maps."""
-    restart: Annotated[float, Field(ge=0.01, lt=1)] = RESTART
-    """The walk's chance to restart at a step."""
+
+
+def network_stages(case: PathwayOptions, methods: Iterable[str]) -> tuple[Stage, Stage]:
+    """The interactions, and their `Interactome`."""
+    source, similarity = case.graph, None
+    # The similarity network is for the maps alone: the walk needs the interactions.
+    if isinstance(source.transform, Similarity):
+        source, similarity = source.model_copy(update={"transform": None}), source.transform
+    graph, links = graph_stage(source, case), source.rough_links()
+    mapped = stage(network_to_map, graph=graph, similarity=similarity)
+    maps = [
+        stage(embed, graph=mapped, seed=case.seed_for("map", number)).costing(
+            seconds=links * 1e-5, memory=links * 2000
+        )
+        for number in range(case.maps)
+    ]
+    similar = stage(similar_links, graph=graph) if uses_similarity(methods) else None
+    return graph, stage(interactome_of, graph=graph, similar=similar, mapped=mapped, maps=maps)

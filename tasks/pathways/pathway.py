@@ -1,99 +1,117 @@
 """From a protein network and a gene list to ranked candidate genes."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, get_args
+from typing import TYPE_CHECKING, Any, TypeAlias, cast, get_args
 
-import pandas as pd
+import numpy as np
 
 from tasks.embedding.hyperbolic import embed
 from tasks.errors import InputError
+from tasks.geometry.map_files import load_map
 from tasks.geometry.maps import HyperbolicMap
-from tasks.graph.reading.read import read_graph
+from tasks.geometry.sides import map_for_graph
+from tasks.graph.graph import Graph
+from tasks.graph.graphml import write_graphml
+from tasks.graph.reading.read import GraphLike, read_graph
 from tasks.graph.transforms.similarity import Similarity
 from tasks.options import known_name
-from tasks.pathways.classes import classes_of, read_classes
-from tasks.pathways.findings import Pathway, examine
-from tasks.pathways.gene_lists import read_gene_sets, read_genes
-from tasks.pathways.gene_names import GeneNames, gene_names, read_gene_table
-from tasks.pathways.interactome import interactome_of, network_to_map
-from tasks.pathways.ranking import RESTART, Clues, Method
+from tasks.pathways.findings import Findings, Search, examine
+from tasks.pathways.interactome import interactome_of, network_to_map, similar_links
+from tasks.pathways.query import Classes, Genes, GeneTable, Terms, read_query
+from tasks.pathways.ranking import RESTART, Method, uses_similarity
 from tasks.randomness import derive_seed
 from tasks.threads import thread_map
 
-MOST_GENES = 5000
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+ReadyMap: TypeAlias = HyperbolicMap | str | Path
+
+_PIXELS_PER_UNIT = 30
+
+
+class Pathway(Findings):
+    """The result of `find_pathway`, which describes its fields."""
+
+    def draw(self) -> "Figure":
+        """The given genes with their geodesic, and the candidates coloured by enriched cluster."""
+        from tasks.figures.pathway import pathway_figure
+
+        return pathway_figure(self.points(), self.members(), self.geodesic, self.enrichment)
+
+    def write_graphml(self, path: str | Path) -> None:
+        """The given genes and candidates with their interactions, columns and places `x`, `y`."""
+        members = self.members()
+        place = _PIXELS_PER_UNIT * members["r"] * np.exp(1j * members["theta"])
+        write_graphml(self.graph, path, members.assign(x=np.real(place), y=np.imag(place)))
 
 
 def find_pathway(
-    graph: Any,
-    genes: Iterable[Hashable] | str | Path,
+    graph: GraphLike,
+    genes: Genes,
     *,
+    set: str | None = None,
     method: str = "combined",
     top: int = 100,
-    gene_table: pd.DataFrame | str | Path | None = None,
-    classes: Mapping[str, str] | str | Path | None = None,
-    terms: Mapping[str, Iterable[str]] | str | Path | None = None,
-    similarity: Similarity | bool = False,
-    maps: int | HyperbolicMap | Sequence[HyperbolicMap] = 4,
+    gene_table: GeneTable | None = None,
+    classes: Classes | None = None,
+    enrich: Terms | None = None,
+    similarity: bool | Mapping[str, Any] = False,
+    maps: int | ReadyMap | Sequence[ReadyMap] = 4,
     nulls: int = 199,
     restart: float = RESTART,
     seed: int = 0,
 ) -> Pathway:
-    """Rank the other genes, fit the genes' geodesic, and test it against `nulls` random sets.
+    """Rank the other genes, fit the genes' geodesic, and test it against random gene sets.
 
-    `gene_table` has a row of names for each gene, `classes` gives genes a class to test the
-    branches with, and `terms` are named gene sets for the enrichment of the candidates.
-    `maps` is how many to make, or ready ones, such as an earlier result's. They show the
-    interactions or, with `similarity`, their similarity network. Weights guide the walk alone.
-    The graph may be anything that `read_graph` takes, and each of the other inputs a file.
+    `graph` is anything that `read_graph` takes; its weights guide the walk alone. `genes` is a
+    list, or a file: a list, a table, or a GMT file of which `set` names one set.
+
+    - `method`: `combined`, `random-walk` or `geodesic`. `top`: how many candidates.
+    - `gene_table`: a file or DataFrame of each gene's names, if genes and nodes use different ids.
+    - `classes`: a file or dict that gives genes a class, to test the branches with.
+    - `enrich`: GMT files, or a dict of gene lists by term, to test the candidates for.
+    - `similarity`: map the similarity network; True, or its options as in `{"alpha": 0.01}`.
+    - `maps`: how many to make, or ready ones, such as a file or an earlier result's `maps`.
+    - `nulls`: random sets for each p-value. `restart`: the walk's chance to restart at a step.
+
+    The result has `draw()`, `write_graphml(path)` and these fields. Distances are hyperbolic, and
+    means over the maps; positions, branches and tests are on the first map.
+
+    - `candidates`: `rank, node, score, geodesic_distance, position, branch, stability`.
+    - `genes`: a row for each given gene, with its `status`, node and place.
+    - `geodesic`: its `ends` in radians, and the genes' `rms` distance; None under three genes.
+    - `alignment`: `null, rms, null_rms, p_value`. `branches`: `class, A, B, p_value`.
+    - `enrichment`: `term, cluster, size, overlap, fold, p_value, fdr, genes`.
+    - `maps`, and `graph`: the interactions among the given genes and the candidates.
     """
     method = known_name(method, get_args(Method), "method")
-    maps = [maps] if isinstance(maps, HyperbolicMap) else maps
-    count = maps if isinstance(maps, int) else len(maps)
-    for name, value, least in (("top", top, 1), ("maps", count, 1), ("nulls", nulls, 0)):
-        if value < least:
-            raise InputError(f"{name} must be {least} or more, not {value}.")
-    if not 0.01 <= restart < 1:
-        raise InputError(f"restart must be from 0.01 to below 1, not {restart}.")
+    search = Search(method=method, top=top, nulls=nulls, restart=restart)
     graph = read_graph(graph)
-    if isinstance(genes, str | Path):
-        genes = read_genes(genes, labels=graph.labels)
-    if isinstance(gene_table, str | Path):
-        gene_table = read_gene_table(gene_table)
-    if isinstance(classes, str | Path):
-        classes = read_classes(classes)
-    if isinstance(terms, str | Path):
-        terms = read_gene_sets(terms)
-    names = gene_names(graph.labels, gene_table)
-    given = _matched(names, genes)
-    if classes is not None:
-        given["class"] = classes_of(given, dict(classes), names)
-    if isinstance(similarity, bool):
-        mapped = network_to_map(graph, Similarity() if similarity else None)
-    else:
-        mapped = network_to_map(graph, similarity)
-    if isinstance(maps, int):
-        seeds = [derive_seed(seed, "map", number) for number in range(maps)]
-        maps = thread_map(lambda own: embed(mapped, seed=own), seeds)
-    elif not all(isinstance(each, HyperbolicMap) for each in maps):
-        raise InputError("A pathway needs an undirected map. Make one without 'directed'.")
-    clues = Clues(interactome_of(graph, mapped, maps), names.positions(given["gene"]), restart)
-    return examine(clues, given, names, method, top, terms, nulls, seed)
+    query = read_query(graph.labels, genes, set, gene_table, classes, enrich)
+    mapped = network_to_map(graph, _similarity(similarity))
+    similar = similar_links(graph) if uses_similarity([method]) else None
+    network = interactome_of(graph, similar, mapped, _maps(maps, graph, mapped, seed))
+    return Pathway(**vars(examine(network, query, search, seed)))
 
 
-def _matched(names: GeneNames, genes: Iterable[Hashable]) -> pd.DataFrame:
-    if isinstance(genes, pd.DataFrame):
-        raise InputError("Give the table's column of genes, as in table['gene'], not the table.")
-    given = names.match(gene for gene in genes if not pd.isna(gene))
-    found = given.loc[given["position"] >= 0, "position"].nunique()
-    if given.empty:
-        raise InputError("The gene list is empty. Give one gene a line.")
-    if not found:
-        raise InputError(
-            f"None of the {len(given):,} genes, such as {given['gene'][0]!r}, names one node of "
-            f"the network, whose labels are like {names.labels[0]!r}. If the two use different "
-            "kinds of id, give a table that has both with --gene-table."
-        )
-    if found > MOST_GENES:
-        raise InputError(f"A pathway may have {MOST_GENES:,} genes at most, not {found:,}.")
-    return given
+def _similarity(given: bool | Mapping[str, Any]) -> Similarity | None:
+    if isinstance(given, bool):
+        return Similarity() if given else None
+    if not isinstance(given, Mapping):
+        raise InputError(f"similarity is True, False or a dict of options, not {given!r}.")
+    return Similarity.from_block(given, None)
+
+
+def _maps(
+    given: int | ReadyMap | Sequence[ReadyMap], graph: Graph, mapped: Graph, seed: int
+) -> list[HyperbolicMap]:
+    if isinstance(given, int | np.integer) and given > 0:
+        seeds = [derive_seed(seed, "map", number) for number in range(given)]
+        return thread_map(lambda own: embed(mapped, seed=own), seeds)
+    listed = given if isinstance(given, list | tuple) else [given]
+    ready = [load_map(each, graph) if isinstance(each, str | Path) else each for each in listed]
+    if not ready or not all(isinstance(each, HyperbolicMap) for each in ready):
+        raise InputError("maps must be 1 or more, or ready maps of an undirected network.")
+    return [cast(HyperbolicMap, map_for_graph(each, graph)) for each in ready]

@@ -1,12 +1,15 @@
 """Scoring every gene by how likely it is to belong with some given ones."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
+from pydantic import Field, PositiveInt
 
 from tasks.geometry.maps import HyperbolicMap
+from tasks.options import Options
 from tasks.pathways.geodesic import Geodesic
 from tasks.pathways.interactome import Interactome
 from tasks.pathways.walk import walk_with_restart
@@ -27,13 +30,24 @@ _POWERS = {
 _WIDTH_RADIANS = 0.02
 
 
+class Ranking(Options):
+    top: PositiveInt = 100
+    """How many candidates."""
+    restart: Annotated[float, Field(ge=0.01, lt=1)] = RESTART
+    """The walk's chance to restart at a step."""
+
+
+def uses_similarity(methods: Iterable[str]) -> bool:
+    return any(_POWERS[method][1] for method in methods if method in _POWERS)
+
+
 @dataclass(frozen=True, eq=False)
 class Clues:
     """What the network says about one set of genes. Each clue is worked out when first used."""
 
     network: Interactome
     genes: np.ndarray
-    restart: float = RESTART
+    restart: float
 
     @cached_property
     def walk(self) -> np.ndarray:
@@ -43,6 +57,7 @@ class Clues:
     def similarity(self) -> np.ndarray:
         """The walk on the similarity network, as a multiple of an even spread."""
         similar = self.network.similar
+        assert similar is not None
         return walk_with_restart(similar, self.genes, self.restart) * similar.node_count
 
     @cached_property

@@ -7,88 +7,57 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tasks.embedding.hyperbolic import embed
 from tasks.graph.graph import Graph
-from tasks.graph.transforms.similarity import Similarity
-from tasks.pathways.classes import read_classes
-from tasks.pathways.findings import Pathway
-from tasks.pathways.gene_lists import read_collections, read_genes
-from tasks.pathways.gene_names import gene_names, read_gene_table
-from tasks.pathways.interactome import Interactome, network_to_map
+from tasks.pathways.findings import Findings
+from tasks.pathways.gene_lists import read_gene_sets
+from tasks.pathways.gene_names import gene_names
+from tasks.pathways.gene_table import read_gene_table
+from tasks.pathways.interactome import Interactome
+from tasks.pathways.query import Query, locate_sets, read_query
 from tasks.pathways.ranking import Clues
-from tasks.protocol.graph_source import GraphSource, graph_stage
 from tasks.protocol.input_file import InputFile
-from tasks.protocol.stages import Rows, Stage, stage
-from tasks.protocol.study import StudyOptions
+from tasks.protocol.stages import Rows
 from tasks.randomness import stream
 from tasks.statistics import precision_at
 
 
-def split_similarity(source: GraphSource) -> tuple[GraphSource, Similarity | None]:
-    """The similarity network is for the maps alone: the walk needs the interactions."""
-    if isinstance(source.transform, Similarity):
-        return source.model_copy(update={"transform": None}), source.transform
-    return source, None
+def load_query(
+    graph: Graph,
+    genes: InputFile,
+    set_name: str | None,
+    gene_table: InputFile | None,
+    classes: InputFile | None,
+    enrich: Sequence[InputFile],
+) -> Query:
+    table, kinds = (None if file is None else file.local() for file in (gene_table, classes))
+    terms = [file.local() for file in enrich]
+    return read_query(graph.labels, genes.local(), set_name, table, kinds, terms)
 
 
-def network_stages(
-    source: GraphSource, case: StudyOptions, maps: int
-) -> tuple[Stage, Stage, list[Stage]]:
-    """The interactions, the network to map, and its maps."""
-    plain, similarity = split_similarity(source)
-    graph, links = graph_stage(plain, case), source.rough_links()
-    mapped = stage(network_to_map, graph=graph, similarity=similarity)
-    embedded = [
-        stage(embed, graph=mapped, seed=case.seed_for("map", number)) for number in range(maps)
-    ]
-    return (
-        graph,
-        mapped,
-        [each.costing(seconds=links * 1e-5, memory=links * 2000) for each in embedded],
-    )
-
-
-def load_gene_table(file: InputFile | None) -> pd.DataFrame | None:
-    return None if file is None else read_gene_table(file.local())
-
-
-def load_genes(file: InputFile, name: str | None, graph: Graph) -> list[str]:
-    return read_genes(file.local(), name, graph.labels)
-
-
-def load_classes(file: InputFile | None) -> dict[str, str] | None:
-    return None if file is None else read_classes(file.local())
-
-
-def load_sets(files: Sequence[InputFile]) -> dict[str, list[str]] | None:
-    return read_collections([file.local() for file in files]) or None
-
-
-def pathway_table(pathway: Pathway, part: str) -> Rows:
+def findings_table(found: Findings, part: str) -> Rows:
     if part == "members":
-        return pathway.members()
+        return found.members()
     if part == "map":
-        drawn = pathway.maps[0]
-        return {"r": drawn.r[drawn.placed], "theta": drawn.theta[drawn.placed]}
+        return found.points()
     if part == "geodesic":
-        return pd.DataFrame([asdict(pathway.geodesic)] if pathway.geodesic else [])
-    table = getattr(pathway, part)
+        return pd.DataFrame([asdict(found.geodesic)] if found.geodesic else [])
+    table = getattr(found, part)
     return pd.DataFrame() if table is None else table
 
 
-def locate_sets(
-    graph: Graph, sets: dict[str, list[str]], gene_table: pd.DataFrame | None
+def load_sets(
+    graph: Graph, file: InputFile, gene_table: InputFile | None, places: Sequence[int]
 ) -> list[tuple[str, np.ndarray]]:
-    names = gene_names(graph.labels, gene_table)
-    return [(name, names.positions(genes)) for name, genes in sets.items()]
+    """The name and the nodes of the sets at these places in a GMT file."""
+    table = None if gene_table is None else read_gene_table(gene_table.local())
+    sets = list(locate_sets(gene_names(graph.labels, table), read_gene_sets(file.local())).items())
+    return [sets[place] for place in places]
 
 
 def recover_hidden(
     item: int,
     network: Interactome,
     sets: list[tuple[str, np.ndarray]],
-    first: int,
-    step: int,
     methods: Sequence[str],
     hidden: float,
     splits: int,
@@ -98,7 +67,7 @@ def recover_hidden(
     seed: int,
 ) -> Rows:
     """One pathway's rows: how many of its hidden genes each method ranks in the top."""
-    name, genes = sets[first + step * item]
+    name, genes = sets[item]
     rows: list[dict[str, Any]] = []
     count = int(np.clip(round(hidden * len(genes)), 1, len(genes) - 1))
     for split in range(splits if len(genes) >= smallest else 0):

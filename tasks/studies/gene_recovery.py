@@ -9,11 +9,10 @@ from matplotlib.figure import Figure
 from pydantic import Field, PositiveInt
 
 from tasks.figures.style import method_colour, new_figure, styled
-from tasks.pathways import stages
 from tasks.pathways.gene_lists import read_gene_sets
-from tasks.pathways.interactome import interactome_of
-from tasks.pathways.options import RankingOptions
+from tasks.pathways.options import PathwayOptions, network_stages
 from tasks.pathways.ranking import Method
+from tasks.pathways.stages import load_sets, recover_hidden
 from tasks.protocol.input_file import InputFile
 from tasks.protocol.stages import for_each, stage
 from tasks.protocol.study import Output, Picture, Results, Study, Summary
@@ -21,7 +20,7 @@ from tasks.statistics import paired_differences, summarise
 from tasks.sweep_cases import by_case
 
 
-class GeneRecovery(RankingOptions):
+class GeneRecovery(PathwayOptions):
     gene_sets: InputFile
     """A GMT file of pathways."""
     half: Literal["all", "odd", "even"] = "all"
@@ -31,6 +30,7 @@ class GeneRecovery(RankingOptions):
     smallest: Annotated[int, Field(ge=2)] = 10
     """Pathways with fewer genes in the network are passed over."""
     methods: Annotated[tuple[Method, ...], Field(min_length=1)] = get_args(Method)
+    """The rankings to compare."""
     hidden: Annotated[float, Field(gt=0, lt=1)] = 0.3
     """The share of a pathway's genes that is hidden."""
     splits: PositiveInt = 5
@@ -38,22 +38,15 @@ class GeneRecovery(RankingOptions):
 
 
 def outputs(case: GeneRecovery) -> Iterator[Output]:
-    graph, mapped, maps = stages.network_stages(case.graph, case, case.maps)
-    sets = stage(
-        stages.locate_sets,
-        graph=graph,
-        sets=stage(stages.load_sets, files=[case.gene_sets]),
-        gene_table=stage(stages.load_gene_table, file=case.gene_table),
-    )
+    graph, network = network_stages(case, case.methods)
     first, step = int(case.half == "even"), 1 if case.half == "all" else 2
-    count = len(range(first, len(read_gene_sets(case.gene_sets.local())), step))
+    places = list(range(first, len(read_gene_sets(case.gene_sets.local())), step))[: case.pathways]
+    files = {"file": case.gene_sets, "gene_table": case.gene_table}
     rows = for_each(
-        min(count, case.pathways or count),
-        stages.recover_hidden,
-        network=stage(interactome_of, graph=graph, mapped=mapped, maps=maps).hold(),
-        sets=sets,
-        first=first,
-        step=step,
+        len(places),
+        recover_hidden,
+        network=network.hold(),
+        sets=stage(load_sets, graph=graph, places=places, **files),
         methods=list(dict.fromkeys(case.methods)),
         seed=case.seed_for("splits"),
         **case.model_dump(include={"hidden", "splits", "top", "smallest", "restart"}),

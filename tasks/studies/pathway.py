@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 
 import pandas as pd
-from pydantic import PositiveInt
 
 from tasks.figures.pathway import pathway_figure
-from tasks.pathways import stages
+from tasks.pathways.enrichment import leading_terms
+from tasks.pathways.findings import Search, examine
 from tasks.pathways.geodesic import Geodesic
-from tasks.pathways.options import RankingOptions
-from tasks.pathways.pathway import find_pathway
-from tasks.pathways.ranking import Method
+from tasks.pathways.options import PathwayOptions, network_stages
+from tasks.pathways.stages import findings_table, load_query
 from tasks.protocol.input_file import InputFile
 from tasks.protocol.stages import stage
 from tasks.protocol.study import Output, Picture, Results, Study, Summary
@@ -19,7 +18,7 @@ from tasks.sweep_cases import Case, by_case
 _PARTS = ("genes", "alignment", "branches", "enrichment", "geodesic", "members", "map")
 
 
-class PathwayCase(RankingOptions):
+class PathwayCase(Search, PathwayOptions):
     genes: InputFile
     """A list of genes, or a GMT file."""
     set: str | None = None
@@ -28,28 +27,26 @@ class PathwayCase(RankingOptions):
     """Genes and their classes, to test the geodesic's branches with."""
     enrich: tuple[InputFile, ...] = ()
     """GMT files of terms to test the candidates for."""
-    method: Method = "combined"
-    nulls: PositiveInt = 199
-    """Random gene sets for each p-value."""
 
 
 def outputs(case: PathwayCase) -> Iterator[Output]:
-    graph, _, maps = stages.network_stages(case.graph, case, case.maps)
-    found = stage(
-        find_pathway,
+    graph, network = network_stages(case, [case.method])
+    query = stage(
+        load_query,
         graph=graph,
-        genes=stage(stages.load_genes, file=case.genes, name=case.set, graph=graph),
-        gene_table=stage(stages.load_gene_table, file=case.gene_table),
-        classes=stage(stages.load_classes, file=case.classes),
-        terms=stage(stages.load_sets, files=list(case.enrich)),
-        similarity=stages.split_similarity(case.graph)[1] or False,
-        maps=maps,
-        seed=case.seed_for("pathway"),
-        **case.model_dump(include={"method", "top", "nulls", "restart"}),
-    ).costing(seconds=3 + 0.01 * case.nulls)
-    yield Output(stage(stages.pathway_table, pathway=found, part="candidates"))
+        genes=case.genes,
+        set_name=case.set,
+        gene_table=case.gene_table,
+        classes=case.classes,
+        enrich=list(case.enrich),
+    )
+    search = Search(**case.model_dump(include=set(Search.model_fields)))
+    found = stage(
+        examine, network=network, query=query, search=search, seed=case.seed_for("pathway")
+    ).costing(seconds=1 + 0.01 * case.nulls)
+    yield Output(stage(findings_table, found=found, part="candidates"))
     for part in _PARTS:
-        yield Output(stage(stages.pathway_table, pathway=found, part=part), part)
+        yield Output(stage(findings_table, found=found, part=part), part)
 
 
 def present(results: Results) -> Iterator[Summary | Picture]:
@@ -106,8 +103,7 @@ def _branches(case: Case) -> pd.DataFrame:
 def _terms(case: Case) -> pd.DataFrame:
     if (rows := _first(case, "enrichment")).empty:
         return rows
-    leading = rows.dropna(subset="cluster").drop_duplicates("cluster").head(8)
-    return leading[["cluster", "term", "overlap", "fdr"]]
+    return leading_terms(rows).head(8)[["cluster", "term", "overlap", "fdr"]]
 
 
 STUDY = Study(

@@ -2,9 +2,11 @@ import pandas as pd
 import pytest
 
 from tasks.errors import InputError
+from tasks.pathways import gene_lists
 from tasks.pathways.classes import classes_of, read_classes
-from tasks.pathways.gene_lists import read_collections, read_genes
-from tasks.pathways.gene_names import gene_names, read_gene_table
+from tasks.pathways.gene_lists import read_collections
+from tasks.pathways.gene_names import gene_names
+from tasks.pathways.gene_table import read_gene_table
 
 TABLE = """\
 ,GeneID,Symbol,Synonyms,dbXrefs,chromosome
@@ -13,6 +15,31 @@ TABLE = """\
 11,13,CCC,-,Ensembl:ENSG00000000013,X
 12,14,C1orf2,-,-,X
 """
+
+
+STRING_INFO = """\
+#string_protein_id\tpreferred_name\tprotein_size\tannotation
+9606.ENSP00000000011\tAAA\t12\tA kinase; binds BBB, and the 5'-cap.
+9606.ENSP00000000012\tBBB\t11\tannotation not available
+"""
+STRING_ALIASES = """\
+#string_protein_id\talias\tsource
+9606.ENSP00000000011\t11\tEnsembl_HGNC_entrez_id
+9606.ENSP00000000011\t12\tEnsembl_HGNC_omim_id
+9606.ENSP00000000011\tA1\tUniProt_GN_Name
+9606.ENSP00000000011\tAAA\tEnsembl_HGNC_symbol
+9606.ENSP00000000011\tBBB\tUniProt_GN_Synonyms
+9606.ENSP00000000011\tKinase, CCC\tUniProt_DE_RecName_Full
+9606.ENSP00000000012\t12\tUniProt_DR_GeneID
+9606.ENSP00000000012\tAAA\tUniProt_GN_Name_Paralog
+9606.ENSP00000000012\tBBB\tBLAST_UniProt_GN_Name Ensembl_UniProt
+9606.ENSP00000000012\tOLD2\tEnsembl_HGNC_prev_symbol
+"""
+STRING_IDS = ["9606.ENSP00000000011", "9606.ENSP00000000012"]
+
+
+def read_genes(path, name=None, labels=()):
+    return gene_lists.read_genes(path, name, gene_names(pd.Index(labels)).knows)
 
 
 @pytest.fixture
@@ -43,6 +70,26 @@ def test_every_gene_is_accounted_for(write):
     assert table["options"][4] == "AAA | BBB"
 
 
+@pytest.mark.parametrize("text", [STRING_INFO, STRING_ALIASES], ids=["info", "aliases"])
+def test_string_names_its_proteins(write, text):
+    names = gene_names(pd.Index(STRING_IDS), read_gene_table(write(text)))
+    assert names.symbols.tolist() == ["AAA", "BBB"]
+    found = names.match(["AAA", "bbb", "ENSP00000000012", "CCC"])
+    assert found["position"].tolist() == [0, 1, 1, -1]
+
+
+@pytest.mark.parametrize("labels", [STRING_IDS, ["AAA", "BBB"]], ids=["download", "web export"])
+def test_string_aliases_count_by_their_source(write, labels):
+    names = gene_names(pd.Index(labels), read_gene_table(write(STRING_ALIASES)))
+    assert names.match(["11", "12", "A1", "OLD2"])["position"].tolist() == [0, 1, 0, 1]
+
+
+def test_a_spreadsheet_s_dates_are_told_from_absent_genes():
+    dates = ["2-Sep", "Sep-07", "01. Mrz", "1-Mar-24", "9/2/2024", "2024-09-02 00:00:00"]
+    found = gene_names(pd.Index(["AAA"])).match([*dates, "SEPT2", "Oct-4", "14-3-3"])
+    assert found["status"].tolist() == ["date"] * len(dates) + ["absent"] * 3
+
+
 def test_labels_that_differ_in_case_are_not_guessed_between():
     statuses = gene_names(pd.Index(["Abc", "ABC"])).match(["ABC", "abc"])["status"]
     assert statuses.tolist() == ["matched", "ambiguous"]
@@ -57,7 +104,7 @@ def test_a_table_of_two_columns(write, header):
 
 
 def test_other_numbers_do_not_pass_for_entrez_ids(write):
-    text = "hgnc_id,symbol,alias_symbol,entrez_id\n12,AAA,-,11\n5,CCC,C3|12,13\n"
+    text = "hgnc_id,symbol,alias_symbol,entrez_id\n12,AAA,-,11\n5,CCC,C3|7|12,13\n"
     names = gene_names(pd.Index(["11", "12"]), read_gene_table(write(text)))
     assert names.match(["AAA", "CCC"])["position"].tolist() == [0, -1]
 
@@ -89,6 +136,8 @@ def test_a_table_for_another_network_is_refused(write):
         "IDS\t12\nTP53\t7157\nNA\t3\n",
         "IDS 1.5\nTP53 -2\nNA 3\n",
         "IDS;a sulfatase, long, rare\nTP53;a suppressor\nNA;not known\n",
+        'gene,note\nIDS,"two\nlines, of text"\nTP53,\nNA,\n',
+        '"IDS", "TP53", "NA"\n',
         "name,symbol\na sulfatase,IDS\na suppressor,TP53\nnot known,NA\n",
     ],
 )
@@ -117,6 +166,11 @@ def test_a_label_with_a_blank_is_no_title(write):
 def test_equal_columns_are_not_guessed(write):
     with pytest.raises(InputError, match="several columns"):
         read_genes(write("KRAS,TP53\nRAF1,MDM2\n"), labels=["KRAS", "TP53"])
+
+
+def test_an_open_quote_swallows_no_genes(write):
+    with pytest.raises(InputError, match="row 2: a quote is open"):
+        read_genes(write('KRAS\n"TP53\nRAF1\n'))
 
 
 def test_named_sets(write):

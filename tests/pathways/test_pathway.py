@@ -61,12 +61,24 @@ def test_one_gene_needs_no_geodesic(graph, maps):
 
 
 def test_python_takes_files_as_the_command_does(folder, maps):
-    files = {"classes": folder / "classes.csv", "terms": str(folder / "sets.gmt")}
+    files = {"classes": folder / "classes.csv", "enrich": str(folder / "sets.gmt")}
     result = find_pathway(
         folder / "links.tsv", folder / "genes.txt", top=12, maps=maps[0], nulls=0, **files
     )
     assert result.enrichment["term"][0] == "module 0"
     assert result.branches["class"].tolist() == ["first", "second"]
+
+
+def test_a_map_of_another_network_is_refused(maps):
+    with pytest.raises(InputError, match="places none"):
+        find_pathway(nx.karate_club_graph(), [0, 1, 2], maps=maps)
+
+
+def test_the_gene_table_helps_to_choose_the_column(graph, maps, tmp_path):
+    (tmp_path / "hits.csv").write_text("probe7,P1\nprobe9,P2\n")
+    table = pd.DataFrame({"id": ["G1", "G2"], "symbol": ["P1", "P2"]})
+    result = find_pathway(graph, tmp_path / "hits.csv", gene_table=table, maps=maps)
+    assert result.genes["node"].tolist() == ["G1", "G2"]
 
 
 def test_empty_cells_of_a_column_are_no_genes(graph, maps):
@@ -94,13 +106,21 @@ def test_labels_may_be_numbers():
         (pd.DataFrame({"gene": SHOWN}), {}, "column of genes"),
         (["G1", "G2"], {"method": "geodesic"}, "needs 3 genes"),
         (SHOWN, {"method": "walk"}, "unknown method"),
-        (SHOWN, {"top": 0}, "top must be 1 or more"),
-        (SHOWN, {"terms": {"term": ["7157"]}, "nulls": 0}, "name no node"),
+        (SHOWN, {"top": 0}, "top: .*0"),
+        (SHOWN, {"enrich": {"term": ["7157"]}}, "No gene of the 1 gene sets"),
+        (7157, {}, "not int"),
+        (SHOWN, {"set": "module 1"}, "from a GMT file"),
+        (SHOWN, {"top": "many"}, "top: "),
+        (SHOWN, {"gene_table": {"G1": "A"}}, "a file or a DataFrame"),
+        (SHOWN, {"classes": ["first"]}, "a file or a dict"),
+        (SHOWN, {"enrich": 3}, "a GMT file"),
+        (SHOWN, {"similarity": {"alfa": 0.1}}, "alpha"),
+        (SHOWN, {"maps": 0}, "1 or more"),
     ],
 )
 def test_mistakes_are_explained(graph, maps, genes, options, message):
     with pytest.raises(InputError, match=message):
-        find_pathway(graph, genes, maps=maps, **options)
+        find_pathway(graph, genes, **{"maps": maps, **options})
 
 
 @pytest.mark.parametrize("flags", [(), ("--transform", "similarity")])

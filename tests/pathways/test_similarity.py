@@ -59,6 +59,12 @@ def test_nothing_significant_and_direction_are_explained():
         similarity.apply(Graph.from_links(3, [0, 1], [1, 2], directed=True))
 
 
+def test_too_dense_a_network_is_refused_at_once():
+    star = Graph.from_links(80_001, np.zeros(80_000, int), np.arange(1, 80_001))
+    with pytest.raises(InputError, match="3,199,960,000 two-step paths"):
+        similar_pairs(star, 0.05, "fdr")
+
+
 @pytest.mark.slow
 def test_menche_builds_in_little_memory(data):
     graph = read_graph(data / "ppi/Menche2015_DataS1_interactome.tsv.gz")
