@@ -12,7 +12,7 @@ PAIR = ("member 16", "member 26")
     "nodes_in_answer",
     [
         lambda graph: geodesica.embed(graph).labels,
-        lambda graph: geodesica.embed_directed(graph.to_directed()).labels,
+        lambda graph: geodesica.embed(geodesica.read_graph(graph, directed=True)).labels,
         lambda graph: geodesica.remove_links(graph, 0.5, seed=1).labels,
         lambda graph: geodesica.path_relevance(graph, [PAIR])["node"],
         lambda graph: geodesica.fit_paths(graph, "degree").between(*PAIR)["node"],

@@ -7,7 +7,7 @@ import typer
 
 from runner.commands.console import Plot, Seed, deliver, remark, show
 from runner.commands.graph_input import GraphFile, reads_graph
-from runner.commands.map_input import MapFile, graph_for_map, may_read_graph, names_in
+from runner.commands.map_input import MapFile, may_read_graph, names_in, read_for_map, save_plot
 
 
 @may_read_graph
@@ -35,14 +35,13 @@ def analyse(
 ) -> None:
     """Find a map's core and best sectors, and set it against what is known of its nodes."""
     from tasks.analysis.analyse import analyse_map
-    from tasks.analysis.node_files import read_node_data
     from tasks.geometry.map_files import load_map
 
     network_map = load_map(map_file)
     analysis = analyse_map(
         network_map,
-        read_node_data(node_data) if node_data else None,
-        graph=graph_for_map(graph, network_map),
+        node_data,
+        graph=read_for_map(graph, network_map) if graph else None,
         attributes=names_in(attributes),
         position=names_in(position),
         groups=groups,
@@ -57,11 +56,7 @@ def analyse(
     if out is not None:
         deliver(analysis.nodes, out)
     if plot is not None:
-        from tasks.figures.analysis import sectors_figure
-        from tasks.figures.style import save_figure
-
-        save_figure(sectors_figure(analysis.nodes, analysis.sectors), plot)
-        remark(f"Wrote {plot}.")
+        save_plot(analysis.draw(), plot)
 
 
 @reads_graph
@@ -76,11 +71,12 @@ def backbone(
     plot: Plot = None,
 ) -> None:
     """Drop a weighted network's lightest links, by default so that most nodes keep one."""
+    from tasks.analysis import backbone as cutting
     from tasks.graph.generate import link_rows, write_graph
-    from tasks.graph.transforms import backbone as cutting
 
     network = graph.read()
-    kept = cutting.backbone(network, threshold=threshold, share=share)
+    found = cutting.backbone(network, threshold=threshold, share=share)
+    kept = found.graph
     linked = int((kept.undirected().degrees > 0).sum())
     remark(
         f"Kept {kept.link_count:,} of {network.link_count:,} links, "
@@ -92,13 +88,9 @@ def backbone(
         write_graph(kept, out)
         remark(f"Wrote {out}.")
     if curve is not None:
-        deliver(cutting.backbone_curve(network), curve)
+        deliver(found.curve, curve)
     if plot is not None:
-        from tasks.figures.backbone import backbone_figure
-        from tasks.figures.style import save_figure
-
-        save_figure(backbone_figure({"": cutting.backbone_curve(network)}), plot)
-        remark(f"Wrote {plot}.")
+        save_plot(found.draw(), plot)
 
 
 COMMANDS = [analyse, backbone]

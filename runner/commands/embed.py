@@ -7,11 +7,9 @@ import typer
 
 from runner.commands.console import Plot, Seed, deliver, remark
 from runner.commands.graph_input import GraphFile, reads_graph
-from tasks.errors import InputError
+from runner.commands.map_input import read_for_map, save_plot
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from tasks.geometry.sides import AnyMap
     from tasks.graph.graph import Graph
 
@@ -45,21 +43,22 @@ def embed(
     ] = None,
 ) -> None:
     """Map a network into the hyperbolic disk; with --directed, two points for each node."""
-    from tasks.embedding.any_graph import embed_graph
-    from tasks.geometry.map_files import load_map
+    from tasks.embedding import hyperbolic
 
     network = graph.read()
     if network.weights is not None:
         remark("A map depends on which links there are, and not on their weights.")
-    options: dict[str, Any] = {"temperature": temperature, "exponent": exponent, "radius": radius}
-    if exponent_in is not None:
-        if not network.directed:
-            raise InputError("--exponent-in is for a directed map. Add --directed.")
-        options["exponent_in"] = exponent_in
-    if hidden_degrees is not None:
-        options |= _hidden_degree_options(hidden_degrees, network.directed)
-    begin = load_map(start) if start else None
-    network_map = embed_graph(network, missing=missing, start=begin, seed=seed, **options)
+    network_map = hyperbolic.embed(
+        network,
+        missing=missing,
+        temperature=temperature,
+        exponent=exponent,
+        exponent_in=exponent_in,
+        radius=radius,
+        hidden_degrees=hidden_degrees,
+        start=start,
+        seed=seed,
+    )
     _describe(
         network_map, "lie outside the largest component" if network.link_count else "have no link"
     )
@@ -77,27 +76,15 @@ def place(
     """Add a graph's new nodes to a map, whose own nodes do not move."""
     from tasks.embedding.placement import place_nodes
     from tasks.geometry.map_files import load_map
-    from tasks.geometry.maps import DirectedMap
     from tasks.geometry.sides import placed_anywhere
 
     before = load_map(map_file)
-    network = graph.read(**({"directed": True} if isinstance(before, DirectedMap) else {}))
+    network = read_for_map(graph, before)
     after = place_nodes(before, network, seed=seed)
     added = placed_anywhere(after).sum() - placed_anywhere(before).sum()
     remark(f"Added {added:,} {'node' if added == 1 else 'nodes'}.")
     _describe(after, "have no chain of links to the map")
     _deliver(after, network, out, plot)
-
-
-def _hidden_degree_options(path: Path, directed: bool) -> dict[str, "pd.Series"]:
-    from tasks.embedding.hidden_degrees import read_hidden_degrees
-
-    if not directed:
-        return {"hidden_degrees": read_hidden_degrees(path, "hidden_degree")}
-    return {
-        "hidden_degrees": read_hidden_degrees(path, "hidden_degree_out"),
-        "hidden_degrees_in": read_hidden_degrees(path, "hidden_degree_in"),
-    }
 
 
 def _describe(network_map: "AnyMap", why_unplaced: str) -> None:
@@ -118,26 +105,23 @@ def _describe(network_map: "AnyMap", why_unplaced: str) -> None:
 
 
 def _deliver(network_map: "AnyMap", graph: "Graph", out: Path | None, plot: Path | None) -> None:
-    from tasks.embedding.export import export_map
-    from tasks.embedding.hidden_degrees import hidden_degrees
+    from tasks.geometry.export import write_graphml
     from tasks.geometry.map_files import map_table
     from tasks.geometry.sides import placed_anywhere
 
     if out is not None and out.suffix.lower() == ".graphml":
-        export_map(network_map, graph, out)
+        write_graphml(graph, out, network_map)
         remark(f"Wrote {out}.")
     else:
-        table = map_table(network_map).join(hidden_degrees(network_map), on="node")
+        table = map_table(network_map)
         shown = table.filter(regex="^(node|r|theta|uncertainty|hidden_degree)(_out|_in)?$")
         deliver(table if out else shown, out)
     if plot is not None and not placed_anywhere(network_map).any():
         remark(f"No node is placed, so {plot} was not drawn.")
     elif plot is not None:
         from tasks.figures.maps import draw_map
-        from tasks.figures.style import save_figure
 
-        save_figure(draw_map(network_map, graph), plot)
-        remark(f"Wrote {plot}.")
+        save_plot(draw_map(network_map, graph), plot)
 
 
 COMMANDS = [embed, place]

@@ -1,6 +1,5 @@
 """The `fit` command."""
 
-import textwrap
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +7,7 @@ import typer
 
 from runner.commands.console import Plot, Seed, deliver, remark, show
 from runner.commands.graph_input import GraphFile, reads_graph
+from runner.commands.map_input import read_for_map, save_plot
 
 
 @reads_graph
@@ -29,32 +29,28 @@ def fit(
 ) -> None:
     """Say whether a network is geometric: does a map explain more than its degrees do?"""
     from tasks.geometry.map_files import load_map
-    from tasks.geometry.maps import DirectedMap
     from tasks.validation.report import fit_report
 
-    directed_map = map_file is not None and isinstance(load_map(map_file), DirectedMap)
-    network = graph.read(directed=graph.options["directed"] or directed_map)
-    given = load_map(map_file, network) if map_file else None
+    given = load_map(map_file) if map_file else None
     report = fit_report(
-        network, given, missing=missing, held_out=held_out, samples=samples, seed=seed
+        read_for_map(graph, given),
+        given,
+        missing=missing,
+        held_out=held_out,
+        samples=samples,
+        seed=seed,
     )
-    print(f"Verdict: {report.verdict}.", textwrap.fill(report.reason, 88), "", sep="\n")
+    print(report, end="\n\n")
     show(report.prediction)
     print()
     show(report.structure)
-    if unplaced := network.node_count - report.summary.placed[0]:
-        remark(
-            f"{unplaced:,} of {network.node_count:,} nodes are not on the map, and take no part."
-        )
+    nodes, placed = report.summary.loc[0, ["nodes", "placed"]]
+    if placed < nodes:
+        remark(f"{nodes - placed:,} of {nodes:,} nodes are not on the map, and take no part.")
     if out is not None:
         deliver(report.summary, out)
     if plot is not None:
-        from tasks.figures.fit import fit_figure
-        from tasks.figures.style import save_figure
-
-        tables = report.prediction, report.probability, report.distributions
-        save_figure(fit_figure(*tables, f"{graph.path.name}: {report.verdict}"), plot)
-        remark(f"Wrote {plot}.")
+        save_plot(report.draw(), plot)
 
 
 COMMANDS = [fit]

@@ -30,7 +30,7 @@ def info(
     ] = None,
 ) -> None:
     """Say how a network file was understood, with its size, components, degrees and clustering."""
-    from tasks.graph.graphml import write_graphml
+    from tasks.graph.graphml import save_graphml
     from tasks.graph.summary import graph_info
 
     reading = graph.read_with_account()
@@ -40,7 +40,7 @@ def info(
     else:
         print(printable("\n".join(f"{name:<12}{value}" for name, value in _in_words(facts))))
     if graphml is not None:
-        write_graphml(reading.graph, graphml)
+        save_graphml(reading.graph, graphml)
         remark(f"Wrote {graphml}.")
 
 

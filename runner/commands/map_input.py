@@ -9,9 +9,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from runner.commands.console import remark
 from runner.commands.graph_input import GraphFile, reads_graph
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
     from tasks.geometry.sides import AnyMap
     from tasks.graph.graph import Graph
 
@@ -37,13 +40,18 @@ def may_read_graph(command: Callable[..., None]) -> Callable[..., None]:
     return wrapped
 
 
-def graph_for_map(file: GraphFile | None, network_map: "AnyMap") -> "Graph | None":
+def read_for_map(file: GraphFile, network_map: "AnyMap | None") -> "Graph":
     """The graph, read with direction if the map has it."""
     from tasks.geometry.maps import DirectedMap
 
-    if file is None:
-        return None
     return file.read(directed=file.options["directed"] or isinstance(network_map, DirectedMap))
+
+
+def save_plot(figure: "Figure", path: Path) -> None:
+    from tasks.figures.style import save_figure
+
+    save_figure(figure, path)
+    remark(f"Wrote {path}.")
 
 
 def names_in(text: str) -> list[str]:

@@ -7,7 +7,14 @@ import typer
 
 from runner.commands.console import Out, deliver, remark, show
 from runner.commands.graph_input import GraphFile
-from runner.commands.map_input import MapFile, MapOut, graph_for_map, may_read_graph, names_in
+from runner.commands.map_input import (
+    MapFile,
+    MapOut,
+    may_read_graph,
+    names_in,
+    read_for_map,
+    save_plot,
+)
 from runner.commands.overwriting import keeps_inputs
 from runner.commands.pair_input import AskedPairs, PairsFile, Source, Target
 
@@ -50,11 +57,11 @@ def align(
     """Turn, and if need be mirror, a map onto another, and say how well their angles agree."""
     import pandas as pd
 
-    from tasks.analysis.series import change
+    from tasks.analysis.trajectories import change
     from tasks.geometry.alignment import align_maps
-    from tasks.geometry.map_files import load_map, save_map
+    from tasks.geometry.map_files import save_map
 
-    found = align_maps(load_map(map_file), load_map(reference))
+    found = align_maps(map_file, reference)
     turn = {"shared": len(found.shifts), "rotation": found.rotation, "reflected": found.reflected}
     show(pd.DataFrame([turn | change(found)]))
     if out is not None:
@@ -77,22 +84,19 @@ def draw(
     hubs: Annotated[int, typer.Option(min=0, help="How many innermost nodes to name.")] = 10,
 ) -> None:
     """Draw a map in the disk, with links as geodesics if the graph is given."""
-    from tasks.analysis.node_files import read_groups
     from tasks.figures.maps import draw_map
-    from tasks.figures.style import save_figure
     from tasks.geometry.map_files import load_map
 
     network_map = load_map(map_file)
     figure = draw_map(
         network_map,
-        graph_for_map(graph, network_map),
+        read_for_map(graph, network_map) if graph else None,
         highlight=names_in(highlight),
         path=names_in(path),
-        groups=read_groups(groups) if groups else None,
+        groups=groups,
         hubs=hubs,
     )
-    save_figure(figure, out)
-    remark(f"Wrote {out}.")
+    save_plot(figure, out)
 
 
 @may_read_graph

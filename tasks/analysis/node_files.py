@@ -1,6 +1,7 @@
 """Files of what is known about nodes: tables, JSON groups, and rows named in a first line."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
 
@@ -9,7 +10,7 @@ import pandas as pd
 from pydantic import field_validator
 
 from tasks.errors import InputError
-from tasks.geometry.map_columns import column_among, read_labels
+from tasks.geometry.map_columns import cells_of, column_among, read_labels
 from tasks.graph.reading.cells import MISSING, Cells, looks_numeric
 from tasks.graph.reading.filters import filter_rows
 from tasks.graph.reading.options import ReadOptions
@@ -62,16 +63,25 @@ def read_node_file(file: NodeFile) -> pd.DataFrame:
     return pd.DataFrame(values, read_labels(cells, node))
 
 
-def read_node_data(path: str | Path, **options: Any) -> pd.DataFrame:
-    """A file of node data, indexed by label. `options` are those of `NodeFile`."""
-    return read_node_file(NodeFile(path=str(path), **options))
+def read_node_data(source: Any) -> pd.DataFrame:
+    """A DataFrame as it is; or else a file's name, or a dict with the keys of `NodeFile`."""
+    if isinstance(source, pd.DataFrame):
+        return source
+    if not isinstance(source, str | Path | Mapping):
+        raise InputError(f"node_data is a {type(source).__name__}. Give a file or a DataFrame.")
+    options = dict(source) if isinstance(source, Mapping) else {"path": source}
+    if isinstance(options.get("path"), Path):
+        options["path"] = str(options["path"])
+    return read_node_file(NodeFile.from_block(options, None))
 
 
-def read_groups(path: str | Path) -> pd.Series:
-    """Each node's group: from JSON, or from a table's column `group`, or else its second."""
-    if plain_name(path).suffix.lower() == ".json":
-        return _json_groups(Path(path))
-    cells = read_cells(path, expected=("node", "group"), header=None)
+def read_groups(source: Any) -> pd.Series:
+    """Each node's group: by label, from JSON, or from a table's column `group`, else its second."""
+    if isinstance(source, Mapping | pd.Series):
+        return pd.Series(source)
+    if isinstance(source, str | Path) and plain_name(source).suffix.lower() == ".json":
+        return _json_groups(Path(source))
+    cells = cells_of(source, "groups", expected=("node", "group"), header=None)
     node = cells.name_of(column_among(cells, "node") or "1")
     groups = cells.rows[cells.name_of(column_among(cells, "group") or "2")].astype("str")
     return groups.mask(groups == "").set_axis(read_labels(cells, node))

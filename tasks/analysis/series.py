@@ -1,70 +1,51 @@
 """Maps of one network over time, aligned so that its nodes can be followed."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-import numpy as np
 import pandas as pd
 
-from tasks.analysis.core import in_core
+from tasks.analysis.trajectories import align_in_turn, series_tables
 from tasks.errors import InputError
-from tasks.geometry.alignment import Alignment, align_maps
-from tasks.geometry.sides import AnyMap, coordinates, ends, sides
-from tasks.graph.graph import positions_of
+from tasks.geometry.map_files import MapLike, load_map
+from tasks.geometry.sides import AnyMap
 
-FOLLOWED = 8
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class MapSeries:
     maps: Mapping[Hashable, AnyMap]
-    """Each map, turned onto the one before it."""
     trajectories: pd.DataFrame
-    """By `time` and `node`: coordinates, `core`, and the rank by popularity on each side."""
     steps: pd.DataFrame
-    """By `time`: the angle `correlation` with the map before, and the median `angle_shift`."""
+
+    def __repr__(self) -> str:
+        first, *_, last = self.maps
+        nodes = self.trajectories.node.nunique()
+        return f"<MapSeries: {len(self.maps)} maps from {first} to {last}, {nodes:,} nodes>"
+
+    def draw(self) -> "Figure":
+        """The followed nodes: their trails on the last map, and their ranks over time."""
+        from tasks.figures.series import trajectories_figure
+
+        return trajectories_figure(self.trajectories)
 
 
-def align_series(maps: Mapping[Hashable, AnyMap]) -> MapSeries:
-    """Align maps, given in order of time, each onto the one before. Nodes may come and go."""
-    if len(maps) < 2:
-        raise InputError(f"A series needs at least 2 maps, not {len(maps)}.")
-    (first, previous), *later = maps.items()
-    aligned, steps = {first: previous}, []
-    for time, network_map in later:
-        alignment = align_maps(network_map, previous)
-        aligned[time] = previous = alignment.map
-        steps.append({"time": time, **change(alignment)})
-    tables = [_positions(time, network_map) for time, network_map in aligned.items()]
-    return MapSeries(aligned, pd.concat(tables, ignore_index=True), pd.DataFrame(steps))
+def align_series(maps: Mapping[Hashable, MapLike], *, follow: Sequence[Hashable] = ()) -> MapSeries:
+    """Align `{time: map, ...}`, in that order, each onto the one before. Nodes may come and go.
 
+    The result has `draw()`, which shows the nodes of `follow` or else the most popular, and:
 
-def follow_nodes(times: list[str], maps: list[AnyMap], follow: list[str]) -> MapSeries:
-    """`align_series`, marking as `followed` the named nodes, or else the most popular."""
-    series = align_series(dict(zip(times, maps, strict=True)))
-    table = series.trajectories
-    ranks = table.filter(like="rank").mean(axis=1).groupby(table.node, sort=False).mean()
-    chosen = (
-        ranks.index[positions_of(follow, ranks.index)]
-        if follow
-        else ranks.nsmallest(FOLLOWED).index
-    )
-    return MapSeries({}, table.assign(followed=table.node.isin(chosen)), series.steps)
-
-
-def rerun_noise(first: AnyMap, second: AnyMap) -> pd.DataFrame:
-    """The `change` between two maps of one graph: the floor under any change over time."""
-    return pd.DataFrame([change(align_maps(second, first))])
-
-
-def change(alignment: Alignment) -> dict[str, float]:
-    """How far two aligned maps still differ."""
-    shifts = alignment.shifts.filter(like="angle_shift").to_numpy()
-    return {"correlation": alignment.correlation, "angle_shift": float(np.nanmedian(shifts))}
-
-
-def _positions(time: Hashable, network_map: AnyMap) -> pd.DataFrame:
-    table = pd.DataFrame({"time": time, "node": network_map.labels, **coordinates(network_map)})
-    for suffix in sides(network_map):
-        table[f"rank{suffix}"] = table[f"r{suffix}"].rank(method="min").astype("Int64")
-    return table.assign(core=in_core(network_map), disk_radius=ends(network_map)[0].radius)
+    - `maps`: the aligned maps, by time.
+    - `trajectories`: by `time` and `node`, the coordinates, `core`, and `rank` by popularity.
+    - `steps`: by `time`, the angles' `correlation` with the map before, and the median
+      `angle_shift` in radians.
+    """
+    if not isinstance(maps, Mapping) or len(maps) < 2:
+        raise InputError("A series needs 2 maps or more, given as {time: map, ...}.")
+    loaded = [load_map(each) for each in maps.values()]
+    aligned = [loaded[0], *(each.map for each in align_in_turn(loaded))]
+    tables = series_tables(list(maps), loaded, follow)
+    return MapSeries(dict(zip(maps, aligned, strict=True)), **tables)

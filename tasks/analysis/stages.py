@@ -1,13 +1,10 @@
 """The stages that the studies of maps share."""
 
-from typing import Annotated, Any
-
 import pandas as pd
-from pydantic import Field
 
-from tasks.analysis.analyse import MOST_SECTORS, MapAnalysis, analyse_map
 from tasks.analysis.node_data import rows_for
 from tasks.analysis.node_files import NodeFile, read_node_file
+from tasks.analysis.tables import Questions, analysis_tables
 from tasks.embedding.stage import embedding_stage
 from tasks.geometry.sides import AnyMap
 from tasks.graph.graph import Graph
@@ -22,17 +19,9 @@ class MappedOptions(StudyOptions):
     """The share of the network's links that the graph lacks."""
 
 
-class AnalysisOptions(MappedOptions):
+class AnalysisOptions(Questions, MappedOptions):
     node_data: tuple[NodeFile, ...] = ()
     """Files of what is known about the nodes. The graph's own attributes need none."""
-    attributes: tuple[str, ...] = ()
-    """Columns of numbers to correlate with the radii."""
-    position: tuple[str, ...] = ()
-    """Columns that place a node: `[latitude, longitude]`, or Euclidean coordinates."""
-    groups: str | None = None
-    """The column of known groups, to compare with the sectors."""
-    sectors: Annotated[int, Field(ge=2, le=MOST_SECTORS)] = 10
-    """Into how many equal sectors to cut the disk."""
 
 
 def case_map(
@@ -51,26 +40,23 @@ def analysis_stage(
         network_map=embedded,
         graph=graph_stage(source, case),
         tables=[stage(read_node_file, file=file) for file in files],
-        attributes=list(case.attributes),
-        position=list(case.position),
-        groups=case.groups,
-        sectors=case.sectors,
+        asked=Questions(**{name: getattr(case, name) for name in Questions.model_fields}),
         seed=case.seed_for("analysis"),
     ).costing(seconds=0.5)
 
 
 def table_of(result: Stage, name: str) -> Stage:
-    """One table of a stage that returns a dataclass of several."""
-    return stage(_field, result=result, name=name)
+    """One table of a stage that returns several, by name."""
+    return stage(_table, result=result, name=name)
 
 
-def _field(result: Any, name: str) -> pd.DataFrame:
-    return getattr(result, name)
+def _table(result: dict[str, pd.DataFrame], name: str) -> pd.DataFrame:
+    return result[name]
 
 
 def _analyse(
-    network_map: AnyMap, graph: Graph, tables: list[pd.DataFrame], **options: Any
-) -> MapAnalysis:
+    network_map: AnyMap, graph: Graph, tables: list[pd.DataFrame], asked: Questions, seed: int
+) -> dict[str, pd.DataFrame]:
     matched = [rows_for(graph.labels, table) for table in tables]
     columns = {name: column.array for table in matched for name, column in table.items()}
-    return analyse_map(network_map, pd.DataFrame(columns, graph.labels), graph=graph, **options)
+    return analysis_tables(network_map, pd.DataFrame(columns, graph.labels), graph, asked, seed)

@@ -8,7 +8,7 @@ from tasks.arrays import read_only
 from tasks.completion.detours import Atlas
 from tasks.completion.guesses import guesser
 from tasks.completion.support_kernel import sum_votes
-from tasks.embedding.any_graph import sample_graph_maps
+from tasks.embedding.hyperbolic import sample_maps
 from tasks.geometry.link_law import fit_link_law
 from tasks.geometry.sides import AnyMap, has_link_law
 from tasks.graph.graph import Graph
@@ -99,7 +99,7 @@ def _maps(graph: Graph, missing: float, seed: int, given: AnyMap | None, most: i
     if given is not None:
         return [given if has_link_law(given) else fit_link_law(given, graph)]
     chains = min(map_count(graph.link_count), most) if missing else 1
-    return sample_graph_maps(graph, chains=chains, samples=1, missing=missing, seed=seed)
+    return sample_maps(graph, chains=chains, samples=1, missing=missing, seed=seed)
 
 
 def _joined(sides: tuple[Side, ...]) -> Side:

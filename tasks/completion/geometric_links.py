@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from tasks.completion.structural_links import Links
-from tasks.embedding.hidden_degrees import log_reach_of
 from tasks.embedding.likelihood.disk import natural_radius
+from tasks.geometry.hidden_degrees import log_reach_of
 from tasks.geometry.maps import HyperbolicMap
 from tasks.geometry.sampling import LinkDraws, sample_unseen_links
 from tasks.geometry.sides import AnyMap, ends, sides, with_sides

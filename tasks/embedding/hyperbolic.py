@@ -1,16 +1,31 @@
-"""Maps of undirected networks in the hyperbolic disk."""
+"""Maps of networks in the hyperbolic disk; of a directed one, with two points for each node."""
 
-import logging
-from typing import cast
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+import pandas as pd
+from pydantic import Field, PositiveInt
 
 from tasks.embedding.likelihood.mapping import best_map, posterior_maps
-from tasks.embedding.likelihood.problem import HiddenDegrees, Settings
-from tasks.geometry.maps import HyperbolicMap
+from tasks.embedding.likelihood.problem import Settings
+from tasks.errors import InputError
+from tasks.geometry.map_columns import cells_of, read_labels
+from tasks.geometry.map_files import MapLike, load_map
 from tasks.geometry.sides import AnyMap
-from tasks.graph.graph import Graph
 from tasks.graph.reading.read import GraphLike, read_graph
+from tasks.options import Options, Probability, Rate
 
-log = logging.getLogger(__name__)
+Exponent = Annotated[float, Field(ge=1.5)]
+
+
+class EmbedOptions(Options):
+    missing: Rate
+    temperature: Probability | None
+    exponent: Exponent | None = None
+    exponent_in: Exponent | None = None
+    radius: Annotated[float, Field(gt=0, le=200)] | None = None
+    chains: PositiveInt = 1
+    samples: PositiveInt = 1
 
 
 def embed(
@@ -19,27 +34,52 @@ def embed(
     missing: float = 0.0,
     temperature: float | None = None,
     exponent: float | None = None,
+    exponent_in: float | None = None,
     radius: float | None = None,
-    hidden_degrees: HiddenDegrees | None = None,
-    start: AnyMap | None = None,
+    hidden_degrees: Any = None,
+    start: MapLike | None = None,
     seed: int = 0,
-) -> HyperbolicMap:
+) -> AnyMap:
     """The most likely map of a graph from which a share `missing` of the links is absent.
 
-    The map has the graph's nodes in the graph's order. Those outside the largest component are
-    unplaced, with NaN for coordinates. Weights play no part. What is left as `None` is inferred:
+    The map has `labels` in the graph's order and, beside them, the arrays `r` (at curvature -1),
+    `theta` and `uncertainty` (in radians); and the model's `radius`, `temperature` and
+    `exponent`. A directed graph's map has two such sides, `outgoing` and `incoming`. `map_table`
+    gives either as a DataFrame. Nodes outside the largest component are unplaced, with NaN for
+    coordinates. Weights play no part. What is left as `None` is inferred:
 
     - `temperature`, from 0 to 1: how softly the link probability falls with distance.
     - `exponent`: hidden degrees follow this power law, in the order of the degrees.
+      `exponent_in` sets another for incoming links.
     - `radius`: the size of the disk. It shifts every `r`, and keeps the link probabilities.
-    - `hidden_degrees`: by label, each node's expected degree in the complete network.
+    - `hidden_degrees`: each node's expected degree in the complete network. A file or DataFrame
+      of `node` and `hidden_degree` (`hidden_degree_out` and `hidden_degree_in`, if directed),
+      or a Series or dict by label.
 
-    With `start`, the search begins from that map's angles, matched by label, so that the maps of
-    a changing network stay comparable.
+    With `start`, a map or its file, the search begins from that map's angles, matched by label,
+    so that the maps of a changing network stay comparable.
     """
+    given = EmbedOptions(
+        missing=missing,
+        temperature=temperature,
+        exponent=exponent,
+        exponent_in=exponent_in,
+        radius=radius,
+    )
+    if hidden_degrees is not None and (exponent or exponent_in):
+        raise InputError("An exponent sets the hidden degrees. Give only one of the two.")
     graph = read_graph(graph)
-    settings = Settings(missing, temperature, radius, (exponent,), (hidden_degrees,), start)
-    return cast(HyperbolicMap, best_map(_undirected(graph), settings, seed))
+    if exponent_in is not None and not graph.directed:
+        raise InputError("exponent_in is for a directed graph. Read it with --directed.")
+    settings = Settings(
+        given.missing,
+        given.temperature,
+        given.radius,
+        (given.exponent, given.exponent_in or given.exponent),
+        (None, None) if hidden_degrees is None else _by_side(hidden_degrees, graph.directed),
+        None if start is None else load_map(start),
+    )
+    return best_map(graph, settings, seed)
 
 
 def sample_maps(
@@ -49,21 +89,25 @@ def sample_maps(
     samples: int = 4,
     missing: float = 0.0,
     temperature: float | None = None,
-    start: AnyMap | None = None,
+    start: MapLike | None = None,
     seed: int = 0,
-) -> list[HyperbolicMap]:
-    """`samples` draws from the posterior for each of `chains` independent fits, chain by chain.
+) -> list[AnyMap]:
+    """`samples` maps from the posterior for each of `chains` independent fits, chain by chain.
 
-    The draws of one chain share their rotation and their large-scale order. Those of different
-    chains do not: compare them by distances, or align them first.
+    The maps and the other options are those of `embed`. The draws of one chain share their
+    rotation and their large-scale order. Those of different chains do not: compare them by
+    distances, or align them first.
     """
-    graph = read_graph(graph)
-    settings = Settings(missing, temperature, start=start)
-    maps = posterior_maps(_undirected(graph), settings, seed, chains, samples)
-    return cast(list[HyperbolicMap], maps)
+    given = EmbedOptions(missing=missing, temperature=temperature, chains=chains, samples=samples)
+    begin = None if start is None else load_map(start)
+    settings = Settings(given.missing, given.temperature, start=begin)
+    return posterior_maps(read_graph(graph), settings, seed, given.chains, given.samples)
 
 
-def _undirected(graph: Graph) -> Graph:
-    if graph.directed:
-        log.warning("The direction of links is ignored; embed_directed keeps it.")
-    return graph.undirected()
+def _by_side(hidden_degrees: Any, directed: bool) -> tuple[pd.Series, ...]:
+    if isinstance(hidden_degrees, Mapping | pd.Series):
+        hidden_degrees = pd.DataFrame(hidden_degrees.items(), columns=["node", "hidden_degree"])
+    columns = ("hidden_degree_out", "hidden_degree_in") if directed else ("hidden_degree",)
+    cells = cells_of(hidden_degrees, "hidden_degrees", expected=("node", *columns), header=True)
+    labels = read_labels(cells, cells.name_of("node"))
+    return tuple(pd.Series(cells.numbers(cells.name_of(name)), labels) for name in columns)

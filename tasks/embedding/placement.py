@@ -4,32 +4,34 @@ from dataclasses import replace
 
 import numpy as np
 
-from tasks.embedding.hidden_degrees import curve_among, log_reach_of
 from tasks.embedding.likelihood.disk import UNKNOWN_SPREAD
 from tasks.embedding.likelihood.model import Network, to_radians, to_turns
 from tasks.embedding.likelihood.parameters import fit_tie
-from tasks.embedding.likelihood.problem import COLDEST, network_of
+from tasks.embedding.likelihood.problem import network_of
 from tasks.embedding.likelihood.state import State, angle_spread, cool, draws
 from tasks.embedding.likelihood.trees import nearest_known
 from tasks.errors import InputError
+from tasks.geometry.hidden_degrees import COLDEST, curve_among, log_reach_of
+from tasks.geometry.map_files import MapLike, graph_of_map, load_map
 from tasks.geometry.maps import HyperbolicMap
 from tasks.geometry.sides import AnyMap, has_link_law, map_for_graph, on_labels, sides, with_sides
 from tasks.graph.graph import Graph, find_labels
-from tasks.graph.reading.read import GraphLike, read_graph
+from tasks.graph.reading.read import GraphLike
 from tasks.randomness import stream
 
 WARMING_DRAWS = 4
 LEAST_R = 0.5
 
 
-def place_nodes(network_map: AnyMap, graph: GraphLike, *, seed: int = 0) -> AnyMap:
+def place_nodes(network_map: MapLike, graph: GraphLike, *, seed: int = 0) -> AnyMap:
     """The map with the graph's other nodes added after its own, which do not move.
 
     The graph holds every known link of the new nodes; links among old nodes may be left out.
     Nodes that the map lists as unplaced count as new. One that no chain of links joins to a
     placed node stays unplaced.
     """
-    graph = read_graph(graph, directed=len(sides(network_map)) > 1)
+    network_map = load_map(network_map)
+    graph = graph_of_map(graph, network_map)
     map_for_graph(network_map, graph)
     if not has_link_law(network_map):
         raise InputError(

@@ -13,12 +13,14 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from tasks.analysis.node_data import rows_for, text_in
+from tasks.analysis.node_files import read_groups
 from tasks.figures.disk import draw_disk, draw_geodesics, draw_links, label_nodes, mark_nodes
 from tasks.figures.style import BACKGROUND, PALETTE, new_figure, styled
-from tasks.geometry.maps import DirectedMap, HyperbolicMap
-from tasks.geometry.sides import AnyMap, ends, map_for_graph, placed_anywhere, sides
+from tasks.geometry.map_files import MapLike, graph_of_map, load_map
+from tasks.geometry.maps import HyperbolicMap
+from tasks.geometry.sides import ends, map_for_graph, placed_anywhere, sides
 from tasks.graph.graph import positions_of
-from tasks.graph.reading.read import read_graph
+from tasks.graph.reading.read import GraphLike
 
 SIDE_TITLES = {"": "", "_out": "outgoing side", "_in": "incoming side"}
 MOST_NAMES = 60
@@ -27,22 +29,23 @@ _GROUP_COLOURS = colormaps["tab20"]([0, 2, 4, 6, 8, 10, 12, 16, 18, 1, 3, 5, 7, 
 
 @styled()
 def draw_map(
-    network_map: AnyMap,
-    graph: Any = None,
+    network_map: MapLike,
+    graph: GraphLike = None,
     *,
     highlight: Iterable[Hashable] = (),
     path: Iterable[Hashable] = (),
-    groups: pd.Series | None = None,
+    groups: Any = None,
     hubs: int = 10,
 ) -> Figure:
     """The disk, with the graph's links and the hops of `path` as geodesics.
 
-    The `hubs` innermost nodes are named, and so are those of `highlight` and `path`. `groups`,
-    indexed by label, colours the nodes. A directed map gets a disk for each side and one
-    for its links.
+    The `hubs` innermost nodes are named, and so are those of `highlight` and `path`. `groups`
+    colours the nodes: a Series or dict by label, a file or DataFrame of `node` and `group`, or a
+    JSON file `{group: [node, ...]}`. A directed map gets a disk a side, and one for its links.
     """
+    network_map = load_map(network_map)
     if graph is not None:
-        graph = read_graph(graph, directed=isinstance(network_map, DirectedMap))
+        graph = graph_of_map(graph, network_map)
     labels, each_side = network_map.labels, sides(network_map)
     marked, hops = positions_of(highlight, labels), positions_of(path, labels)
     links_apart = len(each_side) == 2 and (graph is not None or len(hops) > 1)
@@ -53,7 +56,9 @@ def draw_map(
     colours: str | np.ndarray = "#3D6A94"
     if groups is not None:
         colours, legend = group_colours(
-            text_in(rows_for(labels, groups.to_frame("group")), "group", placed, fewest=1)
+            text_in(
+                rows_for(labels, read_groups(groups).to_frame("group")), "group", placed, fewest=1
+            )
         )
         figure.legend(handles=legend, loc="outside lower center", ncols=3 * len(each_side))
     for panel, (suffix, side) in zip(axes, each_side.items(), strict=False):

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from tasks.errors import InputError
 from tasks.geometry.hyperbolic import angle_between
+from tasks.geometry.map_files import MapLike, load_map
 from tasks.geometry.sides import AnyMap, sides, with_sides
 from tasks.graph.graph import find_labels
 
@@ -24,6 +25,10 @@ class Alignment:
     """The `angle_correlation` with the reference, over both sides if directed."""
     shifts: pd.DataFrame
     """For each node placed on both maps, what remains: `angle_shift` and `radial_shift`."""
+
+    def __repr__(self) -> str:
+        turn = f"{'mirrored and ' * self.reflected}turned by {self.rotation:.3f}"
+        return f"<Alignment: {len(self.shifts):,} nodes {turn}, correlation {self.correlation:.3f}>"
 
 
 def angle_correlation(theta_a: ArrayLike, theta_b: ArrayLike) -> float:
@@ -53,11 +58,14 @@ def best_turn(theta: np.ndarray, reference: np.ndarray) -> tuple[int, float]:
     return -1, float(np.angle(mirrored))
 
 
-def align_maps(network_map: AnyMap, reference: AnyMap) -> Alignment:
+def align_maps(network_map: MapLike, reference: MapLike) -> Alignment:
     """Turn, and if need be mirror, a map onto a reference. Nodes are matched by label.
 
-    No distance changes: both sides of a directed map move as one.
+    No distance changes: both sides of a directed map move as one. The result has the moved `map`,
+    `reflected`, the `rotation` in radians, the angles' circular `correlation` (from 0 to 1), and
+    `shifts`: each shared node's remaining `angle_shift`, in radians, and `radial_shift`.
     """
+    network_map, reference = load_map(network_map), load_map(reference)
     if type(network_map) is not type(reference):
         raise InputError("One map is directed and the other is not. Embed both the same way.")
     found = find_labels(network_map.labels, reference.labels)

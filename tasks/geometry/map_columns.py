@@ -1,14 +1,27 @@
 """The columns of a map file, checked: labels, points and constants."""
 
+import os
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from tasks.errors import InputError
 from tasks.graph.reading.cells import Cells
 from tasks.graph.reading.column_names import fold
+from tasks.graph.reading.table import frame_cells, read_cells
 
 # Past this, the hyperbolic sines in a distance overflow.
 LARGEST_RADIUS = 300
+
+
+def cells_of(table: Any, role: str, **options: Any) -> Cells:
+    """A DataFrame, or a file read with these options of `read_cells`."""
+    if isinstance(table, pd.DataFrame):
+        return frame_cells(f"The table given as {role}", table)
+    if not isinstance(table, str | os.PathLike):
+        raise InputError(f"A {type(table).__name__} cannot serve as {role}. Give its file's name.")
+    return read_cells(os.fspath(table), **options)
 
 
 def column_among(cells: Cells, *names: str) -> str | None:

@@ -1,14 +1,16 @@
 """Maps as files: one table, a row for each node, whose constant columns hold the parameters."""
 
 from pathlib import Path
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from tasks.errors import InputError
+from tasks.geometry.hidden_degrees import hidden_degrees
 from tasks.geometry.link_law import fit_link_law
 from tasks.geometry.map_columns import (
+    cells_of,
     column_among,
     read_constant,
     read_labels,
@@ -26,16 +28,25 @@ from tasks.geometry.sides import (
     sides,
     with_sides,
 )
+from tasks.graph.graph import Graph
 from tasks.graph.reading.cells import Cells
-from tasks.graph.reading.read import read_graph
-from tasks.graph.reading.table import read_cells
+from tasks.graph.reading.read import GraphLike, read_graph
 from tasks.table_files import write_table
 
 FORMAT_VERSION = 1
+# A map, its file, or its table.
+MapLike: TypeAlias = AnyMap | str | Path | pd.DataFrame
 
 
-def map_table(network_map: AnyMap) -> pd.DataFrame:
-    """The map as `save_map` stores it. An unplaced node keeps its row, with no coordinates."""
+def map_table(network_map: MapLike) -> pd.DataFrame:
+    """The map as `save_map` stores it, with a row for each node.
+
+    The columns are `node`; `r` (at curvature -1), `theta` and `uncertainty` (in radians) and
+    `hidden_degree` (the degree that `r` stands for), all NaN if the node is unplaced; and the
+    constants `disk_radius`, `temperature`, `missing`, `exponent` and `map_format`. In a directed
+    map, those that differ by side come twice, ending in `_out` and `_in`.
+    """
+    network_map = load_map(network_map)
     model, each_side = ends(network_map)[0], sides(network_map).items()
     return pd.DataFrame(
         {
@@ -46,6 +57,7 @@ def map_table(network_map: AnyMap) -> pd.DataFrame:
                 for suffix, side in each_side
                 if side.uncertainty is not None
             },
+            **hidden_degrees(network_map),
             "disk_radius": float(model.radius),
             "temperature": float(model.temperature),
             "missing": float(model.missing),
@@ -55,24 +67,40 @@ def map_table(network_map: AnyMap) -> pd.DataFrame:
     )
 
 
-def save_map(network_map: AnyMap, path: str | Path) -> None:
-    """Replace `path` with the map: Parquet if it ends in `.parquet`, else CSV."""
+def save_map(network_map: MapLike, path: str | Path) -> None:
+    """Replace `path` with the `map_table`: Parquet if it ends in `.parquet`, else CSV."""
     write_table(map_table(network_map), path)
 
 
-def load_map(path: str | Path, graph: Any = None) -> AnyMap:
-    """Read a saved map, or another tool's (see `import_map`).
+def load_map(source: MapLike, graph: GraphLike = None) -> AnyMap:
+    """The map in a file or a DataFrame: ours, or another tool's (see `import_map`).
 
-    With a graph, the result has the graph's nodes in the graph's order, and parameters that the
-    file lacks are fitted to it.
+    A map is returned as it is. With a graph, the result has the graph's nodes in the graph's
+    order, and a radius and a temperature that the map lacks are fitted to it.
     """
-    cells = read_cells(path, expected=("node", "map_format"), header=None)
-    network_map = _own_map(cells) if column_among(cells, "map_format") else import_map(path, graph)
-    if graph is None:
-        return network_map
-    graph = read_graph(graph, directed=isinstance(network_map, DirectedMap))
+    if graph is not None:
+        return map_with_graph(source, graph)[0]
+    return _read(source, None)
+
+
+def map_with_graph(source: MapLike, graph: GraphLike) -> tuple[AnyMap, Graph]:
+    """`load_map`, and the graph, which is read with direction if the map has it."""
+    network_map = _read(source, graph)
+    graph = graph_of_map(graph, network_map)
     ordered = map_for_graph(network_map, graph)
-    return ordered if has_link_law(ordered) else fit_link_law(ordered, graph)
+    return ordered if has_link_law(ordered) else fit_link_law(ordered, graph), graph
+
+
+def graph_of_map(graph: GraphLike, network_map: AnyMap) -> Graph:
+    """The graph, read with direction if the map has it."""
+    return read_graph(graph, directed=isinstance(network_map, DirectedMap))
+
+
+def _read(source: MapLike, graph: GraphLike) -> AnyMap:
+    if isinstance(source, AnyMap):
+        return source
+    cells = cells_of(source, "a map", expected=("node", "map_format"), header=None)
+    return _own_map(cells) if column_among(cells, "map_format") else import_map(source, graph)
 
 
 def _own_map(cells: Cells) -> AnyMap:

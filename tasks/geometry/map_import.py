@@ -5,15 +5,22 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 import numpy as np
+import pandas as pd
 from pydantic import NonNegativeFloat, PositiveFloat, model_validator
 
 from tasks.errors import InputError
 from tasks.geometry.link_law import fit_link_law
-from tasks.geometry.map_columns import column_among, read_labels, read_points, require_rows
+from tasks.geometry.map_columns import (
+    cells_of,
+    column_among,
+    read_labels,
+    read_points,
+    require_rows,
+)
 from tasks.geometry.maps import HyperbolicMap
 from tasks.geometry.sides import AnyMap, ends, map_for_graph, with_model, with_sides
 from tasks.graph.reading.cells import NUMBER, Cells
-from tasks.graph.reading.read import read_graph
+from tasks.graph.reading.read import GraphLike, read_graph
 from tasks.graph.reading.table import read_cells
 from tasks.graph.reading.text import read_bytes
 from tasks.options import Options, key_error
@@ -42,18 +49,26 @@ class ImportOptions(Options):
         return self
 
 
-def import_map(path: str | Path, graph: Any = None, **options: Any) -> AnyMap:
-    """Read another tool's map. `options` are those of `ImportOptions`.
+def import_map(
+    source: str | Path | pd.DataFrame, graph: GraphLike = None, **options: Any
+) -> AnyMap:
+    """Read another tool's map: Mercator's `.inf_coord`, `node kappa theta` or `node r theta`.
+
+    - `layout`, "r" or "kappa": what the second of three unnamed columns holds.
+    - `degrees`: the angles are in degrees, not radians.
+    - `radius`, `temperature` or `beta` (its inverse), and `mu`: the model's parameters.
 
     Parameters come from the options, else from Mercator's header or the `N beta mu` file
     `X_parameters.txt` beside `X_coordinates.txt`, else from a fit to `graph`. Without any of
     these, a map of radii gives distances but no probabilities.
     """
-    given, cells = ImportOptions(**options), read_cells(path, header=None)
+    given, cells = ImportOptions(**options), cells_of(source, "a map", header=None)
     require_rows(cells)
+    path = cells.origin
     if column_among(cells, "map_format"):
         raise InputError(f"{path} is already a Geodesica map. Use it as it is.")
-    known = _stated_parameters(Path(path), cells) | given.model_dump(exclude_none=True)
+    stated = {} if isinstance(source, pd.DataFrame) else _stated_parameters(Path(source), cells)
+    known = stated | given.model_dump(exclude_none=True)
     temperature = known.get("temperature", 1 / known.get("beta", np.nan))
     node, kind, columns = _find_columns(cells, given.layout)
     labels, sides = read_labels(cells, node), []

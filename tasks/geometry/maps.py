@@ -32,6 +32,9 @@ class HyperbolicMap:
     def __post_init__(self) -> None:
         freeze_fields(self)
 
+    def __repr__(self) -> str:
+        return f"<HyperbolicMap: {_outline(self, self.placed)}>"
+
     @property
     def placed(self) -> np.ndarray:
         return ~np.isnan(self.theta)
@@ -58,6 +61,10 @@ class DirectedMap:
     outgoing: HyperbolicMap
     incoming: HyperbolicMap
 
+    def __repr__(self) -> str:
+        placed = self.outgoing.placed | self.incoming.placed
+        return f"<DirectedMap: {_outline(self.outgoing, placed)}>"
+
     @property
     def labels(self) -> pd.Index:
         return self.outgoing.labels
@@ -67,3 +74,12 @@ class DirectedMap:
 
     def probability(self, distance: ArrayLike) -> np.ndarray:
         return self.outgoing.probability(distance)
+
+
+def _outline(model: HyperbolicMap, placed: np.ndarray) -> str:
+    parts = [f"{placed.sum():,} of {len(placed):,} nodes placed"]
+    if not np.isnan(model.radius + model.temperature):
+        parts += [f"radius {model.radius:.1f}", f"temperature {model.temperature:.2f}"]
+    if model.missing:
+        parts.append(f"missing {model.missing:g}")
+    return ", ".join(parts)

@@ -23,6 +23,11 @@ class LinkDraws:
     targets: np.ndarray
     words: np.ndarray
 
+    def graph(self, network_map: AnyMap) -> Graph:
+        """The links of all draws, among the nodes of the map that they were drawn from."""
+        directed = isinstance(network_map, DirectedMap)
+        return Graph.from_links(network_map.labels, self.sources, self.targets, directed=directed)
+
 
 def sample_links(network_map: AnyMap, seed: int, *, draws: int = 1, keep: float = 1.0) -> LinkDraws:
     """Link each pair with `keep` times the map's probability, in up to 64 independent draws.
@@ -48,13 +53,6 @@ def sample_links(network_map: AnyMap, seed: int, *, draws: int = 1, keep: float 
         np.uint64(derive_seed(seed, "links")),
     )
     return LinkDraws(pairs[:, 0].copy(), pairs[:, 1].copy(), words)
-
-
-def sample_graph(network_map: AnyMap, seed: int, *, keep: float = 1.0) -> Graph:
-    """One network of the map's model, with the map's labels in the map's order."""
-    links = sample_links(network_map, seed, keep=keep)
-    directed = isinstance(network_map, DirectedMap)
-    return Graph.from_links(network_map.labels, links.sources, links.targets, directed=directed)
 
 
 def sample_unseen_links(

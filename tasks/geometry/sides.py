@@ -78,7 +78,7 @@ def map_for_graph(network_map: AnyMap, graph: Graph) -> AnyMap:
     if isinstance(network_map, DirectedMap) and not graph.directed:
         raise InputError("The map is directed and the graph is not. Read it with --directed.")
     ordered = on_labels(network_map, graph.labels)
-    if not any(side.placed.any() for side in sides(ordered).values()):
+    if graph.link_count and not placed_anywhere(ordered).any():
         raise InputError(
             f"The map places none of the graph's nodes: it has {list(network_map.labels[:3])}, "
             f"and the graph {list(graph.labels[:3])}. Check that the two belong together."

@@ -10,7 +10,7 @@ from tasks.geometry.sides import AnyMap
 from tasks.graph.generators.directed_hyperbolic import RandomDirected
 from tasks.graph.generators.hyperbolic import RandomHyperbolic
 from tasks.graph.graph import Graph
-from tasks.graph.graphml import write_graphml
+from tasks.graph.graphml import save_graphml
 from tasks.table_files import write_table
 
 
@@ -39,6 +39,6 @@ def write_graph(graph: Graph, path: str | Path) -> None:
     if ending in (".gml", ".gexf", ".net", ".mtx", ".sif", ".graph", ".gr", ".tntp"):
         raise InputError(f"Cannot write {path} in that format. Use .csv, .parquet or .graphml.")
     if ending == ".graphml":
-        write_graphml(graph, path)
+        save_graphml(graph, path)
     else:
         write_table(link_rows(graph), path)

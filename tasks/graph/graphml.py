@@ -1,13 +1,12 @@
 """Writing a graph with its node attributes as GraphML, for Gephi and Cytoscape."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from xml.sax.saxutils import escape, quoteattr
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
 from tasks.errors import InputError
 from tasks.files import replacing
@@ -17,26 +16,19 @@ _TYPES = {"b": "boolean", "i": "long", "u": "long", "f": "double"}
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def write_graphml(
-    graph: Graph, path: str | Path, attributes: Mapping[str, ArrayLike] | pd.DataFrame | None = None
-) -> None:
-    """Replace `path` with the graph, its weights, and its own and the given node attributes.
+def save_graphml(graph: Graph, path: str | Path, *tables: pd.DataFrame) -> None:
+    """Replace `path` with the graph, its weights, and its own and the tables' node attributes.
 
-    `attributes` are columns in the graph's node order, or a DataFrame whose column `node` holds
-    labels, such as a map's table. They win over the graph's own; a missing value is left out.
-    Gephi places nodes at the attributes `x` and `y`.
+    A table's column `node` holds labels. A later column wins, and a missing value is left out.
     """
-    if not isinstance(graph, Graph):
-        raise InputError("Pass the network through read_graph first, which sets its node order.")
-    if isinstance(attributes, pd.DataFrame) and "node" in attributes:
-        positions = graph.positions(attributes["node"])
-        table = attributes.drop(columns="node").set_axis(positions)
-        attributes = table.reindex(range(graph.node_count))
-    given = {} if attributes is None else dict(attributes.items())
-    columns = {name: np.asarray(values) for name, values in {**graph.attributes, **given}.items()}
-    for name, values in columns.items():
-        if values.shape != (graph.node_count,):
-            raise InputError(f"The attribute {name!r} needs one value for each node of {graph}.")
+    columns = dict(graph.attributes)
+    for table in tables:
+        rows = table.drop(columns="node").set_axis(graph.positions(table["node"]))
+        if rows.index.has_duplicates:
+            twice = graph.labels[rows.index[rows.index.duplicated()][0]]
+            raise InputError(f"The attributes have several rows for {twice!r}. Keep only one.")
+        for name, values in rows.reindex(range(graph.node_count)).items():
+            columns[str(name)] = values.to_numpy()
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8") as file:
         for line in _lines(graph, columns):
             if _NOT_IN_XML.search(line):

@@ -12,7 +12,7 @@ from tasks.geometry.map_files import load_map
 from tasks.geometry.maps import HyperbolicMap
 from tasks.geometry.sides import map_for_graph
 from tasks.graph.graph import Graph
-from tasks.graph.graphml import write_graphml
+from tasks.graph.graphml import save_graphml
 from tasks.graph.reading.read import GraphLike, read_graph
 from tasks.graph.transforms.similarity import Similarity
 from tasks.options import known_name
@@ -44,7 +44,7 @@ class Pathway(Findings):
         """The given genes and candidates with their interactions, columns and places `x`, `y`."""
         members = self.members()
         place = _PIXELS_PER_UNIT * members["r"] * np.exp(1j * members["theta"])
-        write_graphml(self.graph, path, members.assign(x=np.real(place), y=np.imag(place)))
+        save_graphml(self.graph, path, members.assign(x=np.real(place), y=np.imag(place)))
 
 
 def find_pathway(
@@ -109,7 +109,7 @@ def _maps(
 ) -> list[HyperbolicMap]:
     if isinstance(given, int | np.integer) and given > 0:
         seeds = [derive_seed(seed, "map", number) for number in range(given)]
-        return thread_map(lambda own: embed(mapped, seed=own), seeds)
+        return thread_map(lambda own: cast(HyperbolicMap, embed(mapped, seed=own)), seeds)
     listed = given if isinstance(given, list | tuple) else [given]
     ready = [load_map(each, graph) if isinstance(each, str | Path) else each for each in listed]
     if not ready or not all(isinstance(each, HyperbolicMap) for each in ready):

@@ -1,6 +1,6 @@
 """The stages that the routing studies share: reading routes, and a topology with its map."""
 
-from typing import Annotated
+from typing import Annotated, cast
 
 import pandas as pd
 from pydantic import BeforeValidator, Field
@@ -57,7 +57,7 @@ def thin_topology(topology: Topology, missing: float, seed: int) -> Topology:
 
 
 def map_topology(topology: Topology, missing: float, seed: int) -> HyperbolicMap:
-    return embed(topology.graph, missing=missing, seed=seed)
+    return cast(HyperbolicMap, embed(topology.graph, missing=missing, seed=seed))
 
 
 def load_routes(files: list[InputFile], prefixes: bool) -> pd.DataFrame:

@@ -10,7 +10,7 @@ from tasks.protocol.graph_source import GraphOption, graph_stage
 from tasks.protocol.stages import stage
 from tasks.protocol.study import Output, Picture, Results, Study, Summary
 from tasks.sweep_cases import by_case
-from tasks.validation.report import FitOptions, fit_report
+from tasks.validation.tables import FitOptions, fit_tables
 
 _CAPTION = (
     "Link prediction, link probability by distance, and the network beside samples of its map "
@@ -25,9 +25,10 @@ class Fit(FitOptions, MappedOptions):
 def outputs(case: Fit) -> Iterator[Output]:
     links = case.graph.rough_links()
     report = stage(
-        fit_report,
+        fit_tables,
         graph=graph_stage(case.graph, case),
-        network_map=case_map(case.graph, case),
+        fitted=case_map(case.graph, case),
+        missing=case.missing,
         held_out=case.held_out,
         samples=case.samples,
         seed=case.seed_for("fit"),

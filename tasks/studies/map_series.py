@@ -6,8 +6,8 @@ from typing import Annotated, Any, Self
 from pydantic import Field, model_validator
 
 from tasks.analysis.cases import first_replicates, mean_over_replicates, picture_of
-from tasks.analysis.series import follow_nodes, rerun_noise
 from tasks.analysis.stages import AnalysisOptions, analysis_stage, case_map, table_of
+from tasks.analysis.trajectories import rerun_noise, series_tables
 from tasks.options import key_error
 from tasks.protocol.graph_source import GraphOption
 from tasks.protocol.stages import Stage, stage, substitute
@@ -60,7 +60,7 @@ def outputs(case: Series) -> Iterator[Output]:
         yield Output(stage(rerun_noise, first=maps[time], second=again), "noise", columns)
         start = {"start": maps[time]} if case.chained else {}
     series = stage(
-        follow_nodes, times=list(maps), maps=list(maps.values()), follow=list(case.follow)
+        series_tables, times=list(maps), maps=list(maps.values()), follow=list(case.follow)
     )
     yield Output(table_of(series, "trajectories"), "trajectories")
     yield Output(table_of(series, "steps"), "steps")

@@ -1,7 +1,5 @@
 """How near an embedding comes to the coordinates that generated its graph."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 
@@ -15,16 +13,11 @@ from tasks.graph.graph import Graph
 MOST_NODES_LISTED = 5000
 
 
-@dataclass(frozen=True)
-class Recovery:
-    scores: pd.DataFrame
-    """By `side`: `angle_correlation`, median `angle_error` and `radius_correlation`."""
-    nodes: pd.DataFrame
-    """The true and the aligned inferred angle of the first nodes."""
+def compare_with_truth(graph: Graph, network_map: AnyMap) -> dict[str, pd.DataFrame]:
+    """Compare a map with the graph's attributes, after one turn for both sides.
 
-
-def compare_with_truth(graph: Graph, network_map: AnyMap) -> Recovery:
-    """Compare a map with the graph's attributes, after one turn for both sides."""
+    `scores` has a row for each side, and `nodes` the true and inferred angles of the first nodes.
+    """
     if not all(f"theta{suffix}" in graph.attributes for suffix in sides(network_map)):
         raise InputError(
             "The graph has no true coordinates. Generate it: hyperbolic or directed-hyperbolic."
@@ -54,4 +47,4 @@ def compare_with_truth(graph: Graph, network_map: AnyMap) -> Recovery:
         )
         angles = {"side": name, "node": graph.labels, "true": true.theta, "inferred": side.theta}
         nodes.append(pd.DataFrame(angles).dropna().head(MOST_NODES_LISTED))
-    return Recovery(pd.DataFrame(scores), pd.concat(nodes, ignore_index=True))
+    return {"scores": pd.DataFrame(scores), "nodes": pd.concat(nodes, ignore_index=True)}

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from tasks.geometry.sampling import sample_graph
+from tasks.geometry.sampling import sample_links
 from tasks.geometry.sides import AnyMap, ends
 from tasks.graph.graph import Graph
 from tasks.randomness import derive_seed, stream
@@ -28,7 +28,7 @@ def compare_structure(
     real = node_measures(graph, sources)
     drawn = []
     for sample in range(samples):
-        twin = sample_graph(network_map, derive_seed(seed, sample), keep=keep)
+        twin = sample_links(network_map, derive_seed(seed, sample), keep=keep).graph(network_map)
         drawn.append(node_measures(twin, sources))
     means, curves = [], []
     for name, values in real.items():

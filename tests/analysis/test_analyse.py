@@ -49,7 +49,7 @@ def test_at_temperature_zero_the_core_is_a_clique(generated):
         ({"attributes": ["sise"]}, "Did you mean 'size'"),
         ({"attributes": ["kind"]}, "not a number"),
         ({"groups": "rare"}, "value for 1 of"),
-        ({"sectors": 1}, "from 2"),
+        ({"sectors": 1}, "sectors: 1"),
     ],
 )
 def test_mistakes_are_named(generated, options, message):

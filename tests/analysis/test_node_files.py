@@ -3,8 +3,12 @@ import pandas as pd
 import pytest
 
 from tasks.analysis.node_data import rows_for
-from tasks.analysis.node_files import read_groups, read_node_data
+from tasks.analysis.node_files import NodeFile, read_groups, read_node_file
 from tasks.errors import InputError
+
+
+def read_node_data(path, **options):
+    return read_node_file(NodeFile(path=str(path), **options))
 
 
 def test_rows_are_filtered_and_columns_renamed(tmp_path):

@@ -20,14 +20,14 @@ from time import process_time
 
 import numpy as np
 
-from tasks.embedding.any_graph import embed_graph
+from tasks.embedding.hyperbolic import embed
 from tasks.graph.reading.read import read_graph
 from tasks.threads import limit_threads
 
 
 def call_seconds(graph, missing, seed):
     start = process_time()
-    embed_graph(graph, missing=missing, seed=seed)
+    embed(graph, missing=missing, seed=seed)
     return process_time() - start
 
 

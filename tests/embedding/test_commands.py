@@ -74,7 +74,7 @@ def test_a_graph_with_no_link_gives_an_empty_map(cli, tmp_path, ending):
 
 @pytest.mark.parametrize(
     ("flags", "message"),
-    [(["--missing", 50], "missing is 50"), (["--exponent-in", 2.5], "Add --directed")],
+    [(["--missing", 50], "missing: 50"), (["--exponent-in", 2.5], "with --directed")],
 )
 def test_mistakes_end_in_one_message(cli, links, flags, message):
     done = cli("embed", links, *flags)

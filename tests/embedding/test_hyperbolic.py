@@ -7,14 +7,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tasks.embedding.any_graph import embed_graph
-from tasks.embedding.hidden_degrees import hidden_degrees
 from tasks.embedding.hyperbolic import embed, sample_maps
 from tasks.embedding.likelihood import chain
 from tasks.errors import InputError
 from tasks.geometry.alignment import align_maps, angle_correlation
 from tasks.geometry.hyperbolic import angle_between
-from tasks.geometry.sampling import sample_graph
+from tasks.geometry.links import sample_graph
+from tasks.geometry.map_files import map_table
 from tasks.geometry.sides import sides
 from tasks.graph.bundled import BUNDLED
 from tasks.graph.damage import remove_links
@@ -59,7 +58,7 @@ def test_the_disk_expects_the_complete_networks_degrees_hubs_included(missing):
     expected, hubs = all_probabilities(found).sum(1), np.argsort(-graph.degrees)[:5]
     assert expected.sum() == pytest.approx(graph.degrees.sum(), rel=0.05)
     assert expected[hubs] == pytest.approx(graph.degrees[hubs], rel=0.2)
-    hidden = hidden_degrees(found).hidden_degree.to_numpy()
+    hidden = map_table(found).hidden_degree.to_numpy()
     assert hidden[hubs] == pytest.approx(graph.degrees[hubs], rel=0.25)
 
 
@@ -79,7 +78,7 @@ def test_the_seed_alone_decides_the_map(monkeypatch):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_every_shape_gets_a_finite_map_that_favours_its_links(shape, directed):
     graph = from_igraph(SHAPES[shape], directed)
-    found = embed_graph(graph)
+    found = embed(graph)
     for side in sides(found).values():
         assert np.isfinite([side.r, side.theta, side.uncertainty]).all()
         assert (side.r >= 0).all() and ((side.theta >= 0) & (side.theta < 2 * np.pi)).all()
@@ -94,7 +93,7 @@ def test_a_stars_hub_keeps_its_links():
 @pytest.mark.parametrize("directed", [False, True])
 @pytest.mark.parametrize("nodes", [0, 1, 3])
 def test_with_no_link_nothing_is_placed(nodes, directed):
-    found = embed_graph(Graph.from_links(nodes, [], [], directed=directed))
+    found = embed(Graph.from_links(nodes, [], [], directed=directed))
     assert len(found.labels) == nodes
     assert not any(side.placed.any() for side in sides(found).values())
 
@@ -123,7 +122,7 @@ def test_a_given_radius_keeps_the_probabilities():
 
 def test_a_given_exponent_sets_the_hidden_degrees():
     found = embed(generated(), exponent=3.5)
-    largest = hidden_degrees(found).hidden_degree.nlargest(100)
+    largest = map_table(found).hidden_degree.nlargest(100)
     assert found.exponent == 3.5
     assert np.polyfit(np.log(np.arange(1, 101)), np.log(largest), 1)[0] == pytest.approx(
         -0.4, abs=0.03
@@ -132,17 +131,19 @@ def test_a_given_exponent_sets_the_hidden_degrees():
 
 def test_given_hidden_degrees_are_matched_by_label():
     wanted = pd.Series(generated().degrees + 3.0, generated().labels)
-    found = hidden_degrees(embed(generated(), hidden_degrees=wanted[::-1])).hidden_degree.dropna()
+    found = map_table(embed(generated(), hidden_degrees=wanted[::-1]))
+    found = found.set_index("node").hidden_degree.dropna()
     assert found.to_numpy() == pytest.approx(wanted[found.index].to_numpy(), rel=0.15)
 
 
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"missing": 1.0}, "missing is 1.0"),
-        ({"missing": np.nan}, "missing is nan"),
-        ({"temperature": -0.1}, "temperature is -0.1"),
-        ({"exponent": 1.0}, "exponent is 1.0"),
+        ({"missing": 1.0}, "missing: 1.0"),
+        ({"missing": np.nan}, "missing: nan"),
+        ({"temperature": -0.1}, "temperature: -0.1"),
+        ({"temperature": "hot"}, "temperature: 'hot'"),
+        ({"exponent": 1.0}, "exponent: 1.0"),
         ({"radius": 0.5}, "no room for the hubs"),
         ({"hidden_degrees": {"0": 2.0}}, "node '1' is none"),
         ({"hidden_degrees": {"0": 2.0}, "exponent": 2.5}, "only one"),
@@ -151,11 +152,6 @@ def test_given_hidden_degrees_are_matched_by_label():
 def test_bad_settings_are_named(options, message):
     with pytest.raises(InputError, match=message):
         embed(from_igraph(SHAPES["star"]), **options)
-
-
-def test_dropping_direction_is_remarked(caplog):
-    embed(from_igraph(SHAPES["ring"], directed=True))
-    assert "direction" in caplog.text
 
 
 def test_a_start_keeps_the_rotation_and_may_lack_nodes():
@@ -196,7 +192,7 @@ def test_a_hubs_leaves_are_less_certain_than_a_small_nodes():
 def test_any_small_graph_has_just_its_largest_component_placed(links, directed, missing):
     graph = Graph.from_links(25, *zip(*links, strict=True), directed=directed)
     inside = (graph.components() == 0) & (graph.link_count > 0)
-    for side in sides(embed_graph(graph, missing=missing)).values():
+    for side in sides(embed(graph, missing=missing)).values():
         np.testing.assert_array_equal(np.isfinite(side.r + side.theta), inside)
 
 
@@ -205,7 +201,7 @@ def test_the_internets_map_routes_and_keeps_its_hubs():
     graph = read_graph(BUNDLED["as-22july06"])
     found, hubs = embed(graph), graph.degrees > 100
     assert greedy_success(found, graph, 1000, 0) > 0.75
-    assert sample_graph(found, 0).degrees[hubs].sum() > 0.8 * graph.degrees[hubs].sum()
+    assert sample_graph(found).degrees[hubs].sum() > 0.8 * graph.degrees[hubs].sum()
     assert len(np.unique(found.theta)) == graph.node_count
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tasks.embedding.any_graph import embed_graph
+from tasks.embedding.hyperbolic import embed
 from tasks.embedding.placement import place_nodes
 from tasks.errors import InputError
 from tasks.geometry.hyperbolic import angle_between
@@ -16,7 +16,7 @@ from tests.embedding.graphs import generated, generated_directed
 @pytest.mark.parametrize("directed", [False, True])
 def test_new_nodes_go_where_a_whole_embedding_has_them_and_old_ones_stay(directed):
     graph = generated_directed(1.0, 600) if directed else generated()
-    whole = embed_graph(graph)
+    whole = embed(graph)
     old = graph.node_count * 9 // 10
     sources, targets = graph.links()
     new_links = graph.keep_links((sources >= old) | (targets >= old))
@@ -31,7 +31,7 @@ def test_new_nodes_go_where_a_whole_embedding_has_them_and_old_ones_stay(directe
 
 
 def test_chains_of_new_nodes_are_placed_and_strays_are_not():
-    before = embed_graph(generated())
+    before = embed(generated())
     graph = Graph.from_links(pd.Index(["7", "a", "b", "x", "y"]), [0, 1, 3], [1, 2, 4])
     after = place_nodes(before, graph)
     assert after.placed[-4:].tolist() == [True, True, False, False]
@@ -43,13 +43,13 @@ def test_chains_of_new_nodes_are_placed_and_strays_are_not():
 
 
 def test_a_new_node_with_no_incoming_link_gets_an_in_copy_on_the_rim():
-    before = embed_graph(generated_directed(1.0, 600))
+    before = embed(generated_directed(1.0, 600))
     after = place_nodes(before, Graph.from_links(pd.Index(["a", "7"]), [0], [1], directed=True))
     assert after.incoming.theta[-1] == after.outgoing.theta[-1]
     assert after.incoming.r[-1] == np.nanmax(before.incoming.r)
 
 
 def test_a_new_hub_larger_than_the_map_stays_inside_the_disk():
-    before = embed_graph(Graph.from_links(2, [0], [1]))
+    before = embed(Graph.from_links(2, [0], [1]))
     after = place_nodes(before, Graph.from_links(20, np.full(19, 19), np.arange(19)))
     assert (after.r >= 0).all()

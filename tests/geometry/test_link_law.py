@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tasks.geometry.link_law import fit_link_law, pair_distances, probability_curve
-from tasks.geometry.sampling import sample_graph
+from tasks.geometry.sampling import sample_links
 from tasks.graph.generate import generate_graph
 
 
@@ -25,7 +25,7 @@ def test_sampled_pairs_stand_for_all_pairs_at_every_distance(directed):
 
 def test_a_thinned_graph_follows_its_maps_curve_and_gives_back_the_law():
     truth = replace(generate_graph(3000, temperature=0.4)[1], missing=0.5)
-    graph = sample_graph(truth, 1, keep=0.5)
+    graph = sample_links(truth, 1, keep=0.5).graph(truth)
     curve = probability_curve(truth, pair_distances(truth, graph)).query("links > 300")
     assert len(curve) > 4
     assert curve.empirical.to_numpy() == pytest.approx(curve.model, rel=0.2)

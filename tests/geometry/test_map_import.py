@@ -79,7 +79,7 @@ def test_an_edge_list_is_not_taken_for_a_map(tmp_path):
 
 @pytest.mark.slow
 def test_published_maps_expect_about_as_many_links_as_their_graphs_have(data):
-    from tasks.geometry.sampling import sample_graph
+    from tasks.geometry.links import sample_graph
 
     for coordinates, links in [
         ("formats/openflights_usa.inf_coord", "formats/openflights_usa.edges.gz"),
@@ -88,5 +88,5 @@ def test_published_maps_expect_about_as_many_links_as_their_graphs_have(data):
             "internet/hyperbolic-map/Internet_edgelist.txt.gz",
         ),
     ]:
-        drawn = sample_graph(load_map(data / coordinates), 0)
+        drawn = sample_graph(data / coordinates)
         assert drawn.link_count == pytest.approx(read_graph(data / links).link_count, rel=0.1)

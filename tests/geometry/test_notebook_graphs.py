@@ -20,8 +20,8 @@ def test_a_networkx_graph_serves_as_the_read_one(tmp_path, directed):
     analyses = [geodesica.analyse_map(truth, graph=each) for each in (network, graph)]
     assert analyses[0].core.equals(analyses[1].core)
     assert len(geodesica.draw_map(truth, network).axes) == (3 if directed else 1)
-    with pytest.raises(InputError, match="read_graph"):
-        geodesica.write_graphml(network, tmp_path / "x.graphml")
+    geodesica.write_graphml(network, tmp_path / "x.graphml", truth)
+    assert nx.read_graphml(tmp_path / "x.graphml").is_directed() == directed
 
 
 def test_one_bare_pair_is_explained():

@@ -3,8 +3,9 @@ import pandas as pd
 import pytest
 from scipy.stats import binom
 
+from tasks.geometry.links import sample_graph
 from tasks.geometry.maps import DirectedMap, HyperbolicMap
-from tasks.geometry.sampling import sample_graph, sample_links, sample_unseen_links
+from tasks.geometry.sampling import sample_links, sample_unseen_links
 
 NODES = 60
 
@@ -73,7 +74,7 @@ def test_draws_are_alike_and_independent():
 @pytest.mark.parametrize("directed", [False, True])
 def test_unseen_links_follow_the_posterior(directed):
     network_map, missing = some_map(0.5, directed), 0.3
-    seen = sample_graph(network_map, 0, keep=1 - missing)
+    seen = sample_links(network_map, 0, keep=1 - missing).graph(network_map)
     p = exact_chances(network_map)
     expected = p * missing / (1 - p * (1 - missing)) * (1 - seen.to_scipy().toarray())
     samples = [sample_unseen_links(network_map, seen, missing, s, draws=64) for s in range(50)]
@@ -84,9 +85,9 @@ def test_unseen_links_follow_the_posterior(directed):
 def test_a_dense_map_outgrows_the_first_buffer():
     labels = pd.RangeIndex(300).astype("str")
     close = HyperbolicMap(labels, np.full(300, 0.5), np.linspace(0, 6, 300), 5.0, 0.0)
-    assert sample_graph(close, 0).link_count == 300 * 299 // 2
+    assert sample_graph(close).link_count == 300 * 299 // 2
 
 
 def test_a_map_with_no_placed_node_has_no_links():
     empty = HyperbolicMap(pd.Index(["a"]), np.array([np.nan]), np.array([np.nan]), 5.0, 0.5)
-    assert sample_graph(empty, 0).link_count == 0
+    assert sample_graph(empty).link_count == 0

@@ -13,8 +13,9 @@ from tasks.embedding.likelihood.field import (
     pair_function,
     sums_at_nodes,
 )
-from tasks.embedding.likelihood.model import Network, Tie, chords, link_chance
+from tasks.embedding.likelihood.model import Network, Tie, chords
 from tasks.embedding.likelihood.moves import Terms, make_noise, move_nodes
+from tasks.geometry.hidden_degrees import link_chance
 from tasks.threads import thread_count, thread_map
 
 NODES_PER_THREAD = 8_000

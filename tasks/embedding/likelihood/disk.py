@@ -7,9 +7,9 @@ from scipy.optimize import brentq
 from scipy.special import expit
 
 from tasks.embedding.likelihood.model import to_radians
-from tasks.embedding.likelihood.popularity import degree_curve
-from tasks.embedding.likelihood.problem import COLDEST, Problem
+from tasks.embedding.likelihood.problem import Problem
 from tasks.errors import InputError
+from tasks.geometry.hidden_degrees import COLDEST, degree_curve
 from tasks.geometry.maps import HyperbolicMap
 from tasks.geometry.sampling import MOST_DRAWS, sample_links
 from tasks.geometry.sides import AnyMap, ends, with_sides

@@ -7,7 +7,6 @@ from tasks.embedding.likelihood.fit import fit_network
 from tasks.embedding.likelihood.popularity import refine_reach
 from tasks.embedding.likelihood.problem import Problem, Settings, problem_of
 from tasks.embedding.likelihood.state import State, angle_spread, cool, draws, unstack
-from tasks.errors import InputError
 from tasks.geometry.maps import HyperbolicMap
 from tasks.geometry.sides import AnyMap, with_sides
 from tasks.graph.graph import Graph
@@ -27,8 +26,6 @@ def posterior_maps(
     graph: Graph, settings: Settings, seed: int, chains: int, samples: int
 ) -> list[AnyMap]:
     """`samples` maps from each of `chains` independent fits, chain after chain."""
-    if min(chains, samples) < 1:
-        raise InputError(f"chains is {chains} and samples is {samples}. Give 1 or more for each.")
     if graph.link_count == 0:
         return [_empty_map(graph, settings)] * (chains * samples)
     problem = problem_of(graph, settings)

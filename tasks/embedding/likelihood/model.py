@@ -6,16 +6,13 @@ This is the disk's own law, with `r = R / 2 - 2 ln(reach)` and `beta = 1 / tempe
 """
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
-from scipy.special import expit
 
 from tasks.arrays import read_only
 from tasks.embedding.likelihood.lanes import TURN
-
-_LOG_SCALES = np.linspace(-24, 12, 145)
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,22 +82,6 @@ class Tie:
 
     share: float = 0.0
     width: float = 0.5
-
-
-def link_chance(log_stretch: np.ndarray, beta: float) -> np.ndarray:
-    return expit(-beta * log_stretch)
-
-
-def mean_chance(log_scale: np.ndarray, beta: float) -> np.ndarray:
-    """The link probability at a uniformly random angle, for a log-product of two reaches."""
-    return np.exp(np.interp(log_scale, _LOG_SCALES, _log_mean_chances(beta)))
-
-
-@lru_cache(maxsize=256)
-def _log_mean_chances(beta: float) -> np.ndarray:
-    arc = np.geomspace(1e-13, 0.5, 500)
-    log_chord = np.log(np.sin(np.pi * np.sqrt(arc[1:] * arc[:-1])))
-    return np.log(2 * link_chance(log_chord - _LOG_SCALES[:, None], beta) @ np.diff(arc))
 
 
 def chords(a: np.ndarray, b: np.ndarray) -> np.ndarray:

@@ -3,9 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from tasks.embedding.likelihood.model import Network, chords, link_chance, mean_chance
-
-KNOTS = 32
+from tasks.embedding.likelihood.model import Network, chords
+from tasks.geometry.hidden_degrees import KNOTS, knot_counts, link_chance, mean_chance, on_knots
 
 
 def fit_reach(hidden: np.ndarray, side: np.ndarray, beta: float, seen: float) -> np.ndarray:
@@ -14,9 +13,9 @@ def fit_reach(hidden: np.ndarray, side: np.ndarray, beta: float, seen: float) ->
     A hub's links saturate, so its reach grows faster than its degree.
     """
     sides = int(side.max()) + 1
-    knots, slot, beyond = _on_knots(np.log(hidden))
+    knots, slot, beyond = on_knots(np.log(hidden))
     slot += side * np.int64(KNOTS)
-    partners = _knot_counts(slot, beyond, sides * KNOTS).reshape(sides, KNOTS)[::-1]
+    partners = knot_counts(slot, beyond, sides * KNOTS).reshape(sides, KNOTS)[::-1]
     if sides == 1:
         partners = partners * (1 - 1 / len(hidden))
     wanted = np.log(np.minimum(np.exp(knots) / seen, 0.98 * partners.sum(axis=1, keepdims=True)))
@@ -29,14 +28,6 @@ def fit_reach(hidden: np.ndarray, side: np.ndarray, beta: float, seen: float) ->
             break
     flat = log_reach.ravel()
     return np.exp(flat[slot] * (1 - beyond) + flat[slot + 1] * beyond).astype(np.float32)
-
-
-def degree_curve(log_partners: np.ndarray, beta: float) -> tuple[np.ndarray, np.ndarray]:
-    """Log-reaches, and the log of the degree that each expects among partners of given reach."""
-    knots, slot, beyond = _on_knots(log_partners)
-    log_reach = np.arange(-22, 8, 0.1) - np.median(log_partners)
-    chance = mean_chance(log_reach[:, None] + knots, beta)
-    return log_reach, np.log(chance @ _knot_counts(slot, beyond, KNOTS))
 
 
 def refine_reach(
@@ -77,15 +68,3 @@ def power_law_degrees(degrees: np.ndarray, exponent: float) -> np.ndarray:
     """Hidden degrees with this exponent, and with the order and the sum of the given ones."""
     hidden = pd.Series(-degrees).rank().to_numpy() ** (-1 / (exponent - 1))
     return hidden * (degrees.sum() / hidden.sum())
-
-
-def _on_knots(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Evenly spaced knots, the one below each value, and the share of the way to the next."""
-    knots = np.linspace(values.min(), values.max() + 1e-3, KNOTS)
-    place = (values - knots[0]) / (knots[1] - knots[0])
-    slot = np.minimum(place.astype(np.int64), KNOTS - 2)
-    return knots, slot, place - slot
-
-
-def _knot_counts(slot: np.ndarray, beyond: np.ndarray, size: int) -> np.ndarray:
-    return np.bincount(slot, 1 - beyond, size) + np.bincount(slot + 1, beyond, size)

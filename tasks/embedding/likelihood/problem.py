@@ -1,8 +1,6 @@
 """A graph and the user's settings, checked and turned into what the model is fitted to."""
 
-from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,12 +10,9 @@ from tasks.embedding.likelihood.model import Network, to_turns
 from tasks.embedding.likelihood.popularity import power_law_degrees, tail_exponent
 from tasks.embedding.likelihood.trees import nearest_known
 from tasks.errors import InputError
+from tasks.geometry.hidden_degrees import COLDEST
 from tasks.geometry.sides import AnyMap, ends, on_labels
 from tasks.graph.graph import Graph, find_labels
-
-HiddenDegrees: TypeAlias = Mapping[Hashable, float] | pd.Series
-
-COLDEST = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,32 +23,11 @@ class Settings:
     temperature: float | None = None
     radius: float | None = None
     exponents: tuple[float | None, ...] = (None, None)
-    hidden_degrees: tuple[HiddenDegrees | None, ...] = (None, None)
+    hidden_degrees: tuple[pd.Series | None, ...] = (None, None)
     start: AnyMap | None = None
-
-    def __post_init__(self) -> None:
-        if not 0 <= self.missing < 1:
-            raise InputError(
-                f"missing is {self.missing}. Give the share of links that were not seen, "
-                "from 0 to below 1."
-            )
-        if self.temperature is not None and not 0 <= self.temperature <= 1:
-            raise InputError(
-                f"temperature is {self.temperature}. Give one from 0 to 1, or leave it out."
-            )
-        if self.radius is not None and not 0 < self.radius <= 200:
-            raise InputError(
-                f"radius is {self.radius}. Give one above 0 and up to 200, or leave it out."
-            )
-        for exponent, hidden in zip(self.exponents, self.hidden_degrees, strict=True):
-            if exponent is not None and not 1.5 <= exponent < np.inf:
-                raise InputError(f"exponent is {exponent}. Give 1.5 or more, or leave it out.")
-            if exponent is not None and hidden is not None:
-                raise InputError("An exponent sets the hidden degrees. Give only one of the two.")
 
     @property
     def fitting_temperature(self) -> float | None:
-        """A step at temperature 0 leaves the angles no slope to follow, so it is softened."""
         return None if self.temperature is None else max(self.temperature, COLDEST)
 
 
@@ -117,9 +91,9 @@ def _start_angles(start: AnyMap, graph: Graph, network: Network, copies: np.ndar
     return to_turns(nearest_known(network, theta))
 
 
-def _given_degrees(given: HiddenDegrees, labels: pd.Index) -> np.ndarray:
-    series, degrees = pd.Series(given, dtype=float), np.full(len(labels) + 1, np.nan)
-    degrees[find_labels(series.index, labels)] = series
+def _given_degrees(given: pd.Series, labels: pd.Index) -> np.ndarray:
+    degrees = np.full(len(labels) + 1, np.nan)
+    degrees[find_labels(given.index, labels)] = given
     usable = np.isfinite(degrees[:-1]) & (degrees[:-1] > 0)
     if not usable.all():
         bad = int(np.argmin(usable))

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field, PositiveFloat, model_validator
 
 from tasks.geometry.random_maps import random_sides
-from tasks.geometry.sampling import sample_graph
+from tasks.geometry.sampling import sample_links
 from tasks.geometry.sides import AnyMap, coordinates
 from tasks.graph.graph import Graph
 from tasks.options import Rate, key_error
@@ -54,7 +54,8 @@ class RandomHyperbolic(Generator):
 
     def graph_and_map(self, seed: int) -> tuple[Graph, AnyMap]:
         truth = self.true_map(seed)
-        return replace(sample_graph(truth, seed), attributes=coordinates(truth)), truth
+        graph = sample_links(truth, seed).graph(truth)
+        return replace(graph, attributes=coordinates(truth)), truth
 
 
 CHOICE = RandomHyperbolic

@@ -8,17 +8,15 @@ from pydantic import Field, PositiveFloat, model_validator
 
 from tasks.errors import InputError
 from tasks.graph.graph import Graph
-from tasks.graph.reading.read import GraphLike, read_graph
 from tasks.graph.transform import Transform
 from tasks.options import key_error
 
 
-def backbone_curve(graph: GraphLike) -> pd.DataFrame:
+def backbone_curve(graph: Graph) -> pd.DataFrame:
     """For each weight as `threshold`, the `link_share` and `node_share` at or above it.
 
     `chosen` marks the point furthest above the diagonal. Links of weight 0 count as absent.
     """
-    graph = read_graph(graph)
     weights = _weights(graph)
     heaviest = np.zeros(graph.node_count)
     for end in graph.links():
@@ -36,20 +34,6 @@ def backbone_curve(graph: GraphLike) -> pd.DataFrame:
     )
 
 
-def backbone(
-    graph: GraphLike,
-    *,
-    threshold: float | None = None,
-    share: float | None = None,
-) -> Graph:
-    """The links of weight `threshold` or more, or the heaviest `share` of them, ties included.
-
-    With neither, the threshold is the one that `backbone_curve` chooses. Every node stays.
-    """
-    graph = read_graph(graph)
-    return Backbone(threshold=threshold, share=share).apply(graph)
-
-
 class Backbone(Transform):
     threshold: PositiveFloat | None = None
     """The least weight kept. By default, the one that keeps most nodes with fewest links."""
@@ -64,6 +48,11 @@ class Backbone(Transform):
 
     def threshold_on(self, curve: pd.DataFrame) -> float:
         if self.threshold is not None:
+            if self.threshold > (heaviest := curve.threshold.max()):
+                raise InputError(
+                    f"The threshold {self.threshold:g} keeps no link: the heaviest weighs "
+                    f"{heaviest:g}. Lower it."
+                )
             return self.threshold
         allowed = curve.chosen if self.share is None else curve.link_share >= self.share - 1e-12
         return float(curve.threshold[allowed].max())

@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from pydantic import ValidationError
 from scipy.stats import kstest, spearmanr
 
 from tasks.errors import InputError
@@ -53,9 +52,7 @@ def test_the_seed_decides_the_graph():
     [{"temperature": 1}, {"exponent": 1}, {"mean_degree": 60}, {"nodes": 10**9}, {"nodes": 1}],
 )
 def test_impossible_requests_are_refused_at_once(options):
-    with pytest.raises(
-        ValidationError, match=next(iter(options)).replace("mean_degree", "too high")
-    ):
+    with pytest.raises(InputError, match=next(iter(options)).replace("mean_degree", "too high")):
         generate_graph(**{"nodes": 100} | options)
 
 

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tasks.errors import InputError
-from tasks.graph.graphml import write_graphml
+from tasks.graph.graphml import save_graphml
 from tasks.graph.reading.read import read_graph
 from tasks.table_files import write_table
 from tests.graph.reading.samples import links_of, saved
@@ -44,7 +44,7 @@ def test_labels_links_and_weights_survive_our_own_files(links, name):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, name)
         if name.endswith(".graphml"):
-            write_graphml(read_graph(table, directed=True, weight="weight"), path)
+            save_graphml(read_graph(table, directed=True, weight="weight"), path)
         else:
             write_table(table, path)
         assert links_of(read_graph(path, directed=True, weight="weight")) == links
@@ -62,7 +62,7 @@ def test_the_order_of_rows_changes_nothing(rows):
 def test_graphml_carries_coordinates_to_other_tools(tmp_path):
     graph = read_graph(nx.Graph([("a & b", "<c>"), ("<c>", "d")]))
     places = pd.DataFrame({"node": ["d", "a & b"], "x": [1.5, -2.0], "kind": ["<hub>", "leaf"]})
-    write_graphml(graph, tmp_path / "x.graphml", places)
+    save_graphml(graph, tmp_path / "x.graphml", places)
     network = nx.read_graphml(tmp_path / "x.graphml")
     assert dict(network.nodes(data=True)) == {
         "<c>": {}, "a & b": {"x": -2.0, "kind": "leaf"}, "d": {"x": 1.5, "kind": "<hub>"},
@@ -73,5 +73,5 @@ def test_graphml_carries_coordinates_to_other_tools(tmp_path):
 def test_graphml_refuses_what_xml_cannot_hold_and_keeps_the_old_file(tmp_path):
     path = saved(tmp_path, "old", "x.graphml")
     with pytest.raises(InputError, match="control character"):
-        write_graphml(read_graph(nx.Graph([("a\x1b", "b")])), path)
+        save_graphml(read_graph(nx.Graph([("a\x1b", "b")])), path)
     assert path.read_text() == "old"

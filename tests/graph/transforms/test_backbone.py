@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
+from tasks.analysis.backbone import backbone
 from tasks.errors import InputError
 from tasks.graph.graph import Graph
-from tasks.graph.transforms.backbone import backbone, backbone_curve
+from tasks.graph.transforms.backbone import backbone_curve
 
 
 def flows(seed, directed=True):
@@ -22,20 +23,20 @@ def test_the_curve_equals_deleting_links_one_weight_at_a_time(seed, directed):
     left = np.array([((weights >= w).sum(), len(np.unique(links[:, weights >= w]))) for w in steps])
     shares = left / left[0]
     assert backbone_curve(graph)[["link_share", "node_share"]].to_numpy() == pytest.approx(shares)
-    kept = backbone(graph)
+    kept = backbone(graph).graph
     assert kept.link_weights().min() == steps[np.argmax(shares[:, 1] - shares[:, 0])]
     assert (kept.node_count, kept.directed) == (31, directed)
 
 
 def test_a_threshold_or_a_share_overrides_the_curve():
     graph = Graph.from_links(6, [0] * 5, [1, 2, 3, 4, 5], weights=[1, 2, 3, 3, 5])
-    assert list(backbone(graph, threshold=2.5).link_weights()) == [3, 3, 5]
-    assert list(backbone(graph, share=0.2).link_weights()) == [5]
-    assert list(backbone(graph, share=0.4).link_weights()) == [3, 3, 5]
+    assert list(backbone(graph, threshold=2.5).graph.link_weights()) == [3, 3, 5]
+    assert list(backbone(graph, share=0.2).graph.link_weights()) == [5]
+    assert list(backbone(graph, share=0.4).graph.link_weights()) == [3, 3, 5]
 
 
 def test_equal_weights_keep_every_link():
-    assert backbone(Graph.from_links(3, [0, 1], [1, 2], weights=[2, 2])).link_count == 2
+    assert backbone(Graph.from_links(3, [0, 1], [1, 2], weights=[2, 2])).graph.link_count == 2
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,48 @@
+"""A network, and its map, in one GraphML file for Gephi and Cytoscape."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from tasks.errors import InputError
+from tasks.geometry.map_files import MapLike, graph_of_map, load_map, map_table
+from tasks.geometry.sides import AnyMap, ends, map_for_graph
+from tasks.graph.graphml import save_graphml
+from tasks.graph.reading.read import GraphLike, read_graph
+
+PICTURE_RADIUS = 1000.0
+
+
+def write_graphml(
+    graph: GraphLike,
+    path: str | Path,
+    network_map: MapLike | None = None,
+    *,
+    attributes: pd.DataFrame | None = None,
+) -> None:
+    """Replace `path` with the graph, its weights and its node attributes, as GraphML.
+
+    A map adds the columns of its `map_table`, and `x` and `y`, at which Gephi places the nodes;
+    a directed map is laid out by its outgoing side. `attributes` adds further columns, from a
+    DataFrame that has the labels in its column `node` or else in its index.
+    """
+    tables = []
+    if network_map is None:
+        graph = read_graph(graph)
+    else:
+        network_map = load_map(network_map)
+        graph = graph_of_map(graph, network_map)
+        tables.append(_laid_out(map_for_graph(network_map, graph)))
+    if isinstance(attributes, pd.DataFrame):
+        tables.append(attributes if "node" in attributes else attributes.reset_index(names="node"))
+    elif attributes is not None:
+        raise InputError(f"attributes is a {type(attributes).__name__}. Give a DataFrame.")
+    save_graphml(graph, path, *tables)
+
+
+def _laid_out(network_map: AnyMap) -> pd.DataFrame:
+    side = ends(network_map)[0]
+    r = side.r * (PICTURE_RADIUS / np.nanmax(side.r, initial=1.0))
+    table = map_table(network_map).drop(columns="map_format")
+    return table.assign(x=r * np.cos(side.theta), y=r * np.sin(side.theta))
