@@ -47,7 +47,6 @@ _HOMES = {
     "draw_spectrum": "tasks.figures.travel_time",
     "check_routes": "tasks.routing.check",
     "stream_routes": "tasks.routing.check",
-    "read_routes": "tasks.routing.sources",
     "links_in_routes": "tasks.routing.topology",
     "find_pathway": "tasks.pathways.pathway",
 }

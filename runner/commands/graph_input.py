@@ -92,10 +92,11 @@ class GraphFile:
         from tasks.graph.reading.read import read_with_account
 
         transform = replace(self, options=self.options | overrides).transform()
-        reading = read_with_account(self.source, **self.read_options(**overrides))
+        options = self.read_options(**overrides)
+        reading = read_with_account(self.source, transform=transform, **options)
         if reading.remarks:
             remark(f"{self.path.name}: {' '.join(reading.remarks)}")
-        return replace(reading, graph=transform.apply(reading.graph)) if transform else reading
+        return reading
 
 
 def _choose_transform(given: str) -> "Transform":

@@ -1,24 +1,22 @@
 """Checking BGP routes, and building a topology from them."""
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from runner.commands.console import SHOWN_ROWS, Out, Plot, Seed, deliver, printable, remark
+from runner.commands.console import Out, Plot, Seed, deliver, printable, remark
 from runner.commands.graph_input import GraphFile, reads_graph
 from runner.commands.overwriting import keeps_inputs
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from tasks.routing.check import RouteStream
-
 RouteFiles = Annotated[
     list[Path],
     typer.Argument(
-        help="Files or folders of AS paths, bgpdump -m text, MRT or RIPEstat JSON; - is stdin."
+        help="Files or folders of AS paths, bgpdump -m text, MRT or RIPEstat JSON; - is stdin. "
+        "Or paths in quotes, such as '3356 15169'."
     ),
 ]
 
@@ -48,13 +46,12 @@ def routes(
 ) -> None:
     """Check BGP routes against a topology, a RIB or a saved map of the Internet."""
     from tasks.routing.check import stream_routes
-    from tasks.routing.sample import Sample
+    from tasks.routing.sample import SAMPLE_ROWS
     from tasks.table_files import csv_text, write_tables
 
-    transformed = graph.options["transform"] is not None
     stream = stream_routes(
-        graph.read() if transformed else graph.source,
-        paths,
+        graph.source,
+        _files_or_paths(paths),
         map=map,
         baseline=baseline or None,
         false_alarms=false_alarms,
@@ -63,55 +60,41 @@ def routes(
         allow=allow,
         missing=missing,
         seed=seed,
+        transform=graph.transform(),
         **graph.read_options(),
     )
-    sample = Sample(SHOWN_ROWS)
-    tables = _with_remarks(stream)
-    if plot is not None or out is None:
-        tables = (sample.add(table) for table in tables)
     if out is None:
-        for _ in tables:
+        for _ in stream:
             pass
-        _show(sample.shown())
+        _show(stream.sample.shown())
     elif str(out) == "-":
-        for place, table in enumerate(tables):
+        for place, table in enumerate(stream):
             print(printable(csv_text(table, header=place == 0)), end="", flush=True)
     else:
-        write_tables(tables, out)
+        write_tables(stream, out)
     remark(str(stream.totals))
     count = stream.totals.verdicts.total()
-    if out is None and count > SHOWN_ROWS:
-        remark("Showing the worst route through each suspect hop; --out FILE.csv writes every row.")
+    if out is None and count > SAMPLE_ROWS:
+        remark("Showing alarms first, one route for each hop; --out FILE.csv writes every row.")
     elif out is not None and str(out) != "-":
         remark(f"Wrote {count:,} rows to {out}.")
     if plot is not None:
-        from tasks.figures.routes import sample_figure
         from tasks.figures.style import save_figure
 
-        save_figure(sample_figure(stream.judge.scorer, sample.extremes()), plot)
+        save_figure(stream.draw(), plot)
 
 
 @keeps_inputs
 def topology(paths: RouteFiles, out: Out = None) -> None:
     """List the AS links in a RIB or other routes: a topology for those who have no other."""
-    from tasks.routing.records import Tally
     from tasks.routing.topology import links_in_routes
 
-    tally = Tally()
-    links = links_in_routes(paths, tally)
-    for each in tally.remarks:
-        remark(each)
-    deliver(links, out)
+    deliver(links_in_routes(_files_or_paths(paths)), out)
 
 
-def _with_remarks(stream: "RouteStream") -> Iterator["pd.DataFrame"]:
-    remarks = stream.totals.remarks
-    for table in stream:
-        while remarks:
-            remark(remarks.pop(0))
-        yield table
-    for each in remarks:
-        remark(each)
+def _files_or_paths(arguments: list[Path]) -> list[Path | str]:
+    """Only with a space can an argument be an AS path; `20140523` is a file."""
+    return [str(each) if " " in str(each) else each for each in arguments]
 
 
 def _show(table: "pd.DataFrame") -> None:
@@ -120,7 +103,8 @@ def _show(table: "pd.DataFrame") -> None:
         return
     long = table["path"].str.len() > 48
     paths = table["path"].mask(long.to_numpy(), "..." + table["path"].str.slice(-45))
-    short = table[["path", "stretch", "score", "verdict"]].assign(path=paths.array)
+    prefix = ["prefix"] if (table["prefix"] != "").any() else []
+    short = table[[*prefix, "path", "stretch", "score", "verdict"]].assign(path=paths.array)
     lines = short.to_string(index=False, na_rep="", float_format="{:.2f}".format).splitlines()
     for line, reason in zip(lines, ["reason", *table["reason"]], strict=False):
         print(printable(f"{line}  {reason}".rstrip()))

@@ -4,12 +4,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from pandas.api.types import is_list_like
 
+from tasks.errors import InputError
 from tasks.graph.reading.text import Text, excerpt, read_bytes
 from tasks.routing.as_paths import AsPaths, as_number
 from tasks.routing.origins import Origins, parse_prefix
+from tasks.routing.records import path_text
 from tasks.routing.scoring import Scores
 
 
@@ -42,12 +46,15 @@ class AllowList:
         )
 
 
-def read_allow_list(source: str | Path | Iterable[str]) -> AllowList:
+def read_allow_list(source: str | Path | Iterable[Any]) -> AllowList:
     """A file or lines, each `AS`, a link `AS AS`, a longer path, or `PREFIX ORIGIN`."""
     if isinstance(source, str | Path):
         text = Text.of(str(source), read_bytes(source) + b"\n#")
+    elif isinstance(source, Iterable):
+        lines = [path_text(each) if is_list_like(each) else str(each) for each in source]
+        text = Text.of("The allow-list", "\n".join([*lines, "#"]).encode())
     else:
-        text = Text.of("The allow-list", "\n".join([*map(str, source), "#"]).encode())
+        raise InputError("Give the allow-list as a file, or as a list such as ['64500 64501'].")
     allowed = AllowList()
     for row in range(len(text)):
         words = text.line(row).partition("#")[0].translate(str.maketrans(',;|"', "    ")).split()

@@ -142,7 +142,7 @@ def blame(faults: np.ndarray, paths: AsPaths, hops: np.ndarray, message: str) ->
 
 def _segments(text: str) -> tuple[list[int], str, str]:
     """The hops, fault and note of a path that is more than plain numbers."""
-    text = re.sub(r"\s[ie?]$|\s#.*", "", text.strip().strip('"'))
+    text = re.sub(r"\s[iIeE?]$|\s#.*", "", text.strip().strip('"'))
     if re.fullmatch(r"\[[^\[\]]*\]", text):
         text = text[1:-1]  # A list as Python prints it; a confederation set never stands alone.
     hops: list[int] = []

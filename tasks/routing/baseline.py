@@ -48,7 +48,7 @@ def learn_baseline(scorer: Scorer, routes: RouteSource, false_alarms: float) -> 
         if not origins.owners:
             raise InputError(f"{shortage}. Give more, or a higher --false-alarms.")
         remark = f"{shortage}: only its origins are used, with the default threshold."
-        return Baseline(Thresholds(), origins, (*tally.remarks, remark))
+        return Baseline(Thresholds(), origins, (*tally.losses(), remark))
     remarks = [
         f"Thresholds are set for {100 * false_alarms:g}% false alarms on the baseline's "
         f"{len(clean):,} distinct paths."
@@ -59,4 +59,4 @@ def learn_baseline(scorer: Scorer, routes: RouteSource, false_alarms: float) -> 
             "may raise an alarm; a baseline from another day or collector allows for those."
         )
     thresholds = calibrate(np.asarray(clean["score"]), np.asarray(clean["length"]), false_alarms)
-    return Baseline(thresholds, origins, (*tally.remarks, *remarks))
+    return Baseline(thresholds, origins, (*tally.losses(), *remarks))

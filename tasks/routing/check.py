@@ -1,11 +1,10 @@
 """Checking BGP routes against a topology and its map."""
 
 import filecmp
-import logging
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -19,6 +18,8 @@ from tasks.routing.allow_list import AllowList, read_allow_list
 from tasks.routing.baseline import learn_baseline
 from tasks.routing.judge import Judge, Totals
 from tasks.routing.origins import read_origins
+from tasks.routing.records import log_remarks
+from tasks.routing.sample import Sample
 from tasks.routing.scoring import Scorer, checked_as_numbers, scorer_for
 from tasks.routing.sources import (
     STANDARD_INPUT,
@@ -30,34 +31,88 @@ from tasks.routing.sources import (
 from tasks.routing.thresholds import DEFAULT_THRESHOLD, Thresholds, fewest_paths
 from tasks.routing.topology import Topology, read_topology
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, repr=False)
 class RouteStream:
-    """Iterate once for tables of verdicts. `totals` and its remarks grow as routes are read."""
+    """Iterate once for tables of verdicts. `totals` and `sample` grow as routes are read."""
 
     judge: Judge
-    routes: RouteSource
+    batches: Iterator[pd.DataFrame]
     totals: Totals
+    sample: Sample = field(default_factory=Sample)
 
     def __iter__(self) -> Iterator[pd.DataFrame]:
-        for batch in route_batches(self.routes, self.totals):
-            yield self.judge.judge(batch, self.totals)
+        for batch in self.batches:
+            table = self.judge.judge(batch, self.totals)
+            self.sample.add(table)
+            yield table
+            self._voice_remarks()
         if self.judge.origins and not self.totals.origins_checked:
             self.totals.remarks.append(
                 "No origin was checked: no route carries a prefix whose origins are known."
             )
+        for name, count in self.totals.absent.most_common(1):
+            if 2 * count > self.totals.verdicts.total():
+                self.totals.remarks.append(
+                    f"Most routes are unscorable because {name} is not on the map. Add its links "
+                    "to the topology, or use one that has it."
+                )
+        self._voice_remarks()
+
+    def __repr__(self) -> str:
+        return f"<RouteStream, so far {self.totals}>"
+
+    def draw(self) -> "Figure":
+        """The most suspicious path so far and an ordinary one, against their geodesics."""
+        from tasks.figures.routes import sample_figure
+
+        if self.sample.first.empty:
+            raise InputError("No route has been read, so there is none to draw.")
+        return sample_figure(self.judge.scorer, self.sample.extremes())
+
+    def _voice_remarks(self) -> None:
+        log_remarks(self.totals.remarks)
+        self.totals.remarks.clear()
 
 
-def check_routes(topology: Any, routes: RouteSource, **options: Any) -> pd.DataFrame:
-    """One row per route: `path, stretch, score, verdict, reason` and more. See `stream_routes`.
+@dataclass(frozen=True, repr=False)
+class RouteCheck:
+    """Every route's verdict in `table`, and their count by verdict and reason in `totals`."""
 
-    >>> check_routes("20250901.as-rel2.txt.bz2", [[3356, 15169], [174, 64500, 15169]])
+    table: pd.DataFrame
+    totals: Totals
+    draw: Callable[[], "Figure"]
+
+    def __repr__(self) -> str:
+        return f"{self.totals}\nSee .table for every route, and .draw() for the worst."
+
+
+def check_routes(topology: Any, routes: RouteSource, **options: Any) -> RouteCheck:
+    """Flag forged links, leaks and wrong origins in BGP routes.
+
+    topology: anything that `read_graph` reads, with its options; a RIB; or a map alone. Give
+        CAIDA's file itself, since a `Graph` holds no relationships.
+    routes: files or folders of AS paths, bgpdump -m text, MRT or RIPEstat JSON; a list of paths;
+        or a DataFrame with the column `path` and perhaps `prefix`.
+    map: the topology's map, or its file. Otherwise the topology is embedded with `seed`, a share
+        `missing` of its links being unknown. The routes never enter the map.
+    baseline: clean routes, which set the thresholds and tell the origins of prefixes.
+    false_alarms: the share of the baseline's distinct paths to flag; 0.01 by default.
+    threshold: flag scores above this; 30 by default, without a baseline.
+    origins: a file or DataFrame of `prefix, origin`, or a dict. It overrules the baseline.
+    allow: a file or list of ASes, links, paths and "PREFIX ORIGIN" that raise no alarm.
+
+    The result has `totals`, `draw()` and `table`, with a row for each route: `path`, `stretch`,
+    `score` (higher is more suspicious), `verdict` (ok, suspicious, allowed or unscorable),
+    `reason`, the suspect `hop`, `threshold`, `prefix`, `time` (UTC), `file` and `record`.
+
+    >>> check_routes("as-22july06", [[7018, 701, 703, 80], [7018, 701, 703, 80, 64666]]).table
     """
     stream = stream_routes(topology, routes, **options)
-    table = pd.concat(stream, ignore_index=True)
-    if stream.totals.remarks:
-        logging.getLogger("geodesica").warning("%s", " ".join(stream.totals.remarks))
-    return table
+    return RouteCheck(pd.concat(stream, ignore_index=True), stream.totals, stream.draw)
 
 
 def stream_routes(
@@ -68,18 +123,16 @@ def stream_routes(
     baseline: RouteSource | None = None,
     false_alarms: float | None = None,
     threshold: float | None = None,
-    origins: str | Path | Mapping[str, Any] | None = None,
-    allow: str | Path | Iterable[str] | None = None,
+    origins: str | Path | pd.DataFrame | Mapping[str, Any] | None = None,
+    allow: str | Path | Iterable[Any] | None = None,
     missing: float = 0.0,
     seed: int = 0,
     **read_options: Any,
 ) -> RouteStream:
-    """Judge routes batch by batch, in constant memory.
+    """`check_routes` in constant memory, for a live feed or a large archive.
 
-    `topology` is anything that `read_graph` reads with `read_options`, a RIB, or a map alone.
-    Without `map` it is embedded, a share `missing` of its links being unknown; the routes never
-    enter the map. Clean `baseline` routes set the thresholds for `false_alarms` (1% unless given)
-    and tell the origins of prefixes; `origins` overrule them. `threshold` fixes one by hand.
+    It takes the same options. Iterate over the result for the table in batches; its `totals` and
+    `draw()` cover the routes read so far.
     """
     rate = 0.01 if false_alarms is None else false_alarms
     fewest_paths(rate)
@@ -104,7 +157,8 @@ def stream_routes(
             f"The threshold is the default, {DEFAULT_THRESHOLD:g}; --baseline CLEAN_PATHS "
             "calibrates it to your topology."
         )
-    return RouteStream(Judge(scorer, thresholds, tuple(tables), allowed), routes, totals)
+    judge = Judge(scorer, thresholds, tuple(tables), allowed)
+    return RouteStream(judge, route_batches(routes, totals), totals)
 
 
 def _scorer(
@@ -124,6 +178,10 @@ def _scorer(
         given = embed(topology.graph, missing=missing, seed=seed)
     elif isinstance(given, str | Path):
         given = load_map(given, topology.graph)
+    elif not isinstance(given, HyperbolicMap):
+        raise InputError(f"Give an undirected map or its file, not a {type(given).__name__}.")
+    if topology.relationships is None:
+        remarks += ("The topology states no relationships, so degrees stand in for them.",)
     scorer = scorer_for(topology, given)
     if not np.any(scorer.positions >= 0):
         raise InputError("The map places no AS of the topology. Check that they belong together.")

@@ -15,22 +15,29 @@ from tasks.routing.scoring import Scorer, Scores
 from tasks.routing.thresholds import Thresholds
 
 VERDICTS = ("ok", "suspicious", "allowed", "unscorable")
+_ABSENT = "not on the map"
 _COLUMNS = ["path", "stretch", "score", "verdict", "reason", "hop", "threshold"]
 
 
 @dataclass
 class Totals(Tally):
-    """Every record is in `verdicts` or in `pathless`; `reasons` splits the verdicts but ok."""
+    """Every record is in `verdicts` or in `pathless`; `reasons` splits the verdicts but ok.
+
+    `absent` counts the routes that each AS made unscorable by not being on the map.
+    """
 
     verdicts: Counter[str] = field(default_factory=Counter)
     reasons: Counter[tuple[str, str]] = field(default_factory=Counter)
     origins_checked: int = 0
+    absent: Counter[str] = field(default_factory=Counter)
 
     def add(self, table: pd.DataFrame) -> None:
         self.verdicts.update(table["verdict"].value_counts().to_dict())
         odd = table[table["verdict"] != "ok"]
         kinds = odd["reason"].str.replace("(?s):.*", "", regex=True)
         self.reasons.update(odd.groupby([odd["verdict"], kinds]).size().to_dict())
+        absent = odd["reason"][kinds == _ABSENT].str.removeprefix(f"{_ABSENT}: ")
+        self.absent.update(absent.value_counts().to_dict())
 
     def __str__(self) -> str:
         parts = []
@@ -43,7 +50,7 @@ class Totals(Tally):
             )
         parts += [f"{count:,} {kind}" for kind, count in self.pathless.items() if count]
         records = self.verdicts.total() + self.pathless.total()
-        return f"{records:,} records: {'; '.join(parts) or 'none'}."
+        return f"{records:,} record{'s' * (records != 1)}: {'; '.join(parts) or 'none'}."
 
 
 @dataclass(frozen=True)
@@ -123,5 +130,5 @@ def score_texts(scorer: Scorer, texts: pd.Series) -> tuple[Cleaned, Scores]:
     cleaned = clean_paths(texts, scorer.numbers)
     scores = scorer.score(cleaned.paths)
     faults = cleaned.faults.copy()
-    blame(faults, cleaned.paths, np.flatnonzero(scores.nodes < 0), "not on the map: AS{}")
+    blame(faults, cleaned.paths, np.flatnonzero(scores.nodes < 0), _ABSENT + ": AS{}")
     return replace(cleaned, faults=faults), scores

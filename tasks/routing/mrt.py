@@ -1,8 +1,8 @@
 """MRT archives (RFC 6396), decoded record by record by mrtparse."""
 
 import io
-import signal
 import struct
+import threading
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
@@ -15,7 +15,11 @@ from tasks.routing.records import DAMAGED, STATE_CHANGES, WITHDRAWALS, Tally, ro
 _HEADER = struct.Struct(">4xHHI")
 _BGP_TYPES = {12, 13, 16, 17}
 _OTHER_TYPES = {11, 32, 33, 48, 49}
+_ADD_PATH_SUBTYPES = {8, 9, 10, 11}
 _LONGEST_RECORD = 16 * 65535
+
+# mrtparse keeps the state of the record in hand in globals.
+_DECODING = threading.Lock()
 
 _AS_PATH, _AGGREGATOR, _REACHED, _UNREACHED, _AS4_PATH, _AS4_AGGREGATOR = 2, 7, 14, 15, 17, 18
 # A set, a sequence, and the same within a confederation, as bgpdump prints them.
@@ -68,17 +72,18 @@ def _whole_records(blocks: Iterator[bytes]) -> Iterator[list[bytes]]:
 
 @cache
 def _reader() -> Any:
-    # On import, mrtparse makes any broken pipe end the process, a notebook's too.
-    handler = signal.getsignal(signal.SIGPIPE)
-    from mrtparse import Reader
+    # On import, mrtparse would let any broken pipe end the process, or fail in a side thread.
+    from unittest.mock import patch
 
-    signal.signal(signal.SIGPIPE, handler)
+    with patch("signal.signal"):
+        from mrtparse import Reader
     return Reader
 
 
 def _decode(record: bytes) -> tuple[list[str], list[tuple[str, str, int]]]:
     """What the record holds without a path, and the path, prefix and time of each route."""
-    reader = next(_reader()(io.BytesIO(record)))
+    with _DECODING:
+        reader = next(_reader()(io.BytesIO(record)))
     if reader.err:
         return [DAMAGED], []
     data = reader.data
@@ -90,11 +95,19 @@ def _decode(record: bytes) -> tuple[list[str], list[tuple[str, str, int]]]:
         return [], [(_path(_attributes(entry)), prefix, time) for entry in entries]
     update = data.get("bgp_message", {})
     found = _attributes(update)
-    withdrawn = [each.get("withdrawn_routes", []) for each in (update, found.get(_UNREACHED, {}))]
+    withdrawn = [
+        *update.get("withdrawn_routes", []),
+        *found.get(_UNREACHED, {}).get("withdrawn_routes", []),
+    ]
     reached = [*update.get("nlri", []), *found.get(_REACHED, {}).get("nlri", [])]
+    # If a prefix repeats, mrtparse reads the list again as ADD-PATH, and so loses or invents some.
+    misread = not _ADD_PATH_SUBTYPES & data["subtype"].keys() and any(
+        "path_id" in each for each in [*withdrawn, *reached]
+    )
+    if misread:
+        return [DAMAGED], []
     path = _path(found)
-    routes = [(path, _prefix(each), time) for each in reached]
-    return [WITHDRAWALS] * sum(map(len, withdrawn)), routes
+    return [WITHDRAWALS] * len(withdrawn), [(path, _prefix(each), time) for each in reached]
 
 
 def _prefix(entry: dict) -> str:

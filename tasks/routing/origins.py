@@ -7,9 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeAlias
 
+import pandas as pd
+
 from tasks.errors import InputError
+from tasks.graph.reading.cells import Cells
 from tasks.graph.reading.column_names import words_of
-from tasks.graph.reading.table import read_cells
+from tasks.graph.reading.table import frame_cells, read_cells
 from tasks.graph.reading.text import excerpt
 from tasks.routing.as_paths import as_number
 
@@ -62,7 +65,7 @@ def prefix_text(prefix: Prefix) -> str:
 def wrong_origin(prefix: str, origin: int, tables: Iterable[Origins]) -> str | None:
     """Why the origin is wrong, "" if it is right, or None if no table covers the prefix."""
     parsed = parse_prefix(prefix)
-    for table in tables if parsed else ():
+    for table in tables:
         if parsed and (cover := table.covering(parsed)):
             if origin in table.owners[cover]:
                 return ""
@@ -74,15 +77,15 @@ def wrong_origin(prefix: str, origin: int, tables: Iterable[Origins]) -> str | N
     return None
 
 
-def read_origins(source: str | Path | Mapping[str, Any]) -> Origins:
+def read_origins(source: str | Path | pd.DataFrame | Mapping[str, Any]) -> Origins:
     """A table with a column of prefixes and one of origins, or `{prefix: origin or origins}`."""
     origins = Origins("the table of origins")
     if isinstance(source, Mapping):
         rows = [("The origins", prefix, owners) for prefix, owners in source.items()]
     else:
-        rows = _rows_of(source)
+        rows = _rows_of(_cells_of(source))
     for place, written, owners in rows:
-        prefix = parse_prefix(written)
+        prefix = parse_prefix(str(written))
         if prefix is None:
             raise InputError(f"{place}: {excerpt(written)} is not a prefix such as 192.0.2.0/24.")
         listed = owners if isinstance(owners, list | tuple | set) else [owners]
@@ -94,18 +97,26 @@ def read_origins(source: str | Path | Mapping[str, Any]) -> Origins:
     return origins
 
 
-def _rows_of(path: str | Path) -> list[tuple[str, str, Any]]:
-    cells = read_cells(path, header=None)
+def _cells_of(source: object) -> Cells:
+    if isinstance(source, pd.DataFrame):
+        return frame_cells("The origins", source)
+    if not isinstance(source, str | Path):
+        raise InputError("Give origins as a file, a DataFrame or {'192.0.2.0/24': 64500}.")
+    cells = read_cells(source, header=None)
     if not cells.has_header and not re.search(r"\d", "".join(cells.rows.iloc[0])):
-        cells = read_cells(path, header=True)
+        return read_cells(source, header=True)
+    return cells
+
+
+def _rows_of(cells: Cells) -> list[tuple[str, str, Any]]:
     rows = cells.rows.astype("str").fillna("")
     prefixes = [name for name in rows if rows[name].str.contains("/", regex=False).any()]
     others = [name for name in rows if name not in prefixes[:1]]
     named = [name for name in others if {"origin", "origins", "as", "asn"} & set(words_of(name))]
     if not prefixes or len(named or others) != 1:
         raise InputError(
-            f"{path} needs a column of prefixes and one of origins. Give it the header "
+            f"{cells.origin} needs a column of prefixes and one of origins. Give it the header "
             "prefix,origin and rows such as 192.0.2.0/24,64500."
         )
-    places = [f"{path}, {cells.unit} {line}" for line in rows.index]
+    places = [f"{cells.origin}, {cells.unit} {line}" for line in rows.index]
     return list(zip(places, rows[prefixes[0]], rows[(named or others)[0]], strict=True))

@@ -1,5 +1,6 @@
 """Routes in batches, whatever their format, and an account of the records that hold no path."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -21,6 +22,16 @@ class Tally:
 
     def cut_off(self, place: str) -> None:
         self.remarks.append(f"{place}: the file is cut off or damaged here; the rest is not read.")
+
+    def losses(self) -> list[str]:
+        """The remarks, with the damaged records, for a reader whose totals are not shown."""
+        damaged = self.pathless[DAMAGED]
+        return self.remarks + [f"Damaged records that were skipped: {damaged:,}."] * bool(damaged)
+
+
+def log_remarks(remarks: Iterable[str]) -> None:
+    for remark in remarks:
+        logging.getLogger("geodesica").warning("%s", remark)
 
 
 def route_batch(file: str, records: Any, paths: Any, prefixes: Any, seconds: Any) -> pd.DataFrame:

@@ -28,11 +28,6 @@ _PIPE_BYTES = 2**16
 _BATCH_ROWS = 2**16
 
 
-def read_routes(source: RouteSource) -> pd.DataFrame:
-    """Every route as a row of `path, prefix, time, file, record`."""
-    return pd.concat(route_batches(source, Tally()), ignore_index=True)
-
-
 def route_batches(source: RouteSource, tally: Tally) -> Iterator[pd.DataFrame]:
     """The routes in order, a bounded number at a time; at least one batch, which may be empty."""
     yield route_batch("", [], [], [], [])
@@ -42,6 +37,11 @@ def route_batches(source: RouteSource, tally: Tally) -> Iterator[pd.DataFrame]:
         prefixes = source["prefix"].fillna("") if "prefix" in source else [""] * len(source)
         yield from _given_batches(zip(source["path"], prefixes, strict=True))
         return
+    if not isinstance(source, os.PathLike | Iterable):
+        raise InputError(
+            f"Cannot read routes from a {type(source).__name__}. Give a file name, a list of "
+            "paths such as [[3356, 15169]], or a DataFrame with the column 'path'."
+        )
     items = iter([source] if isinstance(source, str | os.PathLike) else source)
     for first in items:
         if not _is_file_name(first):
@@ -79,7 +79,8 @@ def holds_routes(path: str | Path) -> bool:
 
 def _is_file_name(item: object) -> bool:
     if isinstance(item, str):
-        return not re.fullmatch(r"(AS|[\d\s{},()\[\]])*", item) or Path(item[:255]).is_file()
+        like_a_path = re.fullmatch(r"(AS|[\d\s{},()\[\]])*", item)
+        return not like_a_path or (item != "" and Path(item[:255]).exists())
     return isinstance(item, os.PathLike)
 
 

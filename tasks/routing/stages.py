@@ -14,7 +14,7 @@ from tasks.protocol.graph_source import FileGraph, GraphSource, graph_stage
 from tasks.protocol.input_file import InputFile
 from tasks.protocol.stages import Stage, stage
 from tasks.protocol.study import StudyOptions
-from tasks.routing.records import Tally
+from tasks.routing.records import Tally, log_remarks
 from tasks.routing.sources import route_batches
 from tasks.routing.topology import Topology, read_topology
 
@@ -28,7 +28,7 @@ RouteFiles = Annotated[
 def topology_stages(source: GraphSource, missing: float, case: StudyOptions) -> tuple[Stage, ...]:
     """The whole topology, the one that lacks a share of its links, and the latter's map."""
     links = source.rough_links()
-    if isinstance(source, FileGraph) and source.transform is None:
+    if isinstance(source, FileGraph):
         whole = stage(load_topology, file=source.model_copy(update={"label": None}))
     else:
         whole = stage(bare_topology, graph=graph_stage(source, case))
@@ -43,8 +43,10 @@ def routes_stage(files: tuple[InputFile, ...], *, prefixes: bool) -> Stage:
 
 
 def load_topology(file: FileGraph) -> Topology:
-    given = file.model_fields_set & ReadOptions.model_fields.keys()
-    return read_topology(file.local(), **{name: getattr(file, name) for name in given})[0]
+    given = file.model_fields_set & {*ReadOptions.model_fields, "transform"}
+    topology, remarks = read_topology(file.local(), **{name: getattr(file, name) for name in given})
+    log_remarks(remarks)
+    return topology
 
 
 def bare_topology(graph: Graph) -> Topology:
@@ -63,6 +65,8 @@ def map_topology(topology: Topology, missing: float, seed: int) -> HyperbolicMap
 def load_routes(files: list[InputFile], prefixes: bool) -> pd.DataFrame:
     """The distinct paths or, with `prefixes`, the distinct routes."""
     columns = ["path", "prefix"] if prefixes else ["path"]
-    batches = route_batches([file.local() for file in files], Tally())
+    tally = Tally()
+    batches = route_batches([file.local() for file in files], tally)
     distinct = pd.concat(batch[columns].drop_duplicates() for batch in batches).drop_duplicates()
+    log_remarks(tally.losses())
     return distinct.sort_values(columns, ignore_index=True)

@@ -8,7 +8,7 @@ import numpy as np
 from tasks.errors import InputError
 
 DEFAULT_THRESHOLD = 30.0
-"""For want of a baseline: the score that 1 to 2% of real paths pass on a CAIDA topology."""
+"""For want of a baseline: a score that few real paths pass on a CAIDA topology."""
 
 # Attacks lengthen paths, so the same rate at every length would throw evidence away.
 _MOST_TIMES_THE_RATE = 3

@@ -9,13 +9,15 @@ import pandas as pd
 
 from tasks.errors import InputError
 from tasks.graph.graph import Graph, find_labels
+from tasks.graph.reading.aliases import rename
 from tasks.graph.reading.build import NOT_USED, build_graph
 from tasks.graph.reading.column_names import fold
+from tasks.graph.reading.filters import filter_rows
 from tasks.graph.reading.listing import Listing
 from tasks.graph.reading.options import ReadOptions
-from tasks.graph.reading.read import list_links
+from tasks.graph.reading.read import list_links, read_graph
 from tasks.routing.as_paths import clean_paths
-from tasks.routing.records import Tally
+from tasks.routing.records import Tally, log_remarks
 from tasks.routing.sources import RouteSource, holds_routes, route_batches
 
 # What the next AS is to this one.
@@ -47,7 +49,9 @@ class Topology:
         return stated.reindex(links, fill_value=UNKNOWN).to_numpy(np.int8)
 
 
-def read_topology(source: Any, **options: Any) -> tuple[Topology, tuple[str, ...]]:
+def read_topology(
+    source: Any, *, transform: Any = None, **options: Any
+) -> tuple[Topology, tuple[str, ...]]:
     """Anything that `read_graph` reads, or a RIB as MRT or bgpdump text; and remarks on it."""
     if isinstance(source, Topology):
         return source, ()
@@ -55,30 +59,40 @@ def read_topology(source: Any, **options: Any) -> tuple[Topology, tuple[str, ...
     if chosen.directed or chosen.weight or (isinstance(source, Graph) and source.directed):
         raise InputError("AS links have no direction or weight here. Read the graph without them.")
     if isinstance(source, Graph):
-        return Topology(source), ()
+        return Topology(read_graph(source, transform=transform, **options)), ()
+    tally = Tally()
     if isinstance(source, str | Path) and holds_routes(source):
-        tally = Tally()
-        source = links_in_routes(source, tally)
-        return read_topology(source, **options)[0], tuple(tally.remarks)
+        source = distinct_links(source, tally)
     listing = list_links(source, chosen)
     reading = build_graph(listing, chosen)
     remarks = [each for each in reading.remarks if not each.startswith(NOT_USED)]
-    relationships = _relationships(listing)
+    relationships = _relationships(listing, chosen)
     if relationships is None and len(remarks) < len(reading.remarks):
         remarks.append("The topology's direction or weights are not used; routes need neither.")
-    return Topology(reading.graph, relationships), tuple(remarks)
+    graph = read_graph(reading.graph, transform=transform)
+    return Topology(graph, relationships), (*tally.losses(), *remarks)
 
 
-def links_in_routes(routes: RouteSource, tally: Tally | None = None) -> pd.DataFrame:
-    """The distinct links, `source, target`, between public ASes adjacent in sound paths."""
+def links_in_routes(routes: RouteSource) -> pd.DataFrame:
+    """The AS links in a RIB or other routes, as a topology for those who have no other.
+
+    `routes` are as for `check_routes`. There is a row `source, target` for each distinct pair of
+    public ASes that are adjacent in a path with no loop or other fault.
+    """
+    tally = Tally()
+    links = distinct_links(routes, tally)
+    log_remarks(tally.losses())
+    return links
+
+
+def distinct_links(routes: RouteSource, tally: Tally) -> pd.DataFrame:
     keys = np.zeros(0, np.uint64)
-    for batch in route_batches(routes, tally or Tally()):
+    for batch in route_batches(routes, tally):
         cleaned = clean_paths(batch["path"].drop_duplicates())
         paths = cleaned.paths.take(np.flatnonzero(cleaned.faults == ""))
         hops = paths.links()
-        low, high = np.sort([paths.numbers[hops], paths.numbers[hops + 1]], axis=0).astype(
-            np.uint64
-        )
+        numbers = paths.numbers.astype(np.uint64)
+        low, high = np.sort([numbers[hops], numbers[hops + 1]], axis=0)
         keys = pd.unique(np.concatenate([keys, low << 32 | high]))
     if not len(keys):
         raise InputError("No route has two public ASes, so there are no links. Give a full RIB.")
@@ -86,15 +100,19 @@ def links_in_routes(routes: RouteSource, tally: Tally | None = None) -> pd.DataF
     return pd.DataFrame({"source": keys >> 32, "target": keys & 0xFFFFFFFF}).astype("str")
 
 
-def _relationships(listing: Listing) -> pd.DataFrame | None:
+def _relationships(listing: Listing, options: ReadOptions) -> pd.DataFrame | None:
     rows = listing.cells.rows
     names = [name for name in rows if fold(name) in ("rel", "relationship")]
     if not names or listing.nodes is not None:
         return None
-    codes = listing.cells.numbers(names[0])
     # In CAIDA's files -1 marks a provider first. SNAP's also use 1, and there -1 is a customer.
-    provides = 1 if (codes == 1).any() else -1
-    first, second = (rows[end] for end in listing.ends)
+    provides = 1 if (listing.cells.numbers(names[0]) == 1).any() else -1
+    kept = filter_rows(listing.cells, options.where)
+    codes = kept.numbers(names[0])
+    ends = pd.Index(pd.concat([kept.rows[end] for end in listing.ends]))
+    if options.aliases is not None:
+        ends = rename(ends, options.aliases.local(), options.alias_columns)[0]
+    first, second = pd.Series(ends[: len(codes)]), pd.Series(ends[len(codes) :])
     turned = codes == -provides
     table = {"first": first.mask(turned, second), "second": second.mask(turned, first)}
     known = pd.DataFrame(table).assign(peers=codes == 0)[np.isin(codes, (-1, 0, 1))]

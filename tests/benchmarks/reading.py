@@ -11,7 +11,6 @@ import resource
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +20,7 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from tasks.graph.reading.read import read_with_account
+from tests.benchmarks.timing import timed
 
 
 def with_pandas(path):
@@ -71,8 +71,6 @@ def main(links):
 
 if __name__ == "__main__":
     if sys.argv[1:2] == ["--child"]:
-        start = time.process_time()
-        count = globals()[sys.argv[2]](sys.argv[3])
-        print(count, time.process_time() - start, peak_gigabytes())
+        print(*timed(globals()[sys.argv[2]], sys.argv[3]), peak_gigabytes())
     else:
         main(int(sys.argv[1]) if sys.argv[1:] else 10_000_000)

@@ -1,4 +1,4 @@
-"""Scoring AS paths against a numpy loop, and memory on ten times a full RIB.
+"""Scoring AS paths against a numpy loop, memory on ten times a full RIB, and default alarms.
 
 python -m tests.benchmarks.routes
 
@@ -9,7 +9,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
@@ -19,27 +18,38 @@ from tasks.geometry.map_files import save_map
 from tasks.routing.check import stream_routes
 from tasks.routing.judge import score_texts
 from tasks.routing.scoring import scorer_for
-from tasks.routing.sources import read_routes
+from tasks.routing.thresholds import DEFAULT_THRESHOLD
 from tasks.routing.topology import read_topology
 from tasks.table_files import write_tables
-from tests.benchmarks.mds import timed
 from tests.benchmarks.reading import peak_gigabytes
+from tests.benchmarks.timing import timed
+from tests.routing.internet import read_routes
 from tests.routing.oracle import score_of, stretch_of
 
 DATA = Path(os.environ["GEODESICA_DATA"])
 TOPOLOGY = DATA / "internet/20161101.as-rel.txt.bz2"
 RIB = DATA / "bgp/routeviews.route-views.jinx.ribs.1401487200.bz2"
+UPDATES = ["routeviews.route-views.jinx.updates.1427846400.bz2", "ris.rrc06.updates.1427846400.gz"]
+
+
+def default_alarms(scorer, texts, name):
+    cleaned, scores = score_texts(scorer, texts.drop_duplicates())
+    sound = (cleaned.faults == "") & ~cleaned.paths.texts().duplicated().to_numpy()
+    share = np.mean(scores.score[sound] > DEFAULT_THRESHOLD)
+    print(f"The default threshold flags {share:.1%} of {sound.sum():,} distinct paths in {name}")
 
 
 def compare(scorer, texts, name):
     cleaned = score_texts(scorer, texts)[0]
     paths = cleaned.paths.take(np.flatnonzero(cleaned.faults == ""))
-    scores, ours = timed(lambda: scorer.score(paths), 7)
+    scores, ours = timed(scorer.score, paths, repeats=7)
     chosen = np.random.default_rng(1).choice(len(paths), 3000, replace=False)
     nodes = [scorer.nodes(paths[path]) for path in chosen]
     graph, relations = scorer.topology.graph, scorer.relations
-    both, loop = timed(lambda: [score_of(graph, relations, scorer.map, each) for each in nodes], 2)
-    _, short_loop = timed(lambda: [stretch_of(scorer.map, each) for each in nodes], 2)
+    both, loop = timed(
+        lambda: [score_of(graph, relations, scorer.map, each) for each in nodes], repeats=2
+    )
+    _, short_loop = timed(lambda: [stretch_of(scorer.map, each) for each in nodes], repeats=2)
     np.testing.assert_allclose(both, np.column_stack([scores.stretch, scores.score])[chosen], 1e-6)
     ours, loop, short_loop = ours / len(paths), loop / len(nodes), short_loop / len(nodes)
     print(
@@ -51,17 +61,19 @@ def compare(scorer, texts, name):
 
 def check_file(routes, map_file):
     stream = stream_routes(TOPOLOGY, routes, map=map_file)
-    start = time.process_time()
-    write_tables(stream, Path(map_file).with_name("verdicts.parquet"))
-    count, seconds = stream.totals.verdicts.total(), time.process_time() - start
+    _, seconds = timed(write_tables, stream, Path(map_file).with_name("verdicts.parquet"))
+    count = stream.totals.verdicts.total()
     print(f"{count:,} routes, from text to Parquet: {seconds:.1f} s, {peak_gigabytes():.2f} GB")
 
 
 def main():
     topology = read_topology(TOPOLOGY)[0]
     scorer = scorer_for(topology, embed(topology.graph))
-    routes, seconds = timed(lambda: read_routes(RIB), 1)
+    routes, seconds = timed(read_routes, RIB)
     print(f"{len(routes):,} routes from MRT in {seconds:.1f} s")
+    default_alarms(scorer, routes["path"], RIB.name)
+    for name in UPDATES:
+        default_alarms(scorer, read_routes(DATA / "bgp" / name)["path"], name)
     compare(scorer, routes["path"], "routes")
     compare(scorer, routes["path"].drop_duplicates(), "distinct paths")
     text = "".join(

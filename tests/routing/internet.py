@@ -10,6 +10,8 @@ import pandas as pd
 
 from tasks.geometry.maps import HyperbolicMap
 from tasks.graph.reading.read import read_graph
+from tasks.routing.records import Tally
+from tasks.routing.sources import route_batches
 from tasks.routing.topology import Topology
 
 CORES, REGIONS, STUBS = range(1, 4), range(10, 22), range(100, 340)
@@ -52,7 +54,11 @@ def clean_routes(count, seed=0):
     return [nx.shortest_path(network, *pair) for pair in ends]
 
 
-def mrt_update(segments, *, withdraw=False, as4_path=None):
+def read_routes(source):
+    return pd.concat(route_batches(source, Tally()), ignore_index=True)
+
+
+def mrt_update(segments, *, withdraw=False, as4_path=None, more_prefixes=b""):
     """A BGP4MP record for 192.0.2.0/24; a segment is (1 for a set or 2 for a sequence, numbers).
 
     With `as4_path` it comes from a router that knows only 16-bit numbers.
@@ -67,7 +73,7 @@ def mrt_update(segments, *, withdraw=False, as4_path=None):
     prefix, width = bytes([24, 192, 0, 2]), "H" if as4_path else "I"
     attributes = bytes([64, 1, 1, 0, 64, 3, 4, 192, 0, 2, 1]) + attribute(64, 2, segments, width)
     attributes += attribute(192, 17, as4_path, "I") if as4_path else b""
-    body = struct.pack(">HH", 0, len(attributes)) + attributes + prefix
+    body = struct.pack(">HH", 0, len(attributes)) + attributes + prefix + more_prefixes
     if withdraw:
         body = struct.pack(">H", len(prefix)) + prefix + struct.pack(">H", 0)
     message = b"\xff" * 16 + struct.pack(">HB", 19 + len(body), 2) + body

@@ -8,6 +8,7 @@ import pytest
 from tasks.errors import InputError
 from tasks.geometry.map_files import save_map
 from tasks.routing.check import check_routes
+from tasks.routing.topology import links_in_routes
 from tests.graph.reading.samples import saved
 from tests.routing.internet import caida_text, clean_routes, mrt_update, small_internet
 
@@ -18,7 +19,7 @@ def check(routes, **options):
     topology, network_map = small_internet()
     if "baseline" not in options:
         options.setdefault("threshold", 15)
-    return check_routes(topology, routes, map=network_map, **options)
+    return check_routes(topology, routes, map=network_map, **options).table
 
 
 def announced(*routes):
@@ -46,6 +47,7 @@ def test_an_unknown_as_or_a_loop_hides_no_alarm():
     ("allow", "verdicts"),
     [
         (["AS330 AS181  # a new customer"], ["allowed", "suspicious", "suspicious"]),
+        ([[330, 181]], ["allowed", "suspicious", "suspicious"]),
         (["120"], ["suspicious", "allowed", "suspicious"]),
         (["120", "181,330"], ["allowed"] * 3),
         ([LEAK], ["suspicious", "allowed", "suspicious"]),
@@ -96,6 +98,8 @@ def test_a_table_of_one_origin(tmp_path, text):
         ({"false_alarms": 0.1}, "--baseline"),
         ({"origins": {"192.0.2.0/33": 7}}, "not a prefix"),
         ({"allow": ["1 2", "my friends"]}, "line 2: cannot allow"),
+        ({"allow": 7}, "as a list"),
+        ({"origins": 7}, "as a file"),
         ({"directed": True}, "no direction"),
     ],
 )
@@ -156,7 +160,7 @@ def test_a_rib_gives_a_topology_but_is_never_judged_against_itself(cli, files, t
         for hop in range(len(path) - 1)
     }
     paths = saved(tmp_path, "10 1 2\n", "paths.txt")
-    assert "1 records: 1 ok." in cli("routes", rib, paths, "--map", files[1]).err
+    assert "1 record: 1 ok." in cli("routes", rib, paths, "--map", files[1]).err
     assert "cannot also be judged" in cli("routes", rib, copy).err
     assert "cannot also set thresholds" in cli("routes", rib, paths, "--baseline", copy).err
 
@@ -164,3 +168,33 @@ def test_a_rib_gives_a_topology_but_is_never_judged_against_itself(cli, files, t
 def test_a_graph_of_other_things_than_ases_is_refused(cli, tmp_path):
     outcome = cli("routes", saved(tmp_path, "a b\n"), saved(tmp_path, "1 2\n", "paths.txt"))
     assert "must be AS numbers" in outcome.err
+
+
+def test_the_result_counts_and_draws():
+    topology, network_map = small_internet()
+    result = check_routes(topology, [CLEAN, FORGED], map=network_map, threshold=15)
+    assert repr(result).startswith("2 records: 1 ok; 1 suspicious (1 unseen link).")
+    assert result.draw().axes[1].get_title().startswith("Suspicious")
+    with pytest.raises(InputError, match="routes from a int"):
+        check(7)
+
+
+def test_a_wrong_origin_is_shown_above_higher_scores(cli, files, tmp_path):
+    routes = saved(tmp_path, f"{FORGED}\n" * 30 + "192.0.2.0/24 10 102\n")
+    origins = saved(tmp_path, "192.0.2.0/24 100\n", "origins.txt")
+    shown = cli("routes", files[0], routes, "--map", files[1], "--origins", origins).out
+    assert shown.splitlines()[1].split()[:3] == ["192.0.2.0/24", "10", "102"]
+
+
+def test_a_path_as_an_argument(cli, files):
+    assert "1 suspicious" in cli("routes", files[0], FORGED, "--map", files[1]).err
+
+
+def test_an_observer_that_the_map_lacks_is_named(caplog):
+    check([f"999 {CLEAN}", "999 10 100", CLEAN])
+    assert "because AS999 is not on the map" in caplog.text
+
+
+def test_links_from_a_cut_off_rib_come_with_a_remark(tmp_path, caplog):
+    assert len(links_in_routes(saved(tmp_path, (mrt_update([(2, [7, 8])]) * 2)[:-3]))) == 1
+    assert "cut off" in caplog.text

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from tasks.graph.transform import Transform
 from tasks.routing.as_paths import AsPaths, clean_paths
 from tasks.routing.scoring import scorer_for
 from tasks.routing.signals import detection, signals_of
@@ -86,3 +87,15 @@ def test_a_tied_signal_gets_its_whole_share_of_false_alarms():
     clean = np.repeat([0.0, 1.0], [96, 4])
     assert detection(clean, clean, 0.01) == pytest.approx(0.01)
     assert detection(clean, np.array([1.0, 2.0]), 0.01) == pytest.approx((0.25 + 1) / 2)
+
+
+def test_relationships_follow_aliases_filters_and_transforms(tmp_path):
+    class Unchanged(Transform):
+        def apply(self, graph):
+            return graph
+
+    (tmp_path / "rel.csv").write_text("source,target,rel,year\n1,2,0,2005\n1,2,-1,2006\n")
+    (tmp_path / "new.csv").write_text("old,new\n2,5\n")
+    options = {"aliases": tmp_path / "new.csv", "where": "year=2006", "transform": Unchanged()}
+    topology = read_topology(tmp_path / "rel.csv", **options)[0]
+    assert topology.relations().tolist() == [CUSTOMER, PROVIDER]

@@ -6,16 +6,18 @@ import random
 import shutil
 import signal
 import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tasks.errors import InputError
-from tasks.routing import sources
+from tasks.routing import mrt, sources
 from tasks.routing.as_paths import clean_paths
 from tasks.routing.records import Tally
-from tasks.routing.sources import read_routes, route_batches
+from tasks.routing.sources import route_batches
 from tests.graph.reading.samples import saved
-from tests.routing.internet import mrt_update
+from tests.routing.internet import mrt_update, read_routes
 
 PATHS = ["7 7 4199999999", "7 8 {9,10}"]
 ROUTE = "BGP4MP|1400000000|A|192.0.2.1|7|192.0.2.0/24|{}|IGP|192.0.2.1|0|0||NAG||\n"
@@ -67,6 +69,19 @@ def test_sets_keep_their_order_and_confederations_are_marked(tmp_path):
     assert paths == ["(5 4) [3,2] 7 8 {10,9}"]
     assert clean_paths(paths).paths[0].tolist() == [7, 8]
     assert signal.getsignal(signal.SIGPIPE) == signal.SIG_IGN
+
+
+def test_mrt_is_read_in_a_side_thread_too(tmp_path, monkeypatch):
+    monkeypatch.delitem(sys.modules, "mrtparse", raising=False)
+    mrt._reader.cache_clear()
+    with ThreadPoolExecutor(1) as pool:
+        assert pool.submit(read, saved(tmp_path, FILES["mrt"])).result()[0] == PATHS
+
+
+def test_an_update_that_repeats_a_prefix_is_counted_and_not_misread(tmp_path):
+    more = bytes([24, 192, 0, 2, 24, 198, 51, 100, 24, 203, 0, 113])
+    paths, tally = read(saved(tmp_path, mrt_update([(2, [7, 8])], more_prefixes=more)))
+    assert (paths, +tally.pathless) == ([], {"damaged records": 1})
 
 
 def test_plain_paths_keep_their_lines(tmp_path):

@@ -47,7 +47,7 @@ def build_graph(listing: Listing, options: ReadOptions) -> Reading:
     keep = proper & links.answered() if options.mutual else proper
     links = links.keep(keep)
     if options.weight:
-        weights = link_weights(cells, listing.ends, options.weight, keep)
+        weights = link_weights(replace(listing, cells=cells), options.weight, keep)
         links = replace(links, weights=weights)
         remarks += zero_flows(options.weight, weights)
     merged = links.arcs() if options.directed else links

@@ -14,6 +14,7 @@ from tasks.graph.reading.labels import index_of
 from tasks.graph.reading.listing import Listing
 from tasks.graph.reading.objects import object_listing
 from tasks.graph.reading.options import ReadOptions
+from tasks.graph.transform import choose_transform
 
 # A `Graph`, or anything that `read_graph` reads.
 GraphLike: TypeAlias = Any
@@ -36,15 +37,19 @@ def read_graph(source: GraphLike, **options: Any) -> Graph:
     aliases, alias_columns: a file that renames nodes, and its columns of old and new names.
     node_names: the node attribute that names the nodes.
     format, separator, header: how to read a file that is ambiguous; the error gives the choices.
+    transform: a change made after reading, as its name or {"name": NAME, OPTION: VALUE}.
+
+    Messages spell these options as the command line does: `--no-header` is `header=False`.
 
     >>> read_graph("trade.csv", directed=True, weight="flow", where=["year=2006", "flow>0"])
     """
     if isinstance(source, Graph):
+        transform = options.pop("transform", None)
         changes = ReadOptions(**options).model_dump(exclude_defaults=True)
         settled = {"directed"} if source.weights is None else {"directed", "weight"}
         if unusable := changes.keys() - settled:
             raise InputError(f"A Graph is already read: give {min(unusable)!r} with its source.")
-        return source
+        return source if transform is None else choose_transform(transform).apply(source)
     reading = read_with_account(source, **options)
     if reading.remarks:
         name = f"{source}: " if isinstance(source, str | os.PathLike) else ""
@@ -52,10 +57,12 @@ def read_graph(source: GraphLike, **options: Any) -> Graph:
     return reading.graph
 
 
-def read_with_account(source: Any, **options: Any) -> Reading:
+def read_with_account(source: Any, *, transform: Any = None, **options: Any) -> Reading:
     """As `read_graph`, with an account of how the source was understood, and nothing logged."""
     chosen = ReadOptions(**options)
-    return build_graph(list_links(source, chosen), chosen)
+    change = None if transform is None else choose_transform(transform)
+    reading = build_graph(list_links(source, chosen), chosen)
+    return replace(reading, graph=change.apply(reading.graph)) if change else reading
 
 
 def list_links(source: Any, options: ReadOptions) -> Listing:

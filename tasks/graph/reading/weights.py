@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from tasks.errors import InputError
+from tasks.errors import InputError, suggestion
 from tasks.graph.reading.cells import Cells, looks_numeric
 from tasks.graph.reading.column_names import fold, is_value_name, words_of
-from tasks.graph.reading.listing import TWO_WAY
+from tasks.graph.reading.listing import TWO_WAY, Listing
 from tasks.graph.reading.options import Condition
 from tasks.graph.reading.text import excerpt
 
@@ -19,8 +19,9 @@ _SAMPLE_ROWS = 1000
 _MOST_NAMED = 3
 
 
-def link_weights(cells: Cells, ends: tuple[str, str], wanted: str, keep: np.ndarray) -> np.ndarray:
+def link_weights(listing: Listing, wanted: str, keep: np.ndarray) -> np.ndarray:
     """The weights of the rows that `keep` selects: finite, and zero or more."""
+    cells, ends = listing.cells, listing.ends
     others = [name for name in cells.rows.columns if name not in (*ends, TWO_WAY)]
     if not others:
         raise InputError(
@@ -28,6 +29,11 @@ def link_weights(cells: Cells, ends: tuple[str, str], wanted: str, keep: np.ndar
             "links. Leave out --weight to count each link as one step."
         )
     only_one = fold(wanted) == "weight" and not cells.has_header and len(others) == 1
+    if not (only_one or wanted.isdecimal() or fold(wanted) in map(fold, cells.rows.columns)):
+        sample = cells.rows[others].head(_SAMPLE_ROWS)
+        numeric = [name for name in others if looks_numeric(sample[name])]
+        advice = suggestion(wanted, numeric) if numeric else "It has no column of numbers."
+        raise InputError(f"{cells.origin} has no column {wanted!r}. {advice}")
     name = others[0] if only_one else cells.name_of(wanted)
     if name in ends:
         raise InputError(
@@ -41,10 +47,13 @@ def link_weights(cells: Cells, ends: tuple[str, str], wanted: str, keep: np.ndar
         row = int(np.argmax(wrong))
         value = cells.rows[name].astype("str").fillna("").iloc[row]
         found = f"is {excerpt(value)}" if value else "is missing"
+        link = [cells.rows[end].iloc[row] for end in ends]
+        link = link if listing.nodes is None else listing.nodes.index[link].tolist()
         raise cells.error(
             row,
-            f"the weight in column {name!r} {found}, but must be a finite number, 0 or more. "
-            f"Correct it, or leave such rows out with --where '{name}>=0'.",
+            f"the weight in column {name!r} {found} from {excerpt(link[0])} to {excerpt(link[1])}, "
+            "but must be a finite number, 0 or more. Correct it, or leave such rows out with "
+            f"--where '{name}>=0'.",
         )
     return weights
 
