@@ -1,18 +1,12 @@
 """Travel-time maps and the embeddability test."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from runner.commands.console import Out, Plot, Seed, deliver, remark, show
 from runner.commands.graph_input import GraphFile, reads_graph
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from tasks.graph.graph import Graph
-    from tasks.mds.travel_time import TravelTimeMap
 
 Hops = Annotated[
     bool,
@@ -39,20 +33,25 @@ def mds(
     plot: Plot = None,
 ) -> None:
     """Draw a travel-time map: straight lines as long as shortest paths, as far as can be."""
-    from tasks.mds.coordinates_file import with_coordinates
     from tasks.mds.travel_time import travel_time_map
 
-    network, weight = _read(graph, hops)
-    if coordinates is not None:
-        network = with_coordinates(network, coordinates)
-    result = travel_time_map(network, dim=dim, method=method, landmarks=landmarks, seed=seed)
-    _describe(result, weight)
+    result = travel_time_map(
+        graph.source,
+        dim=dim,
+        method=method,
+        landmarks=landmarks,
+        coordinates=coordinates,
+        hops=hops,
+        seed=seed,
+        transform=graph.transform(),
+        **graph.read_options(),
+    )
+    remark(str(result))
     deliver(result.table(), out)
     if plot is not None:
         from tasks.figures.style import save_figure
-        from tasks.figures.travel_time import draw_travel_time_map
 
-        save_figure(draw_travel_time_map(result), plot)
+        save_figure(result.draw(), plot)
 
 
 @reads_graph
@@ -70,60 +69,26 @@ def embeddable(
     """Test whether shortest-path distances fit exactly in a Euclidean space."""
     from tasks.mds.embeddability import embeddability
 
-    network, weight = _read(graph, hops)
-    result = embeddability(network, tolerance=tolerance, sample=sample, seed=seed)
-    remark(f"Tested the distances in {weight or 'hops'}.")
-    _name_left_out(result.left_out)
+    result = embeddability(
+        graph.source,
+        tolerance=tolerance,
+        sample=sample,
+        hops=hops,
+        seed=seed,
+        transform=graph.transform(),
+        **graph.read_options(),
+    )
+    remark(result.metric.summary())
     print(result.verdict)
     if len(result.witness):
-        print(f"No {len(result.witness)} points have the distances of these nodes:")
+        print(f"The distances among these {len(result.witness)} nodes already rule it out:")
         show(result.witness.reset_index(names="node", allow_duplicates=True))
     if out is not None:
-        deliver(result.spectrum_table(), out)
+        deliver(result.table(), out)
     if plot is not None:
         from tasks.figures.style import save_figure
-        from tasks.figures.travel_time import draw_spectrum
 
-        save_figure(draw_spectrum(result), plot)
-
-
-def _read(graph: GraphFile, hops: bool) -> tuple["Graph", str | None]:
-    from tasks.mds.lengths import read_with_lengths
-
-    transform = graph.transform()
-    reading, weight = read_with_lengths(graph.source, hops=hops, **graph.read_options())
-    if weight and not graph.options["weight"]:
-        remark(f"Taking {weight!r} for the links' lengths; --weight NAME or --hops changes that.")
-    if reading.remarks:
-        remark(f"{graph.path.name}: {' '.join(reading.remarks)}")
-    network = transform.apply(reading.graph) if transform else reading.graph
-    return network, None if network.weights is None else weight
-
-
-def _describe(result: "TravelTimeMap", weight: str | None) -> None:
-    metric, quality = result.metric, result.quality
-    remark(f"Mapped {metric.size:,} nodes by their distances in {weight or 'hops'}.")
-    _name_left_out(result.left_out)
-    if metric.closed.any():
-        remark(f"No route passes through the {metric.closed.sum():,} zone centroids.")
-    if metric.graph.directed:
-        remark(
-            f"{result.asymmetry.one_way_links:.1%} of links are one-way. The ways there and back "
-            f"differ by {result.asymmetry.mean:.1%}; the map shows their mean."
-        )
-    if result.layout.curvature:
-        remark(f"Curvature {result.layout.curvature:.4g}: distances on this map are hyperbolic.")
-    exact = quality.sources == metric.size
-    remark(
-        f"Stress {quality.stress:.4f}, strain {quality.strain:.4f}, distortion "
-        f"{quality.distortion:.4f}, over {'all pairs' if exact else f'{quality.sources} sources'}."
-    )
-
-
-def _name_left_out(nodes: "pd.Index") -> None:
-    if len(nodes):
-        some = ", ".join(map(str, nodes[:5])) + ", ..." * (len(nodes) > 5)
-        remark(f"Left out {len(nodes):,} nodes outside the largest component: {some}")
+        save_figure(result.draw(), plot)
 
 
 COMMANDS = [mds, embeddable]

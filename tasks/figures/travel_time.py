@@ -11,26 +11,17 @@ from matplotlib.figure import Figure
 from mpl_toolkits.mplot3d.art3d import Line3DCollection
 
 from tasks.figures.style import PALETTE, new_figure, styled
-from tasks.mds.embeddability import Embeddability
 from tasks.mds.geography import facing
-from tasks.mds.travel_time import TravelTimeMap
 
 _MOST_LINKS, _MOST_NAMED = 60_000, 40
+_EIGENVALUES_SHOWN = 12
 _VIEWS = ((25, -60), (8, 0), (8, -45))
 
 
-def draw_travel_time_map(result: TravelTimeMap) -> Figure:
-    """The ground beside the map, each node's distortion, a Shepard plot, and 3D views if any."""
-    return map_figure(result.table_with_ground(), result.links(), result.sample_pairs())
-
-
-def draw_spectrum(result: Embeddability) -> Figure:
-    """The largest and the most negative eigenvalues of the Gram matrix."""
-    return spectrum_figure({"": result.spectrum_table()})
-
-
 @styled()
-def map_figure(nodes: pd.DataFrame, links: pd.DataFrame, pairs: pd.DataFrame) -> Figure:
+def map_figure(
+    nodes: pd.DataFrame, links: pd.DataFrame, pairs: pd.DataFrame, lengths: str
+) -> Figure:
     axes_of_map = nodes.filter(regex=r"^x\d+$").dropna(axis="columns").to_numpy()
     points = np.pad(axes_of_map, ((0, 0), (0, max(2 - axes_of_map.shape[1], 0))))
     ends = _ends(nodes, links)
@@ -45,7 +36,7 @@ def map_figure(nodes: pd.DataFrame, links: pd.DataFrame, pairs: pd.DataFrame) ->
     if grounded:
         _draw_network(free.pop(0), ground, ends, colours, "On the ground")
     curved = "curvature" in nodes and nodes["curvature"].notna().any()
-    title = "Hyperbolic map" if curved else "Travel-time map"
+    title = f"{'Hyperbolic map' if curved else 'Map'} by {lengths}"
     title += f": 2 of {points.shape[1]} axes" * solid
     _draw_network(free[0], turned[:, :2], ends, colours, title)
     if len(nodes) <= _MOST_NAMED:
@@ -53,7 +44,7 @@ def map_figure(nodes: pd.DataFrame, links: pd.DataFrame, pairs: pd.DataFrame) ->
             free[0].annotate(str(name)[:24], point, (4, 4), textcoords="offset points", fontsize=8)
     del free[0]
     _draw_distortion(free.pop(0), base, nodes["distortion"].to_numpy())
-    _draw_shepard(free.pop(0), pairs)
+    _draw_shepard(free.pop(0), pairs, lengths)
     for flat, view in zip(free, _VIEWS, strict=False):
         place = flat.get_subplotspec()
         flat.remove()
@@ -62,13 +53,13 @@ def map_figure(nodes: pd.DataFrame, links: pd.DataFrame, pairs: pd.DataFrame) ->
 
 
 @styled()
-def spectrum_figure(spectra: dict[str, pd.DataFrame], shown: int = 12) -> Figure:
+def spectrum_figure(spectra: dict[str, pd.DataFrame]) -> Figure:
     columns = min(len(spectra), 3)
     figure, panels = new_figure(-(-len(spectra) // columns), columns, panel=(4.2, 2.9))
     for axes, (name, spectrum) in zip(panels, spectra.items(), strict=False):
         share = 100 * spectrum["share"].to_numpy()
         for values, colour, label in ((share, 0, "positive"), (-share[::-1], 1, "negative")):
-            leading = np.maximum(values[:shown], 0) * (-1) ** colour
+            leading = np.maximum(values[:_EIGENVALUES_SHOWN], 0) * (-1) ** colour
             total = np.maximum(values, 0).sum()
             rank = np.arange(1, len(leading) + 1)
             axes.bar(rank, leading, color=PALETTE[colour], label=f"{label}: {total:.1f}% in all")
@@ -136,12 +127,14 @@ def _draw_distortion(axes: Axes, points: np.ndarray, distortion: np.ndarray) -> 
     _frame(axes, "Where distances are distorted")
 
 
-def _draw_shepard(axes: Axes, pairs: pd.DataFrame) -> None:
+def _draw_shepard(axes: Axes, pairs: pd.DataFrame, lengths: str) -> None:
     x, y = pairs["distance"], pairs["map_distance"]
     size = 4 if pairs["source"].nunique() > _MOST_NAMED else 24
     axes.scatter(x, y, s=size, alpha=0.25, linewidths=0, rasterized=True)
     axes.axline((0, 0), slope=1, color="black", linewidth=0.8)
-    axes.set(title="Shepard plot", xlabel="Shortest-path distance", ylabel="Distance on the map")
+    axes.set(
+        title="Shepard plot", xlabel=f"Shortest path ({lengths})", ylabel="Distance on the map"
+    )
 
 
 def _draw_solid(

@@ -1,4 +1,4 @@
-"""Ground coordinates from a file of their own, such as a TNTP node file."""
+"""Ground coordinates from a table of their own, such as a TNTP node file."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -7,38 +7,44 @@ import numpy as np
 import pandas as pd
 
 from tasks.errors import InputError
-from tasks.graph.graph import Graph
-from tasks.graph.reading.table import read_table
+from tasks.graph.graph import find_labels
+from tasks.graph.reading.column_names import words_of
+from tasks.graph.reading.table import frame_cells, read_cells
+from tasks.mds.geography import ground_names
+from tasks.mds.metric import PathMetric
 
-_NAMES = {"x": ("x", "lon", "lng", "long", "longitude"), "y": ("y", "lat", "latitude")}
+_NODE_WORDS = {"node", "id", "osmid"}
 
 
-def with_coordinates(graph: Graph, path: str | Path) -> Graph:
-    """The graph with the attributes `x` and `y` from a table whose first column names the nodes.
-
-    They are the columns so named (or `longitude` and `latitude`), or else the second and third.
-    """
-    table = read_table(path, header=None)
-    if table.shape[1] < 3:
-        raise InputError(f"{path} needs three columns: node, x and y.")
-    table = table.apply(lambda column: column.str.rstrip(";")).drop_duplicates()
-    nodes = pd.Index(table.iloc[:, 0])
+def with_coordinates(metric: PathMetric, table: str | Path | pd.DataFrame) -> PathMetric:
+    """Each node with `x` and `y`, from columns so named, or else in the order node, x, y."""
+    if isinstance(table, pd.DataFrame):
+        cells = frame_cells("The coordinates", table)
+    elif isinstance(table, str | Path):
+        cells = read_cells(table, header=None)
+    else:
+        raise InputError(f"coordinates must be a file or a DataFrame, not {type(table).__name__}.")
+    names = list(cells.rows)
+    if len(names) < 3:
+        raise InputError(f"{cells.origin} needs three columns: node, x and y.")
+    axes = ground_names(names) or names[1:3]
+    others = [name for name in names if name not in axes]
+    node = next((name for name in others if _NODE_WORDS & set(words_of(name))), others[0])
+    # A TNTP row ends in a semicolon.
+    text = cells.rows[[node, *axes]].apply(lambda column: column.astype("str").str.rstrip(";"))
+    cells = replace(cells, rows=text.drop_duplicates())
+    nodes = pd.Index(cells.rows[node])
     if nodes.has_duplicates:
         row = int(nodes.duplicated().argmax())
-        raise InputError(f"{path}, line {table.index[row]}: node {nodes[row]!r} has two places.")
-    rows = nodes.get_indexer(graph.labels.astype("str"))
-    lacking = (rows < 0) & (graph.undirected().degrees > 0)
-    if lacking.any():
+        raise cells.error(row, f"node {nodes[row]!r} has two places. Keep one.")
+    graph = metric.graph
+    rows = find_labels(map(str, graph.labels), nodes)
+    if (lacking := rows < 0).any():
         raise InputError(
-            f"{path} has no row for node {graph.labels[lacking][0]!r} "
-            f"({lacking.sum():,} linked nodes have none). Give the file that goes with the network."
+            f"{cells.origin} has no row for node {graph.labels[lacking].tolist()[0]!r} in column "
+            f"{node!r} ({lacking.sum():,} nodes have none). Give the table of this network."
         )
-    attributes = dict(graph.attributes)
-    for place, (axis, names) in enumerate(_NAMES.items(), 1):
-        column = next((name for name in table if name.casefold() in names), table.columns[place])
-        values = pd.to_numeric(table[column], errors="coerce")
-        if not np.isfinite(values).all():
-            line = values.index[~np.isfinite(values)][0]
-            raise InputError(f"{path}, line {line}: {table[column][line]!r} is not a coordinate.")
-        attributes[axis] = np.where(rows >= 0, values.to_numpy(float)[rows], np.nan)
-    return replace(graph, attributes=attributes)
+    x, y = (cells.numbers(axis)[rows] for axis in axes)
+    if (unplaced := ~np.isfinite(x + y)).any():
+        raise cells.error(rows[unplaced].min(), "a coordinate is missing. Fill it in.")
+    return replace(metric, graph=replace(graph, attributes={"x": x, "y": y}))

@@ -2,11 +2,11 @@
 
 import numpy as np
 from scipy.optimize import Bounds, minimize
-from scipy.sparse import csgraph
 
 from tasks.mds.hyperbolic_stress import stress_and_slopes
 from tasks.mds.layout import Layout
 from tasks.mds.metric import PathMetric
+from tasks.mds.walk import tree_walk
 
 # Bounds on the longest distance in radii of curvature. The lower is flat to about 1e-6. A tree
 # would run past any upper bound; past this one, doubles no longer tell near points apart.
@@ -44,9 +44,7 @@ def hyperbolic_layout(
 
 def _fanned_tree(metric: PathMetric, flat: np.ndarray, centre: int) -> np.ndarray:
     """Each branch in its own wedge. Descent cannot untangle branches that a flat map crosses."""
-    tree = csgraph.breadth_first_tree(metric.graph.to_scipy(), centre)
-    turn = np.argsort(csgraph.depth_first_order(tree, centre, return_predecessors=False))
-    angle = 2 * np.pi * turn / metric.size
+    angle = 2 * np.pi * tree_walk(metric.graph, centre) / metric.size
     points = 0.1 * flat
     circle = np.column_stack([np.cos(angle), np.sin(angle)])[:, : flat.shape[1]]
     points[:, :2] = circle * metric.rows(np.array([centre])).T

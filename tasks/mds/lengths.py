@@ -1,77 +1,107 @@
-"""Reading a network with its lengths, so that a forgotten option does not turn them into hops."""
+"""What a link's length is. Links are never counted, nor a strength taken, on a guess."""
 
 import logging
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from tasks.errors import InputError
 from tasks.graph.graph import Graph
-from tasks.graph.reading.build import Reading, build_graph
-from tasks.graph.reading.cells import looks_numeric
+from tasks.graph.reading.build import build_graph
+from tasks.graph.reading.cells import COMMA_NUMBER, NUMBER
 from tasks.graph.reading.column_names import words_of
 from tasks.graph.reading.listing import TWO_WAY, Listing
 from tasks.graph.reading.options import ReadOptions
-from tasks.graph.reading.read import list_links
+from tasks.graph.reading.read import GraphLike, list_links, read_graph
+from tasks.graph.transform import choose_transform
+from tasks.mds.metric import PathMetric, path_metric
 
-# The words that name a length, the most fitting kind first.
-_KINDS = (
-    {"time", "traveltime", "duration", "seconds", "minutes", "hours"},
-    {"length", "distance", "dist", "km", "miles", "metres", "meters", "cost"},
-    {"weight", "weights", "w"},
-)
+_TIMES = {"time", "traveltime", "seconds", "minutes", "mins", "hours"}
+_DISTANCES = {"length", "distance", "dist", "cost", "km", "miles", "metres", "meters"}
+# Any other word may turn the meaning around, as in `contact_time` or `km_per_hour`.
+_QUALIFIERS = {
+    "travel", "free", "flow", "drive", "driving", "walk", "walking", "road", "link", "edge",
+    "in", "s", "sec", "min", "h", "m", "mi", "ft",
+}  # fmt: skip
+_DOUBTFUL = _TIMES | _DISTANCES | {"duration", "weight"}
+_IDENTIFIERS = {"id", "osmid", "key", "index", "unnamed", "year", "timestamp", "relationship"}
+_EARLIEST_UNIX_TIME = 5e8
 _SAMPLE_ROWS = 1000
-_UNIX_TIMES = (5e8, 3e9)
+
+_log = logging.getLogger("geodesica")
 
 
-def with_lengths(source: Any) -> Graph:
-    """A `Graph` as it is, or anything else that `read_graph` takes, read with its lengths."""
+def read_metric(
+    source: GraphLike, *, hops: bool = False, transform: Any = None, **reading: Any
+) -> PathMetric:
+    """The distances in a network, which is read with the options of `read_graph`."""
     if isinstance(source, Graph):
-        return source
-    reading, _ = read_with_lengths(source)
-    if reading.remarks:
-        logging.getLogger("geodesica").warning(" ".join(reading.remarks))
-    return reading.graph
-
-
-def read_with_lengths(
-    source: Any, *, hops: bool = False, **options: Any
-) -> tuple[Reading, str | None]:
-    """The network and the name of its weight: the one given, or else the source's own."""
-    chosen = ReadOptions(**{"repeats": "min", **options})
-    if hops and chosen.weight:
-        raise InputError(f"Give --hops or --weight {chosen.weight}, not both.")
-    listing = list_links(source, chosen)
-    if not hops and not chosen.weight:
-        chosen = chosen.model_copy(update={"weight": _length_column(listing)})
-    return build_graph(listing, chosen), chosen.weight
-
-
-def _length_column(listing: Listing) -> str | None:
-    cells = listing.cells
-    sample = cells.rows.head(_SAMPLE_ROWS).drop(columns=[*listing.ends, TWO_WAY], errors="ignore")
-    numbers = sample.astype("str").apply(pd.to_numeric, errors="coerce")
-    # One number is enough: a stray word among lengths must be an error, and not a way to hops.
-    numeric = [
-        name for name in sample if numbers[name].notna().any() or looks_numeric(sample[name])
-    ]
-    unnamed = not cells.has_header and sample.shape[1] == len(numeric) == 1
-    for words in _KINDS:
-        fitting = [name for name in numeric if words & set(words_of(name))]
-        if len(fitting) > 1:
+        graph, lengths = read_graph(source, **reading), "weight"
+        if graph.weights is None and not hops:
             raise InputError(
-                f"{cells.origin} has several lengths: {', '.join(map(repr, fitting))}. "
-                "Choose one with --weight NAME, or count links with --hops."
+                "This Graph has no weights, though its source may have had lengths. Give the "
+                "source itself, or read it with weight='NAME', or count links with hops=True."
             )
-        if fitting:
-            break
     else:
-        if not unnamed:
-            return None
-    name = (fitting or numeric)[0]
-    if (not fitting or words_of(name) == ["time"]) and numbers[name].between(*_UNIX_TIMES).all():
-        raise InputError(
-            f"{cells.origin}: column {name!r} may hold dates, as Unix times, or lengths. "
-            f"Take it with --weight {name}, or count links with --hops."
-        )
-    return name if fitting else "weight"
+        graph, lengths = _read(source, hops, ReadOptions(**{"repeats": "min", **reading}))
+    if transform is not None:
+        graph = choose_transform(transform).apply(graph)
+    return path_metric(replace(graph, weights=None) if hops else graph, lengths)
+
+
+def _read(source: GraphLike, hops: bool, options: ReadOptions) -> tuple[Graph, str]:
+    listing = list_links(source, options)
+    origin = listing.cells.origin
+    if not hops and not options.weight and (own := _own_lengths(listing)):
+        _log.warning("%s: Taking %r as the links' lengths; --weight NAME changes it.", origin, own)
+        options = options.model_copy(update={"weight": own})
+    reading = build_graph(listing, options)
+    if reading.remarks:
+        _log.warning("%s: %s", origin, " ".join(reading.remarks))
+    return reading.graph, options.weight or ""
+
+
+def _own_lengths(listing: Listing) -> str | None:
+    """The column that plainly holds times or else distances; None if no column could."""
+    cells = listing.cells
+    rows = cells.rows.iloc[:: len(cells.rows) // _SAMPLE_ROWS + 1]
+    texts = {
+        name: column.dropna().astype("str").loc[lambda text: text != ""]
+        for name, column in rows.items()
+        if name not in (*listing.ends, TWO_WAY)
+    }
+    if listing.format == "DIMACS" and listing.directed and "weight" in texts:
+        return "weight"  # The shortest-path format defines it as a length.
+    named = _named_as(_TIMES, texts) or _named_as(_DISTANCES, texts)
+    if len(named) == 1 and not _may_be_dates(named[0], texts[named[0]]):
+        return named[0]
+    if cells.has_header:
+        texts.pop("1", None)  # pandas and R leave their column of row numbers unnamed.
+    doubtful = [name for name, text in texts.items() if _may_be_lengths(name, text)]
+    if not named and not doubtful:
+        return None
+    choices = list(dict.fromkeys(named + doubtful))
+    raise InputError(
+        f"{cells.origin} does not say how long its links are: it has "
+        f"column{'s' * (len(choices) > 1)} {', '.join(map(repr, choices[:8]))}. Name a length "
+        f"or a travel time with --weight {choices[0]!r}. For strengths, flows or dates, count "
+        "links with --hops. In Python and campaigns, the options are `weight` and `hops`."
+    )
+
+
+def _named_as(kind: set[str], texts: dict[str, pd.Series]) -> list[str]:
+    plain = _TIMES | _DISTANCES | _QUALIFIERS
+    return [name for name in texts if kind & (words := set(words_of(name))) and words <= plain]
+
+
+def _may_be_dates(name: str, text: pd.Series) -> bool:
+    numbers = pd.to_numeric(text.str.replace(",", "."), errors="coerce")
+    return words_of(name) == ["time"] and not (numbers < _EARLIEST_UNIX_TIME).any()
+
+
+def _may_be_lengths(name: str, text: pd.Series) -> bool:
+    words = set(words_of(name))
+    if words & _IDENTIFIERS or text.isin(["1", "1.0", "True"]).all():
+        return False
+    return bool(words & _DOUBTFUL) or text.str.fullmatch(f"{NUMBER}|{COMMA_NUMBER}").mean() >= 0.5

@@ -3,7 +3,7 @@
 from typing import Annotated, Literal, get_args
 
 import numpy as np
-from pydantic import Field
+from pydantic import BeforeValidator, Field, PositiveInt
 
 from tasks.errors import InputError
 from tasks.mds.classical import classical_points
@@ -12,17 +12,25 @@ from tasks.mds.landmark import landmark_points
 from tasks.mds.layout import Layout
 from tasks.mds.metric import PathMetric
 from tasks.mds.stress import majorise
-from tasks.options import known_name
+from tasks.options import Options, known_name
 from tasks.randomness import stream
 
 Method = Literal["classical", "landmark", "stress", "hyperbolic"]
 
-MOST_DIMENSIONS = 1000
-Dimensions = Annotated[int, Field(ge=1, le=MOST_DIMENSIONS)]
+Dimensions = Annotated[int, Field(ge=1, le=1000)]
 MOST_CLASSICAL_NODES = 20_000
 MOST_DISTANCES = MOST_CLASSICAL_NODES**2
 ALL_PAIRS_UP_TO = {"classical": np.inf, "landmark": 0, "stress": 5000, "hyperbolic": 400}
 _USUAL_LANDMARKS = 200
+
+
+class LayoutOptions(Options):
+    method: Annotated[
+        Method, BeforeValidator(lambda name: known_name(name, get_args(Method), "method"))
+    ] = "stress"
+    dim: Dimensions = 2
+    landmarks: PositiveInt | None = None
+    """Fit to the distances from this many nodes; by default, as suits the size."""
 
 
 def fit_layout(
@@ -33,7 +41,6 @@ def fit_layout(
     seed: int = 0,
 ) -> Layout:
     """Lay the metric out. Without `landmarks`, small networks are fitted over all their pairs."""
-    method = known_name(method, get_args(Method), "method")
     count = _source_count(metric.size, method, dim, landmarks)
     rng = stream(seed, "landmarks")
     sources = metric.spread_nodes(count, rng)
@@ -69,8 +76,6 @@ def _unfolded(
 
 
 def _source_count(size: int, method: str, dim: int, landmarks: int | None) -> int:
-    if not 1 <= dim <= MOST_DIMENSIONS:
-        raise InputError(f"dim must be from 1 to {MOST_DIMENSIONS}, not {dim}.")
     if method == "classical":
         if landmarks is not None:
             raise InputError("The method 'classical' has no landmarks. Use the method 'landmark'.")

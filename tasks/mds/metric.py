@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csgraph
+import pandas as pd
 
 from tasks.arrays import freeze_fields
 from tasks.errors import InputError
 from tasks.graph.graph import Graph
 from tasks.mds.search import all_distances, distances_from
+from tasks.mds.walk import tree_walk
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +26,10 @@ class PathMetric:
     """Zone centroids: a route may start or end at one, but never pass through."""
     nodes: np.ndarray
     """Each node's position in the whole network."""
+    left_out: pd.Index
+    """The labels of the other nodes."""
+    lengths: str
+    """What the distances add up: the name of the weights, or `hops`."""
 
     def __post_init__(self) -> None:
         freeze_fields(self)
@@ -32,6 +37,20 @@ class PathMetric:
     @property
     def size(self) -> int:
         return len(self.nodes)
+
+    def summary(self) -> str:
+        """Which distances these are, in words."""
+        mean = ", as the mean of there and back" * self.graph.directed
+        lines = [f"Distances among {self.size:,} nodes, in {self.lengths}{mean}."]
+        if count := len(self.left_out):
+            some = ", ".join(map(str, self.left_out[:5])) + ", ..." * (count > 5)
+            lines.append(
+                f"Left out {count:,} node{'s' * (count > 1)} with no route to the largest "
+                f"component{' or none back' * self.graph.directed}: {some}"
+            )
+        if self.closed.any():
+            lines.append(f"No route passes through the {self.closed.sum():,} zone centroids.")
+        return "\n".join(lines)
 
     def outward(self, sources: np.ndarray) -> np.ndarray:
         return distances_from(self.graph, self.closed, sources)
@@ -64,14 +83,12 @@ class PathMetric:
         """
         if count >= self.size:
             return np.arange(self.size)
-        root = int(rng.integers(self.size))
-        tree = csgraph.breadth_first_tree(self.graph.to_scipy(), root)
-        walk = csgraph.depth_first_order(tree, root, return_predecessors=False)
+        walk = np.argsort(tree_walk(self.graph, int(rng.integers(self.size))))
         edges = np.arange(count + 1) * self.size // count
-        return np.sort(walk[rng.integers(edges[:-1], edges[1:])]).astype(np.int64)
+        return np.sort(walk[rng.integers(edges[:-1], edges[1:])])
 
 
-def path_metric(graph: Graph) -> PathMetric:
+def path_metric(graph: Graph, lengths: str = "weight") -> PathMetric:
     """The metric of the largest component; strongly connected, if the graph is directed.
 
     Centroids (the node attribute `centroid`) join no components, and are kept if they have a
@@ -97,7 +114,14 @@ def path_metric(graph: Graph) -> PathMetric:
     kept = graph if keep.all() else _with_side_roads(graph, closed, keep).subgraph(nodes)
     if kept.weights is not None:
         _check_unit(kept.weights.max())
-    return PathMetric(kept, kept.reversed() if kept.directed else None, closed[nodes], nodes)
+    return PathMetric(
+        graph=kept,
+        backward=kept.reversed() if kept.directed else None,
+        closed=closed[nodes],
+        nodes=nodes,
+        left_out=graph.labels[~keep],
+        lengths="hops" if graph.weights is None else lengths,
+    )
 
 
 def _with_side_roads(graph: Graph, closed: np.ndarray, keep: np.ndarray) -> Graph:

@@ -3,35 +3,51 @@
 import numpy as np
 import pandas as pd
 
-from tasks.graph.graph import Graph
+from tasks.graph.reading.options import ReadOptions
 from tasks.mds.coordinates_file import with_coordinates
-from tasks.mds.embeddability import Embeddability
 from tasks.mds.layout import Layout
-from tasks.mds.metric import PathMetric, path_metric
-from tasks.mds.travel_time import TravelTimeMap, describe_layout
-from tasks.protocol.graph_source import GraphSource, graph_stage
+from tasks.mds.lengths import read_metric
+from tasks.mds.metric import PathMetric, asymmetry, path_metric
+from tasks.mds.quality import measure
+from tasks.mds.spectrum import gram_test
+from tasks.mds.tables import figure_tables
+from tasks.protocol.graph_source import FileGraph, GraphOption, graph_stage
 from tasks.protocol.input_file import InputFile
 from tasks.protocol.stages import Rows, Stage, stage
 from tasks.protocol.study import StudyOptions
 from tasks.randomness import stream
 
 
-def metric_stage(
-    source: GraphSource, case: StudyOptions, coordinates: InputFile | None = None
-) -> Stage:
-    graph = graph_stage(source, case)
-    if coordinates is not None:
-        graph = stage(located, graph=graph, file=coordinates)
-    return stage(path_metric, graph=graph).hold()
+class MetricStudy(StudyOptions):
+    graph: GraphOption
+    hops: bool = False
+    """Count links, even if the file has times, lengths or weights."""
+
+    @property
+    def search_seconds(self) -> float:
+        """About what one search of the whole graph takes."""
+        return self.graph.rough_links() * 3e-8
+
+    def metric_stage(self, coordinates: InputFile | None = None) -> Stage:
+        if isinstance(self.graph, FileGraph):
+            file = self.graph.model_copy(update={"label": None})
+            metric = stage(file_metric, file=file, hops=self.hops)
+        else:
+            metric = stage(path_metric, graph=graph_stage(self.graph, self))
+        links = self.graph.rough_links()
+        metric = metric.costing(seconds=links * 1e-6, memory=links * 150)
+        if coordinates is not None:
+            metric = stage(located, metric=metric, file=coordinates)
+        return metric.hold()
 
 
-def search_seconds(source: GraphSource) -> float:
-    """About what one search of the whole graph takes."""
-    return source.rough_links() * 3e-8
+def file_metric(file: FileGraph, hops: bool) -> PathMetric:
+    given = file.model_fields_set & {"transform", *ReadOptions.model_fields}
+    return read_metric(file.local(), hops=hops, **{name: getattr(file, name) for name in given})
 
 
-def located(graph: Graph, file: InputFile) -> Graph:
-    return with_coordinates(graph, file.local())
+def located(metric: PathMetric, file: InputFile) -> PathMetric:
+    return with_coordinates(metric, file.local())
 
 
 def errors_from_source(item: int, metric: PathMetric, layout: Layout, seed: int) -> Rows:
@@ -55,42 +71,47 @@ def overall_stress(errors: pd.DataFrame) -> float:
     return float(np.sqrt(errors["squared_error"].sum() / errors["squared_distance"].sum()))
 
 
-def described(metric: PathMetric, layout: Layout, seed: int) -> TravelTimeMap:
-    return describe_layout(metric, layout, pd.Index([]), seed)
-
-
-def map_table(result: TravelTimeMap, part: str) -> Rows:
-    if part == "network":
-        return {
-            "nodes": [result.metric.size],
-            "centroids": int(result.metric.closed.sum()),
-            "one_way_links": result.asymmetry.one_way_links,
-            "asymmetry": result.asymmetry.mean,
-            "strain": result.quality.strain,
-        }
-    tables = {
-        "nodes": result.table_with_ground,
-        "links": result.links,
-        "pairs": result.sample_pairs,
-    }
-    return tables[part]()
-
-
-def embeddability_table(result: Embeddability, part: str) -> Rows:
-    if part == "spectrum":
-        return result.spectrum_table()
-    if part == "witness":
-        first, second = np.triu_indices(len(result.witness), 1)
-        return {
-            "source": result.witness.index[first].to_numpy(),
-            "target": result.witness.index[second].to_numpy(),
-            "distance": result.witness.to_numpy()[first, second],
-        }
+def network_row(metric: PathMetric) -> Rows:
+    """What the distances are, and which nodes have them."""
+    one_way = asymmetry(metric, stream(0, "asymmetry"))
     return {
-        "nodes": [result.nodes],
-        "tested": len(result.spectrum),
-        "embeddable": {True: "yes", False: "no", None: "undecided"}[result.embeddable],
-        "dimensions": np.nan if result.dimensions is None else float(result.dimensions),
-        "negative_share": result.negative_share,
-        "witness": ", ".join(map(str, result.witness.index)),
+        "lengths": [metric.lengths],
+        "nodes": metric.size,
+        "left_out": len(metric.left_out),
+        "centroids": int(metric.closed.sum()),
+        "one_way_links": one_way.one_way_links,
+        "asymmetry": one_way.mean,
     }
+
+
+def map_tables(metric: PathMetric, layout: Layout, seed: int) -> dict[str, Rows]:
+    quality = measure(metric, layout, seed)
+    network = {**network_row(metric), "strain": quality.strain}
+    return {"network": network, **figure_tables(metric, layout, quality)}
+
+
+def gram_tables(metric: PathMetric, tolerance: float, sample: int, seed: int) -> dict[str, Rows]:
+    test = gram_test(metric, tolerance, sample, seed)
+    first, second = np.triu_indices(len(test.witness), 1)
+    verdict = {
+        "lengths": [metric.lengths],
+        "nodes": metric.size,
+        "left_out": len(metric.left_out),
+        "tested": len(test.spectrum),
+        "embeddable": {True: "yes", False: "no", None: "undecided"}[test.embeddable],
+        "dimensions": np.nan if test.dimensions is None else float(test.dimensions),
+        "negative_share": test.negative_share,
+        "witness": ", ".join(map(str, test.witness.index)),
+    }
+    witness = pd.DataFrame(
+        {
+            "source": test.witness.index[first],
+            "target": test.witness.index[second],
+            "distance": test.witness.to_numpy()[first, second],
+        }
+    )
+    return {"": verdict, "spectrum": test.table(), "witness": witness}
+
+
+def table_named(tables: dict[str, Rows], name: str) -> Rows:
+    return tables[name]

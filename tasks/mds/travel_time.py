@@ -1,100 +1,101 @@
 """A network's travel-time map, with the measures of how faithful it is."""
 
 from dataclasses import dataclass
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pandas as pd
 
-from tasks.mds.geography import ground_positions
+from tasks.graph.reading.read import GraphLike
+from tasks.mds.coordinates_file import with_coordinates
 from tasks.mds.layout import Layout
-from tasks.mds.lengths import with_lengths
-from tasks.mds.methods import fit_layout
-from tasks.mds.metric import Asymmetry, PathMetric, asymmetry, path_metric
+from tasks.mds.lengths import read_metric
+from tasks.mds.methods import LayoutOptions, fit_layout
+from tasks.mds.metric import Asymmetry, PathMetric, asymmetry
 from tasks.mds.quality import Quality, measure
+from tasks.mds.tables import figure_tables, node_table
 from tasks.randomness import stream
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
-@dataclass(frozen=True, eq=False)
+
+@dataclass(frozen=True, eq=False, repr=False)
 class TravelTimeMap:
     metric: PathMetric
     layout: Layout
     quality: Quality
     asymmetry: Asymmetry
-    left_out: pd.Index
-    """The nodes outside the largest component, which are not on the map."""
+
+    @property
+    def left_out(self) -> pd.Index:
+        """The nodes outside the largest component, which are not on the map."""
+        return self.metric.left_out
 
     def table(self) -> pd.DataFrame:
         """`node, x1 ... xD, distortion`, and `curvature` if the map is hyperbolic.
 
         The nodes that were left out come last, with empty cells.
         """
+        mapped = node_table(self.metric, self.layout, self.quality)
         if self.left_out.empty:
-            return self._mapped()
-        return pd.concat([self._mapped(), self.left_out.to_frame(name="node")], ignore_index=True)
+            return mapped
+        return pd.concat([mapped, self.left_out.to_frame(name="node")], ignore_index=True)
 
-    def _mapped(self) -> pd.DataFrame:
-        axes = {f"x{axis}": values for axis, values in enumerate(self.layout.points.T, 1)}
-        table = pd.DataFrame(
-            {"node": self.metric.graph.labels, **axes, "distortion": self.quality.node_distortion}
+    def draw(self) -> "Figure":
+        """The ground beside the map, each node's distortion, a Shepard plot, and any 3D views."""
+        from tasks.figures.travel_time import map_figure
+
+        tables = figure_tables(self.metric, self.layout, self.quality)
+        return map_figure(**tables, lengths=self.metric.lengths)
+
+    def __repr__(self) -> str:
+        lines, quality = [self.metric.summary()], self.quality
+        if self.metric.graph.directed:
+            lines.append(
+                f"{self.asymmetry.one_way_links:.1%} of links are one-way. "
+                f"The ways there and back differ by {self.asymmetry.mean:.1%}."
+            )
+        if self.layout.curvature:
+            lines.append(f"The map is hyperbolic, with curvature {self.layout.curvature:.4g}.")
+        pairs = "all pairs" if quality.sources == self.metric.size else f"{quality.sources} sources"
+        lines.append(
+            f"Stress {quality.stress:.4f}, strain {quality.strain:.4f}, "
+            f"distortion {quality.distortion:.4f}, over {pairs}."
         )
-        return table.assign(curvature=self.layout.curvature) if self.layout.curvature else table
-
-    def table_with_ground(self) -> pd.DataFrame:
-        """The mapped nodes, with `ground_x` and `ground_y` if the network has coordinates."""
-        ground = ground_positions(self.metric.graph)
-        if ground is None:
-            return self._mapped()
-        return self._mapped().assign(ground_x=ground[:, 0], ground_y=ground[:, 1])
-
-    def links(self) -> pd.DataFrame:
-        """`source, target`: each street once, without the centroids' connectors."""
-        graph, closed = self.metric.graph.undirected(), self.metric.closed
-        sources, targets = graph.links()
-        street = ~closed[sources] & ~closed[targets]
-        return pd.DataFrame(
-            {"source": graph.labels[sources[street]], "target": graph.labels[targets[street]]}
-        )
-
-    def sample_pairs(self, seed: int = 0, sources: int = 60, each: int = 100) -> pd.DataFrame:
-        """`source, target, distance, map_distance` for random pairs: a Shepard plot's data."""
-        rng = stream(seed, "shepard")
-        starts = self.metric.spread_nodes(sources, rng)
-        ends = rng.integers(self.metric.size, size=(len(starts), each))
-        labels = self.metric.graph.labels
-        return pd.DataFrame(
-            {
-                "source": labels[np.repeat(starts, each)],
-                "target": labels[ends.ravel()],
-                "distance": np.take_along_axis(self.metric.rows(starts), ends, 1).ravel(),
-                "map_distance": np.take_along_axis(self.layout.rows(starts), ends, 1).ravel(),
-            }
-        )
+        return "\n".join(lines)
 
 
 def travel_time_map(
-    graph: Any,
+    graph: GraphLike,
     *,
     dim: int = 2,
     method: str = "stress",
     landmarks: int | None = None,
+    coordinates: str | Path | pd.DataFrame | None = None,
+    hops: bool = False,
     seed: int = 0,
+    **reading: Any,
 ) -> TravelTimeMap:
     """Place the nodes so that straight lines are as long as shortest paths, as far as can be.
 
-    `method` is `stress`, `classical`, `landmark` or `hyperbolic`. Distances are sums of the
-    graph's weights, or hops if it has none; in a directed graph, the mean of there and back.
-    Only the largest component is mapped, and no route passes through a zone centroid.
-    A file or a NetworkX graph may stand for a `Graph`, and is read with its own lengths.
+    graph: a `Graph`, or anything that `read_graph` reads, such as a file or an OSMnx graph.
+    dim: the number of dimensions.
+    method: `stress`, `classical`, `landmark` or `hyperbolic`.
+    landmarks: fit to the distances from this many nodes; by default, as suits the size.
+    coordinates: a table of node, x, y to draw the ground from, if the nodes have no `x` and `y`.
+    hops: count links, whatever their weights.
+    reading: options of `read_graph`. `directed=True` obeys one-way streets. `weight` names the
+        lengths; without it, a column plainly named as a time, or else as a distance, is taken.
+
+    The largest component is mapped. The result has `table()`, with coordinates in the unit of
+    the lengths; `draw()`; `quality` (`stress`, `strain`, `distortion`, `worst_distortion`);
+    `asymmetry` (`one_way_links`, `mean`); and `left_out`, the other nodes.
     """
-    graph = with_lengths(graph)
-    metric = path_metric(graph)
-    layout = fit_layout(metric, method, dim, landmarks, seed)
-    return describe_layout(metric, layout, graph.labels.delete(metric.nodes), seed)
-
-
-def describe_layout(
-    metric: PathMetric, layout: Layout, left_out: pd.Index, seed: int
-) -> TravelTimeMap:
+    options = LayoutOptions(method=method, dim=dim, landmarks=landmarks)
+    metric = read_metric(graph, hops=hops, **reading)
+    if coordinates is not None:
+        metric = with_coordinates(metric, coordinates)
+    layout = fit_layout(metric, options.method, options.dim, options.landmarks, seed)
     one_way = asymmetry(metric, stream(seed, "asymmetry"))
-    return TravelTimeMap(metric, layout, measure(metric, layout, seed), one_way, left_out)
+    return TravelTimeMap(metric, layout, measure(metric, layout, seed), one_way)

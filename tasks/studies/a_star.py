@@ -12,17 +12,15 @@ from tasks.mds import heuristics
 from tasks.mds.heuristics import HeuristicName
 from tasks.mds.methods import Dimensions, fit_layout
 from tasks.mds.queries import answer_query
-from tasks.mds.stages import metric_stage, search_seconds
-from tasks.protocol.graph_source import GraphOption
+from tasks.mds.stages import MetricStudy, network_row
 from tasks.protocol.input_file import InputFile
 from tasks.protocol.stages import Stage, for_each, stage
-from tasks.protocol.study import Output, Picture, Results, Study, StudyOptions, Summary
+from tasks.protocol.study import Output, Picture, Results, Study, Summary
 from tasks.statistics import summarise
 from tasks.sweep_cases import by_case
 
 
-class AStar(StudyOptions):
-    graph: GraphOption
+class AStar(MetricStudy):
     coordinates: InputFile | None = None
     """A table of node, x, y for `straight-line`, if the graph's own file has none."""
     heuristics: Annotated[tuple[HeuristicName, ...], Field(min_length=1)] = get_args(HeuristicName)
@@ -30,13 +28,14 @@ class AStar(StudyOptions):
     """How the map behind `embedding` and `embedding-scaled` is made."""
     dims: Annotated[tuple[Dimensions, ...], Field(min_length=1)] = (2, 8)
     """That map's dimensions."""
-    landmarks: Annotated[tuple[PositiveInt, ...], Field(min_length=1)] = (4, 16)
+    landmarks: Annotated[tuple[Dimensions, ...], Field(min_length=1)] = (4, 16)
     """The numbers of landmarks. Each takes two numbers a node, a distance to it and one back."""
     queries: PositiveInt = 1000
 
 
 def outputs(case: AStar) -> Iterator[Output]:
-    metric = metric_stage(case.graph, case, case.coordinates)
+    metric = case.metric_stage(case.coordinates)
+    yield Output(stage(network_row, metric=metric), "network")
     for name in dict.fromkeys(case.heuristics):
         for numbers, heuristic in _heuristics(name, metric, case).items():
             rows = for_each(
@@ -45,7 +44,7 @@ def outputs(case: AStar) -> Iterator[Output]:
                 metric=metric,
                 heuristic=heuristic.hold(),
                 seed=case.seed_for("queries"),
-            ).costing(seconds=search_seconds(case.graph))
+            ).costing(seconds=case.search_seconds)
             yield Output(rows, columns={"heuristic": name, "numbers_per_node": numbers})
 
 
@@ -67,7 +66,7 @@ def _heuristics(name: str, metric: Stage, case: AStar) -> dict[int, Stage]:
             fit,
             metric=metric,
             layout=stage(fit_layout, metric=metric, method=case.method, dim=dim, seed=seed),
-        ).costing(seconds=500 * dim * search_seconds(case.graph) * (name == "embedding"))
+        ).costing(seconds=500 * dim * case.search_seconds * (name == "embedding"))
         for dim in case.dims
     }
 

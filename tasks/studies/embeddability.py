@@ -1,40 +1,32 @@
 """The embeddability test over many networks."""
 
 from collections.abc import Iterator
-from typing import Annotated
-
-from pydantic import Field
 
 from tasks.figures.travel_time import spectrum_figure
-from tasks.mds.embeddability import LARGEST_SAMPLE, embeddability
-from tasks.mds.stages import embeddability_table, search_seconds
-from tasks.protocol.graph_source import GraphOption, graph_stage
+from tasks.mds.spectrum import GramOptions
+from tasks.mds.stages import MetricStudy, gram_tables, table_named
 from tasks.protocol.stages import stage
-from tasks.protocol.study import Output, Picture, Results, Study, StudyOptions, Summary
+from tasks.protocol.study import Output, Picture, Results, Study, Summary
 from tasks.sweep_cases import by_case
 
 
-class EmbeddabilityTest(StudyOptions):
-    graph: GraphOption
-    tolerance: Annotated[float, Field(gt=0, lt=1)] = 1e-9
-    """Eigenvalues within this share of the largest count as 0."""
-    sample: Annotated[int, Field(ge=4, le=LARGEST_SAMPLE)] = 3000
-    """How many nodes of a larger network are tested."""
+class EmbeddabilityTest(GramOptions, MetricStudy):
+    pass
 
 
 def outputs(case: EmbeddabilityTest) -> Iterator[Output]:
-    result = stage(
-        embeddability,
-        graph=graph_stage(case.graph, case),
+    tables = stage(
+        gram_tables,
+        metric=case.metric_stage(),
         tolerance=case.tolerance,
         sample=case.sample,
         seed=case.seed_for("sample"),
     ).costing(
-        seconds=case.sample * search_seconds(case.graph) + 1e-10 * case.sample**3,
+        seconds=case.sample * case.search_seconds + 1e-10 * case.sample**3,
         memory=24 * case.sample**2,
     )
     for part in ("", "spectrum", "witness"):
-        yield Output(stage(embeddability_table, result=result, part=part), part)
+        yield Output(stage(table_named, tables=tables, name=part), part)
 
 
 def present(results: Results) -> Iterator[Summary | Picture]:

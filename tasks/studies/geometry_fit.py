@@ -9,10 +9,9 @@ from pydantic import Field, PositiveInt
 
 from tasks.figures.style import new_figure, styled
 from tasks.mds.methods import Dimensions, fit_layout
-from tasks.mds.stages import errors_from_source, metric_stage, overall_stress, search_seconds
-from tasks.protocol.graph_source import GraphOption
+from tasks.mds.stages import MetricStudy, errors_from_source, network_row, overall_stress
 from tasks.protocol.stages import for_each, stage
-from tasks.protocol.study import Output, Picture, Results, Study, StudyOptions, Summary
+from tasks.protocol.study import Output, Picture, Results, Study, Summary
 from tasks.statistics import mean_interval
 from tasks.sweep_cases import by_case
 
@@ -21,8 +20,7 @@ METHODS = {"euclidean": "stress", "hyperbolic": "hyperbolic"}
 CLEAR_GAIN, SLIGHT_GAIN = 0.25, 0.05
 
 
-class GeometryFit(StudyOptions):
-    graph: GraphOption
+class GeometryFit(MetricStudy):
     dims: Annotated[tuple[Dimensions, ...], Field(min_length=1)] = (2, 3, 5, 10)
     landmarks: PositiveInt = 200
     """Both geometries are fitted to the distances from the same nodes, this many."""
@@ -31,7 +29,8 @@ class GeometryFit(StudyOptions):
 
 
 def outputs(case: GeometryFit) -> Iterator[Output]:
-    metric, seconds = metric_stage(case.graph, case), search_seconds(case.graph)
+    metric, seconds = case.metric_stage(), case.search_seconds
+    yield Output(stage(network_row, metric=metric), "network")
     for dim in dict.fromkeys(case.dims):
         for geometry, method in METHODS.items():
             layout = stage(

@@ -6,36 +6,31 @@ import pandas as pd
 from pydantic import PositiveInt
 
 from tasks.figures.travel_time import map_figure
-from tasks.mds.methods import Dimensions, Method, fit_layout
+from tasks.mds.methods import LayoutOptions, fit_layout
 from tasks.mds.stages import (
-    described,
+    MetricStudy,
     errors_from_source,
-    map_table,
-    metric_stage,
+    map_tables,
     overall_stress,
-    search_seconds,
+    table_named,
 )
-from tasks.protocol.graph_source import GraphOption
 from tasks.protocol.input_file import InputFile
 from tasks.protocol.stages import for_each, stage
-from tasks.protocol.study import Output, Picture, Results, Study, StudyOptions, Summary
+from tasks.protocol.study import Output, Picture, Results, Study, Summary
 from tasks.sweep_cases import by_case
 
+_DRAWN = ("nodes", "links", "pairs")
 
-class TravelTime(StudyOptions):
-    graph: GraphOption
+
+class TravelTime(LayoutOptions, MetricStudy):
     coordinates: InputFile | None = None
     """A table of node, x, y, if the graph's own file has none."""
-    method: Method = "stress"
-    dim: Dimensions = 2
-    landmarks: PositiveInt | None = None
-    """Fit to the distances from this many nodes; by default, as suits the size."""
     sources: PositiveInt = 1000
     """The errors are measured from this many random nodes to all the others."""
 
 
 def outputs(case: TravelTime) -> Iterator[Output]:
-    metric, seconds = metric_stage(case.graph, case, case.coordinates), search_seconds(case.graph)
+    metric, seconds = case.metric_stage(case.coordinates), case.search_seconds
     layout = stage(
         fit_layout,
         metric=metric,
@@ -47,9 +42,9 @@ def outputs(case: TravelTime) -> Iterator[Output]:
     layout = layout.costing(seconds=2000 * seconds, memory=case.graph.rough_links() * 3000).hold()
     shared = {"metric": metric, "layout": layout, "seed": case.seed_for("errors")}
     yield Output(for_each(case.sources, errors_from_source, **shared).costing(seconds=2 * seconds))
-    result = stage(described, **shared).costing(seconds=1000 * seconds)
-    for part in ("network", "nodes", "links", "pairs"):
-        yield Output(stage(map_table, result=result, part=part), part)
+    tables = stage(map_tables, **shared).costing(seconds=1000 * seconds)
+    for part in ("network", *_DRAWN):
+        yield Output(stage(table_named, tables=tables, name=part), part)
 
 
 def present(results: Results) -> Iterator[Summary | Picture]:
@@ -59,15 +54,17 @@ def present(results: Results) -> Iterator[Summary | Picture]:
             **case.values,
             "stress": overall_stress(case.tables[""]),
             "distortion": case.tables[""]["distortion"].mean(),
-            **case.tables["network"].drop(columns=[*results.swept, "replicate"]).mean(),
+            "lengths": case.tables["network"]["lengths"].iloc[0],
+            **case.tables["network"].loc[:, "nodes":"strain"].mean(),
         }
         for case in cases
     ]
-    summary = pd.DataFrame(rows).astype({"nodes": int, "centroids": int})
+    summary = pd.DataFrame(rows).astype({"nodes": int, "left_out": int, "centroids": int})
     yield Summary("How well each map keeps the shortest-path distances", summary)
     for number, case in enumerate(cases, 1):
-        first = (case.tables[part].query("replicate == 0") for part in ("nodes", "links", "pairs"))
-        yield Picture(f"map-{number}", case.title or "The map", map_figure(*first))
+        first = {part: case.tables[part].query("replicate == 0") for part in _DRAWN}
+        figure = map_figure(**first, lengths=case.tables["network"]["lengths"].iloc[0])
+        yield Picture(f"map-{number}", case.title or "The map", figure)
 
 
 STUDY = Study("How well can a map show travel times?", TravelTime, outputs, present)

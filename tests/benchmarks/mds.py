@@ -8,7 +8,6 @@ Needs GEODESICA_DATA; `stress` needs scikit-learn, and `new-york` NetworKit.
 import os
 import resource
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
@@ -22,20 +21,11 @@ from tasks.mds.methods import fit_layout
 from tasks.mds.metric import path_metric
 from tasks.mds.quality import measure
 from tasks.threads import limit_threads
+from tests.benchmarks.timing import timed
 
 
 def roads(name, **options):
     return read_graph(Path(os.environ["GEODESICA_DATA"]) / "roads" / name, **options)
-
-
-def timed(work, repeats=1):
-    """The result, and the least CPU time of the repeats; so the first may compile."""
-    seconds = []
-    for _ in range(repeats):
-        start = time.process_time()
-        result = work()
-        seconds.append(time.process_time() - start)
-    return result, min(seconds)
 
 
 def ours(graph, method, **options):
@@ -73,7 +63,7 @@ def stress():
     distances = (distances + distances.T) / 2
     for start in ("random", "classical_mds"):
         smacof = MDS(metric="precomputed", init=start, n_init=1, random_state=0)
-        points, peer = timed(lambda smacof=smacof: smacof.fit_transform(distances))
+        points, peer = timed(smacof.fit_transform, distances)
         reached = measure(metric, Layout(points)).stress
         print(
             f"  scikit-learn, given the distances, {start} start: "
@@ -84,7 +74,7 @@ def stress():
 def landmark():
     graph = roads("Goldcoast_network_2016_01.tntp.gz", weight="free_flow_time")
     metric = path_metric(graph)
-    exact, slow = timed(lambda: fit_layout(metric, "classical"))
+    exact, slow = timed(fit_layout, metric, "classical")
     print(f"classical, Gold Coast: {measure(metric, exact).stress:.4f} in {slow:.2f} s")
     for seed in range(3):
         layout, seconds = ours(graph, "landmark", seed=seed)

@@ -1,3 +1,4 @@
+import networkx as nx
 import numpy as np
 import pytest
 from scipy.spatial.distance import pdist
@@ -51,7 +52,7 @@ def test_three_nodes_always_embed():
 
 @pytest.mark.parametrize("nodes", [3, 4, 12])
 def test_a_complete_graph_with_unit_weights_is_a_simplex(nodes):
-    graph = Graph.from_links(nodes, *np.triu_indices(nodes, 1))
+    graph = nx.complete_graph(nodes)
     assert embeddability(graph).dimensions == nodes - 1
     np.testing.assert_allclose(pdist(travel_time_map(graph, dim=nodes - 1).layout.points), 1)
 
@@ -77,11 +78,11 @@ def test_a_centroid_can_break_the_triangle_inequality():
 def test_the_spectrum_is_that_of_the_gram_matrix():
     graph = Lattice(side=6).generate(0)
     expected = np.linalg.eigvalsh(gram(floyd_warshall(graph)))[::-1]
-    np.testing.assert_allclose(embeddability(graph).spectrum, expected, atol=1e-9)
+    np.testing.assert_allclose(embeddability(graph, hops=True).spectrum, expected, atol=1e-9)
 
 
 def test_a_sample_can_refute_but_not_prove():
-    assert embeddability(Lattice(side=20).generate(0), sample=30).embeddable is False
+    assert embeddability(Lattice(side=20).generate(0), hops=True, sample=30).embeddable is False
     undecided = embeddability(path(np.ones(99)), sample=30)
     assert undecided.embeddable is None
     assert "30 nodes sampled from 100" in undecided.verdict

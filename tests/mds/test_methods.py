@@ -26,7 +26,7 @@ METHODS = ["classical", "landmark", "stress", "hyperbolic"]
 
 
 def stress_of(graph, **options):
-    return travel_time_map(graph, **options).quality.stress
+    return travel_time_map(graph, hops=graph.weights is None, **options).quality.stress
 
 
 @pytest.mark.parametrize(
@@ -122,7 +122,9 @@ def test_sparse_stress_is_nearly_as_good_even_in_a_small_world():
 
 def test_each_method_wins_by_its_own_measure():
     graph = Lattice(side=12).generate(0)
-    classical, least = (travel_time_map(graph, method=m).quality for m in ("classical", "stress"))
+    classical, least = (
+        travel_time_map(graph, method=m, hops=True).quality for m in ("classical", "stress")
+    )
     assert classical.strain < least.strain
     assert least.stress < classical.stress
 
@@ -160,7 +162,8 @@ def test_quality_is_recomputed_from_the_points():
     ("options", "message"),
     [
         ({"method": "strss"}, "Did you mean 'stress'"),
-        ({"dim": 0}, "dim must be from 1"),
+        ({"dim": 0}, "dim: "),
+        ({"dim": "two"}, "dim: "),
         ({"landmarks": 2}, "more than 2 landmarks"),
         ({"method": "classical"}, "Use the method 'landmark' or 'stress'"),
         ({"landmarks": 20_000}, "landmarks or fewer"),
@@ -168,4 +171,4 @@ def test_quality_is_recomputed_from_the_points():
 )
 def test_impossible_requests_are_refused(options, message):
     with pytest.raises(InputError, match=message):
-        travel_time_map(Lattice(side=150).generate(0), **options)
+        travel_time_map(Lattice(side=150).generate(0), hops=True, **options)

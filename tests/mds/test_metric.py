@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
+from scipy.sparse import csgraph
 
 from tasks.errors import InputError
 from tasks.graph.generators.lattice import Lattice
 from tasks.graph.generators.tree import Tree
 from tasks.graph.graph import Graph
 from tasks.mds.metric import asymmetry, path_metric
+from tasks.mds.walk import tree_walk
 from tasks.threads import limit_threads
 from tests.mds.networks import floyd_warshall, path, town
 
@@ -66,6 +68,14 @@ def test_spread_nodes_are_distinct_and_equally_likely():
     samples = np.array([metric.spread_nodes(5, rng) for _ in range(400)])
     assert (np.diff(samples) > 0).all()
     assert np.abs(np.bincount(samples.ravel()) - 80).max() < 32
+
+
+@pytest.mark.parametrize("directed", [True, False])
+def test_the_walk_is_depth_first(directed):
+    graph = path_metric(town(1, directed=directed)).graph
+    tree = csgraph.breadth_first_tree(graph.to_scipy(), 7).sorted_indices()
+    order = csgraph.depth_first_order(tree, 7)[0]
+    np.testing.assert_array_equal(np.argsort(tree_walk(graph, 7)), order)
 
 
 def test_the_generators_have_their_shapes():
