@@ -1,6 +1,6 @@
 """The four ways to lay a metric out, and the sizes that they suit."""
 
-from typing import Annotated, Literal, get_args
+from typing import Annotated
 
 import numpy as np
 from pydantic import BeforeValidator, Field, PositiveInt
@@ -15,7 +15,7 @@ from tasks.mds.stress import majorise
 from tasks.options import Options, known_name
 from tasks.randomness import stream
 
-Method = Literal["classical", "landmark", "stress", "hyperbolic"]
+METHODS = ("classical", "landmark", "stress", "hyperbolic")
 
 Dimensions = Annotated[int, Field(ge=1, le=1000)]
 MOST_CLASSICAL_NODES = 20_000
@@ -26,7 +26,9 @@ _USUAL_LANDMARKS = 200
 
 class LayoutOptions(Options):
     method: Annotated[
-        Method, BeforeValidator(lambda name: known_name(name, get_args(Method), "method"))
+        str,
+        BeforeValidator(lambda name: known_name(name, METHODS, "method")),
+        Field(json_schema_extra={"enum": list(METHODS)}),
     ] = "stress"
     dim: Dimensions = 2
     landmarks: PositiveInt | None = None
