@@ -15,7 +15,7 @@ PAIR = ("member 16", "member 26")
         lambda graph: geodesica.embed(geodesica.read_graph(graph, directed=True)).labels,
         lambda graph: geodesica.remove_links(graph, 0.5, seed=1).labels,
         lambda graph: geodesica.path_relevance(graph, [PAIR])["node"],
-        lambda graph: geodesica.fit_paths(graph, "degree").between(*PAIR)["node"],
+        lambda graph: geodesica.fit_paths(graph, method="degree").between(*PAIR)["node"],
         lambda graph: geodesica.travel_time_map(graph).table()["node"],
     ],
 )
@@ -27,7 +27,7 @@ def test_a_bad_option_is_an_input_error_that_names_it():
     with pytest.raises(geodesica.InputError, match=r"^temperature: 'hot' is not valid"):
         geodesica.generate_graph(100, temperature="hot")
     with pytest.raises(geodesica.InputError, match=r"^networks: 0 is not valid"):
-        geodesica.fit_paths(CLUB, {"name": "completion", "networks": 0})
+        geodesica.fit_paths(CLUB, method={"name": "completion", "networks": 0})
 
 
 @pytest.mark.parametrize("name", geodesica.__all__)

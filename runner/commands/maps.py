@@ -16,7 +16,7 @@ from runner.commands.map_input import (
     save_plot,
 )
 from runner.commands.overwriting import keeps_inputs
-from runner.commands.pair_input import AskedPairs, PairsFile, Source, Target
+from runner.commands.pair_input import PairsFile, Source, Target, asked_pairs
 
 
 @keeps_inputs
@@ -32,9 +32,9 @@ def links(
     from tasks.geometry.map_files import load_map
     from tasks.geometry.sides import has_link_law
 
-    asked = AskedPairs(source, target, pairs)
+    asked = asked_pairs(source, target, pairs)
     network_map = load_map(map_file)
-    table = link_table(network_map, asked.read(network_map.labels))
+    table = link_table(network_map, asked)
     if unplaced := int(table.distance.isna().sum()):
         remark(f"{unplaced:,} of {len(table):,} pairs have an unplaced end, and no distance.")
     if not has_link_law(network_map):

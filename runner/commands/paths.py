@@ -7,14 +7,13 @@ import typer
 
 from runner.commands.console import SHOWN_ROWS, Out, Plot, Seed, deliver, remark
 from runner.commands.graph_input import GraphFile, reads_graph
-from runner.commands.map_input import names_in
-from runner.commands.pair_input import AskedPairs, PairsFile, Source, Target
+from runner.commands.map_input import names_in, save_plot
+from runner.commands.pair_input import PairsFile, Source, Target, asked_pairs
 from tasks.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from tasks.graph.graph import Graph
     from tasks.paths.method import Method
 
 _REASONS_SHOWN = 10
@@ -44,30 +43,22 @@ def paths(
     plot: Plot = None,
 ) -> None:
     """Which nodes probably carry the paths between two nodes of an incomplete network."""
-    from tasks.completion.finder import fit_paths
-    from tasks.geometry.map_files import load_map
-    from tasks.graph.reading.pairs import read_pairs
+    from tasks.paths.answers.finder import fit_paths
+    from tasks.paths.answers.questions import answerable
 
-    asked, chosen = AskedPairs(source, target, pairs), _method(method)
-    network = _read(graph)
-    wanted = asked.read(network.labels) if pairs is None else read_pairs(pairs)
-    if not _any_known(wanted, network):
-        # Report the slip, with its line, before the fit.
-        network.positions(asked.read(network.labels).iloc[0])
-    given = None if map is None else load_map(map, network)
-    finder = fit_paths(network, chosen, missing=missing, network_map=given, seed=seed)
-    if missing is None:
-        remark(f"Assuming that {finder.missing:.0%} of the links are missing; --missing sets that.")
-    answers = finder.answer(wanted, top)
+    asked, chosen = asked_pairs(source, target, pairs), _method(method)
+    network = graph.read()
+    wanted = answerable(network, asked)
+    finder = fit_paths(network, method=chosen, missing=missing, network_map=map, seed=seed)
+    answers = finder.answer(wanted, top=top)
     deliver(answers.nodes, out, most=top if len(wanted) == 1 else SHOWN_ROWS)
     _explain(answers.unanswered, unanswered)
     if plot is not None and answers.nodes.empty:
         remark(f"Nothing to draw, so {plot} was not written.")
     elif plot is not None:
         from tasks.figures.path_nodes import MOST_PAIRS
-        from tasks.figures.style import save_figure
 
-        save_figure(finder.draw(answers.nodes), plot)
+        save_plot(answers.draw(), plot)
         if (answers.nodes["rank"] == 1).sum() > MOST_PAIRS:
             remark(f"{plot} shows the first {MOST_PAIRS} pairs.")
 
@@ -84,10 +75,10 @@ def check_paths(
     out: Out = None,
 ) -> None:
     """How well each method of `paths` does on your network, with some of its links hidden."""
-    from tasks.completion.self_check import METHODS, check_methods
+    from tasks.paths.answers.self_check import METHODS, check_methods
 
     chosen = names_in(methods) if methods else METHODS
-    deliver(check_methods(_read(graph), chosen, hide=hide, pairs=samples, seed=seed), out)
+    deliver(check_methods(graph.read(), methods=chosen, hide=hide, pairs=samples, seed=seed), out)
     remark(
         f"Precision with {hide:.0%} of the links hidden, against the path nodes of the graph as "
         "given. A method is clearly worse than the first if 'behind' exceeds 'margin'."
@@ -105,20 +96,6 @@ def _method(given: str) -> "Method":
         raise InputError(
             f"--method {given!r} is neither NAME nor '{{name: NAME, OPTION: VALUE}}'."
         ) from None
-
-
-def _read(graph: GraphFile) -> "Graph":
-    network = graph.read()
-    if network.weights is not None:
-        remark("Paths count hops here: the links' weights play no part.")
-    return network
-
-
-def _any_known(pairs: "pd.DataFrame", graph: "Graph") -> bool:
-    from tasks.graph.graph import find_labels
-
-    sources, targets = (find_labels(pairs[end], graph.labels) for end in ("source", "target"))
-    return bool(((sources >= 0) & (targets >= 0)).any())
 
 
 def _explain(unanswered: "pd.DataFrame", file: Path | None) -> None:

@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
-from runner.commands.console import Out, Seed, deliver, remark
+from runner.commands.console import Out, Seed, deliver
 from runner.commands.graph_input import GraphFile, reads_graph
-from runner.commands.pair_input import AskedPairs, PairsFile, Source, Target
+from runner.commands.pair_input import PairsFile, Source, Target, asked_pairs
 
 
 @reads_graph
@@ -25,18 +25,8 @@ def relevance(
     """How often each node lies on a shortest path of a pair when links fail at random."""
     from tasks.paths.relevance import path_relevance
 
-    asked = AskedPairs(source, target, pairs)
-    network = graph.read()
-    if network.weights is not None:
-        remark("Paths count hops here: the links' weights play no part.")
-    wanted = asked.read(network.labels).drop_duplicates()
-    found = path_relevance(network, wanted, trials=trials, removal=removal, seed=seed)
-    deliver(found, out)
-    if silent := len(wanted) - len(found.drop_duplicates(["source", "target"])):
-        remark(
-            f"No rows for {silent:,} of {len(wanted):,} pairs: in every trial their ends were "
-            "the same, linked or cut apart. A lower --removal cuts fewer."
-        )
+    asked = asked_pairs(source, target, pairs)
+    deliver(path_relevance(graph.read(), asked, trials=trials, removal=removal, seed=seed), out)
 
 
 COMMANDS = [relevance]

@@ -2,20 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Annotated, Any
 
 import numpy as np
-from pydantic import Field
 
 from tasks.embedding.walks import random_walks
 from tasks.graph.graph import Graph
-from tasks.paths.method import Evidence, direction_error
-from tasks.protocol.stages import Stage, stage
 from tasks.randomness import derive_seed, stream
 
 # gensim reads no more of a sentence than this.
-WalkLength = Annotated[int, Field(ge=2, le=10_000)]
+LONGEST_WALK = 10_000
 _NEGATIVE_SAMPLES = 5
+# gensim's default, which skips some of the visits to a node that has over 0.26% of them all.
+_SUBSAMPLING = 1e-3
 
 
 @dataclass(frozen=True)
@@ -53,15 +51,13 @@ def embed_walks(
     q: float = 1.0,
     seed: int = 0,
 ) -> np.ndarray:
-    """A row of coordinates for each node, NaN outside the largest component.
+    """A row of coordinates for each node of an undirected graph, NaN outside the largest component.
 
     One pass of skip-gram, with hierarchical softmax (DeepWalk) or negative sampling (Node2Vec).
     It runs on one thread, since more would make the result differ from run to run.
     """
     from gensim.models import Word2Vec
 
-    if graph.directed:
-        raise direction_error("deepwalk" if hierarchical else "node2vec")
     points = np.full((graph.node_count, dimensions), np.nan)
     if not graph.link_count:
         return points
@@ -74,6 +70,7 @@ def embed_walks(
         vector_size=dimensions,
         window=window,
         min_count=0,
+        sample=_SUBSAMPLING,
         sg=1,
         hs=int(hierarchical),
         negative=0 if hierarchical else _NEGATIVE_SAMPLES,
@@ -84,11 +81,3 @@ def embed_walks(
     model.train(corpus, total_words=int(visits.sum()), epochs=1)
     points[nodes[np.array(model.wv.index_to_key, int)]] = model.wv.vectors
     return points
-
-
-def skip_gram_stage(evidence: Evidence, **options: Any) -> Stage:
-    """`embed_walks` on the observed graph."""
-    nodes = evidence.links / 1.5
-    seconds = nodes * options["walks"] * options["length"] * options["window"] * 5e-7
-    points = stage(embed_walks, graph=evidence.graph, seed=evidence.seed, **options)
-    return points.hold().costing(seconds=seconds, memory=nodes * options["dimensions"] * 20)

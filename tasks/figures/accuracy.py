@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, NullLocator, PercentFormatter
 
 from tasks.figures.style import method_colour, new_figure, styled
-from tasks.paths.summaries import MEASURES, Layout, shown
+from tasks.paths.evaluation.summaries import MEASURES, Layout, shown
 from tasks.statistics import summarise
 
 MOST_PANELS = 24

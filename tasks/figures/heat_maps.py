@@ -12,7 +12,7 @@ from scipy.ndimage import gaussian_filter
 
 from tasks.figures.accuracy import axis_name, count_ticks
 from tasks.figures.style import new_figure, styled
-from tasks.paths.summaries import BASELINES, MEASURES
+from tasks.paths.evaluation.summaries import BASELINES, MEASURES
 
 _SMOOTHING = 0.8
 _LABEL_BOX = {"boxstyle": "round,pad=0.15", "facecolor": "white", "alpha": 0.85, "linewidth": 0}

@@ -10,7 +10,6 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
-from tasks.errors import InputError
 from tasks.figures.disk import draw_disk, draw_geodesics, label_nodes, mark_nodes
 from tasks.figures.style import BACKGROUND, PALETTE, new_figure, styled
 from tasks.geometry.maps import DirectedMap
@@ -23,8 +22,6 @@ MOST_PAIRS, _MOST_NAMES = 6, 15
 @styled()
 def path_nodes_figure(network_map: AnyMap, nodes: pd.DataFrame) -> Figure:
     """A disk for each of the first few pairs in a table of ranked nodes."""
-    if nodes.empty:
-        raise InputError("No pair has an answer, so there is nothing to draw.")
     shown = nodes[nodes.groupby(["source", "target"], sort=False).ngroup() < MOST_PAIRS]
     pairs = [rows for _, rows in shown.groupby(["source", "target"], sort=False)]
     columns = 2 if len(pairs) == 4 else min(len(pairs), 3)

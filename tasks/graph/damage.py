@@ -8,21 +8,29 @@ import pandas as pd
 from tasks.errors import InputError
 from tasks.graph.graph import Graph, find_labels
 from tasks.graph.reading.read import GraphLike, read_graph
+from tasks.options import Options, Probability
 from tasks.randomness import stream
 
 # The most exposed link is lost at exp(4), about 55 times, the rate of the least exposed.
 _BIAS = 4.0
 
 
-def remove_links(
-    graph: GraphLike, missing: float, seed: int = 0, exposure: np.ndarray | None = None
-) -> Graph:
-    """The graph without the share `missing` of its links, rounded to a whole number.
+class _Settings(Options):
+    missing: Probability
+    seed: int
 
-    Links go uniformly at random, or sooner the higher they rank in `exposure`, which has a value
-    for each of `graph.links()`. With one seed, a higher share loses the same links and more.
+
+def remove_links(graph: GraphLike, missing: float, *, seed: int = 0) -> Graph:
+    """The same nodes, without the share `missing` (0 to 1) of the links, chosen uniformly.
+
+    The number removed is rounded. With one `seed`, a higher share loses the same links and more.
     """
-    graph = read_graph(graph)
+    given = _Settings(missing=missing, seed=seed)
+    return remove_exposed(read_graph(graph), given.missing, given.seed, None)
+
+
+def remove_exposed(graph: Graph, missing: float, seed: int, exposure: np.ndarray | None) -> Graph:
+    """Links go sooner the higher they rank in `exposure`, a value for each of `graph.links()`."""
     lifetime = stream(seed, "lifetimes").exponential(size=graph.link_count)
     if exposure is not None:
         lifetime *= np.exp(-_BIAS * pd.Series(exposure).rank(pct=True).to_numpy())
@@ -31,8 +39,6 @@ def remove_links(
 
 def keep_first(graph: Graph, order: np.ndarray, missing: float) -> Graph:
     """The graph with the links that come first in `order`, all but the share `missing`."""
-    if not 0 <= missing <= 1:
-        raise InputError(f"The share of missing links must be from 0 to 1, not {missing:g}.")
     keep = np.zeros(graph.link_count, bool)
     keep[order[: kept_count(graph, missing)]] = True
     return graph.keep_links(keep)

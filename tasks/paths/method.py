@@ -1,6 +1,7 @@
 """What a ranking method is: a fit, made once per observed graph, and a score for each pair."""
 
-from collections.abc import Callable, Mapping
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
@@ -11,6 +12,7 @@ from tasks.geometry.sides import AnyMap
 from tasks.graph.graph import Graph
 from tasks.options import Options
 from tasks.protocol.stages import Stage
+from tasks.randomness import derive_seed
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,8 @@ class Evidence:
     """Roughly how many links were observed, for estimates of cost."""
     map: AnyMap | None = None
     """A ready map in the graph's node order, to use instead of embedding."""
+    true_map: Stage | None = None
+    """For the control `true-geodesic` alone: `graph` does not carry the true coordinates."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,11 @@ class Ranker:
     seconds: float = 0.0
     """Roughly what one pair costs."""
 
+    def arguments(self, seed: int) -> dict[str, Any]:
+        """What `pair_scores` needs beside the pair, in the form of a stage's arguments."""
+        options = dict(self.options)
+        return {"fitted": self.fitted, "score": self.score, "options": options, "seed": seed}
+
 
 class Method(Options):
     """Subclassed once per file of `tasks.paths.methods`; the file's name is the method's."""
@@ -54,6 +63,11 @@ class Method(Options):
 
     def plan(self, evidence: Evidence) -> Ranker:
         raise NotImplementedError
+
+    @property
+    def has_ready_map(self) -> bool:
+        """Whether it ranks by a map in a file, which no later hiding of links can reach."""
+        return False
 
     @property
     def kind(self) -> str:
@@ -68,11 +82,32 @@ class Method(Options):
         return self.label or " ".join([self.kind, *given])
 
 
-def direction_error(method: object) -> InputError:
-    return InputError(
-        f"The method {str(method)!r} cannot follow link direction. Read the graph as undirected, "
-        "or choose another, such as completion, geodesic or network."
-    )
+def check_methods_for(methods: Sequence[Method], directed: bool) -> None:
+    """Refuse, before any work, methods that cannot be told apart or cannot follow direction."""
+    for label, count in Counter(map(str, methods)).items():
+        if count > 1:
+            raise InputError(f"{label!r} is listed twice. Give each its own 'label'.")
+    for method in methods:
+        if directed and not method.follows_direction:
+            raise InputError(
+                f"The method {str(method)!r} cannot follow link direction. Read the graph as "
+                "undirected, or choose another, such as completion, geodesic or network."
+            )
+
+
+def pair_scores(
+    source: int,
+    target: int,
+    fitted: Any,
+    score: Callable[..., np.ndarray],
+    options: Mapping[str, Any],
+    seed: int,
+) -> np.ndarray:
+    """Every node's score for one pair, NaN for its ends. The rest is `Ranker.arguments`."""
+    pair_seed = derive_seed(seed, "scores", source, target)
+    scores = np.array(score(fitted, source, target, pair_seed, **options), float)
+    scores[[source, target]] = np.nan
+    return scores
 
 
 def _shown(option: object) -> str:

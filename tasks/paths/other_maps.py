@@ -15,6 +15,14 @@ from tasks.paths.user_method import reference
 from tasks.protocol.input_file import InputFile
 from tasks.randomness import stream
 
+_COORDINATES = {name + end for name in ("r", "theta") for end in ("", "_out", "_in")}
+
+
+def without_coordinates(graph: Graph) -> Graph:
+    """The graph as a method may see it. Coordinates tell of links that have been removed."""
+    kept = {name: each for name, each in graph.attributes.items() if name not in _COORDINATES}
+    return replace(graph, attributes=kept)
+
 
 def true_map(graph: Graph) -> AnyMap:
     """The coordinates from which the graph was generated."""

@@ -1,20 +1,21 @@
 """Choosing a ranking method by name, and using it in this process, without a campaign."""
 
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, partial
 from typing import Annotated, Any
 
 import numpy as np
-from pydantic import BeforeValidator, SerializeAsAny, ValidationInfo
+from pydantic import BeforeValidator, Field, SerializeAsAny, ValidationInfo
 
-from tasks.geometry.sides import AnyMap, map_for_graph
-from tasks.graph.reading.read import GraphLike, read_graph
-from tasks.options import choose
+from tasks.geometry.map_files import load_map
+from tasks.geometry.sides import AnyMap
+from tasks.graph.graph import Graph
+from tasks.options import choose, known_name, names_in
 from tasks.paths import methods
-from tasks.paths.method import Evidence, Method, direction_error
+from tasks.paths.method import Evidence, Method, check_methods_for, pair_scores
+from tasks.paths.other_maps import true_map, without_coordinates
 from tasks.paths.user_method import UserMethod
-from tasks.protocol.stages import Stage, substitute
-from tasks.randomness import derive_seed
+from tasks.protocol.stages import Stage, stage, substitute
 
 
 def choose_method(given: Any, info: ValidationInfo | None = None) -> Method:
@@ -22,6 +23,8 @@ def choose_method(given: Any, info: ValidationInfo | None = None) -> Method:
     block = dict(given) if isinstance(given, Mapping) else {"name": given}
     name = block.pop("name", None)
     if not (callable(name) or (isinstance(name, str) and ":" in name)):
+        if isinstance(name, str):
+            known_name(name, names_in(methods), "method")
         return choose(methods, "name", given, info)
     options = {"function": name, "label": block.pop("label", None), "arguments": block}
     return UserMethod.from_block(options, info)
@@ -30,11 +33,12 @@ def choose_method(given: Any, info: ValidationInfo | None = None) -> Method:
 MethodOption = Annotated[
     SerializeAsAny[Method], BeforeValidator(lambda given, info: choose_method(given, info))
 ]
+Methods = Annotated[tuple[MethodOption, ...], Field(min_length=1, validate_default=True)]
 
 
 def fit_method(
     method: Method | str | Callable[..., Any] | Mapping[str, Any],
-    graph: GraphLike,
+    graph: Graph,
     *,
     missing: float = 0.0,
     seed: int = 0,
@@ -45,21 +49,12 @@ def fit_method(
     That takes node positions and gives every node's score: the higher the better, and NaN for
     the two ends and for nodes that the method cannot rank.
     """
-    graph = read_graph(graph)
     chosen = choose_method(method)
-    if graph.directed and not chosen.follows_direction:
-        raise direction_error(chosen)
-    aligned = None if network_map is None else map_for_graph(network_map, graph)
-    ranker = chosen.plan(Evidence(graph, missing, seed, graph.link_count, aligned))
-    fitted = compute(ranker.fitted)
-
-    def scores(source: int, target: int) -> np.ndarray:
-        pair_seed = derive_seed(seed, "scores", source, target)
-        found = np.array(ranker.score(fitted, source, target, pair_seed, **ranker.options), float)
-        found[[source, target]] = np.nan
-        return found
-
-    return scores
+    check_methods_for([chosen], graph.directed)
+    aligned = None if network_map is None else load_map(network_map, graph)
+    seen, truth = without_coordinates(graph), stage(true_map, graph=graph)
+    ranker = chosen.plan(Evidence(seen, missing, seed, graph.link_count, aligned, truth))
+    return partial(pair_scores, **compute(ranker.arguments(seed)))
 
 
 def compute(described: Any) -> Any:

@@ -1,22 +1,21 @@
 """Path relevance: how often a node lies on a shortest path when links fail at random."""
 
-from collections.abc import Hashable, Iterable
+import logging
 from functools import partial
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 from pydantic import PositiveInt
 
-from tasks.errors import InputError
 from tasks.graph.graph import Graph
+from tasks.graph.pairs import Pairs, listed_pairs
 from tasks.graph.reading.read import GraphLike, read_graph
 from tasks.options import Options, Probability
 from tasks.paths.relevance_kernel import LANES
 from tasks.paths.trials import Trials, thin
 from tasks.threads import thread_map
 
-Pairs: TypeAlias = pd.DataFrame | Iterable[tuple[Hashable, Hashable]]
+log = logging.getLogger("geodesica")
 
 _COIN_BYTES = 32 << 20
 _PAIRS_AT_ONCE = 64
@@ -25,6 +24,7 @@ _PAIRS_AT_ONCE = 64
 class _Settings(Options):
     trials: PositiveInt
     removal: Probability
+    seed: int
 
 
 def path_relevance(
@@ -32,17 +32,19 @@ def path_relevance(
 ) -> pd.DataFrame:
     """Columns `source, target, node, relevance`, the most relevant nodes of each pair first.
 
-    A node's relevance is the share of trials in which it lies on any shortest path from source
-    to target, after each link is removed with probability `removal`. Trials that cut the pair
-    apart count too. Paths follow direction, if the graph has it, and count hops, not weights.
-    The ends, and nodes of relevance 0, are left out. `pairs` is a list of two labels each, or a
-    table with the columns `source` and `target`; a repeated pair is answered once.
+    A node's relevance, from 0 to 1, is the share of `trials` in which it lies on any shortest
+    path from source to target, after each link is removed with probability `removal`. Trials
+    that cut the pair apart count too. All pairs share the trials, which `seed` fixes. Paths
+    follow direction, if the graph has it, and count hops, not weights. The ends, and nodes of
+    relevance 0, are left out. `pairs` is a list of two labels each, or a table or file with the
+    columns `source` and `target`; a repeated pair is answered once.
 
     >>> path_relevance(graph, [("701", "3356")]).head()
     """
-    graph = read_graph(graph)
-    _Settings(trials=trials, removal=removal)
-    sources, targets = pair_positions(graph, pairs)
+    given = _Settings(trials=trials, removal=removal, seed=seed)
+    trials, removal, seed = given.trials, given.removal, given.seed
+    graph = read_for_hops(graph)
+    sources, targets = _distinct_positions(graph, pairs)
     batches = np.array_split(np.arange(len(sources)), len(sources) // _PAIRS_AT_ONCE + 1)
 
     def count(block: Trials, batch: np.ndarray) -> pd.DataFrame:
@@ -58,6 +60,11 @@ def path_relevance(
         counts += thread_map(partial(count, block), batches)
         counts = [pd.concat(counts).groupby(["pair", "node"], as_index=False).sum()]
     found = counts[0].sort_values(["pair", "times", "node"], ascending=[True, False, True])
+    if silent := len(sources) - found["pair"].nunique():
+        log.warning(
+            f"No rows for {silent:,} of {len(sources):,} pairs: in every trial their ends were "
+            "the same, linked or cut apart. A lower 'removal' cuts fewer."
+        )
     return pd.DataFrame(
         {
             "source": graph.labels[sources[found["pair"]]],
@@ -68,21 +75,17 @@ def path_relevance(
     )
 
 
-def pair_positions(graph: Graph, pairs: Pairs) -> tuple[np.ndarray, np.ndarray]:
+def read_for_hops(source: GraphLike) -> Graph:
+    """The graph, with a remark if it has weights."""
+    graph = read_graph(source)
+    if graph.weights is not None:
+        log.warning("Paths count hops here: the links' weights play no part.")
+    return graph
+
+
+def _distinct_positions(graph: Graph, pairs: Pairs) -> tuple[np.ndarray, np.ndarray]:
     """The positions of the sources and of the targets, each distinct pair once, in order."""
-    ends = graph.positions(end for pair in listed_pairs(pairs) for end in pair).reshape(-1, 2)
+    listed = listed_pairs(pairs, graph.labels)
+    ends = graph.positions(end for pair in listed for end in pair).reshape(-1, 2)
     ends = ends[np.sort(np.unique(ends, axis=0, return_index=True)[1])]
     return ends[:, 0], ends[:, 1]
-
-
-def listed_pairs(pairs: Pairs) -> list[tuple[Hashable, Hashable]]:
-    """The pairs' labels, not yet looked up."""
-    if isinstance(pairs, pd.DataFrame):
-        if not {"source", "target"} <= set(pairs.columns):
-            raise InputError(f"Pairs need the columns source and target, not {list(pairs)}.")
-        pairs = zip(pairs["source"], pairs["target"], strict=True)
-    listed = list(pairs)
-    for pair in listed:
-        if isinstance(pair, str) or not hasattr(pair, "__len__") or len(pair) != 2:
-            raise InputError(f"{pair!r} is not a pair. Write pairs as [(source, target), ...].")
-    return listed

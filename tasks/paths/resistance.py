@@ -12,7 +12,6 @@ import numpy as np
 from tasks.arrays import read_only
 from tasks.graph.graph import Graph
 from tasks.jit import VECTORISE, kernel
-from tasks.paths.method import direction_error
 from tasks.randomness import stream
 from tasks.threads import thread_map
 
@@ -54,8 +53,6 @@ def circuit_of(graph: Graph, probes: int, seed: int) -> Circuit:
     Of `G_cc = (1 - 2 / n) / degree + variance of the mean z of c's neighbours`, only the second
     term is sampled, so the error is well below that bound.
     """
-    if graph.directed:
-        raise direction_error("commute")
     count, component = graph.node_count, graph.components()
     rows = graph.indptr.astype(np.uint64), graph.indices.astype(np.uint32)
     circuit = Circuit(*rows, component, np.zeros(count))

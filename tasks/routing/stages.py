@@ -55,7 +55,7 @@ def bare_topology(graph: Graph) -> Topology:
 
 def thin_topology(topology: Topology, missing: float, seed: int) -> Topology:
     """Relationships count only on links that are left, so none of a removed link is seen."""
-    return Topology(remove_links(topology.graph, missing, seed), topology.relationships)
+    return Topology(remove_links(topology.graph, missing, seed=seed), topology.relationships)
 
 
 def map_topology(topology: Topology, missing: float, seed: int) -> HyperbolicMap:

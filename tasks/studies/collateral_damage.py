@@ -1,37 +1,32 @@
 """What cutting one pair's paths does to everyone else's (Kitsak et al. 2023, Fig. 2a)."""
 
 from collections.abc import Iterator
-from typing import Self
 
 import numpy as np
 import pandas as pd
-from pydantic import PositiveInt, model_validator
+from pydantic import PositiveInt
 
-from tasks.paths.link_removal import Methods
-from tasks.paths.one_pair import (
+from tasks.paths.evaluation.damaged_graph import Comparison
+from tasks.paths.evaluation.one_pair import (
     OnePair,
     closeness_after_removals,
     pair_after_removals,
     removal_order,
 )
-from tasks.paths.summaries import MOST_CASES_DRAWN, each_replicate
+from tasks.paths.evaluation.summaries import MOST_CASES_DRAWN, each_replicate
+from tasks.paths.ranking import Methods
 from tasks.paths.two_way import two_way
 from tasks.protocol.stages import for_each, stage
 from tasks.protocol.study import Output, Picture, Results, Study, Summary
 
 
-class CollateralDamage(OnePair):
+class CollateralDamage(OnePair, Comparison):
     methods: Methods = ("degree", "geodesic", "network")  # type: ignore[assignment]
     """The rankings in whose order nodes are removed."""
     most_removed: PositiveInt = 100
     """How many nodes go in the end. The network is measured at ten steps on the way."""
     sources: PositiveInt = 200
     """Random nodes from which the distances to all others are measured."""
-
-    @model_validator(mode="after")
-    def _methods_fit(self) -> Self:
-        self.check_methods(self.methods)
-        return self
 
 
 def outputs(case: CollateralDamage) -> Iterator[Output]:
@@ -40,14 +35,7 @@ def outputs(case: CollateralDamage) -> Iterator[Output]:
     removed = np.unique(np.linspace(0, case.most_removed, 11).round().astype(int)).tolist()
     for method in case.methods:
         ranker, columns = method.plan(evidence), {"method": str(method)}
-        order = stage(
-            removal_order,
-            fitted=ranker.fitted,
-            score=ranker.score,
-            options=dict(ranker.options),
-            pair=pair,
-            seed=evidence.seed,
-        )
+        order = stage(removal_order, pair=pair, **ranker.arguments(evidence.seed))
         others = for_each(
             case.sources,
             closeness_after_removals,

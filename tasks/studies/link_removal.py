@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from tasks.paths.link_removal import LinkRemoval, outputs
-from tasks.paths.summaries import MEASURES, Layout, accuracy_summaries, interval_note
+from tasks.paths.evaluation.link_removal import LinkRemoval, outputs
+from tasks.paths.evaluation.summaries import MEASURES, Layout, accuracy_summaries, interval_note
 from tasks.protocol.study import Picture, Results, Study, Summary
 
 _CAPTIONS = {

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from tasks.paths.evaluation.one_pair import OnePair, describe_nodes
+from tasks.paths.evaluation.summaries import MOST_CASES_DRAWN, each_replicate
 from tasks.paths.mapping import map_stage
-from tasks.paths.one_pair import OnePair, describe_nodes
-from tasks.paths.summaries import MOST_CASES_DRAWN, each_replicate
 from tasks.protocol.stages import stage
 from tasks.protocol.study import Output, Picture, Results, Study, Summary
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from tasks.geometry.sides import AnyMap, ends
-from tasks.paths import link_removal
+from tasks.paths.evaluation import link_removal
+from tasks.paths.evaluation.summaries import MEASURES, Layout, accuracy_summaries, shown
 from tasks.paths.mapping import map_stage
 from tasks.paths.method import Evidence
-from tasks.paths.summaries import MEASURES, Layout, accuracy_summaries, shown
 from tasks.protocol.graph_source import GraphOption, graph_stage
 from tasks.protocol.stages import Rows, stage
 from tasks.protocol.study import Output, Picture, Results, Study, Summary

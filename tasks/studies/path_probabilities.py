@@ -5,16 +5,17 @@ from collections.abc import Iterator
 import pandas as pd
 from pydantic import PositiveInt
 
-from tasks.completion.calibration import calibrate
-from tasks.completion.reliability import forecast_measures, forecast_pair, reliability
-from tasks.paths import link_removal
+from tasks.paths.answers.calibration import calibrate
+from tasks.paths.evaluation.link_removal import LinkRemoval
+from tasks.paths.evaluation.reliability import forecast_measures, forecast_pair, reliability
+from tasks.paths.ranking import Methods
 from tasks.protocol.stages import for_each, stage
 from tasks.protocol.study import Output, Picture, Results, Study, Summary
 from tasks.sweep_cases import by_case
 
 
-class PathProbabilities(link_removal.LinkRemoval):
-    methods: link_removal.Methods = ("completion",)  # type: ignore[assignment]
+class PathProbabilities(LinkRemoval):
+    methods: Methods = ("completion",)  # type: ignore[assignment]
     """Each a name, `module:function`, or a block with `name` and the method's options."""
     top: PositiveInt = 100
     """How many of each pair's best nodes are judged."""
@@ -23,15 +24,13 @@ class PathProbabilities(link_removal.LinkRemoval):
 def outputs(case: PathProbabilities) -> Iterator[Output]:
     evidence = case.evidence()
     known = {"graph": evidence.graph, "missing": evidence.missing, "seed": evidence.seed}
-    for method, measured in zip(case.methods, link_removal.outputs(case), strict=True):
+    for method in case.methods:
         # The same pairs and fit as in link-removal, so a campaign with both computes them once.
-        shared = {
-            name: measured.rows.arguments[name]
-            for name in ("truth", "fitted", "score", "options", "seed")
-        }
+        ranker = method.plan(evidence)
+        shared = {"truth": case.truth_stage(), **ranker.arguments(evidence.seed)}
         fit = stage(calibrate, method=method, **known).costing(seconds=1 + evidence.links * 1e-4)
         rows = for_each(case.pairs, forecast_pair, calibration=fit, top=case.top, **shared)
-        yield Output(rows.costing(seconds=measured.rows.seconds), columns=measured.columns)
+        yield Output(rows.costing(seconds=ranker.seconds + 3e-4), columns=case.columns(method))
 
 
 def present(results: Results) -> Iterator[Summary | Picture]:
@@ -42,9 +41,8 @@ def present(results: Results) -> Iterator[Summary | Picture]:
         for method, forecasts in case.tables[""].groupby("method", sort=False):
             rows.append({**case.values, "method": method, **forecast_measures(forecasts)})
             named = results.main["method"].nunique() > 1 or not case.title
-            curves[", ".join(filter(None, [case.title, named * str(method)]))] = reliability(
-                forecasts
-            )
+            title = ", ".join(filter(None, [case.title, named * str(method)]))
+            curves[title] = reliability(forecasts)
     yield Summary(
         "Calibration error in ten bins of equal count, and Brier scores; lower is better. The "
         "rank-only predictor knows each rank's share of true nodes in these very pairs",

@@ -8,10 +8,10 @@ from time import process_time
 
 import numpy as np
 
-from tasks.completion.finder import fit_paths
 from tasks.graph.bundled import BUNDLED
 from tasks.graph.damage import remove_links
 from tasks.graph.reading.read import read_graph
+from tasks.paths.answers.finder import fit_paths
 from tasks.paths.ranking import fit_method
 from tasks.paths.trials import thin
 from tasks.paths.truth import connected_core

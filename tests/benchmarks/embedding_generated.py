@@ -19,7 +19,7 @@ from tasks.threads import limit_threads
 def measure(nodes, temperature, missing, seed):
     model = RandomHyperbolic(nodes=nodes, mean_degree=10, exponent=2.5, temperature=temperature)
     graph = model.generate(seed)
-    seen = remove_links(graph, missing, seed) if missing else graph
+    seen = remove_links(graph, missing, seed=seed) if missing else graph
     start = process_time()
     network_map = embed(seen, missing=missing, seed=seed)
     return {

@@ -7,7 +7,7 @@ from tasks.graph.damage import add_spurious_links, on_nodes_of, remove_links
 from tasks.graph.generators.hyperbolic import RandomHyperbolic
 from tasks.graph.graph import Graph
 from tasks.graph.traceroute import MONITORS, traceroute_sample
-from tasks.paths.exposure import remove_by_degree, remove_by_length
+from tasks.paths.evaluation.exposure import remove_by_degree, remove_by_length
 from tests.paths.oracles import random_graph
 
 
@@ -24,16 +24,16 @@ def graph(request):
 def test_the_exact_share_goes_and_higher_rates_lose_more_of_the_same(graph, damage):
     before = links(graph)
     for missing in (0, 0.1, 0.5, 0.9, 1):
-        left = damage(graph, missing, 1)
+        left = damage(graph, missing, seed=1)
         assert left.link_count == graph.link_count - round(missing * graph.link_count)
         assert links(left) <= before and left.labels.equals(graph.labels)
         before = links(left)
-    assert links(damage(graph, 0.5, 1)) != links(damage(graph, 0.5, 2))
+    assert links(damage(graph, 0.5, seed=1)) != links(damage(graph, 0.5, seed=2))
 
 
 def test_every_link_is_as_likely_to_go():
     path = Graph.from_links(11, range(10), range(1, 11), directed=True)
-    kept = np.mean([remove_links(path, 0.3, seed).degrees[:10] for seed in range(800)], axis=0)
+    kept = np.mean([remove_links(path, 0.3, seed=seed).degrees[:10] for seed in range(800)], axis=0)
     assert kept == pytest.approx(0.7, abs=0.06)
 
 

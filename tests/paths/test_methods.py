@@ -22,13 +22,18 @@ from tasks.statistics import auc
 from tests.paths.oracles import random_graph
 
 
-def true_plane(graph, seed):
-    r, theta = graph.attributes["r"], graph.attributes["theta"]
-    return np.column_stack([r * np.cos(theta), r * np.sin(theta)])
+def planted(generator=RandomHyperbolic):
+    return generator(nodes=300, mean_degree=8, temperature=0.2).graph_and_map(1)
 
 
 def true_polar(graph, seed):
-    return graph.attributes["r"], graph.attributes["theta"]
+    true_map = planted()[1]
+    return true_map.r, true_map.theta
+
+
+def true_plane(graph, seed):
+    r, theta = true_polar(graph, seed)
+    return np.column_stack([r * np.cos(theta), r * np.sin(theta)])
 
 
 def by_degree(graph, source, target, power=1):
@@ -45,12 +50,12 @@ METHODS = [choose_method({"name": name, **QUICK.get(name, {})}) for name in name
 
 @pytest.fixture(scope="module", params=[RandomHyperbolic, RandomDirected])
 def full(request):
-    return request.param(nodes=300, mean_degree=8, temperature=0.2).generate(1)
+    return planted(request.param)[0]
 
 
 @pytest.fixture(scope="module")
 def truth():
-    return RandomHyperbolic(nodes=200, mean_degree=8).graph_and_map(1)
+    return planted()
 
 
 @pytest.mark.parametrize("method", METHODS, ids=lambda method: method.kind)
@@ -115,12 +120,14 @@ def test_geodesic_methods_measure_on_the_map_that_they_are_given(truth):
         np.testing.assert_allclose(found[2:], -formula(*ends))
 
 
-@pytest.mark.parametrize("method", ["geodesic", "completion"])
-def test_inferred_maps_owe_nothing_to_the_true_coordinates(method, truth):
-    graph = truth[0]
-    pair = connected_core(graph)[:2]
-    blind = replace(graph, attributes={})
-    np.testing.assert_array_equal(*(fit_method(method, each)(*pair) for each in (graph, blind)))
+def test_a_method_sees_every_attribute_but_the_true_coordinates(full):
+    def spy(graph, source, target):
+        seen.extend(graph.attributes)
+        return graph.degrees
+
+    seen = []
+    fit_method(spy, replace(full, attributes={**full.attributes, "age": full.degrees}))(0, 1)
+    assert full.attributes and seen == ["age"]
 
 
 def test_distance_to_a_euclidean_segment():

@@ -32,19 +32,21 @@ def test_no_pairs_give_an_empty_table():
     assert list(path_relevance(GRAPH, [])) == ["source", "target", "node", "relevance"]
 
 
-@pytest.mark.parametrize("pairs", [("10", "20"), [(1, 2, 3)], pd.DataFrame({"a": [1], "b": [2]})])
+@pytest.mark.parametrize(
+    "pairs", [("10", "20"), 5, None, [([1], 2)], [(1, 2, 3)], pd.DataFrame({"a": [1], "b": [2]})]
+)
 def test_malformed_pairs_are_refused(pairs):
     with pytest.raises(InputError, match="air"):
         path_relevance(GRAPH, pairs)
 
 
 @pytest.mark.parametrize(("flags", "nodes"), [([], "bce"), (["--directed"], "bc")])
-def test_command_writes_the_nodes_of_each_pair(cli, diamond, tmp_path, flags, nodes):
+def test_command_writes_the_nodes_of_each_pair(cli, diamond, tmp_path, caplog, flags, nodes):
     pairs, out = tmp_path / "pairs.csv", tmp_path / "out.csv"
     pairs.write_text("source,target\na,d\na,x\n")
     done = cli("relevance", diamond, "--pairs", pairs, "--removal", 0, "--out", out, *flags)
     assert pd.read_csv(out).values.tolist() == [["a", "d", node, 1.0] for node in nodes]
-    assert done.status == 0 and "No rows for 1 of 2 pairs" in done.err
+    assert done.status == 0 and "No rows for 1 of 2 pairs" in caplog.text
 
 
 def test_command_takes_one_pair_as_arguments(cli, diamond):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from tasks.graph.graph import Graph
-from tasks.paths.removals import removals_to_disconnect
+from tasks.paths.evaluation.removals import removals_to_disconnect
 from tasks.paths.two_way import two_way
 from tests.paths.oracles import random_graph
 

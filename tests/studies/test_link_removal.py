@@ -8,7 +8,7 @@ from tasks.geometry.hyperbolic import angle_between
 from tasks.geometry.map_files import save_map
 from tasks.graph.damage import remove_links
 from tasks.graph.generators.hyperbolic import RandomHyperbolic
-from tasks.paths import link_removal, scoring
+from tasks.paths.evaluation import link_removal, scoring
 from tasks.paths.ranking import compute
 from tasks.paths.trials import thin
 from tasks.paths.truth import draw_pair
@@ -51,6 +51,7 @@ def test_the_protocol_from_first_principles():
     case, table = rows_of(missing=0.7, methods=[spy, "network"])
     full, trials = compute([case.full_stage(), case.trials_stage()])
     observed = seen[0]
+    assert full.attributes and not observed.attributes
     assert observed.link_count == full.link_count - round(0.7 * full.link_count)
     ours, theirs = (rows[["source", "target"]].values for _, rows in table.groupby("method"))
     assert (ours == theirs).all()
@@ -147,6 +148,8 @@ def test_own_method_and_embedder_and_another_tools_map(tmp_path, monkeypatch):
     assert precision["file"].equals(precision["geodesic embedder=mapped"])
     with pytest.raises(InputError, match="has seen links"):
         run("out", graph=graph, methods=methods)
+    with pytest.raises(InputError, match="has seen links"):
+        run("out", graph=graph, methods=methods, missing=0, spurious=0.5)
 
 
 @pytest.mark.parametrize(

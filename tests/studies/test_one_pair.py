@@ -4,7 +4,11 @@ import pytest
 import geodesica
 from tasks.errors import InputError
 from tasks.graph.graph import Graph
-from tasks.paths.one_pair import choose_pair, closeness_after_removals, pair_after_removals
+from tasks.paths.evaluation.one_pair import (
+    choose_pair,
+    closeness_after_removals,
+    pair_after_removals,
+)
 from tasks.paths.trials import thin
 from tasks.paths.two_way import two_way
 from tests.paths.oracles import random_graph

@@ -4,9 +4,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from tasks.completion.degrees import odds_of
-from tasks.completion.ensemble import NETWORKS, fit_ensemble, map_count, score
 from tasks.options import Rate
+from tasks.paths.completion.degrees import odds_of
+from tasks.paths.completion.ensemble import NETWORKS, fit_ensemble, map_count, score
 from tasks.paths.method import Evidence, Method, Ranker
 from tasks.protocol.stages import stage
 

@@ -33,6 +33,10 @@ class Geodesic(Method):
             raise key_error("map", "a file is one ready map: leave out 'embedder' and 'maps'.")
         return self
 
+    @property
+    def has_ready_map(self) -> bool:
+        return self.map is not None
+
     def plan(self, evidence: Evidence) -> Ranker:
         return Ranker(self.map_stages(evidence), score, seconds=self.maps * evidence.links * 3e-8)
 

@@ -5,13 +5,11 @@ import numpy as np
 from tasks.geometry.sides import AnyMap
 from tasks.paths.method import Evidence, Method, Ranker
 from tasks.paths.nearness import near_geodesic
-from tasks.paths.other_maps import true_map
-from tasks.protocol.stages import stage
 
 
 class TrueGeodesic(Method):
     def plan(self, evidence: Evidence) -> Ranker:
-        return Ranker(stage(true_map, graph=evidence.graph), score, seconds=evidence.links * 3e-8)
+        return Ranker(evidence.true_map, score, seconds=evidence.links * 3e-8)
 
 
 def score(truth: AnyMap, source: int, target: int, seed: int) -> np.ndarray:

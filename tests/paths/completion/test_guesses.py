@@ -3,14 +3,14 @@
 import numpy as np
 import pytest
 
-from tasks.completion import structural_links
-from tasks.completion.degrees import unseen_degrees
-from tasks.completion.geometric_links import fit_shift, link_model
 from tasks.geometry.sampling import has_links
 from tasks.graph.damage import remove_links
 from tasks.graph.generators.directed_hyperbolic import RandomDirected
 from tasks.graph.generators.hyperbolic import RandomHyperbolic
 from tasks.graph.graph import Graph
+from tasks.paths.completion import structural_links
+from tasks.paths.completion.degrees import unseen_degrees
+from tasks.paths.completion.geometric_links import fit_shift, link_model
 from tasks.paths.two_way import two_way
 from tests.paths.oracles import random_graph
 

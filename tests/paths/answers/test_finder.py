@@ -5,14 +5,15 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 
-from tasks.completion.calibration import Calibration, best_nodes, logistic_fit
-from tasks.completion.finder import fit_paths
-from tasks.completion.reliability import forecast_measures
-from tasks.completion.self_check import check_methods
 from tasks.errors import InputError
+from tasks.geometry.map_files import save_map
 from tasks.graph.damage import remove_links
 from tasks.graph.generators.hyperbolic import RandomHyperbolic
 from tasks.graph.graph import Graph
+from tasks.paths.answers.calibration import Calibration, best_nodes, logistic_fit
+from tasks.paths.answers.finder import fit_paths
+from tasks.paths.answers.self_check import check_methods
+from tasks.paths.evaluation.reliability import forecast_measures
 from tasks.paths.relevance import path_relevance
 from tasks.paths.truth import connected_core
 from tasks.threads import limit_threads
@@ -56,7 +57,7 @@ def test_an_answer_depends_on_nothing_but_its_pair(finder, pairs):
 def test_what_cannot_be_placed_is_said_and_stops_nothing(caplog):
     names = pd.Index(["ann", "bob", "cy", "dee", "eve", "x", "y", "z", "loner"])
     graph = Graph.from_links(names, [0, 1, 2, 3, 0, 5, 6], [1, 2, 3, 4, 2, 6, 7])
-    finder = fit_paths(graph, QUICK)
+    finder = fit_paths(graph, method=QUICK)
     asked = [("ann", "x"), ("loner", "eve"), ("anne", "eve"), ("cy", "cy"), ("x", "z")]
     answers = finder.answer([*asked, ("ann", "eve")], top=2)
     assert answers.nodes["node"].tolist()[0] == "y"
@@ -71,7 +72,7 @@ def test_what_cannot_be_placed_is_said_and_stops_nothing(caplog):
 
 def test_paths_follow_direction():
     graph = Graph.from_links(5, [0, 1, 2, 3, 4], [1, 2, 3, 0, 0], directed=True)
-    finder = fit_paths(graph, QUICK, missing=0)
+    finder = fit_paths(graph, method=QUICK, missing=0)
     assert finder.between(0, 2)["node"][0] == "1" and finder.between(2, 0)["node"][0] == "3"
     assert "direction" in finder.answer([(0, 4)]).unanswered["reason"][0]
 
@@ -98,9 +99,36 @@ def test_forecast_measures_by_hand():
 
 
 def test_the_self_check_ranks_methods_as_the_truth_does(full):
-    table = check_methods(full, ["degree", "network-degree"], hide=0.1, pairs=60)
+    table = check_methods(full, methods=["degree", "network-degree"], hide=0.1, pairs=60)
     assert table["method"].tolist() == ["network-degree", "degree"]
     assert table["behind"][1] == pytest.approx(-table["precision"].diff()[1])
     assert table["behind"][1] > table["margin"][1] > 0
     with pytest.raises(InputError, match="too small"):
         check_methods(Graph.from_links(2, [0], [1]))
+
+
+def test_a_map_in_a_file_takes_no_part_where_links_are_hidden(tmp_path):
+    graph, true_map = RandomHyperbolic(nodes=100).graph_and_map(0)
+    save_map(true_map, tmp_path / "map.csv")
+    method = {"name": "geodesic", "map": str(tmp_path / "map.csv")}
+    with pytest.raises(InputError, match="has seen the links"):
+        check_methods(graph, methods=[method])
+    finder = fit_paths(graph, method=method)
+    assert finder.calibration == fit_paths(graph, method="geodesic").calibration
+    np.testing.assert_allclose(finder.map.r, true_map.r)
+
+
+@pytest.mark.parametrize(
+    ("function", "options", "words"),
+    [
+        (fit_paths, {"network_map": 5}, "map"),
+        (fit_paths, {"method": None}, "unknown"),
+        (fit_paths, {"seed": "one"}, "seed"),
+        (check_methods, {"methods": []}, "methods"),
+        (check_methods, {"methods": ["degree", "degree"]}, "twice"),
+        (remove_links, {"missing": "half"}, "missing"),
+    ],
+)
+def test_wrong_arguments_are_input_errors(full, function, options, words):
+    with pytest.raises(InputError, match=words):
+        function(full, **options)

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from tasks.arrays import read_only
-from tasks.completion.detours import Atlas
-from tasks.completion.guesses import guesser
-from tasks.completion.support_kernel import sum_votes
 from tasks.embedding.hyperbolic import sample_maps
-from tasks.geometry.link_law import fit_link_law
-from tasks.geometry.sides import AnyMap, has_link_law
+from tasks.geometry.sides import AnyMap
 from tasks.graph.graph import Graph
+from tasks.paths.completion.detours import Atlas
+from tasks.paths.completion.guesses import guesser
+from tasks.paths.completion.support_kernel import sum_votes
 from tasks.paths.relevance_kernel import LANES, Side
 from tasks.paths.trials import thin
 from tasks.paths.two_way import two_way
@@ -97,7 +96,7 @@ def map_count(links: float) -> int:
 
 def _maps(graph: Graph, missing: float, seed: int, given: AnyMap | None, most: int) -> list[AnyMap]:
     if given is not None:
-        return [given if has_link_law(given) else fit_link_law(given, graph)]
+        return [given]
     chains = min(map_count(graph.link_count), most) if missing else 1
     return sample_maps(graph, chains=chains, samples=1, missing=missing, seed=seed)
 

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tasks.completion.structural_links import Links
 from tasks.embedding.likelihood.disk import natural_radius
 from tasks.geometry.hidden_degrees import log_reach_of
 from tasks.geometry.maps import HyperbolicMap
 from tasks.geometry.sampling import LinkDraws, sample_unseen_links
 from tasks.geometry.sides import AnyMap, ends, sides, with_sides
 from tasks.graph.graph import Graph
+from tasks.paths.completion.structural_links import Links
 
 # A map is surer of itself than it should be: warm it, and let each node's reach vary.
 _WARMING, _REACH_SPREAD, _HOTTEST = 0.2, 0.7, 0.95

@@ -1,37 +1,29 @@
 """Measuring one method's ranking for one pair against the pair's true path nodes."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from tasks.paths.removals import removals_to_disconnect
+from tasks.paths.evaluation.removals import removals_to_disconnect
+from tasks.paths.method import pair_scores
 from tasks.paths.two_way import TwoWay
 from tasks.protocol.stages import Rows
-from tasks.randomness import derive_seed, stream
+from tasks.randomness import stream
 from tasks.statistics import average_precision, precision_at
 
 
 def measure_pair(
-    item: int,
-    truth: Mapping[str, np.ndarray],
-    full: TwoWay,
-    core: np.ndarray,
-    fitted: Any,
-    score: Callable[..., np.ndarray],
-    options: Mapping[str, Any],
-    seed: int,
+    item: int, truth: Mapping[str, np.ndarray], full: TwoWay, core: np.ndarray, **ranker: Any
 ) -> Rows:
-    """One row of measures. `score` gets only what the method fitted, never `full` or `truth`."""
+    """One row of measures. The method gets only what it fitted, never `full` or `truth`."""
     source, target, true = int(truth["source"][0]), int(truth["target"][0]), truth["node"]
-    pair_seed = derive_seed(seed, "scores", source, target)
-    scores = np.array(score(fitted, source, target, pair_seed, **options), float)
-    scores[[source, target]] = np.nan
+    scores = pair_scores(source, target, **ranker)
     others = np.delete(scores, true)
     labels = full.forward.labels
     on_map = np.zeros(len(labels), bool)
     on_map[core] = True
-    removal_order = stream(seed, "removals", source, target)
+    removal_order = stream(ranker["seed"], "removals", source, target)
     return {
         "pair": item,
         "source": labels[source],

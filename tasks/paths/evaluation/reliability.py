@@ -1,34 +1,26 @@
 """Whether stated probabilities come true: one pair's forecasts, and measures over many."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from tasks.completion.calibration import Calibration, best_nodes
+from tasks.paths.answers.calibration import Calibration, best_nodes
+from tasks.paths.method import pair_scores
 from tasks.protocol.stages import Rows
-from tasks.randomness import derive_seed, stream
+from tasks.randomness import stream
 
 BINS = 10
 
 
 def forecast_pair(
-    item: int,
-    truth: Mapping[str, np.ndarray],
-    fitted: Any,
-    score: Callable[..., np.ndarray],
-    options: Mapping[str, Any],
-    seed: int,
-    calibration: Calibration,
-    top: int,
+    item: int, truth: Mapping[str, np.ndarray], calibration: Calibration, top: int, **ranker: Any
 ) -> Rows:
     """A row for each of the pair's best nodes: its probability, and whether it is a true one."""
     source, target = int(truth["source"][0]), int(truth["target"][0])
-    pair_seed = derive_seed(seed, "scores", source, target)
-    scores = np.array(score(fitted, source, target, pair_seed, **options), float)
-    scores[[source, target]] = np.nan
-    nodes = best_nodes(scores, top, stream(pair_seed, "ties"))
+    scores = pair_scores(source, target, **ranker)
+    nodes = best_nodes(scores, top, stream(ranker["seed"], "ties", source, target))
     return {
         "pair": item,
         "rank": np.arange(len(nodes[:top])) + 1,

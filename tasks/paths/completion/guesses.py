@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from tasks.completion import structural_links as structural
-from tasks.completion.degrees import odds_of, unseen_degrees
-from tasks.completion.geometric_links import fit_shift, link_model
-from tasks.completion.structural_links import Links
 from tasks.geometry.sides import AnyMap
+from tasks.paths.completion import structural_links as structural
+from tasks.paths.completion.degrees import odds_of, unseen_degrees
+from tasks.paths.completion.geometric_links import fit_shift, link_model
+from tasks.paths.completion.structural_links import Links
 from tasks.paths.two_way import TwoWay
 from tasks.randomness import stream
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from tasks.errors import InputError
 from tasks.graph.graph import Graph, find_labels, unknown_node
-from tasks.paths.relevance import Pairs, listed_pairs
+from tasks.graph.pairs import Pairs, listed_pairs
 
 # Looking for close matches reads every label, so a batch full of unknown ones gets only a few.
 _MOST_SUGGESTIONS = 10
@@ -22,14 +22,22 @@ class Question:
     """A sentence that says why there is no answer."""
 
 
-def questions(graph: Graph, components: np.ndarray, pairs: Pairs) -> list[Question]:
-    """Each distinct pair once, in order. If every pair has an unknown label, that is an error."""
+def answerable(graph: Graph, pairs: Pairs) -> list[tuple[Hashable, Hashable]]:
+    """The pairs as a list. If every one has an unknown label, that is an error."""
     listed = listed_pairs(pairs)
+    ends = [end for pair in listed for end in pair]
+    unknown = find_labels(ends, graph.labels) < 0
+    if listed and unknown.reshape(-1, 2).any(axis=1).all():
+        raise InputError(unknown_node(ends[unknown.argmax()], graph.labels))
+    return listed
+
+
+def questions(graph: Graph, components: np.ndarray, pairs: Pairs) -> list[Question]:
+    """Each distinct pair once, in order."""
+    listed = answerable(graph, pairs)
     ends = [end for pair in listed for end in pair]
     found = find_labels(ends, graph.labels)
     unknown = list(dict.fromkeys(ends[place] for place in np.flatnonzero(found < 0)))
-    if unknown and (found.reshape(-1, 2) < 0).any(axis=1).all():
-        raise InputError(unknown_node(unknown[0], graph.labels))
     absent = {label: f"There is no node {label!r}." for label in unknown}
     absent |= {label: unknown_node(label, graph.labels) for label in unknown[:_MOST_SUGGESTIONS]}
     sizes = np.bincount(components)

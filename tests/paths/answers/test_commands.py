@@ -22,14 +22,14 @@ def network(request, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("network", [RandomHyperbolic, RandomDirected], indirect=True)
-def test_a_batch_goes_on_past_pairs_without_an_answer(cli, network, tmp_path):
+def test_a_batch_goes_on_past_pairs_without_an_answer(cli, network, tmp_path, caplog):
     graph, _, a, b = network
     (tmp_path / "pairs.csv").write_text(f"source,target\n{a},x\n{a},{b}\nY,{b}\n{b},{a}\n")
     files = "--out", "out.csv", "--unanswered", "rest.csv", "--plot", "disk.png"
     quick = "--top", 5, "--method", "{name: completion, networks: 2}"
     direction = ["--directed"] * graph.directed
     done = cli("paths", "net.csv", "--pairs", "pairs.csv", *quick, *files, *direction)
-    assert done.status == 0 and "Assuming that 50%" in done.err
+    assert done.status == 0 and "Assuming that 50%" in caplog.text
     assert "Cannot place 'x'" in done.err and "Did you mean 'y'" in done.err
     table = pd.read_csv("out.csv")
     assert list(table) == ["source", "target", "rank", "node", "score", "probability"]

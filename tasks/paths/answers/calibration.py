@@ -6,8 +6,8 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 
-from tasks.completion.rehearsal import rehearse
 from tasks.graph.graph import Graph
+from tasks.paths.answers.rehearsal import rehearse
 from tasks.paths.method import Method
 from tasks.paths.methods.completion import Completion
 from tasks.paths.ranking import fit_method
@@ -37,6 +37,9 @@ def calibrate(method: Method, graph: Graph, missing: float, seed: int) -> Calibr
     by_rank = not isinstance(method, Completion)
     if isinstance(method, Completion) and method.missing is not None:
         missing, method = method.missing, method.model_copy(update={"missing": None})
+    if method.has_ready_map:
+        # That map has seen the links that the rehearsal hides, so a fresh one stands in for it.
+        method = method.model_copy(update={"map": None})
     hidden, seed = min(missing, _MOST_HIDDEN), derive_seed(seed, "calibration")
     rehearsal = rehearse(graph, hidden, _PAIRS, seed)
     scores_of = fit_method(method, rehearsal.graph, missing=hidden, seed=seed)

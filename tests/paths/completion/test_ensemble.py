@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 
 from tasks.arrays import read_only
-from tasks.completion.detours import Atlas
-from tasks.completion.ensemble import fit_ensemble, score
-from tasks.completion.support_kernel import sum_votes
 from tasks.geometry.sides import with_model
 from tasks.graph.damage import remove_links
 from tasks.graph.generators.directed_hyperbolic import RandomDirected
 from tasks.graph.generators.hyperbolic import RandomHyperbolic
 from tasks.graph.graph import Graph
+from tasks.paths.completion.detours import Atlas
+from tasks.paths.completion.ensemble import fit_ensemble, score
+from tasks.paths.completion.support_kernel import sum_votes
 from tasks.paths.nearness import near_geodesic
 from tasks.paths.ranking import fit_method
 from tasks.paths.trials import thin

@@ -1,17 +1,19 @@
 """Which method works on this network? An answer that needs no ground truth."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
-from pydantic import Field, PositiveInt
+from pydantic import Field
 
-from tasks.completion.rehearsal import rehearse
 from tasks.errors import InputError
-from tasks.graph.reading.read import GraphLike, read_graph
+from tasks.graph.reading.read import GraphLike
 from tasks.options import Options, Rate
-from tasks.paths.ranking import choose_method, fit_method
+from tasks.paths.answers.rehearsal import rehearse
+from tasks.paths.method import check_methods_for
+from tasks.paths.ranking import Methods, fit_method
+from tasks.paths.relevance import read_for_hops
 from tasks.randomness import derive_seed
 from tasks.statistics import mean_interval, precision_at
 
@@ -20,28 +22,38 @@ _FEWEST_PAIRS = 10
 
 
 class _Settings(Options):
+    methods: Methods
     hide: Rate
-    pairs: Annotated[PositiveInt, Field(ge=_FEWEST_PAIRS)]
+    pairs: Annotated[int, Field(ge=_FEWEST_PAIRS)]
+    seed: int
 
 
 def check_methods(
     graph: GraphLike,
-    methods: Iterable[Any] = METHODS,
     *,
+    methods: Sequence[Any] = METHODS,
     hide: float = 0.5,
     pairs: int = 300,
     seed: int = 0,
 ) -> pd.DataFrame:
     """Hide the share `hide` of the links, and see how well each method finds the path nodes.
 
-    The graph as given supplies the truth. There is a row for each method, best first: its mean
-    `precision` with the 95% interval `low` to `high`, how far it is `behind` the best one, the
-    95% `margin` of that gap, and the number of random `pairs` that had a true path node.
+    The graph as given supplies the truth, for a number of random `pairs`. Each of `methods` is
+    written as for `fit_paths`. There is a row for each `method`, best first: its mean
+    `precision` (0 to 1) with the 95% interval `low` to `high`, how far it is `behind` the best
+    one, the 95% `margin` of that gap, and the number of `pairs` that had a true path node.
     """
-    graph = read_graph(graph)
-    _Settings(hide=hide, pairs=pairs)
-    chosen = [choose_method(each) for each in ([methods] if isinstance(methods, str) else methods)]
-    seed = derive_seed(seed, "self-check")
+    given = _Settings.from_block(
+        {"methods": methods, "hide": hide, "pairs": pairs, "seed": seed}, None
+    )
+    chosen, hide, pairs = given.methods, given.hide, given.pairs
+    graph, seed = read_for_hops(graph), derive_seed(given.seed, "self-check")
+    check_methods_for(chosen, graph.directed)
+    if hide and any(method.has_ready_map for method in chosen):
+        raise InputError(
+            "A map in a file has seen the links that this check hides. Leave out 'map', or call "
+            "the tool that made it through 'embedder'."
+        )
     rehearsal = rehearse(graph, hide, pairs, seed)
     cases = [
         case for case in zip(rehearsal.pairs, rehearsal.true_nodes, strict=True) if len(case[1])

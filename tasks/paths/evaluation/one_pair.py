@@ -1,6 +1,5 @@
 """Studies of a single pair: its nodes on the map, and the harm of removing them."""
 
-from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -10,13 +9,14 @@ from tasks.geometry.maps import HyperbolicMap
 from tasks.graph.graph import Graph
 from tasks.mds.search import distances_from
 from tasks.options import Rate
-from tasks.paths.link_removal import DamagedGraph
+from tasks.paths.evaluation.damaged_graph import DamagedGraph
+from tasks.paths.method import pair_scores
 from tasks.paths.nearness import near_geodesic
 from tasks.paths.trials import Trials
 from tasks.paths.truth import connected_core, draw_pair
 from tasks.paths.two_way import TwoWay, two_way
 from tasks.protocol.stages import Rows, Stage, stage
-from tasks.randomness import derive_seed, stream
+from tasks.randomness import stream
 
 
 class OnePair(DamagedGraph):
@@ -75,16 +75,10 @@ def describe_nodes(
     }
 
 
-def removal_order(
-    fitted: Any,
-    score: Callable[..., np.ndarray],
-    options: Mapping[str, Any],
-    pair: list[int],
-    seed: int,
-) -> np.ndarray:
+def removal_order(pair: list[int], **ranker: Any) -> np.ndarray:
     """All nodes but the pair, best first, ties and unranked nodes in random order."""
-    scores = score(fitted, *pair, derive_seed(seed, "scores", *pair), **options)
-    order = np.lexsort((stream(seed, "removals", *pair).random(len(scores)), -scores))
+    scores = pair_scores(pair[0], pair[1], **ranker)
+    order = np.lexsort((stream(ranker["seed"], "removals", *pair).random(len(scores)), -scores))
     return order[~np.isin(order, pair)]
 
 

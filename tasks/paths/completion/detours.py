@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from tasks.arrays import read_only
-from tasks.completion.support_kernel import detour_product
 from tasks.geometry.maps import HyperbolicMap
 from tasks.geometry.sides import AnyMap, ends
+from tasks.paths.completion.support_kernel import detour_product
 
 _FARTHEST = 30.0
 

@@ -1,0 +1,1 @@
+"""Judging methods against a full graph: its damage, the measures and their summaries."""
