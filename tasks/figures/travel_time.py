@@ -54,9 +54,8 @@ def map_figure(
 
 @styled()
 def spectrum_figure(spectra: dict[str, pd.DataFrame]) -> Figure:
-    columns = min(len(spectra), 3)
-    figure, panels = new_figure(-(-len(spectra) // columns), columns, panel=(4.2, 2.9))
-    for axes, (name, spectrum) in zip(panels, spectra.items(), strict=False):
+    figure, panels = panel_grid(len(spectra), 3, (4.2, 2.9))
+    for axes, (name, spectrum) in zip(panels, spectra.items(), strict=True):
         share = 100 * spectrum["share"].to_numpy()
         for values, colour, label in ((share, 0, "positive"), (-share[::-1], 1, "negative")):
             leading = np.maximum(values[:_EIGENVALUES_SHOWN], 0) * (-1) ** colour
@@ -67,9 +66,16 @@ def spectrum_figure(spectra: dict[str, pd.DataFrame]) -> Figure:
         axes.locator_params(axis="x", integer=True)
         axes.set(title=name, xlabel="Rank by size", ylabel="Share of the Gram spectrum (%)")
         axes.legend()
-    for axes in panels[len(spectra) :]:
-        axes.remove()
     return figure
+
+
+def panel_grid(count: int, most_columns: int, panel: tuple[float, float]) -> tuple[Figure, Any]:
+    """A figure with exactly `count` panels, in rows."""
+    columns = min(count, most_columns)
+    figure, panels = new_figure(-(-count // columns), columns, panel=panel)
+    for spare in panels[count:]:
+        spare.remove()
+    return figure, panels[:count]
 
 
 def _ends(nodes: pd.DataFrame, links: pd.DataFrame) -> np.ndarray:

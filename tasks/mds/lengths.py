@@ -13,7 +13,7 @@ from tasks.graph.reading.cells import COMMA_NUMBER, NUMBER
 from tasks.graph.reading.column_names import words_of
 from tasks.graph.reading.listing import TWO_WAY, Listing
 from tasks.graph.reading.options import ReadOptions
-from tasks.graph.reading.read import GraphLike, list_links, read_graph
+from tasks.graph.reading.read import GraphLike, list_links
 from tasks.graph.transform import choose_transform
 from tasks.mds.metric import PathMetric, path_metric
 
@@ -37,7 +37,9 @@ def read_metric(
 ) -> PathMetric:
     """The distances in a network, which is read with the options of `read_graph`."""
     if isinstance(source, Graph):
-        graph, lengths = read_graph(source, **reading), "weight"
+        graph, lengths = source, "weight"
+        if reading:
+            raise InputError(f"A Graph is already read: give {min(reading)!r} with its source.")
         if graph.weights is None and not hops:
             raise InputError(
                 "This Graph has no weights, though its source may have had lengths. Give the "

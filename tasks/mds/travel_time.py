@@ -54,7 +54,7 @@ class TravelTimeMap:
         if self.metric.graph.directed:
             lines.append(
                 f"{self.asymmetry.one_way_links:.1%} of links are one-way. "
-                f"The ways there and back differ by {self.asymmetry.mean:.1%}."
+                f"The ways there and back differ by about {self.asymmetry.mean:.0%}."
             )
         if self.layout.curvature:
             lines.append(f"The map is hyperbolic, with curvature {self.layout.curvature:.4g}.")

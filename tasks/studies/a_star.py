@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from typing import Annotated, Literal, get_args
 
 import pandas as pd
-from matplotlib.figure import Figure
 from pydantic import Field, PositiveInt
 
-from tasks.figures.style import PALETTE, new_figure, styled
+from tasks.figures.travel_time_studies import settled_figure
 from tasks.mds import heuristics
 from tasks.mds.heuristics import HeuristicName
 from tasks.mds.methods import Dimensions, fit_layout
@@ -19,6 +18,8 @@ from tasks.protocol.study import Output, Picture, Results, Study, Summary
 from tasks.statistics import summarise
 from tasks.sweep_cases import by_case
 
+_Landmarks = Annotated[int, Field(ge=1, le=1000)]
+
 
 class AStar(MetricStudy):
     coordinates: InputFile | None = None
@@ -28,7 +29,7 @@ class AStar(MetricStudy):
     """How the map behind `embedding` and `embedding-scaled` is made."""
     dims: Annotated[tuple[Dimensions, ...], Field(min_length=1)] = (2, 8)
     """That map's dimensions."""
-    landmarks: Annotated[tuple[Dimensions, ...], Field(min_length=1)] = (4, 16)
+    landmarks: Annotated[tuple[_Landmarks, ...], Field(min_length=1)] = (4, 16)
     """The numbers of landmarks. Each takes two numbers a node, a distance to it and one back."""
     queries: PositiveInt = 1000
 
@@ -82,23 +83,7 @@ def present(results: Results) -> Iterator[Summary | Picture]:
     caption = "Nodes settled per query, with 95% intervals. Every route was exactly shortest."
     yield Summary(caption, pd.concat(summaries.values(), ignore_index=True))
     caption = "Fewer is better. In brackets: the numbers that a heuristic keeps for each node."
-    yield Picture("settled", caption, _bars(summaries))
-
-
-@styled()
-def _bars(summaries: dict[str, pd.DataFrame]) -> Figure:
-    colours = dict(zip(get_args(HeuristicName), [PALETTE[i] for i in (6, 4, 5, 0, 2)], strict=True))
-    columns = min(len(summaries), 2)
-    figure, panels = new_figure(-(-len(summaries) // columns), columns, panel=(5.2, 2.8))
-    for axes, (title, rows) in zip(panels, summaries.items(), strict=False):
-        names = rows["heuristic"] + rows["numbers_per_node"].map(" ({} numbers)".format)
-        bars = axes.barh(names, 100 * rows["of_dijkstra"], color=rows["heuristic"].map(colours))
-        axes.bar_label(bars, fmt="%.0f", padding=2)
-        axes.invert_yaxis()
-        axes.set(title=title, xlabel="Settled nodes (% of Dijkstra's)", xlim=(0, 110))
-    for axes in panels[len(summaries) :]:
-        axes.remove()
-    return figure
+    yield Picture("settled", caption, settled_figure(summaries))
 
 
 STUDY = Study("Does moving the nodes help A*?", AStar, outputs, present)

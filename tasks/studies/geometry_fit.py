@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from typing import Annotated
 
 import pandas as pd
-from matplotlib.figure import Figure
 from pydantic import Field, PositiveInt
 
-from tasks.figures.style import new_figure, styled
+from tasks.figures.travel_time_studies import stress_figure
 from tasks.mds.methods import Dimensions, fit_layout
 from tasks.mds.stages import MetricStudy, errors_from_source, network_row, overall_stress
 from tasks.protocol.stages import for_each, stage
@@ -68,7 +67,7 @@ def present(results: Results) -> Iterator[Summary | Picture]:
         "Stress and distortion by dimension; gain is the share of the stress that bending saves"
     )
     yield Summary(caption, pd.concat(tables.values(), ignore_index=True))
-    yield Picture("stress", "Normalised stress; lower is better.", _curves(tables))
+    yield Picture("stress", "Normalised stress; lower is better.", stress_figure(tables))
 
 
 def verdict(table: pd.DataFrame) -> str:
@@ -96,21 +95,6 @@ def _compare(rows: pd.DataFrame) -> dict[str, float | bool]:
         "hyperbolic_distortion": bent["distortion"].mean(),
         "bend": bent["bend"].max(),
     }
-
-
-@styled()
-def _curves(tables: dict[str, pd.DataFrame]) -> Figure:
-    columns = min(len(tables), 3)
-    figure, panels = new_figure(-(-len(tables) // columns), columns, panel=(3.5, 2.7))
-    for axes, (title, table) in zip(panels, tables.items(), strict=False):
-        for geometry, marker in zip(METHODS, "os", strict=True):
-            axes.plot(table["dim"], table[geometry], marker=marker, markersize=4, label=geometry)
-        axes.set(title=title, xlabel="Dimensions", ylabel="Stress", xticks=table["dim"])
-        axes.set_ylim(0, 1.1 * max(table["euclidean"].max(), 1e-3))
-    panels[0].legend()
-    for axes in panels[len(tables) :]:
-        axes.remove()
-    return figure
 
 
 STUDY = Study("Which geometry fits the network?", GeometryFit, outputs, present)

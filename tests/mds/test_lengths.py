@@ -108,6 +108,8 @@ def test_a_graph_read_without_its_lengths_is_not_mapped_in_hops_unasked(city):
     graph = geodesica.read_graph(city, directed=True)
     with pytest.raises(InputError, match="hops=True"):
         geodesica.travel_time_map(graph)
+    with pytest.raises(InputError, match="already read"):
+        geodesica.travel_time_map(graph, weight="length")
     assert geodesica.travel_time_map(graph, hops=True).metric.lengths == "hops"
 
 
