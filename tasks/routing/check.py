@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from tasks.errors import InputError
-from tasks.geometry.map_files import load_map
+from tasks.geometry.map_files import MapLike, load_map
 from tasks.geometry.maps import HyperbolicMap
 from tasks.graph.graph import Graph
 from tasks.graph.reading.text import UNPACKING_ERRORS, open_unpacked
@@ -119,7 +119,7 @@ def stream_routes(
     topology: Any,
     routes: RouteSource,
     *,
-    map: HyperbolicMap | str | Path | None = None,
+    map: MapLike | None = None,
     baseline: RouteSource | None = None,
     false_alarms: float | None = None,
     threshold: float | None = None,
@@ -167,7 +167,7 @@ def _scorer(
     if isinstance(source, HyperbolicMap) or _is_saved_map(source):
         if given is not None:
             raise InputError("Two maps were given. Give the topology first, and its map as --map.")
-        alone: Any = source if isinstance(source, HyperbolicMap) else load_map(source)
+        alone = load_map(source)
         remark = "With a map alone every link counts as unseen; its topology would sharpen scores."
         return scorer_for(Topology(Graph.from_links(alone.labels, [], [])), alone), (remark,)
     topology, remarks = read_topology(source, **options)
@@ -175,14 +175,12 @@ def _scorer(
     if given is None:
         from tasks.embedding.hyperbolic import embed
 
-        given = embed(topology.graph, missing=missing, seed=seed)
-    elif isinstance(given, str | Path):
-        given = load_map(given, topology.graph)
-    elif not isinstance(given, HyperbolicMap):
-        raise InputError(f"Give an undirected map or its file, not a {type(given).__name__}.")
+        network_map = embed(topology.graph, missing=missing, seed=seed)
+    else:
+        network_map = load_map(given, topology.graph)
     if topology.relationships is None:
         remarks += ("The topology states no relationships, so degrees stand in for them.",)
-    scorer = scorer_for(topology, given)
+    scorer = scorer_for(topology, network_map)
     if not np.any(scorer.positions >= 0):
         raise InputError("The map places no AS of the topology. Check that they belong together.")
     return scorer, remarks

@@ -19,7 +19,7 @@ import pandas as pd
 from tasks.arrays import freeze_fields, read_only
 from tasks.errors import InputError
 from tasks.geometry.maps import HyperbolicMap
-from tasks.geometry.sides import on_labels
+from tasks.geometry.sides import AnyMap, on_labels
 from tasks.routing import score_kernel as columns
 from tasks.routing.as_paths import AsPaths, as_numbers
 from tasks.routing.score_kernel import DETOUR_WEIGHT, score_hops
@@ -72,7 +72,7 @@ class Scorer:
         return Scores(nodes, *found)
 
 
-def scorer_for(topology: Topology, network_map: HyperbolicMap) -> Scorer:
+def scorer_for(topology: Topology, network_map: AnyMap) -> Scorer:
     graph = topology.graph
     placed = on_labels(network_map, graph.labels)
     if not isinstance(placed, HyperbolicMap) or not np.isfinite(placed.radius + placed.temperature):
