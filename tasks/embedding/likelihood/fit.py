@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from operator import itemgetter
 
 import numpy as np
 from scipy import sparse
 
-from tasks.embedding.likelihood.model import Network, Tie
+from tasks.embedding.likelihood.model import Network, Tie, to_radians, to_turns
 from tasks.embedding.likelihood.parameters import fit_temperature, fit_tie
 from tasks.embedding.likelihood.popularity import fit_reach
 from tasks.embedding.likelihood.start import first_angles
 from tasks.embedding.likelihood.state import WARM, State
 from tasks.embedding.likelihood.trees import prune, regrow
+from tasks.geometry.alignment import best_turn
 
 FIRST_TEMPERATURE = 0.55
 TRIAL_ROUNDS, LEARNING_ROUNDS, SWEEPS_A_ROUND = 2, 8, 3
@@ -20,6 +22,8 @@ COOLING_SWEEPS = 9
 LINKS_FOR_STARTS, MOST_STARTS = 6_000, 6
 # The mean degree, as a share of the nodes, below which few links are returned by chance.
 SPARSE = 0.002
+# The log-likelihood for each link by which a given start may trail a fresh one.
+START_ALLOWANCE = 0.15
 
 
 def fit_network(
@@ -46,8 +50,11 @@ def fit_network(
 
     pruning, reach = prune(network), reach_at(whole.temperature)
     core = replace(whole, reach=reach).subset(pruning.core)
-    starts = list(_starts(core, pruning.sizes, random)) if start is None else [core.angles]
-    core = _likeliest(core, starts, random)
+    starts = list(_starts(core, pruning.sizes, random))
+    if start is None:
+        core = _likeliest(core, starts, random)
+    else:
+        core = _continued(core, starts, start, random)
 
     chain, likelihood = core.chain(random), core.likelihood()
     for _ in range(LEARNING_ROUNDS):
@@ -102,16 +109,34 @@ def _tied_start(core: State, sizes: np.ndarray, random: np.random.Generator) -> 
 
 def _likeliest(core: State, starts: list[np.ndarray], random: np.random.Generator) -> State:
     """The start that is most likely after a few sweeps."""
-    trials = []
-    for angles in starts:
-        trial = replace(core, angles=angles, tie=fit_tie(core.network, angles)[0])
-        trial = trial.in_angular_order()
-        if len(starts) == 1:
-            return trial
-        chain, likelihood, tie = trial.chain(random), trial.likelihood(), trial.tie
-        for _ in range(TRIAL_ROUNDS):
-            chain.run(likelihood.with_tie(tie), SWEEPS_A_ROUND)
-            tie, tie_value = fit_tie(trial.network, chain.angles)
-        value = likelihood.log_value(chain.angles) + tie_value
-        trials.append((value, replace(trial, angles=chain.angles, tie=tie)))
-    return max(trials, key=lambda trial: trial[0])[1]
+    if len(starts) == 1:
+        return _begun(core, starts[0])
+    return max((_trial(core, each, random) for each in starts), key=itemgetter(0))[1]
+
+
+def _continued(
+    core: State, fresh: list[np.ndarray], start: np.ndarray, random: np.random.Generator
+) -> State:
+    """The given start, unless a fresh one is far likelier: no sweep mends a wrong order of arcs."""
+    own_value, own = _trial(core, core.angles, random)
+    value, best = max((_trial(core, each, random) for each in fresh), key=itemgetter(0))
+    if value - own_value < START_ALLOWANCE * len(core.network.indices) / 2:
+        return own
+    theta = to_radians(best.angles)
+    sign, rotation = best_turn(theta, to_radians(start[best.nodes]))
+    return replace(best, angles=to_turns(sign * theta + rotation))
+
+
+def _begun(core: State, angles: np.ndarray) -> State:
+    return replace(core, angles=angles, tie=fit_tie(core.network, angles)[0]).in_angular_order()
+
+
+def _trial(core: State, angles: np.ndarray, random: np.random.Generator) -> tuple[float, State]:
+    """The log-likelihood and the state, a few sweeps from these angles."""
+    trial = _begun(core, angles)
+    chain, likelihood, tie = trial.chain(random), trial.likelihood(), trial.tie
+    for _ in range(TRIAL_ROUNDS):
+        chain.run(likelihood.with_tie(tie), SWEEPS_A_ROUND)
+        tie, tie_value = fit_tie(trial.network, chain.angles)
+    value = likelihood.log_value(chain.angles) + tie_value
+    return value, replace(trial, angles=chain.angles, tie=tie)
