@@ -19,6 +19,7 @@ _STATUSES = {
     "matched": "matched",
     "letter case": "matched in another letter case",
     "alias": "matched by alias",
+    "synonym": "matched by alias, but only as synonyms",
     "repeated": "repeated",
     "lost in filtering": "lost in filtering (off the map, but used by the walk)",
     "ambiguous": "ambiguous, and not used",
@@ -125,7 +126,12 @@ def _account_for(genes: "pd.DataFrame") -> None:
     for status, wording in _STATUSES.items():
         rows = genes[genes["status"] == status]
         if len(rows):
-            names = rows["gene"] + (" (" + rows["options"] + ")" if status == "ambiguous" else "")
+            names = rows["gene"]
+            if status in ("synonym", "ambiguous"):
+                meant = (
+                    rows.get("symbol", rows["node"]).fillna(rows["node"]).fillna(rows["options"])
+                )
+                names = names + " (" + meant + ")"
             listed = ", ".join(names[:_NAMED]) + ", ... (see --genes-out)" * (len(rows) > _NAMED)
             remark(
                 f"  {len(rows):,} {wording}" + f": {listed}" * (status not in ("matched", "alias"))
@@ -136,7 +142,10 @@ def _describe(result: "Pathway") -> None:
     from tasks.pathways.enrichment import leading_terms
 
     if result.candidates.empty:
-        remark("There are no candidates: the genes are connected to no other gene.")
+        remark(
+            "There are no candidates: the genes are connected to no other gene. If the network "
+            "was exported for these genes alone, take a whole one, such as STRING's protein.links."
+        )
     if result.geodesic is None:
         remark("Fewer than 3 genes are on the map, so they have no geodesic.")
     else:
@@ -149,7 +158,7 @@ def _describe(result: "Pathway") -> None:
         remark(f"Classes on branches A:B are {counts}; p = {result.branches['p_value'][0]:.3g}.")
     if result.enrichment is not None:
         leading = leading_terms(result.enrichment)
-        remark(f"The candidates' enriched terms form {len(leading)} clusters.")
+        remark(f"Clusters of terms that are enriched among the candidates: {len(leading)}.")
         for term in leading.head(6).itertuples():
             remark(f"  {term.cluster}: {term.term} ({term.overlap} genes, FDR {term.fdr:.2g})")
 

@@ -81,7 +81,7 @@ def gene_names(labels: pd.Index, table: pd.DataFrame | None = None) -> GeneNames
     tiers, symbols = [("letter case", by_key)], None
     if table is not None:
         ids, synonyms, symbols = _through_table(labels, by_key, table)
-        tiers += [("alias", ids), ("alias", synonyms)]
+        tiers += [("alias", ids), ("synonym", synonyms)]
     meanings = {
         f"~{key}": (status, tuple(sorted(nodes)))
         for status, tier in reversed(tiers)

@@ -2,15 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias, cast, get_args
+from typing import TYPE_CHECKING, Any, cast, get_args
 
 import numpy as np
 
 from tasks.embedding.hyperbolic import embed
 from tasks.errors import InputError
-from tasks.geometry.map_files import load_map
-from tasks.geometry.maps import HyperbolicMap
-from tasks.geometry.sides import map_for_graph
+from tasks.geometry.map_files import MapLike, load_map
+from tasks.geometry.maps import DirectedMap, HyperbolicMap
 from tasks.graph.graph import Graph
 from tasks.graph.graphml import save_graphml
 from tasks.graph.reading.read import GraphLike, read_graph
@@ -25,8 +24,6 @@ from tasks.threads import thread_map
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-ReadyMap: TypeAlias = HyperbolicMap | str | Path
 
 _PIXELS_PER_UNIT = 30
 
@@ -58,7 +55,7 @@ def find_pathway(
     classes: Classes | None = None,
     enrich: Terms | None = None,
     similarity: bool | Mapping[str, Any] = False,
-    maps: int | ReadyMap | Sequence[ReadyMap] = 4,
+    maps: int | MapLike | Sequence[MapLike] = 4,
     nulls: int = 199,
     restart: float = RESTART,
     seed: int = 0,
@@ -86,7 +83,7 @@ def find_pathway(
     - `enrichment`: `term, cluster, size, overlap, fold, p_value, fdr, genes`.
     - `maps`, and `graph`: the interactions among the given genes and the candidates.
     """
-    method = known_name(method, get_args(Method), "method")
+    method = cast(Method, known_name(method, get_args(Method), "method"))
     search = Search(method=method, top=top, nulls=nulls, restart=restart)
     graph = read_graph(graph)
     query = read_query(graph.labels, genes, set, gene_table, classes, enrich)
@@ -104,14 +101,15 @@ def _similarity(given: bool | Mapping[str, Any]) -> Similarity | None:
     return Similarity.from_block(given, None)
 
 
-def _maps(
-    given: int | ReadyMap | Sequence[ReadyMap], graph: Graph, mapped: Graph, seed: int
-) -> list[HyperbolicMap]:
-    if isinstance(given, int | np.integer) and given > 0:
+def _maps(given: Any, graph: Graph, mapped: Graph, seed: int) -> list[HyperbolicMap]:
+    if isinstance(given, int | np.integer):
         seeds = [derive_seed(seed, "map", number) for number in range(given)]
-        return thread_map(lambda own: cast(HyperbolicMap, embed(mapped, seed=own)), seeds)
-    listed = given if isinstance(given, list | tuple) else [given]
-    ready = [load_map(each, graph) if isinstance(each, str | Path) else each for each in listed]
-    if not ready or not all(isinstance(each, HyperbolicMap) for each in ready):
-        raise InputError("maps must be 1 or more, or ready maps of an undirected network.")
-    return [cast(HyperbolicMap, map_for_graph(each, graph)) for each in ready]
+        maps = thread_map(lambda own: embed(mapped, seed=own), seeds)
+    else:
+        maps = list(given) if isinstance(given, list | tuple) else [given]
+        if any(isinstance(each, DirectedMap) for each in maps):
+            raise InputError("A pathway needs an undirected map. Make one without 'directed'.")
+        maps = [load_map(each, graph) for each in maps]
+    if not maps:
+        raise InputError(f"maps must be 1 or more, or ready maps, not {given}.")
+    return cast(list[HyperbolicMap], maps)

@@ -154,6 +154,18 @@ def test_renamed_nodes_answer_to_their_old_names(cli, folder, tmp_path):
     assert "30 matched by alias" in done.err
 
 
+def test_the_command_says_what_it_took_a_synonym_for(cli, folder, tmp_path):
+    (tmp_path / "table.csv").write_text("symbol,synonyms\nG1,OLD|BOTH\nG2,BOTH\n")
+    (tmp_path / "list.txt").write_text("OLD\nBOTH\n2-Sep\n")
+    done = cli(
+        *("pathway", folder / "links.tsv", tmp_path / "list.txt", "--maps", 1),
+        *("--gene-table", tmp_path / "table.csv"),
+    )
+    assert "synonyms: OLD (G1)" in done.err
+    assert "not used: BOTH (G1 | G2)" in done.err
+    assert "(retype them as text): 2-Sep" in done.err
+
+
 def test_a_saved_map_gives_the_same_ranking(cli, folder, graph, maps, tmp_path):
     save_map(maps[0], tmp_path / "map.csv")
     cli(
