@@ -7,6 +7,7 @@ import typer
 
 from runner.commands.console import Out, Plot, Seed, deliver, remark
 from runner.commands.graph_input import GraphFile, reads_graph
+from runner.commands.map_input import save_plot
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -93,10 +94,9 @@ def pathway(
             deliver(table, path)
     if graphml is not None:
         result.write_graphml(graphml)
+        remark(f"Wrote {graphml}.")
     if plot is not None:
-        from tasks.figures.style import save_figure
-
-        save_figure(result.draw(), plot)
+        save_plot(result.draw(), plot)
 
 
 def _read_interactions(graph: GraphFile) -> tuple["Graph", dict[str, Any] | bool]:
@@ -128,9 +128,8 @@ def _account_for(genes: "pd.DataFrame") -> None:
         if len(rows):
             names = rows["gene"]
             if status in ("synonym", "ambiguous"):
-                meant = (
-                    rows.get("symbol", rows["node"]).fillna(rows["node"]).fillna(rows["options"])
-                )
+                node = rows["node"].fillna(rows["options"])
+                meant = rows.get("symbol", node).fillna(node)
                 names = names + " (" + meant + ")"
             listed = ", ".join(names[:_NAMED]) + ", ... (see --genes-out)" * (len(rows) > _NAMED)
             remark(

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from pydantic import PositiveInt
 
-from tasks.embedding.hyperbolic import embed
+from tasks.embedding.stage import embedding_stage
 from tasks.graph.transforms.similarity import Similarity
 from tasks.pathways.interactome import interactome_of, network_to_map, similar_links
 from tasks.pathways.ranking import Ranking, uses_similarity
@@ -32,9 +32,7 @@ def network_stages(case: PathwayOptions, methods: Iterable[str]) -> tuple[Stage,
     graph, links = graph_stage(source, case), source.rough_links()
     mapped = stage(network_to_map, graph=graph, similarity=similarity)
     maps = [
-        stage(embed, graph=mapped, seed=case.seed_for("map", number)).costing(
-            seconds=links * 1e-5, memory=links * 2000
-        )
+        embedding_stage(mapped, links, seed=case.seed_for("map", number))
         for number in range(case.maps)
     ]
     similar = stage(similar_links, graph=graph) if uses_similarity(methods) else None

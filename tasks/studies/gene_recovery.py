@@ -78,7 +78,7 @@ def _recall(rows: pd.DataFrame, baseline: str = "random-walk") -> pd.DataFrame:
     summary = summarise(means, "recall", ["method"]).set_index("method")
     summary = summary.rename(columns={"mean": "recall", "n": "pathways"})
     summary["found"] = rows.groupby("method")["found"].sum()
-    if baseline in summary.index and len(summary) > 1:
+    if summary["recall"].get(baseline, 0) > 0 and len(summary) > 1:
         gains = paired_differences(means, "recall", baseline, on=["pathway"]).set_index("method")
         for name, column in (("gain", "mean"), ("gain_low", "low"), ("gain_high", "high")):
             summary[name] = gains[column] / summary["recall"][baseline]
