@@ -16,6 +16,7 @@ from tasks.errors import InputError, suggestion
 
 if TYPE_CHECKING:
     import igraph
+    import networkx
 
 _MOST_LABELS_COMPARED = 200_000
 
@@ -111,6 +112,9 @@ class Graph:
         return np.diff(self.indptr)
 
     def neighbours(self, node: int) -> np.ndarray:
+        """The positions that the node at this position links to."""
+        if isinstance(node, str):
+            raise InputError(f"Give a node's position: graph.positions([{node!r}])[0].")
         return self.indices[self.indptr[node] : self.indptr[node + 1]]
 
     def links(self) -> tuple[np.ndarray, np.ndarray]:
@@ -181,6 +185,21 @@ class Graph:
 
         edges = np.column_stack(self.links())
         return igraph.Graph(n=self.node_count, edges=edges, directed=self.directed)
+
+    def to_networkx(self) -> "networkx.Graph":
+        """The graph under its labels, with `weight` and node attributes. It needs NetworkX."""
+        import networkx
+
+        network = networkx.DiGraph() if self.directed else networkx.Graph()
+        network.add_nodes_from(self.labels)
+        for name, values in self.attributes.items():
+            networkx.set_node_attributes(network, dict(zip(self.labels, values, strict=True)), name)
+        sources, targets = (self.labels[ends] for ends in self.links())
+        if (weights := self.link_weights()) is None:
+            network.add_edges_from(zip(sources, targets, strict=True))
+        else:
+            network.add_weighted_edges_from(zip(sources, targets, weights.tolist(), strict=True))
+        return network
 
     def _rows_and_once(self) -> tuple[np.ndarray, np.ndarray | slice]:
         rows = np.repeat(np.arange(self.node_count, dtype=np.int32), self.degrees)

@@ -11,9 +11,15 @@ from tasks.graph.reading.build import Reading
 from tasks.graph.reading.read import read_graph, read_with_account
 
 _PATHS_PER_BLOCK = 2**22
+_DROPPED = {
+    "filtered_out": "filtered out",
+    "self_loops": "self-loops dropped",
+    "not_mutual": "one-way links dropped",
+    "repeats": "repeats merged",
+}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class GraphInfo:
     """Degrees, components and clustering ignore direction.
 
@@ -43,6 +49,9 @@ class GraphInfo:
     reading: dict[str, int] = field(default_factory=dict)
     remarks: tuple[str, ...] = ()
 
+    def __repr__(self) -> str:
+        return "\n".join(f"{name:<12}{value}" for name, value in _in_words(self))
+
 
 def graph_info(source: Any, **options: Any) -> GraphInfo:
     """Describe a `Graph`, or anything that `read_graph` reads with these options.
@@ -61,6 +70,32 @@ def graph_info(source: Any, **options: Any) -> GraphInfo:
         reading=reading.counts,
         remarks=reading.remarks,
     )
+
+
+def _in_words(facts: GraphInfo) -> list[tuple[str, str]]:
+    changes = [
+        f"{words}: {facts.reading[key]:,}"
+        for key, words in _DROPPED.items()
+        if facts.reading.get(key)
+    ]
+    kind = "undirected"
+    if facts.reciprocity is not None:
+        kind = f"directed ({facts.reciprocity:.1%} reciprocated)"
+    weights = "no weights"
+    if facts.weights is not None:
+        weights = "weights from {:g} to {:g}".format(*facts.weights)
+    typical = f"mean {facts.mean_degree:.2f}, median {facts.median_degree:g}"
+    lines = [
+        ("format", "; ".join([facts.format, *facts.notes])),
+        ("rows", "; ".join([f"{facts.reading['rows']:,}", *changes]) if facts.reading else ""),
+        ("nodes", f"{facts.nodes:,} ({facts.isolated:,} isolated)"),
+        ("links", f"{facts.links:,} {kind}, {weights}"),
+        ("components", f"{facts.components:,}; the largest has {facts.largest_component:,} nodes"),
+        ("degree", f"{typical}, largest {facts.max_degree:,}"),
+        ("clustering", f"mean local {facts.clustering:.4f}, transitivity {facts.transitivity:.4f}"),
+        ("attributes", ", ".join(facts.attributes)),
+    ]
+    return [line for line in lines if line[1]]
 
 
 def _measure(graph: Graph) -> GraphInfo:

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from dataclasses import replace
 from typing import Any, TypeAlias
 
@@ -39,7 +40,7 @@ def read_graph(source: GraphLike, **options: Any) -> Graph:
     format, separator, header: how to read a file that is ambiguous; the error gives the choices.
     transform: a change made after reading, as its name or {"name": NAME, OPTION: VALUE}.
 
-    Messages spell these options as the command line does: `--no-header` is `header=False`.
+    Errors spell these options as the command line does: `--no-header` is `header=False`.
 
     >>> read_graph("trade.csv", directed=True, weight="flow", where=["year=2006", "flow>0"])
     """
@@ -53,7 +54,8 @@ def read_graph(source: GraphLike, **options: Any) -> Graph:
     reading = read_with_account(source, **options)
     if reading.remarks:
         name = f"{source}: " if isinstance(source, str | os.PathLike) else ""
-        logging.getLogger("geodesica").warning("%s%s", name, " ".join(reading.remarks))
+        remarks = _without_flags(" ".join(reading.remarks))
+        logging.getLogger("geodesica").warning("%s%s", name, remarks)
     return reading.graph
 
 
@@ -77,6 +79,13 @@ def list_links(source: Any, options: ReadOptions) -> Listing:
             "end. Leave out --columns."
         )
     return _named_by(listing, options.node_names) if options.node_names else listing
+
+
+def _without_flags(remark: str) -> str:
+    """Python and campaigns have options where the command line has flags."""
+    remark = re.sub(r"--(weight|repeats|where) ", r"\1=", remark)
+    remark = re.sub(r"--(directed|header)\b", r"\1=True", remark)
+    return remark.replace("--no-header", "header=False").replace("--aliases", "aliases=FILE")
 
 
 def _named_by(listing: Listing, attribute: str) -> Listing:

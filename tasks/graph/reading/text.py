@@ -1,7 +1,6 @@
 """A file's bytes, unpacked, and its numbered lines."""
 
 import bz2
-import codecs
 import gzip
 import lzma
 import re
@@ -26,11 +25,11 @@ ROUTES_NOT_LINKS = (
 UNPACKING_ERRORS = (EOFError, OSError, lzma.LZMAError, zlib.error)
 
 _PACKERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _BINARY_OPENINGS = {
     rb"PK\x03\x04|\xd0\xcf\x11\xe0": (
         'a spreadsheet or a zip archive. Save the sheet as "CSV UTF-8", or unpack the archive'
     ),
+    rb"\xff\xfe|\xfe\xff": 'in UTF-16, another encoding than UTF-8. Save it as "CSV UTF-8"',
     rb"\x1f\x8b|BZh.1AY|\xfd7zXZ": "compressed. Let its name end in .gz, .bz2 or .xz",
     rb".{4}\x00[\x0c\x0d\x10\x11]\x00": ROUTES_NOT_LINKS,
 }
@@ -57,13 +56,13 @@ def open_unpacked(path: str | Path) -> Any:
 
 
 def read_bytes(path: str | Path) -> bytes:
-    """The content of a Parquet file, or of text as UTF-8. Anything else is refused early."""
+    """The content of a text or Parquet file. Anything else is refused at its first block."""
     blocks: list[bytes] = []
     with open_unpacked(path) as stream:
         try:
             for block in _within_limits(stream, path):
                 blocks.append(block)
-                if b"\0" in block and not blocks[0].startswith((PARQUET_MARK, *_UTF16_MARKS)):
+                if b"\0" in block and not blocks[0].startswith(PARQUET_MARK):
                     data = b"".join(blocks)
                     raise _not_text(str(path), data, data.index(b"\0"))
         except UNPACKING_ERRORS as error:
@@ -72,11 +71,7 @@ def read_bytes(path: str | Path) -> bytes:
                 f"{path}, line {line}: the compressed file is cut off or damaged ({error}). "
                 "Download it again, or correct its ending if it is not compressed."
             ) from error
-    data = b"".join(blocks)
-    try:
-        return data.decode("utf-16").encode() if data.startswith(_UTF16_MARKS) else data
-    except UnicodeDecodeError as error:
-        raise _not_text(str(path), data, error.start) from None
+    return b"".join(blocks)
 
 
 def _within_limits(stream: Any, path: str | Path) -> Iterator[bytes]:

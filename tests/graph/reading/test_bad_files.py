@@ -23,7 +23,7 @@ BOMB = '<?xml version="1.0"?>\n<!DOCTYPE g [<!ENTITY a "a"><!ENTITY b "&a;&a;">]
         ("x.csv", "# nothing\n\n", "line 1: .* only comments"),
         ("x.xlsx", b"PK\3\4\0\0", 'line 1: .* "CSV UTF-8"'),
         ("x.csv", "a,b\nb,é\n".encode("cp1252"), "line 2: byte 0xe9"),
-        ("x.txt", "a\tb\n".encode("utf-16-le"), "line 1: .* another encoding"),
+        ("x.txt", "a\tb\n".encode("utf-16"), "line 1: .* UTF-16, another encoding"),
         ("x.txt", gzip.compress(b"1 2\n"), "line 1: this is compressed"),
         ("rib", mrt_update([(2, [7, 8])]), "line 1: .* geodesica topology"),
         ("rib.txt", "TABLE_DUMP2|1|B|192.0.2.1|7|192.0.2.0/24|7 8|IGP\n", "line 1: .* BGP routes"),

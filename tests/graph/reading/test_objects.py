@@ -7,6 +7,7 @@ from scipy import sparse
 
 from tasks.errors import InputError
 from tasks.graph.reading.read import read_graph
+from tasks.graph.summary import graph_info
 from tests.graph.reading.samples import links_of, saved
 
 ROWS = [(10, 2, 1.5), (2, 1, 3.0)]
@@ -86,3 +87,11 @@ def test_a_graph_shows_what_it_holds_and_takes_no_weights_later():
     assert graph.positions("10").tolist() == [2]
     with pytest.raises(InputError, match="give 'weight' with its source"):
         read_graph(read_graph(ROWS), weight="km")
+
+
+def test_a_graph_goes_to_networkx_and_describes_itself():
+    graph = read_graph(ROWS, directed=True, weight="weight")
+    assert sorted(graph.to_networkx().edges(data="weight")) == sorted(ROWS)
+    assert "nodes       3 (0 isolated)" in repr(graph_info(graph))
+    with pytest.raises(InputError, match="positions"):
+        graph.neighbours("10")

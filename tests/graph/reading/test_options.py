@@ -86,7 +86,7 @@ def test_mutual_links(trade):
 def test_unused_direction_and_weight_get_one_remark(trade, caplog):
     read_graph(trade)
     (message,) = caplog.messages
-    assert "--directed" in message
+    assert "(directed=True keeps it)" in message
     assert "column 'flow'" in message
     read_graph(trade, directed=True, where="flow>0")
     assert len(caplog.messages) == 1

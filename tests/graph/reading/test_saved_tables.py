@@ -15,7 +15,6 @@ HEADER, BODY = CLEAN.split("\n", 1)
 
 SAME = {
     "byte-order mark": "\ufeff" + CLEAN,
-    "Excel's Unicode text": CLEAN.replace(",", "\t").encode("utf-16"),
     "old Mac line ends": CLEAN.replace("\n", "\r"),
     "no last line end": CLEAN.strip(),
     "tabs": CLEAN.replace(",", "\t"),
