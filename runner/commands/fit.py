@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from runner.commands.console import Plot, Seed, deliver, remark, show
+from runner.commands.console import Plot, Seed, deliver, show
 from runner.commands.graph_input import GraphFile, reads_graph
 from runner.commands.map_input import read_for_map, save_plot
 
@@ -44,9 +44,6 @@ def fit(
     show(report.prediction)
     print()
     show(report.structure)
-    nodes, placed = report.summary.loc[0, ["nodes", "placed"]]
-    if placed < nodes:
-        remark(f"{nodes - placed:,} of {nodes:,} nodes are not on the map, and take no part.")
     if out is not None:
         deliver(report.summary, out)
     if plot is not None:

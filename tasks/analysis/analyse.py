@@ -48,7 +48,7 @@ def analyse_map(
 ) -> MapAnalysis:
     """Find a map's core and its best `sectors`, and set it against what is known of its nodes.
 
-    `node_data` is a DataFrame with the labels in its column `node` or else in its index, a file,
+    `node_data` is a DataFrame with the labels in its column `node` or its index, a file,
     or a dict such as `{"path": "gdp.csv", "where": "year=2006"}` with a campaign's keys. Its
     columns, and the attributes of `graph`, can be named as `attributes` (numbers to correlate
     with the radii), `position` (latitude and longitude, or Euclidean) and `groups`.

@@ -1,7 +1,7 @@
 """The backbone of a weighted network, with the curve that it was chosen from."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -31,18 +31,18 @@ class WeightBackbone:
 
 
 def backbone(
-    graph: GraphLike, *, threshold: float | None = None, share: float | None = None
+    graph: GraphLike, *, threshold: float | None = None, share: float | None = None, **reading: Any
 ) -> WeightBackbone:
     """Keep the links of weight `threshold` or more, or the heaviest `share`, ties included.
 
-    With neither, the cut keeps most nodes linked with fewest links. Read the graph with its
-    weights first: `read_graph(source, weight="flow")`. The result has `draw()`, and:
+    With neither, the cut keeps most nodes linked with fewest links. Further options are those of
+    `read_graph`, as in `weight="flow", directed=True`. The result has `draw()`, and:
 
     - `graph`: every node, and the links kept; `threshold`: the least weight allowed.
     - `curve`: for each weight as `threshold`, the `link_share` and `node_share` at or above it.
       `chosen` marks the cut that was made.
     """
-    rule, graph = Backbone(threshold=threshold, share=share), read_graph(graph)
+    rule, graph = Backbone(threshold=threshold, share=share), read_graph(graph, **reading)
     curve = backbone_curve(graph)
     least = rule.threshold_on(curve)
     chosen = curve.threshold == curve.threshold[curve.threshold >= least].min()

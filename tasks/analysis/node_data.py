@@ -13,19 +13,15 @@ FEWEST_KNOWN = 3
 
 
 def rows_for(
-    labels: pd.Index, node_data: pd.DataFrame | None, graph: Graph | None = None
+    labels: pd.Index, table: pd.DataFrame | None, graph: Graph | None = None
 ) -> pd.DataFrame:
     """A row for each label: the graph's attributes, and the columns of a table indexed by label.
 
     Names that find no exact partner may differ in letter case and zero padding: VA01 is va1.
     """
     known = pd.DataFrame(dict(graph.attributes) if graph else {}, pd.RangeIndex(len(labels)))
-    if node_data is None:
+    if table is None:
         return known
-    table = node_data.set_index("node") if "node" in node_data else node_data
-    if table.index.has_duplicates:
-        twice = table.index[table.index.duplicated()][0]
-        raise InputError(f"The node data has several rows for {twice!r}. Keep one for each node.")
     found = find_labels(labels, table.index)
     lost, spare = np.flatnonzero(found < 0), np.setdiff1d(np.arange(len(table)), found)
     partners = _by_loose_name(table.index, spare).reindex(

@@ -10,7 +10,7 @@ import pandas as pd
 from pydantic import field_validator
 
 from tasks.errors import InputError
-from tasks.geometry.map_columns import cells_of, column_among, read_labels
+from tasks.geometry.map_columns import cells_of, column_among, indexed_by_node, read_labels
 from tasks.graph.reading.cells import MISSING, Cells, looks_numeric
 from tasks.graph.reading.filters import filter_rows
 from tasks.graph.reading.options import ReadOptions
@@ -64,11 +64,9 @@ def read_node_file(file: NodeFile) -> pd.DataFrame:
 
 
 def read_node_data(source: Any) -> pd.DataFrame:
-    """A DataFrame as it is; or else a file's name, or a dict with the keys of `NodeFile`."""
-    if isinstance(source, pd.DataFrame):
-        return source
+    """By label: a DataFrame, a file, or a dict with the keys of `NodeFile`."""
     if not isinstance(source, str | Path | Mapping):
-        raise InputError(f"node_data is a {type(source).__name__}. Give a file or a DataFrame.")
+        return indexed_by_node(source, "node_data")
     options = dict(source) if isinstance(source, Mapping) else {"path": source}
     if isinstance(options.get("path"), Path):
         options["path"] = str(options["path"])
@@ -76,14 +74,20 @@ def read_node_data(source: Any) -> pd.DataFrame:
 
 
 def read_groups(source: Any) -> pd.Series:
-    """Each node's group: by label, from JSON, or from a table's column `group`, else its second."""
+    """Each node's group: by label, from JSON, or from a table's `group` or only column."""
     if isinstance(source, Mapping | pd.Series):
-        return pd.Series(source)
+        source = pd.DataFrame(source.items(), columns=["node", "group"])
     if isinstance(source, str | Path) and plain_name(source).suffix.lower() == ".json":
         return _json_groups(Path(source))
     cells = cells_of(source, "groups", expected=("node", "group"), header=None)
     node = cells.name_of(column_among(cells, "node") or "1")
-    groups = cells.rows[cells.name_of(column_among(cells, "group") or "2")].astype("str")
+    others = [name for name in cells.rows if name != node]
+    if len(others) != 1 and not column_among(cells, "group"):
+        raise InputError(
+            f"{cells.origin} has the columns {', '.join(list(cells.rows)[:8])}. "
+            "Name the one that holds the groups 'group'."
+        )
+    groups = cells.rows[column_among(cells, "group") or others[0]].astype("str")
     return groups.mask(groups == "").set_axis(read_labels(cells, node))
 
 

@@ -12,6 +12,7 @@ from tasks.errors import InputError
 from tasks.geometry.map_columns import cells_of, read_labels
 from tasks.geometry.map_files import MapLike, load_map
 from tasks.geometry.sides import AnyMap
+from tasks.graph.graph import Graph
 from tasks.graph.reading.read import GraphLike, read_graph
 from tasks.options import Options, Probability, Rate
 
@@ -31,6 +32,7 @@ class EmbedOptions(Options):
 def embed(
     graph: GraphLike,
     *,
+    directed: bool = False,
     missing: float = 0.0,
     temperature: float | None = None,
     exponent: float | None = None,
@@ -42,6 +44,7 @@ def embed(
 ) -> AnyMap:
     """The most likely map of a graph from which a share `missing` of the links is absent.
 
+    A `Graph` keeps its direction; a file or another library's graph does so with `directed`.
     The map has `labels` in the graph's order and, beside them, the arrays `r` (at curvature -1),
     `theta` and `uncertainty` (in radians); and the model's `radius`, `temperature` and
     `exponent`. A directed graph's map has two such sides, `outgoing` and `incoming`. `map_table`
@@ -57,7 +60,8 @@ def embed(
       or a Series or dict by label.
 
     With `start`, a map or its file, the search begins from that map's angles, matched by label,
-    so that the maps of a changing network stay comparable.
+    so that the maps of a changing network stay comparable. If a fresh fit is far likelier, that
+    is turned onto the start instead.
     """
     given = EmbedOptions(
         missing=missing,
@@ -68,7 +72,7 @@ def embed(
     )
     if hidden_degrees is not None and (exponent or exponent_in):
         raise InputError("An exponent sets the hidden degrees. Give only one of the two.")
-    graph = read_graph(graph)
+    graph = graph_to_map(graph, directed)
     if exponent_in is not None and not graph.directed:
         raise InputError("exponent_in is for a directed graph. Read it with --directed.")
     settings = Settings(
@@ -85,6 +89,7 @@ def embed(
 def sample_maps(
     graph: GraphLike,
     *,
+    directed: bool = False,
     chains: int = 4,
     samples: int = 4,
     missing: float = 0.0,
@@ -101,7 +106,15 @@ def sample_maps(
     given = EmbedOptions(missing=missing, temperature=temperature, chains=chains, samples=samples)
     begin = None if start is None else load_map(start)
     settings = Settings(given.missing, given.temperature, start=begin)
-    return posterior_maps(read_graph(graph), settings, seed, given.chains, given.samples)
+    graph = graph_to_map(graph, directed)
+    return posterior_maps(graph, settings, seed, given.chains, given.samples)
+
+
+def graph_to_map(source: GraphLike, directed: bool) -> Graph:
+    graph = read_graph(source, directed=directed)
+    if directed and not graph.directed:
+        raise InputError("The Graph is already undirected. Read its source with directed=True.")
+    return graph
 
 
 def _by_side(hidden_degrees: Any, directed: bool) -> tuple[pd.Series, ...]:

@@ -14,6 +14,7 @@ from matplotlib.lines import Line2D
 
 from tasks.analysis.node_data import rows_for, text_in
 from tasks.analysis.node_files import read_groups
+from tasks.errors import InputError
 from tasks.figures.disk import draw_disk, draw_geodesics, draw_links, label_nodes, mark_nodes
 from tasks.figures.style import BACKGROUND, PALETTE, new_figure, styled
 from tasks.geometry.map_files import MapLike, graph_of_map, load_map
@@ -43,6 +44,8 @@ def draw_map(
     colours the nodes: a Series or dict by label, a file or DataFrame of `node` and `group`, or a
     JSON file `{group: [node, ...]}`. A directed map gets a disk a side, and one for its links.
     """
+    if not isinstance(hubs, int | np.integer) or hubs < 0:
+        raise InputError(f"hubs is {hubs!r}. Give how many nodes to name: 0 or more.")
     network_map = load_map(network_map)
     if graph is not None:
         graph = graph_of_map(graph, network_map)
@@ -55,17 +58,14 @@ def draw_map(
         figure.suptitle(shorten(f"Unplaced, so not drawn: {', '.join(map(str, absent))}", 90))
     colours: str | np.ndarray = "#3D6A94"
     if groups is not None:
-        colours, legend = group_colours(
-            text_in(
-                rows_for(labels, read_groups(groups).to_frame("group")), "group", placed, fewest=1
-            )
-        )
+        known = rows_for(labels, read_groups(groups).to_frame("group"))
+        colours, legend = group_colours(text_in(known, "group", placed, fewest=1))
         figure.legend(handles=legend, loc="outside lower center", ncols=3 * len(each_side))
     for panel, (suffix, side) in zip(axes, each_side.items(), strict=False):
         draw_disk(panel, side, colours=colours)
         panel.set_title(SIDE_TITLES[suffix])
         mark_nodes(panel, side, np.concatenate([marked, hops]))
-        named = pd.unique(np.concatenate([hops, marked, np.argsort(side.r)[: max(hubs, 0)]]))
+        named = pd.unique(np.concatenate([hops, marked, np.argsort(side.r)[:hubs]]))
         label_nodes(panel, side, named[:MOST_NAMES])
     tails, heads = ends(network_map)
     if links_apart:

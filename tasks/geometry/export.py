@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from tasks.errors import InputError
+from tasks.geometry.map_columns import indexed_by_node
 from tasks.geometry.map_files import MapLike, graph_of_map, load_map, map_table
 from tasks.geometry.sides import AnyMap, ends, map_for_graph
 from tasks.graph.graphml import save_graphml
@@ -34,10 +34,8 @@ def write_graphml(
         network_map = load_map(network_map)
         graph = graph_of_map(graph, network_map)
         tables.append(_laid_out(map_for_graph(network_map, graph)))
-    if isinstance(attributes, pd.DataFrame):
-        tables.append(attributes if "node" in attributes else attributes.reset_index(names="node"))
-    elif attributes is not None:
-        raise InputError(f"attributes is a {type(attributes).__name__}. Give a DataFrame.")
+    if attributes is not None:
+        tables.append(indexed_by_node(attributes, "attributes").reset_index(names="node"))
     save_graphml(graph, path, *tables)
 
 

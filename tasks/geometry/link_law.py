@@ -9,10 +9,11 @@ from scipy.special import expit, log_expit
 
 from tasks.errors import InputError
 from tasks.geometry.sampling import has_links, sample_links
-from tasks.geometry.sides import AnyMap, ends, with_model
+from tasks.geometry.sides import AnyMap, ends, has_link_law, with_model
 from tasks.graph.graph import Graph
 
 PAIR_BUDGET = 400_000
+_LOG_TEMPERATURES = (-5, 3)
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,9 @@ def probability_curve(network_map: AnyMap, pairs: PairDistances, bins: int = 30)
 
 
 def fit_link_law(network_map: AnyMap, graph: Graph) -> AnyMap:
-    """The map with the radius and temperature under which the graph is most likely."""
+    """The map, with a radius or temperature that it lacks set to make the graph most likely."""
+    if has_link_law(network_map):
+        return network_map
     pairs = pair_distances(network_map, graph)
     if pairs.linked.all() or not pairs.linked.any():
         raise InputError(
@@ -79,16 +82,21 @@ def fit_link_law(network_map: AnyMap, graph: Graph) -> AnyMap:
             "pairs of the map's nodes. Check that both name their nodes the same way."
         )
     total, links, length = _bin_sums(pairs, 1000, pairs.distances)
-    missing = ends(network_map)[0].missing
+    model = ends(network_map)[0]
+    missing, stated = model.missing, np.array([model.radius, model.temperature])
+
+    def law(guess: np.ndarray) -> np.ndarray:
+        return np.where(np.isnan(stated), [guess[0], np.exp(guess[1])], stated)
 
     def surprise(guess: np.ndarray) -> float:
-        odds = (guess[0] - length / total) / (2 * np.exp(guess[1]))
+        radius, temperature = law(guess)
+        odds = (radius - length / total) / (2 * max(temperature, np.exp(_LOG_TEMPERATURES[0])))
         absent = np.log(missing + (1 - missing) * expit(-odds)) if missing else log_expit(-odds)
         return float(-(links @ log_expit(odds) + (total - links) @ absent) / links.sum())
 
     start = [np.median(pairs.distances[pairs.linked]), np.log(0.5)]
-    best = minimize(surprise, start, method="Nelder-Mead", bounds=[(None, None), (-5, 3)])
-    return with_model(network_map, float(best.x[0]), float(np.exp(best.x[1])))
+    best = minimize(surprise, start, method="Nelder-Mead", bounds=[(None, None), _LOG_TEMPERATURES])
+    return with_model(network_map, *law(best.x).tolist())
 
 
 def _bin_sums(pairs: PairDistances, bins: int, *values: np.ndarray) -> list[np.ndarray]:

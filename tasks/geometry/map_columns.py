@@ -18,10 +18,30 @@ LARGEST_RADIUS = 300
 def cells_of(table: Any, role: str, **options: Any) -> Cells:
     """A DataFrame, or a file read with these options of `read_cells`."""
     if isinstance(table, pd.DataFrame):
-        return frame_cells(f"The table given as {role}", table)
+        return frame_cells("The DataFrame", table)
     if not isinstance(table, str | os.PathLike):
-        raise InputError(f"A {type(table).__name__} cannot serve as {role}. Give its file's name.")
+        raise InputError(
+            f"Cannot read {role} from this {type(table).__name__}. Check the order of the "
+            "arguments, or give a file or a DataFrame."
+        )
     return read_cells(os.fspath(table), **options)
+
+
+def indexed_by_node(table: Any, role: str) -> pd.DataFrame:
+    """A DataFrame whose labels are in its column `node`, in any letter case, or in its index."""
+    if not isinstance(table, pd.DataFrame):
+        raise InputError(f"Cannot read {role} from this {type(table).__name__}. Give a DataFrame.")
+    if named := [name for name in table if fold(str(name)) == "node"]:
+        table = table.set_index(named[0])
+    elif table.index.name is None and pd.api.types.is_integer_dtype(table.index):
+        raise InputError(
+            f"The rows of {role} have no column 'node', and their index may be only row numbers. "
+            "Say where the labels are: table.set_index(COLUMN), or table.rename_axis('node')."
+        )
+    if table.index.has_duplicates:
+        twice = table.index[table.index.duplicated()][0]
+        raise InputError(f"There are several rows of {role} for {twice!r}. Keep only one.")
+    return table
 
 
 def column_among(cells: Cells, *names: str) -> str | None:

@@ -23,7 +23,6 @@ from tasks.geometry.sides import (
     AnyMap,
     coordinates,
     ends,
-    has_link_law,
     map_for_graph,
     sides,
     with_sides,
@@ -69,7 +68,11 @@ def map_table(network_map: MapLike) -> pd.DataFrame:
 
 def save_map(network_map: MapLike, path: str | Path) -> None:
     """Replace `path` with the `map_table`: Parquet if it ends in `.parquet`, else CSV."""
-    write_table(map_table(network_map), path)
+    table = map_table(network_map)
+    if table.node.dtype == object:
+        # Tuples and mixed kinds have no column type; as text they still find their nodes.
+        table["node"] = table.node.map(str)
+    write_table(table, path)
 
 
 def load_map(source: MapLike, graph: GraphLike = None) -> AnyMap:
@@ -88,7 +91,7 @@ def map_with_graph(source: MapLike, graph: GraphLike) -> tuple[AnyMap, Graph]:
     network_map = _read(source, graph)
     graph = graph_of_map(graph, network_map)
     ordered = map_for_graph(network_map, graph)
-    return ordered if has_link_law(ordered) else fit_link_law(ordered, graph), graph
+    return fit_link_law(ordered, graph), graph
 
 
 def graph_of_map(graph: GraphLike, network_map: AnyMap) -> Graph:

@@ -92,12 +92,10 @@ def import_map(
     if graph is None or not np.isnan(radius + temperature):
         return network_map
     graph = read_graph(graph, directed=len(sides) == 2)
-    fitted = ends(fit_link_law(map_for_graph(network_map, graph), graph))[0]
-    return with_model(
-        network_map,
-        known.get("radius", fitted.radius),
-        fitted.temperature if np.isnan(temperature) else temperature,
-    )
+    # Hidden degrees with no temperature gave only a guess at the radius.
+    stated_map = with_model(network_map, known.get("radius", np.nan), temperature)
+    fitted = ends(fit_link_law(map_for_graph(stated_map, graph), graph))[0]
+    return with_model(network_map, fitted.radius, fitted.temperature)
 
 
 def _find_columns(cells: Cells, layout: str | None) -> tuple[str, str, list[tuple[str, str]]]:

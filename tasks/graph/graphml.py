@@ -24,9 +24,6 @@ def save_graphml(graph: Graph, path: str | Path, *tables: pd.DataFrame) -> None:
     columns = dict(graph.attributes)
     for table in tables:
         rows = table.drop(columns="node").set_axis(graph.positions(table["node"]))
-        if rows.index.has_duplicates:
-            twice = graph.labels[rows.index[rows.index.duplicated()][0]]
-            raise InputError(f"The attributes have several rows for {twice!r}. Keep only one.")
         for name, values in rows.reindex(range(graph.node_count)).items():
             columns[str(name)] = values.to_numpy()
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8") as file:

@@ -1,7 +1,7 @@
 """Transforms: named changes to a graph that any command or campaign can apply after reading."""
 
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Self
 
 from pydantic import BeforeValidator, SerializeAsAny
 
@@ -15,6 +15,11 @@ class Transform(Options):
 
     def apply(self, graph: Graph) -> Graph:
         raise NotImplementedError
+
+    def seeded(self, seed: int) -> Self:
+        """With this seed, if it draws random numbers and was given none."""
+        unseeded = "seed" in type(self).model_fields.keys() - self.model_fields_set
+        return self.model_copy(update={"seed": seed}) if unseeded else self
 
 
 choose_transform = partial(choose, transforms, "name")

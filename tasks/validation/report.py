@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from tasks.embedding.hyperbolic import embed
+from tasks.embedding.hyperbolic import embed, graph_to_map
 from tasks.geometry.map_files import MapLike, map_with_graph
 from tasks.geometry.sides import ends
-from tasks.graph.reading.read import GraphLike, read_graph
+from tasks.graph.reading.read import GraphLike
 from tasks.validation.tables import FitOptions, fit_tables
 
 if TYPE_CHECKING:
@@ -33,7 +33,9 @@ class FitReport:
         return self.summary.reason[0]
 
     def __repr__(self) -> str:
-        return f"Verdict: {self.verdict}.\n{textwrap.fill(self.reason, 88)}"
+        nodes, placed = self.summary.nodes[0], self.summary.placed[0]
+        part = f", on the {placed:,} of {nodes:,} nodes that are placed" * bool(placed < nodes)
+        return f"Verdict: {self.verdict}{part}.\n{textwrap.fill(self.reason, 88)}"
 
     def draw(self) -> "Figure":
         """Link prediction, link probability by distance, and each distribution."""
@@ -46,6 +48,7 @@ def fit_report(
     graph: GraphLike,
     network_map: MapLike | None = None,
     *,
+    directed: bool = False,
     missing: float | None = None,
     held_out: float = 0.1,
     samples: int = 10,
@@ -56,6 +59,7 @@ def fit_report(
     A share `held_out` of the links is hidden at a time and predicted from a new embedding, since
     a given map has seen them. `samples` networks are drawn from the map. `missing`, the share of
     links that the graph lacks, defaults to the map's own, else 0. Only placed nodes take part.
+    `directed` is as in `embed`.
 
     The result has `draw()`, and:
 
@@ -68,10 +72,12 @@ def fit_report(
     """
     given = FitOptions(missing=missing or 0.0, held_out=held_out, samples=samples)
     if network_map is None:
-        graph = read_graph(graph)
+        graph = graph_to_map(graph, directed)
         fitted = embed(graph, missing=given.missing, seed=seed)
     else:
-        fitted, graph = map_with_graph(network_map, graph)
+        fitted, graph = map_with_graph(
+            network_map, graph_to_map(graph, True) if directed else graph
+        )
     if missing is None:
         given = given.model_copy(update={"missing": ends(fitted)[0].missing})
     return FitReport(**fit_tables(graph, fitted, **dict(given), seed=seed))

@@ -5,7 +5,6 @@ python -m tests.benchmarks.embedding_generated temperature|scale [--seeds N]
 
 import argparse
 import resource
-from time import process_time
 
 import pandas as pd
 
@@ -14,19 +13,20 @@ from tasks.geometry.alignment import angle_correlation
 from tasks.graph.damage import remove_links
 from tasks.graph.generators.hyperbolic import RandomHyperbolic
 from tasks.threads import limit_threads
+from tests.benchmarks.timing import timed
 
 
 def measure(nodes, temperature, missing, seed):
     model = RandomHyperbolic(nodes=nodes, mean_degree=10, exponent=2.5, temperature=temperature)
     graph = model.generate(seed)
     seen = remove_links(graph, missing, seed=seed) if missing else graph
-    start = process_time()
-    network_map = embed(seen, missing=missing, seed=seed)
+    network_map, seconds = timed(embed, seen, missing=missing, seed=seed)
     return {
         "nodes": nodes,
         "temperature": temperature,
         "missing": missing,
-        "seconds": process_time() - start,
+        "links": graph.link_count,
+        "seconds": seconds,
         "inferred": network_map.temperature,
         "exponent": network_map.exponent,
         "angles": angle_correlation(network_map.theta, graph.attributes["theta"]),
@@ -50,7 +50,7 @@ def main():
     table = pd.DataFrame(rows).assign(error=lambda t: (t.inferred - t.temperature).abs())
     groups = table.groupby(["nodes", "temperature", "missing"])
     worst = groups.agg({"error": "max", "peak_GB": "max"})
-    print(groups.mean().assign(**worst).round(3).to_string())
+    print(groups.mean().assign(**worst).round(3).to_csv(sep="\t"))
 
 
 if __name__ == "__main__":

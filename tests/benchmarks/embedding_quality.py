@@ -8,14 +8,12 @@ known, NAME.truth.gz (node r theta). A peer's map is FOLDER/PEER__INPUT.tsv.gz (
 
 import argparse
 from pathlib import Path
-from time import process_time
 
-import numpy as np
 import pandas as pd
 
 from tasks.embedding.hyperbolic import embed
 from tasks.geometry.alignment import angle_correlation
-from tasks.geometry.maps import HyperbolicMap
+from tasks.geometry.map_import import import_map
 from tasks.geometry.sampling import has_links
 from tasks.geometry.sides import on_labels
 from tasks.graph.damage import on_nodes_of
@@ -25,17 +23,12 @@ from tests.embedding.scores import greedy_success, link_precision, path_precisio
 
 
 def read_points(path, labels):
-    rows = pd.read_csv(path, sep=r"\s+", names=["node", "r", "theta"], dtype=str)
-    rows = rows[rows.node != "node"]
-    r, theta = (rows[name].to_numpy(float) for name in ("r", "theta"))
-    return on_labels(HyperbolicMap(pd.Index(rows.node), r, theta, np.nan, np.nan), labels)
+    return on_labels(import_map(path, layout="r"), labels)
 
 
 def maps_of(name, graph, missing, given):
     for seed in range(given.seeds):
-        start = process_time()
-        network_map = embed(graph, missing=missing, seed=seed)
-        yield network_map, {"input": name, "embedder": "ours", "seconds": process_time() - start}
+        yield embed(graph, missing=missing, seed=seed), {"input": name, "embedder": "ours"}
     for path in sorted(given.maps.glob(f"*__{name}.tsv.gz")) if given.maps else []:
         yield read_points(path, graph.labels), {"input": name, "embedder": path.name.split("__")[0]}
 
@@ -71,14 +64,11 @@ def main():
     parser.add_argument("--route", default="as", help="the complete network to route on")
     given = parser.parse_args()
     names = [path.name.split("_half")[0] for path in sorted(given.inputs.glob("*_half.edges.gz"))]
-    embed(read_graph(given.inputs / f"{names[-1]}_half.edges.gz"))
     rows = [row for name in names for row in half_rows(name, given)]
     table = pd.DataFrame([*rows, *routing_rows(given.route, given)])
     groups = table.groupby(["input", "embedder"], sort=False)
-    print(groups.mean().round(3).to_string(na_rep=""))
-    print("\nHalf the range over seeds:")
-    spread = (groups.max() - groups.min()).xs("ours", level="embedder") / 2
-    print(spread.round(3).to_string(na_rep=""))
+    half_range = (groups.max() - groups.min()) / 2
+    print(groups.mean().join(half_range.add_suffix("_half_range")).round(3).to_csv(sep="\t"))
 
 
 if __name__ == "__main__":

@@ -4,7 +4,8 @@ python -m tests.benchmarks.embedding_speed GRAPH [--missing Q] [--peer NAME=COMM
 
 In a command, {edges} is a plain edge list, {out} a scratch name, and {seed} the seed. With --cap,
 a peer is stopped at X times our time, which gives a lower bound. A directed GRAPH (--directed) is
-also embedded without its directions.
+also embedded without its directions. --commands times the whole embed command, also as the first
+one after installing, which compiles the kernels.
 """
 
 import argparse
@@ -16,19 +17,17 @@ import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import process_time
 
 import numpy as np
 
 from tasks.embedding.hyperbolic import embed
 from tasks.graph.reading.read import read_graph
 from tasks.threads import limit_threads
+from tests.benchmarks.timing import timed
 
 
 def call_seconds(graph, missing, seed):
-    start = process_time()
-    embed(graph, missing=missing, seed=seed)
-    return process_time() - start
+    return timed(embed, graph, missing=missing, seed=seed)[1]
 
 
 def command_seconds(command, cap=None):
@@ -61,6 +60,7 @@ def main():
     parser.add_argument("--where", action="append", default=[])
     parser.add_argument("--missing", type=float, default=0.0)
     parser.add_argument("--peer", action="append", default=[])
+    parser.add_argument("--commands", action="store_true")
     parser.add_argument("--cap", type=float)
     parser.add_argument("--seeds", type=int, default=3)
     given = parser.parse_args()
@@ -69,13 +69,18 @@ def main():
     call_seconds(plain, given.missing, 0)
     calls = [call_seconds(plain, given.missing, seed) for seed in seeds]
     ours = np.mean(calls)
-    print(graph)
+    print(f"{graph.node_count} nodes, {graph.link_count} links")
     show("embedding call", calls, ours)
     if graph.directed:
         show("directed call", [call_seconds(graph, given.missing, seed) for seed in seeds], ours)
     with TemporaryDirectory() as folder:
         edges, out = Path(folder, "graph.edges"), Path(folder, "map")
         np.savetxt(edges, np.column_stack(plain.links()), fmt="%d")
+        if given.commands:
+            whole = [sys.executable, "-m", "runner", "embed", str(edges), "--out", f"{out}.csv"]
+            show("whole command", [command_seconds(whole)[0] for _ in seeds], ours)
+            first = command_seconds(["env", f"NUMBA_CACHE_DIR={folder}/kernels", *whole])
+            show("first command", first[:1], ours)
         for name, command in (peer.split("=", 1) for peer in given.peer):
             runs = []
             for seed in seeds:

@@ -4,16 +4,11 @@ python -m tests.benchmarks.generator [NODES]
 """
 
 import sys
-import time
 
 import networkit
 
 from tasks.graph.generate import generate_graph
-
-
-def timed(work, *arguments, **options):
-    start = time.process_time()
-    return work(*arguments, **options), time.process_time() - start
+from tests.benchmarks.timing import timed
 
 
 def main(nodes):

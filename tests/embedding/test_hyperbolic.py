@@ -164,6 +164,12 @@ def test_a_start_keeps_the_rotation_and_may_lack_nodes():
         embed(Graph.from_links(pd.Index(["a", "b"]), [0], [1]), start=earlier)
 
 
+def test_a_start_from_a_far_smaller_network_does_not_trap_the_map():
+    graph = generated()
+    found = embed(graph, start=embed(graph.subgraph(np.arange(300))))
+    assert angle_correlation(found.theta, graph.attributes["theta"]) > 0.95
+
+
 def test_draws_scatter_as_the_uncertainty_says():
     best, drawn = default_map(), sample_maps(generated(), chains=2, samples=6)
     assert len(drawn) == 12

@@ -32,3 +32,11 @@ def test_a_thinned_graph_follows_its_maps_curve_and_gives_back_the_law():
     fitted = fit_link_law(replace(truth, radius=np.nan, temperature=np.nan), graph)
     assert fitted.radius == pytest.approx(truth.radius, abs=0.1)
     assert fitted.temperature == pytest.approx(0.4, abs=0.02)
+
+
+def test_a_radius_is_fitted_for_the_temperature_that_is_stated():
+    graph, truth = generate_graph(300, temperature=0.2)
+    fitted = fit_link_law(replace(truth, radius=np.nan, temperature=0.8), graph)
+    assert fitted.temperature == 0.8
+    expected = fitted.probability(fitted.distance(*np.triu_indices(300, 1))).sum()
+    assert expected == pytest.approx(graph.link_count, rel=0.02)

@@ -1,4 +1,7 @@
-"""Louvain communities of a small weighted graph, for splitting one arc of the circle."""
+"""Louvain communities of a small weighted graph, for splitting one arc of the circle.
+
+They run inside the compiled start, thousands of times a fit, and on the fit's own random stream.
+"""
 
 import numpy as np
 

@@ -66,7 +66,7 @@ def _weights(graph: Graph) -> np.ndarray:
     if weights is None:
         raise InputError(
             "A backbone needs weights, and the graph was read without. Name their column: "
-            "--weight NAME, or 'weight: NAME' in a campaign."
+            "--weight NAME, or the option 'weight' in Python and campaigns."
         )
     if (weights < 0).any():
         raise InputError(f"A backbone needs weights of 0 or more, not {weights.min():g}.")

@@ -16,8 +16,10 @@ class Rewire(Transform):
     rounds: Annotated[int, Field(ge=1, le=10_000)] = 30
     """How many trades each link attempts."""
     seed: int = 0
+    """In a campaign, each replicate has its own unless one is given."""
 
     def apply(self, graph: Graph) -> Graph:
+        # Not igraph's rewire, whose random generator is shared by the whole process.
         random, pairs = stream(self.seed, "rewire"), graph.link_count // 2
         links = np.array(graph.links(), np.int64)
 

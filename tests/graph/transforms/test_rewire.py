@@ -20,3 +20,7 @@ def test_degrees_stay_and_links_move(directed):
 def test_a_star_cannot_change(links):
     star = Graph.from_links(5, [0] * links, range(1, links + 1))
     assert np.array_equal(Rewire().apply(star).indices, star.indices)
+
+
+def test_a_campaigns_seed_yields_to_a_given_one():
+    assert (Rewire().seeded(5).seed, Rewire(seed=0).seeded(5).seed) == (5, 0)
