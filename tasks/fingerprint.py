@@ -19,11 +19,12 @@ _TIMES_AT_IMPORT = {file: file.stat().st_mtime_ns for file in PROJECT_ROOT.glob(
 class Source:
     digest: str
     imports: frozenset[str]
+    texts: frozenset[str]
 
 
 def read_source(path: Path) -> Source:
-    """Digest one file and list the absolute and relative names that it imports."""
-    return _parse(path.read_bytes())
+    """Digest one file and list its texts and the absolute and relative names that it imports."""
+    return _parse(path.read_bytes(), path.name)
 
 
 def reachable(path: Path) -> dict[Path, Source]:
@@ -53,9 +54,10 @@ def refuse_changed_code(files: Iterable[Path]) -> None:
 
 
 @cache
-def _parse(text: bytes) -> Source:
-    tree = ast.parse(text)
+def _parse(text: bytes, name: str) -> Source:
+    tree = ast.parse(text, name)
     imports: set[str] = set()
+    texts: set[str] = set()
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             imports.update(alias.name for alias in node.names)
@@ -64,9 +66,12 @@ def _parse(text: bytes) -> Source:
             module = "." * node.level + node.module
             joint = "." if node.module else ""
             imports.update([module, *(module + joint + alias.name for alias in node.names)])
+        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
+            texts.add(node.value)
         elif isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
             node.body = [line for line in node.body if not _is_docstring(line)]
-    return Source(hashlib.sha256(ast.unparse(tree).encode()).hexdigest(), frozenset(imports))
+    digest = hashlib.sha256(ast.unparse(tree).encode()).hexdigest()
+    return Source(digest, frozenset(imports), frozenset(texts))
 
 
 def _is_docstring(line: ast.stmt) -> bool:

@@ -1,9 +1,10 @@
 """A YAML text as plain data that remembers where each value was written."""
 
+import itertools
 import json
 import os
 import re
-import sys
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,10 +12,13 @@ import yaml
 
 from tasks.errors import InputError
 from tasks.mistakes import Place
+from tasks.protocol.live_function import name_of
 
 MOST_BYTES = 1_000_000
 MOST_VALUES = 100_000
 MOST_DEPTH = 40
+
+LiveFunctions = dict[str, Callable[..., Any]]
 
 # YAML 1.2 scalars, so `no` and `007` stay text and `1e-5` is a number.
 _INTEGER = re.compile(r"-?(0|[1-9]\d{0,99})")
@@ -46,8 +50,8 @@ class Document:
         return InputError(f"{origin}: {path}: {message}" if path else f"{origin}: {message}")
 
 
-def as_yaml(data: Any) -> str:
-    """Python data as a campaign would write it: arrays as lists, functions as `module:name`."""
+def as_yaml(data: Any, live: LiveFunctions) -> str:
+    """Python data as a campaign would write it. Functions become names, and are put in `live`."""
 
     def plain(value: Any) -> Any:
         if hasattr(value, "tolist"):
@@ -57,7 +61,7 @@ def as_yaml(data: Any) -> str:
         if isinstance(value, range):
             return list(value)
         if callable(value):
-            return _reference(value)
+            return _enter(value, live)
         raise InputError(
             f"A campaign cannot hold a {type(value).__name__}, only what YAML can. "
             "Write a graph to a file, with geodesica.write_graphml, and give its path."
@@ -67,15 +71,11 @@ def as_yaml(data: Any) -> str:
     return json.dumps(data, default=plain, ensure_ascii=False)
 
 
-def _reference(function: Any) -> str:
-    module, name = getattr(function, "__module__", ""), getattr(function, "__name__", "")
-    if getattr(sys.modules.get(module), name, None) is not function:
-        raise InputError(
-            f"A campaign finds a function by its name, and {function!r} does not go by one now. "
-            "Define it with `def` at the top level of a cell or file, and pass it anew. Its "
-            "options go in a block: {'name': function, 'power': 2}."
-        )
-    return f"{module}:{name}"
+def _enter(function: Callable[..., Any], live: LiveFunctions) -> str:
+    """A name for the function that no other in the campaign has."""
+    name = name_of(function)
+    names = itertools.chain([name], (f"{name} {number}" for number in itertools.count(2)))
+    return next(each for each in names if live.setdefault(each, function) is function)
 
 
 def parse_document(text: str | bytes, name: str) -> Document:

@@ -19,6 +19,7 @@ from tasks.fingerprint import digest_of, reachable, refuse_changed_code
 from tasks.graph.bundled import BUNDLED
 from tasks.options import Options
 from tasks.protocol.input_file import InputFile
+from tasks.protocol.named_files import content_digest, named_file_digests
 from tasks.protocol.stages import Stage, substitute
 from tasks.protocol.user_function import UserFunction
 
@@ -54,6 +55,8 @@ class _Ingredients:
     files: list[Path] = field(default_factory=list)
     code: list[str] = field(default_factory=list)
     choices: list[str] = field(default_factory=list)
+    texts: list[str] = field(default_factory=list)
+    user_folders: list[Path] = field(default_factory=list)
 
 
 class Keyer:
@@ -72,6 +75,8 @@ class Keyer:
         )
         recipe = _hash(plain)
         contents = [self._file_hashes[path] for path in found.files]
+        # A user's function may open any file that one of its options names.
+        contents += sorted(named_file_digests(found.texts, found.user_folders))
         data = _hash([recipe, contents, [inputs[each].data for each in stage.inputs()]])
         upstream = sorted(identity.key for identity in inputs.values())
         key = _hash([data, sorted(set(found.code)), upstream, library_versions()])
@@ -89,6 +94,8 @@ class Keyer:
         """The value as JSON data that is equal exactly when the values act alike."""
         if isinstance(value, float) and value.is_integer():
             return int(value)
+        if isinstance(value, str):
+            found.texts.append(value)
         if value is None or isinstance(value, str | int | float):
             return value
         if isinstance(value, np.generic | np.ndarray):
@@ -103,6 +110,7 @@ class Keyer:
             return self._options(value, found)
         if isinstance(value, UserFunction):
             found.code.append(value.digest)
+            found.user_folders += [value.folder, Path()]
             return value.reference
         if isinstance(value, partial):
             return self._plain([value.func, value.args, value.keywords], found)
@@ -131,8 +139,7 @@ class Keyer:
         path = file.local()
         if path not in self._file_hashes:
             self._stamps[path] = stamp(path)
-            with path.open("rb") as stream:
-                self._file_hashes[path] = hashlib.file_digest(stream, "sha256").hexdigest()
+            self._file_hashes[path] = content_digest(path)
             name = path.name if path in BUNDLED.values() else file.path or str(file.url)
             self.input_hashes[name] = self._file_hashes[path]
         return path

@@ -20,7 +20,8 @@ def _imported(given: Any, info: ValidationInfo) -> Any:
         return given
     if not (isinstance(given, str) and ":" in given):
         raise InputError(f"write a function as module:function, not {given!r}.")
-    return import_function(given, (info.context or {}).get("folder", Path()))
+    context = info.context or {}
+    return import_function(given, context.get("folder", Path()), context.get("live", {}).get(given))
 
 
 def reference(function: Callable[..., Any]) -> str:

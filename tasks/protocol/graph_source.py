@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, SerializeAsAny, ValidationInfo
+from pydantic import BeforeValidator, Field, SerializeAsAny, ValidationInfo
 
 from tasks.graph import generators
 from tasks.graph.bundled import BUNDLED
@@ -64,7 +64,11 @@ def _pick_source(given: Any, info: ValidationInfo) -> Any:
     return FileGraph.model_validate(block, context=info.context)
 
 
-GraphOption = Annotated[SerializeAsAny[GraphSource], BeforeValidator(_pick_source)]
+GraphOption = Annotated[
+    SerializeAsAny[GraphSource],
+    BeforeValidator(_pick_source),
+    Field(description="A file, as-22july06, or a block with `path`, `url` or `generator`."),
+]
 
 
 def graph_stage(source: GraphSource, case: StudyOptions) -> Stage:

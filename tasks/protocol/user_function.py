@@ -1,4 +1,4 @@
-"""A user's own function, named in a campaign as `module:function`.
+"""A user's own function, named in a campaign as `module:function` or given as an object.
 
 It carries its source, so what runs is what was keyed: on any worker, and whatever has been edited
 or imported under the same name since.
@@ -17,7 +17,8 @@ from types import ModuleType
 from typing import Any
 
 from tasks.errors import InputError, suggestion
-from tasks.protocol.session_function import freeze, thaw
+from tasks.protocol.live_function import freeze, thaw
+from tasks.protocol.named_files import named_file_digests
 from tasks.protocol.user_sources import UserModule, find_sources
 
 # By digest and place: each version of the users' modules is imported once in a process.
@@ -25,14 +26,18 @@ _imported: dict[tuple[str, ...], dict[str, ModuleType]] = {}
 
 
 class UserFunction:
-    def __init__(self, reference: str, folder: Path) -> None:
-        self.reference = reference
+    def __init__(self, reference: str, folder: Path, live: Callable[..., Any] | None) -> None:
+        self.reference, self.folder = reference, folder.absolute()
         self.__module__, _, self.__name__ = reference.partition(":")
-        self._frozen, imports = b"", set[str]()
-        if self.__module__ == "__main__":
-            self._frozen, imports = freeze(self._pick(sys.modules["__main__"]))
-        self._sources, digest = find_sources(self.__module__, folder, imports)
-        self.digest = hashlib.sha256(digest.encode() + self._frozen).hexdigest()
+        self._pickled = b""
+        if live is None:
+            self._sources, facts = find_sources(self.__module__, folder)
+        else:
+            self._sources, facts = find_sources("", folder, freeze(live).modules)
+            frozen = freeze(live, self._sources)
+            self._pickled = frozen.pickled
+            facts |= {frozen.digest, *named_file_digests(frozen.texts, [folder])}
+        self.digest = hashlib.sha256("\n".join(sorted(facts)).encode()).hexdigest()
 
     def __call__(self, *arguments: Any, **options: Any) -> Any:
         with self._own_modules():
@@ -48,11 +53,9 @@ class UserFunction:
             return self._load()
 
     def _load(self) -> Callable[..., Any]:
-        if self._frozen:
-            return thaw(self._frozen, self.digest)
-        return self._pick(importlib.import_module(self.__module__))
-
-    def _pick(self, module: ModuleType) -> Callable[..., Any]:
+        if self._pickled:
+            return thaw(self._pickled, self.digest)
+        module = importlib.import_module(self.__module__)
         if not callable(function := getattr(module, self.__name__, None)):
             names = [name for name, each in vars(module).items() if callable(each)]
             advice = suggestion(self.__name__, names)
@@ -98,13 +101,17 @@ class _Carried(MetaPathFinder, SourceLoader):  # type: ignore[misc]
         return next(source.text for source in self._sources.values() if source.file == path)
 
 
-def import_function(reference: str, folder: Path) -> UserFunction:
+def import_function(
+    reference: str, folder: Path, live: Callable[..., Any] | None = None
+) -> UserFunction:
     """Find `module:function` in `folder`, the installed packages or the current folder.
 
-    The module `__main__` is the notebook or script that is running.
+    A campaign written in Python may give the `live` function itself.
     """
+    if live is None and reference.startswith("__main__:"):
+        raise InputError(f"{reference} has no file. Give the function itself, without quotes.")
     try:
-        function = UserFunction(reference, folder)
+        function = UserFunction(reference, folder, live)
         function.__wrapped__  # noqa: B018 - imports it, so that a mistake shows before any work
     except InputError:
         raise

@@ -1,6 +1,5 @@
 """The source files that a user's module stands on, found without importing anything."""
 
-import hashlib
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 
 from tasks.fingerprint import PROJECT_ROOT, read_source
+from tasks.protocol.named_files import named_file_digests
 
 _OWN_FILES = [PROJECT_ROOT / name for name in ("tasks", "runner", "geodesica.py", "__init__.py")]
 
@@ -23,11 +23,11 @@ class UserModule:
 
 
 def find_sources(
-    module: str, folder: Path, imports: Iterable[str]
-) -> tuple[dict[str, UserModule], str]:
-    """By name, the uninstalled modules that `module` and `imports` reach; and their digest.
+    module: str, folder: Path, imports: Iterable[str] = ()
+) -> tuple[dict[str, UserModule], set[str]]:
+    """By name, the uninstalled modules that `module` and `imports` reach; and facts to key them.
 
-    The digest also covers the versions of the installed packages that they import.
+    The facts cover their code, the data files that they name and installed packages' versions.
     """
     PathFinder.invalidate_caches()
     search = [str(folder.absolute()), *sys.path, str(Path.cwd())]
@@ -57,7 +57,8 @@ def find_sources(
             if not installed:
                 found = None if folders is None else tuple(folders)
                 modules[name] = UserModule(str(file), file.read_bytes(), found)
-    return modules, hashlib.sha256("\n".join(sorted(facts)).encode()).hexdigest()
+                facts |= named_file_digests(source.texts, [file.parent, folder, Path()])
+    return modules, facts
 
 
 def _lineage(name: str, search: list[str]) -> Iterator[tuple[str, ModuleSpec]]:

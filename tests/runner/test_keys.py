@@ -1,9 +1,6 @@
 import os
-import pickle
-import shutil
 import subprocess
 import sys
-from types import ModuleType
 
 import numpy as np
 import pandas as pd
@@ -20,7 +17,6 @@ from tasks.errors import InputError
 from tasks.fingerprint import PROJECT_ROOT
 from tasks.graph.graph import Graph
 from tasks.protocol.stages import stage
-from tasks.protocol.user_function import import_function
 from tasks.randomness import derive_seed
 
 
@@ -31,67 +27,6 @@ def key_of(function, **arguments):
 def test_known_hashes():
     assert key_of(derive_seed, seed=1, more=[0.5, None]).recipe == "2a358fb3c3b0bd04e2a7ea5a"
     assert derive_seed(1, "pair", 17) == 7622319843032649783
-
-
-def write_package(folder, power="2", sign="1"):
-    (folder / "own" / "inner").mkdir(parents=True, exist_ok=True)
-    (folder / "own" / "__init__.py").write_text(f"SIGN = {sign}\n")
-    (folder / "helper.py").write_text(f"POWER = {power}\n")
-    (folder / "own" / "inner" / "method.py").write_text(
-        "import functools, numpy\nfrom .. import SIGN\n"
-        "@functools.cache\n"
-        "def score(x):\n    from helper import POWER\n    return SIGN * x**POWER\n"
-        "half = functools.partial(score)\n"
-    )
-    return import_function("own.inner.method:score", folder)
-
-
-def test_a_users_function_runs_and_is_keyed_as_it_was_when_named(tmp_path):
-    def key(function):
-        return key_of(derive_seed, method=function).key
-
-    first = write_package(tmp_path)
-    assert key(write_package(tmp_path, power="(2)  # squared")) == key(first)
-    assert key(import_function("own.inner.method:half", tmp_path)) != key(first)
-    edits = [write_package(tmp_path, power="3"), write_package(tmp_path, sign="-1")]
-    assert len({key(each) for each in [first, *edits]}) == 3
-    assert [each(3) for each in [first, *edits]] == [9, 27, -9]
-    assert "helper" not in sys.modules and "own" not in sys.modules
-
-
-def test_a_users_function_carries_its_source_to_a_worker(tmp_path):
-    sent = pickle.dumps(write_package(tmp_path / "gone", power="5"))
-    shutil.rmtree(tmp_path / "gone")
-    assert pickle.loads(sent)(2) == 32
-
-
-def test_a_notebooks_function_is_keyed_by_its_code_its_globals_and_its_modules(
-    tmp_path, monkeypatch
-):
-    def run_cell(factor=2, power=2, sign="+"):
-        (tmp_path / "helper.py").write_text(f"POWER = {power}\n")
-        monkeypatch.setitem(sys.modules, "__main__", notebook := ModuleType("__main__"))
-        body = f"from helper import POWER; return {sign}FACTOR * numpy.power(x, POWER)"
-        exec(f"import numpy\nFACTOR = {factor}\ndef score(x): {body}", vars(notebook))
-        return import_function("__main__:score", tmp_path)
-
-    versions = [run_cell(), run_cell(factor=5), run_cell(power=3), run_cell(sign="-")]
-    assert len({each.digest for each in [*versions, run_cell()]}) == 4
-    assert [pickle.loads(pickle.dumps(each))(3) for each in versions] == [18, 45, 54, -18]
-
-
-@pytest.mark.parametrize(
-    ("reference", "expected"),
-    [
-        ("__main__:f", "__main__ has no function"),
-        ("absent:f", "No module named 'absent'"),
-        ("own.inner.method:scroe", "Did you mean 'score'"),
-    ],
-)
-def test_a_function_that_cannot_be_used_is_explained(tmp_path, reference, expected):
-    write_package(tmp_path)
-    with pytest.raises(InputError, match=expected):
-        import_function(reference, tmp_path)
 
 
 def test_a_cached_kernel_follows_a_change_in_a_kernel_that_it_calls(tmp_path):

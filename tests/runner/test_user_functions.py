@@ -1,0 +1,110 @@
+import importlib
+import pickle
+import shutil
+import sys
+from functools import partial
+from types import ModuleType
+
+import pytest
+
+import geodesica
+from tasks.errors import InputError
+from tasks.protocol.user_function import import_function
+from tasks.randomness import derive_seed
+from tests.runner.test_keys import key_of
+
+
+def write_package(folder, power="2", sign="1"):
+    (folder / "own" / "inner").mkdir(parents=True, exist_ok=True)
+    (folder / "own" / "__init__.py").write_text(f"SIGN = {sign}\n")
+    (folder / "helper.py").write_text(f"POWER = {power}\n")
+    (folder / "own" / "inner" / "method.py").write_text(
+        "import functools, numpy\nfrom .. import SIGN\n"
+        "@functools.cache\n"
+        "def score(x):\n    from helper import POWER\n    return SIGN * x**POWER\n"
+        "half = functools.partial(score)\n"
+    )
+    return import_function("own.inner.method:score", folder)
+
+
+def test_a_users_function_runs_and_is_keyed_as_it_was_when_named(tmp_path):
+    def key(function):
+        return key_of(derive_seed, method=function).key
+
+    first = write_package(tmp_path)
+    assert key(write_package(tmp_path, power="(2)  # squared")) == key(first)
+    assert key(import_function("own.inner.method:half", tmp_path)) != key(first)
+    edits = [write_package(tmp_path, power="3"), write_package(tmp_path, sign="-1")]
+    assert len({key(each) for each in [first, *edits]}) == 3
+    assert [each(3) for each in [first, *edits]] == [9, 27, -9]
+    assert "helper" not in sys.modules and "own" not in sys.modules
+
+
+def test_a_users_function_carries_its_source_to_a_worker(tmp_path):
+    sent = pickle.dumps(write_package(tmp_path / "gone", power="5"))
+    shutil.rmtree(tmp_path / "gone")
+    assert pickle.loads(sent)(2) == 32
+
+
+def test_a_notebooks_function_is_keyed_by_its_code_its_globals_and_its_modules(tmp_path):
+    def run_cell(factor=2, power=2, sign="+", above=""):
+        (tmp_path / "helper.py").write_text(f"POWER = {power}\n")
+        notebook = ModuleType("__main__")
+        body = f"from helper import POWER; return {sign}FACTOR * numpy.power(x, POWER)"
+        exec(f"{above}import numpy\nFACTOR = {factor}\ndef score(x): {body}", vars(notebook))
+        return import_function("__main__:score", tmp_path, notebook.score)
+
+    versions = [run_cell(), run_cell(factor=5), run_cell(power=3), run_cell(sign="-")]
+    assert len({each.digest for each in [*versions, run_cell(above="# moved\n")]}) == 4
+    assert [pickle.loads(pickle.dumps(each))(3) for each in versions] == [18, 45, 54, -18]
+
+
+@pytest.mark.parametrize(
+    ("reference", "expected"),
+    [
+        ("__main__:f", "Give the function itself"),
+        ("absent:f", "No module named 'absent'"),
+        ("own.inner.method:scroe", "Did you mean 'score'"),
+    ],
+)
+def test_a_function_that_cannot_be_used_is_explained(tmp_path, reference, expected):
+    write_package(tmp_path)
+    with pytest.raises(InputError, match=expected):
+        import_function(reference, tmp_path)
+
+
+def test_a_module_is_taken_as_it_is_in_memory(tmp_path, monkeypatch):
+    (tmp_path / "tuned.py").write_text("POWER = 2\ndef score(x):\n    return x**POWER\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    tuned = importlib.import_module("tuned")
+    before = import_function("tuned:score", tmp_path, tuned.score)
+    tuned.POWER = 3
+    after = import_function("tuned:score", tmp_path, tuned.score)
+    del sys.modules["tuned"]
+    assert (before(2), after(2)) == (4, 8) and before.digest != after.digest
+
+
+def test_a_data_file_that_the_code_or_an_option_names_is_keyed(tmp_path):
+    (tmp_path / "reader.py").write_text("def score(table):\n    return open('weights.txt')\n")
+
+    def key(weights, table):
+        (tmp_path / "weights.txt").write_text(weights)
+        (tmp_path / "table.csv").write_text(table)
+        function = import_function("reader:score", tmp_path)
+        return key_of(derive_seed, method=function, arguments={"table": "table.csv"}).key
+
+    assert len({key("1", "1"), key("22", "1"), key("1", "22"), key("1", "1")}) == 3
+
+
+def test_a_campaign_in_python_takes_any_callable(tmp_path):
+    def by_degree(graph, source, target, sign=1):
+        return sign * graph.degrees
+
+    methods = [by_degree, partial(by_degree, sign=-1), lambda *pair: by_degree(*pair)]
+    methods += [lambda *pair: -by_degree(*pair), "degree"]
+    graph = {"generator": "hyperbolic", "nodes": 200}
+    experiment = {"study": "link-removal", "graph": graph, "pairs": 3, "methods": methods}
+    tables = geodesica.run({"experiments": {"x": experiment}}, out=tmp_path, serial=True)
+    hubs, leaves, *rest = tables["x"].groupby("method", sort=False)["precision"].mean()
+    assert rest == [hubs, leaves, hubs] and hubs > leaves
+    assert "data:image/png" in tables._repr_html_()
