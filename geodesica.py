@@ -7,7 +7,7 @@ from typing import Any
 _HOMES = {
     "run": "runner.run",
     "plan": "runner.run",
-    "IncompleteError": "runner.run",
+    "IncompleteError": "runner.results.report",
     "status": "runner.results.status",
     "report": "runner.results.report",
     "load_results": "runner.results.load",

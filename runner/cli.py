@@ -1,5 +1,6 @@
 """The `geodesica` command: it gathers the commands and turns mistakes into one message."""
 
+import logging
 import sys
 from typing import Annotated
 
@@ -30,6 +31,11 @@ _HELP_SECTIONS = {
     "Paths": [paths, relevance],
     "Applications": [routes, pathway, mds],
 }
+
+
+class _Remarks(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        remark(record.getMessage())
 
 
 def _print_version(asked: bool) -> None:
@@ -64,6 +70,7 @@ def build_app() -> typer.Typer:
 
 def main(arguments: list[str] | None = None) -> None:
     """Run the command line, and exit with its status."""
+    logging.getLogger("geodesica").handlers = [_Remarks()]
     try:
         build_app()(arguments, prog_name="geodesica")
     except (InputError, OSError) as error:

@@ -1,9 +1,17 @@
 """Why a piece of work failed, as it is shown and stored."""
 
+import sysconfig
 import traceback
 from dataclasses import dataclass
+from pathlib import Path
 
 from tasks.errors import InputError
+from tasks.fingerprint import PROJECT_ROOT
+
+_LIBRARY_FOLDERS = [
+    *(PROJECT_ROOT / package for package in ("tasks", "runner")),
+    *(Path(sysconfig.get_path(kind)) for kind in ("stdlib", "purelib", "platlib")),
+]
 
 
 @dataclass(frozen=True)
@@ -16,4 +24,13 @@ def failure_from(error: BaseException, prefix: str = "") -> Failure:
     if isinstance(error, InputError):
         return Failure(f"{prefix}{error}")
     details = "".join(traceback.format_exception(error))
-    return Failure(f"{prefix}{type(error).__name__}: {error}", details)
+    return Failure(f"{prefix}{type(error).__name__}: {error}{_users_line(error)}", details)
+
+
+def _users_line(error: BaseException) -> str:
+    """Where the error left the user's own code, if it passed through any."""
+    for frame in reversed(traceback.extract_tb(error.__traceback__)):
+        file = Path(frame.filename)
+        if file.is_absolute() and not any(each in file.parents for each in _LIBRARY_FOLDERS):
+            return f" ({file.name}, line {frame.lineno})"
+    return ""

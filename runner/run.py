@@ -1,14 +1,11 @@
 """Running a campaign from its YAML to its report, or saying what a run would do."""
 
-from collections.abc import Iterable, Mapping
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from runner.campaign.campaign import CampaignSource, load_campaign
-from runner.campaign.document import as_yaml
+from runner.campaign.campaign import CampaignSource, Overrides, load_campaign
 from runner.execution.backend import SerialBackend
 from runner.execution.batching import Batcher
 from runner.execution.progress import Progress
@@ -19,17 +16,12 @@ from runner.planning.forecast import forecast
 from runner.planning.plan import Plan, make_plan
 from runner.planning.record import record_of
 from runner.results.gather import gather, table_files
-from runner.results.report import REPORT_FILE, Report, write_report
+from runner.results.page import REPORT_FILE
+from runner.results.report import IncompleteError, Report, write_report
 from runner.storage.folder import Folder
 from runner.storage.records import Absence, latest_run, save_run
 from runner.storage.store import DamagedPieceError, Store
 from tasks.errors import InputError
-
-Overrides = Iterable[str] | Mapping[str, Any]
-
-
-class IncompleteError(RuntimeError):
-    """Some work failed. The tables and the report hold the rest."""
 
 
 def run(
@@ -82,7 +74,8 @@ def run(
         raise IncompleteError(
             f"The tables in {folder.name} lack {sum(gap.items for gap in absent):,} items of work. "
             f"First cause: {min(absent, key=lambda gap: gap.cause == 'not run').cause}\n"
-            "`geodesica status` lists each failure, and running again retries only what is absent."
+            "`geodesica status --details` lists each failure. Running again retries only those.",
+            report,
         )
     return report
 
@@ -98,9 +91,7 @@ def plan(
 def _prepare(
     campaign: CampaignSource, out: str | Path | None, overrides: Overrides
 ) -> tuple[Plan, Folder]:
-    if isinstance(overrides, Mapping):
-        overrides = [f"{key}={as_yaml(value)}" for key, value in overrides.items()]
-    loaded = load_campaign(campaign, [overrides] if isinstance(overrides, str) else overrides)
+    loaded = load_campaign(campaign, overrides)
     return make_plan(loaded), Folder(out or Path("results", loaded.name))
 
 

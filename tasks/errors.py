@@ -9,6 +9,10 @@ MOST_CHOICES_LISTED = 24
 class InputError(ValueError):
     """A mistake in the input. The message names the place, the value and the way out."""
 
+    def _render_traceback_(self) -> list[str]:
+        """What a notebook shows: our own frames would only bury the message."""
+        return [f"InputError: {self}"]
+
 
 def suggestion(wrong: object, choices: Iterable[object]) -> str:
     """A sentence offering the closest choices, or all of them when they are few."""

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from runner.campaign.columns import Cell, swept_columns
-from runner.campaign.document import MOST_BYTES, Document, as_yaml, parse_document
+from runner.campaign.document import MOST_BYTES, Document, LiveFunctions, as_yaml, parse_document
 from runner.campaign.overrides import apply_override
 from runner.campaign.schema import CampaignKeys, ExperimentKeys, keys_of, study_named
 from runner.campaign.shipped import campaign_file
@@ -17,12 +17,14 @@ from tasks import studies
 from tasks.errors import InputError, suggestion
 from tasks.mistakes import Place, explain
 from tasks.options import Options, known_name, names_in
+from tasks.protocol.graph_source import FileGraph
 from tasks.protocol.study import StudyOptions
 
 MOST_CASES = 100_000
 
 Model = TypeVar("Model", bound=Options)
 CampaignSource = str | Path | Mapping[str, Any]
+Overrides = Iterable[str] | Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -52,11 +54,14 @@ class Campaign:
     """The campaign as data, with the overrides applied."""
 
 
-def load_campaign(source: CampaignSource, overrides: Iterable[str] = ()) -> Campaign:
+def load_campaign(source: CampaignSource, overrides: Overrides = ()) -> Campaign:
     """Load a YAML file, a shipped campaign by name, or the same data as a dict."""
+    live: LiveFunctions = {}
+    if isinstance(overrides, Mapping):
+        overrides = [f"{key}={as_yaml(value, live)}" for key, value in overrides.items()]
     if isinstance(source, Mapping):
         file = Path("campaign")
-        document = parse_document(as_yaml(dict(source)), "campaign")
+        document = parse_document(as_yaml(dict(source), live), "campaign")
         document.origins.clear()
     else:
         file = campaign_file(source)
@@ -68,13 +73,13 @@ def load_campaign(source: CampaignSource, overrides: Iterable[str] = ()) -> Camp
         )
     top, experiments = _outline(document)
     typed: set[str] = set()
-    for override in overrides:
+    for override in [overrides] if isinstance(overrides, str) else overrides:
         typed |= apply_override(document, override)
         top, experiments = _outline(document)
     if (count := sum(map(count_cases, experiments.values()))) > MOST_CASES:
         message = f"{count:,} cases are over the limit of {MOST_CASES:,}. Sweep fewer values."
         raise document.mistake(("experiments",), message)
-    context = {"folder": file.parent, "typed": typed}
+    context = {"folder": file.parent, "typed": typed, "live": live}
     loaded = [
         _load_experiment(name, keys, top.seed, document, context)
         for name, keys in experiments.items()
@@ -97,7 +102,10 @@ def _outline(document: Document) -> tuple[CampaignKeys, dict[str, ExperimentKeys
         known = keys_of(study_named(study))
         for key in block:
             if key not in known:
-                raise document.mistake((*place, key), f"unknown key. {suggestion(key, known)}")
+                advice = suggestion(key, known)
+                if key in FileGraph.model_fields:
+                    advice = f"It belongs to the graph: 'graph: {{path: FILE, {key}: ...}}'."
+                raise document.mistake((*place, key), f"unknown key. {advice}")
         own = {key: value for key, value in block.items() if key in ExperimentKeys.model_fields}
         experiments[name] = _validate(ExperimentKeys, own | {"study": study}, document, place)
     return top, experiments
@@ -118,6 +126,10 @@ def _load_experiment(
         for setting in sorted(settings, key=lambda each: each.key.count(".")):
             if setting.key == "replicate":
                 raise document.mistake(setting.place, "write 'replicates: N' in the experiment.")
+            outer, dot, _ = setting.key.partition(".")
+            if dot and isinstance(given.get(outer), list):
+                message = f"{outer!r} is a list. Write each variant in it, as a block of its own."
+                raise document.mistake(setting.place[:-1], message)
             given = with_value(given, setting.key.split("."), setting.value)
         swept |= dict.fromkeys(setting.key for setting in settings)
         options = _validate(model, given, document, place, settings, context)
@@ -146,6 +158,10 @@ def _validate(
         return model.model_validate(given, context=context)
     except ValidationError as error:
         inner, message = explain(error)
+        listed = isinstance(error.errors()[0]["input"], list)
+        if listed and error.errors()[0]["type"].endswith("_type"):
+            key = ".".join(map(str, inner))
+            message += f" To try each, write 'sweep: {{{key}: [...]}}' in the experiment."
     for setting in sorted(settings, key=lambda each: -each.key.count(".")):
         path = tuple(setting.key.split("."))
         if inner[: len(path)] == path:

@@ -5,12 +5,13 @@ from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema
 
-from runner.campaign.schema import CampaignKeys, ExperimentKeys, study_named
+from runner.campaign.schema import CampaignKeys, ExperimentKeys, keys_of, study_named
 from tasks import studies
 from tasks.graph import generators, transforms
 from tasks.options import Options, module_named, names_in
 from tasks.paths import methods
 from tasks.protocol.graph_source import FileGraph
+from tasks.protocol.study import Study
 
 Schema = dict[str, Any]
 
@@ -47,11 +48,20 @@ def json_schema() -> Schema:
             for name in names_in(package)
         ]
 
-    own_keys = block(ExperimentKeys, study={"enum": names_in(studies)})["properties"]
+    own_keys = block(ExperimentKeys)["properties"]
+    own_keys["study"] |= {"enum": names_in(studies)}
+
+    def experiment_of(study: Study) -> Schema:
+        schema = block(study.options, **own_keys)
+        keys = {key: schema["properties"][key] for key in keys_of(study)}
+        option = {"pattern": rf"^({'|'.join(key for key in keys if key not in own_keys)})(\.|$)"}
+        varied = {key: keys[key] | {"propertyNames": option} for key in ("sweep", "zip")}
+        return schema | {"properties": keys | varied}
+
     by_study = [
         {
             "if": {"properties": {"study": {"const": name}}},
-            "then": block(study_named(name).options, **own_keys),
+            "then": experiment_of(study_named(name)),
         }
         for name in names_in(studies)
     ]

@@ -1,5 +1,6 @@
 """Commands for campaigns and their results."""
 
+from collections.abc import Callable
 from datetime import timedelta
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,7 +9,7 @@ import typer
 from runner.commands.console import printable, remark, show
 
 if TYPE_CHECKING:
-    from tasks.protocol.study import Summary
+    from runner.results.report import Report
 
 _MOST_SUMMARY_ROWS = 40
 
@@ -42,24 +43,21 @@ def run(
     from runner import run as running
 
     try:
-        finished = running.run(
-            campaign,
-            out=out,
-            overrides=overrides or (),
-            workers=workers,
-            address=address,
-            serial=serial,
-            fail_fast=fail_fast,
-            batch_size=batch_size,
+        _present(
+            lambda: running.run(
+                campaign,
+                out=out,
+                overrides=overrides or (),
+                workers=workers,
+                address=address,
+                serial=serial,
+                fail_fast=fail_fast,
+                batch_size=batch_size,
+            )
         )
-    except running.IncompleteError as error:
-        remark(f"Error: {error}")
-        raise typer.Exit(1) from None
     except KeyboardInterrupt:
         remark("Interrupted. Finished work is kept: run again to go on.")
         raise typer.Exit(130) from None
-    _print_summaries(finished.summaries)
-    remark(f"Tables, figures and report.html are in {finished.folder.name}")
 
 
 def plan(campaign: Campaign, out: OutFolder = None, overrides: Overrides = None) -> None:
@@ -68,9 +66,10 @@ def plan(campaign: Campaign, out: OutFolder = None, overrides: Overrides = None)
 
     stages = running.plan(campaign, out=out, overrides=overrides or ())
     kinds = stages.groupby(["experiment", "stage", "reason"], sort=False, as_index=False).agg(
-        stages=("case", "size"), stored=("stored", "sum"), to_run=("to_run", "sum")
+        cases=("case", "size"), stored=("stored", "sum"), to_run=("to_run", "sum")
     )
-    show(kinds[["experiment", "stage", "stages", "stored", "to_run", "reason"]], len(kinds))
+    kinds = kinds[["experiment", "stage", "cases", "stored", "to_run", "reason"]]
+    show(kinds.rename(columns={"stored": "items stored", "to_run": "items to run"}), len(kinds))
     if not stages["to_run"].any():
         print("\nEverything is stored: nothing to compute.")
         return
@@ -102,8 +101,7 @@ def report(results: ResultsFolder) -> None:
     """Redraw the figures and report.html from the tables alone."""
     from runner.results.report import report as redraw
 
-    _print_summaries(redraw(results).summaries)
-    remark("Redrew the figures and report.html.")
+    _present(lambda: redraw(results))
 
 
 def campaigns(
@@ -131,8 +129,21 @@ def schema() -> None:
     print(json.dumps(json_schema(), indent=1))
 
 
-def _print_summaries(summaries: dict[str, list["Summary"]]) -> None:
-    for experiment, tables in summaries.items():
+def _present(make_report: Callable[[], "Report"]) -> None:
+    from runner.results.report import IncompleteError
+
+    try:
+        finished = make_report()
+    except IncompleteError as error:
+        _print_summaries(error.report)
+        remark(f"Error: {error}")
+        raise typer.Exit(1) from None
+    _print_summaries(finished)
+    remark(f"Tables, figures and report.html are in {finished.folder.name}")
+
+
+def _print_summaries(finished: "Report") -> None:
+    for experiment, tables in finished.summaries.items():
         for summary in tables[:1]:
             print(printable(f"\n{experiment}: {summary.caption}"))
             show(summary.table, _MOST_SUMMARY_ROWS)

@@ -11,6 +11,8 @@ from runner.planning.plan import Step
 class Task:
     step: Step
     items: range
+    seconds: float
+    """After this long, a batch returns what it has."""
     attempt: int = 1
 
 
@@ -50,7 +52,7 @@ class SerialBackend:
         pass
 
     def submit(self, task: Task, inputs: dict[str, Any]) -> None:
-        self._ended.append((task, perform(task.step.call, task.items, inputs)))
+        self._ended.append((task, perform(task.step.call, task.items, inputs, task.seconds)))
 
     def finished(self) -> list[tuple[Task, Outcome]]:
         ended, self._ended = self._ended, []

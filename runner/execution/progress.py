@@ -1,6 +1,7 @@
 """Progress on standard error: a bar in a terminal, plain lines in a log."""
 
 import time
+from collections import Counter
 from datetime import timedelta
 from typing import Self
 
@@ -18,9 +19,10 @@ _SECONDS_BETWEEN_LINES = 10.0
 class Progress:
     def __init__(self, name: str, backlog: dict[Step, list[range]]) -> None:
         self._name = name
-        self._total = sum(
-            estimated_seconds(step) * sum(map(len, missing)) for step, missing in backlog.items()
-        )
+        self._items = {step: sum(map(len, missing)) for step, missing in backlog.items()}
+        self._items_done: Counter[Step] = Counter()
+        self._weights = {step: estimated_seconds(step) for step in backlog}
+        self._total = sum(self._weights[step] * items for step, items in self._items.items())
         self._done = 0.0
         self._started = self._last_line = time.monotonic()
         console = Console(stderr=True)
@@ -31,7 +33,7 @@ class Progress:
             transient=True,
             disable=not console.is_terminal,
         )
-        self._row = self._bar.add_task(self._line(), total=self._total)
+        self._row = self._bar.add_task(self._line(), total=1)
 
     def __enter__(self) -> Self:
         self._bar.start()
@@ -43,11 +45,21 @@ class Progress:
         remark(self._line())
 
     def advance(self, step: Step, items: int) -> None:
-        self._done += estimated_seconds(step) * items
+        self._items_done[step] += items
+        self._done += self._weights[step] * items
+
+    def measured(self, step: Step, seconds_per_item: float) -> None:
+        """Weigh a step by what its items take, in place of the estimate."""
+        change = seconds_per_item - self._weights[step]
+        self._weights[step] = seconds_per_item
+        self._total += change * self._items[step]
+        self._done += change * self._items_done[step]
 
     def refresh(self) -> None:
         if not self._bar.disable:
-            self._bar.update(self._row, completed=self._done, description=printable(self._line()))
+            self._bar.update(
+                self._row, completed=self._share(), description=printable(self._line())
+            )
         elif time.monotonic() - self._last_line >= _SECONDS_BETWEEN_LINES:
             self._last_line = time.monotonic()
             remark(self._line())
@@ -55,8 +67,11 @@ class Progress:
     def failed(self, step: Step, failure: Failure) -> None:
         remark(f"Failed: {step.title}: {failure.cause}")
 
+    def _share(self) -> float:
+        return min(self._done / self._total, 1.0)
+
     def _line(self) -> str:
-        share = min(self._done / self._total, 1.0)
+        share = self._share()
         elapsed = time.monotonic() - self._started
         line = f"{self._name}: {share:.0%} in {timedelta(seconds=round(elapsed))}"
         if 0.005 < share < 0.9995:

@@ -21,9 +21,11 @@ _SURVEY_SECONDS = 2.0
 
 # The scheduler retries, with a cap. Ray's own retries never end after an out-of-memory kill.
 @ray.remote(num_cpus=1, max_retries=0)
-def _perform(call: Call, items: range, keys: list[str], *lent: list[ray.ObjectRef]) -> Outcome:
+def _perform(
+    call: Call, items: range, seconds: float, keys: list[str], *lent: list[ray.ObjectRef]
+) -> Outcome:
     values = ray.get([reference for (reference,) in lent])
-    return perform(call, items, dict(zip(keys, values, strict=True)))
+    return perform(call, items, dict(zip(keys, values, strict=True)), seconds)
 
 
 @dataclass
@@ -77,7 +79,8 @@ class RayBackend:
         lent = [shared.lend(after_loss=task.attempt > 1) for shared in inputs.values()]
         memory = _memory_request(task)
         remote = _perform.options(memory=memory) if memory else _perform
-        self._running[remote.remote(task.step.call, task.items, list(inputs), *lent)] = task
+        reference = remote.remote(task.step.call, task.items, task.seconds, list(inputs), *lent)
+        self._running[reference] = task
 
     def finished(self) -> list[tuple[Task, Outcome]]:
         if time.monotonic() - self._surveyed > _SURVEY_SECONDS:

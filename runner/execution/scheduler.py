@@ -83,7 +83,7 @@ class Scheduler:
             work.unsent.appendleft(span[size:])
         elif not work.unsent:
             heapq.heappop(self._ready)
-        return Task(work.step, span[:size])
+        return Task(work.step, span[:size], self._batcher.most_seconds)
 
     def _start(self, task: Task) -> None:
         step = task.step
@@ -98,7 +98,7 @@ class Scheduler:
         """Run a task here, since only the driver has the input files."""
         step = task.step
         inputs = {source.key: load_result(self._store, source) for source in step.inputs}
-        outcome = perform(step.call, task.items, inputs)
+        outcome = perform(step.call, task.items, inputs, task.seconds)
         for path, planned in step.identity.files.items():
             if stamp(path) != planned:
                 return Outcome(failure=Failure(f"{path.name} changed during the run. Run again."))
@@ -115,7 +115,12 @@ class Scheduler:
             self._store.save(step.key, span, payload)
         if outcome.seconds_per_item is not None:
             self._batcher.record(step, outcome.seconds_per_item)
-        self._progress.advance(step, len(task.items))
+            self._progress.measured(step, outcome.seconds_per_item)
+        self._progress.advance(step, len(task.items) - len(outcome.unreached))
+        if outcome.unreached:
+            if not work.unsent:
+                self._make_ready(work)
+            work.unsent.appendleft(outcome.unreached)
         if outcome.failure:
             self._fail(work, outcome.failure, whole=outcome.seconds_per_item is None)
         if not work.running and not work.unsent:

@@ -24,23 +24,25 @@ class Outcome:
     pieces: list[tuple[range, bytes]] = field(default_factory=list)
     failure: Failure | None = None
     seconds_per_item: float | None = None
+    unreached: range = range(0)
+    """The items that a batch left for later, once its time was up."""
     lost: bool = False
     """The task did not fail by itself: its process or machine went away."""
 
 
-def perform(call: Call, items: range, inputs: Mapping[str, Any]) -> Outcome:
-    """Compute `items` on one thread. An item that fails does not stop the others."""
+def perform(call: Call, items: range, inputs: Mapping[str, Any], seconds: float) -> Outcome:
+    """Compute `items` on one thread, for about `seconds` at most. A failed item stops no other."""
     with limit_threads(1), threadpool_limits(1):
         try:
             if call.batched:
-                return _perform_batch(call, items, inputs)
+                return _perform_batch(call, items, inputs, seconds)
             value = call.function(**_arguments(call, inputs, 0))
             return Outcome([(items, encode_value(value))])
         except (Exception, SystemExit) as error:
             return Outcome(failure=failure_from(error))
 
 
-def _perform_batch(call: Call, items: range, inputs: Mapping[str, Any]) -> Outcome:
+def _perform_batch(call: Call, items: range, inputs: Mapping[str, Any], seconds: float) -> Outcome:
     outcome = Outcome()
     tables: dict[int, pa.Table] = {}
     clock = [time.perf_counter()]
@@ -52,13 +54,16 @@ def _perform_batch(call: Call, items: range, inputs: Mapping[str, Any]) -> Outco
         except (Exception, SystemExit) as error:
             outcome.failure = outcome.failure or failure_from(error, f"item {item}: ")
         clock.append(time.perf_counter())
+        if clock[-1] - clock[1] > seconds:
+            outcome.unreached = range(item + 1, items.stop)
+            break
     for succeeded, group in itertools.groupby(items, tables.__contains__):
         if succeeded:
             run = list(group)
             payload = encode_table(join(tables[item] for item in run))
             outcome.pieces.append((range(run[0], run[-1] + 1), payload))
     # The first item pays for imports and compiling, so it is not typical.
-    typical = clock[1:] if len(items) > 1 else clock
+    typical = clock[1:] if len(clock) > 2 else clock
     outcome.seconds_per_item = (typical[-1] - typical[0]) / (len(typical) - 1)
     return outcome
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from runner.campaign.campaign import Campaign, Case, Experiment
+from runner.campaign.campaign import Campaign, Experiment
 from runner.campaign.columns import Cell, describe
 from runner.campaign.schema import study_named
 from runner.planning.call import Call
@@ -80,8 +80,11 @@ def make_plan(campaign: Campaign) -> Plan:
         tables = plan.tables.setdefault(experiment.name, {})
         added: dict[Stage, Step] = {}
         for output in study_named(experiment.study_name).outputs(case.options):
-            step = _add(plan, output.rows, added, experiment, case, turn)
-            section = Section(case.columns | dict(output.columns), step, _items(output.rows))
+            columns = case.columns | dict(output.columns)
+            step = _add(plan, output.rows, added, experiment, describe(case.columns), turn)
+            if step.case == describe(case.columns):
+                step.case = describe(columns)
+            section = Section(columns, step, _items(output.rows))
             tables.setdefault(output.table, []).append(section)
     _check(plan)
     return plan
@@ -96,7 +99,7 @@ def _add(
     stage: Stage,
     added: dict[Stage, Step],
     experiment: Experiment,
-    case: Case,
+    case: str,
     turn: int,
 ) -> Step:
     if stage in added:
@@ -115,7 +118,7 @@ def _add(
             items=0,
             held=False,
             experiment=experiment.name,
-            case=describe(case.columns),
+            case=case,
             turn=turn,
         ),
     )

@@ -9,10 +9,10 @@ from pyarrow import parquet
 
 from runner.campaign.columns import describe
 from runner.planning.plan import Plan, Section, table_name
+from runner.results.previous import Previous
 from runner.results.status import obstacles
 from runner.storage.codec import decode_value
-from runner.storage.folder import Folder
-from runner.storage.records import LABEL_KEY, Absence, RunRecord, TableLabel, read_label
+from runner.storage.records import LABEL_KEY, Absence, RunRecord, TableLabel
 from runner.storage.rows import ITEM, as_table, rows_in
 from runner.storage.store import Store
 from tasks.table_files import csv_text
@@ -34,6 +34,7 @@ def table_files(plan: Plan) -> list[str]:
 def gather(plan: Plan, run: RunRecord, store: Store) -> list[Absence]:
     """Write every table with the rows that exist, and list those that do not."""
     reasons = obstacles(run, store)
+    previous = Previous(store.folder)
     all_absent = []
     for experiment in plan.campaign.experiments:
         tables = plan.tables[experiment.name]
@@ -58,12 +59,14 @@ def gather(plan: Plan, run: RunRecord, store: Store) -> list[Absence]:
             absent=absent,
         )
         for table, sections in tables.items():
-            _write(f"tables/{table_name(experiment.name, table)}", sections, label, store)
+            _write(f"tables/{table_name(experiment.name, table)}", sections, label, store, previous)
         all_absent += absent
     return all_absent
 
 
-def _write(stem: str, sections: list[Section], label: TableLabel, store: Store) -> None:
+def _write(
+    stem: str, sections: list[Section], label: TableLabel, store: Store, previous: Previous
+) -> None:
     # A first pass settles each column's type, which one piece alone cannot tell.
     schema = as_table(sections[0].columns).schema
     for rows in _pieces(sections, store):
@@ -75,17 +78,9 @@ def _write(stem: str, sections: list[Section], label: TableLabel, store: Store) 
                 writer.write_table(group)
                 frame = group.to_pandas(types_mapper=_WITH_GAPS.get)
                 text.write(csv_text(frame, header=number == 0).encode())
-        _keep_previous(f"{stem}.parquet", label, store.folder)
+        previous.keep(f"{stem}.parquet", exact)
         store.folder.publish(f"{stem}.parquet", exact)
         store.folder.publish(f"{stem}.csv", text)
-
-
-def _keep_previous(name: str, label: TableLabel, folder: Folder) -> None:
-    """Set aside a whole table that an incomplete one, or another campaign's, is to replace."""
-    old = read_label(folder, name)
-    if old and not old.absent and (label.absent or old.provenance.name != label.provenance.name):
-        with folder.open(name) as table:
-            folder.publish(name.replace("/", "/previous/", 1), table)
 
 
 def _pieces(sections: list[Section], store: Store) -> Iterator[pa.Table]:

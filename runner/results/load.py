@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
 from pyarrow import parquet
 
 from runner.planning.plan import table_name
@@ -16,35 +17,40 @@ _log = logging.getLogger("geodesica")
 
 
 class Tables(Mapping[str, pd.DataFrame]):
-    """A results folder's tables by name, each read from disk when it is asked for."""
+    """A results folder's tables by name, as they were when it was opened."""
 
     def __init__(self, folder: Folder) -> None:
         self.folder = folder
         self.labels = _labels(folder)
         """By experiment: how it was run, and which rows are absent."""
-        self._names = [
+        names = [
             table_name(label.experiment, table)
             for label in self.labels.values()
             for table in label.tables
         ]
+        # Read now, since a later run replaces the files; unpacked only when asked for.
+        self._files = {
+            name: folder.read(file)
+            for name in names
+            if folder.exists(file := f"tables/{name}.parquet")
+        }
 
     def __getitem__(self, name: str) -> pd.DataFrame:
-        if name not in self._names:
-            raise KeyError(f"There is no table {name!r}. {suggestion(name, self._names)}")
-        with self.folder.open(f"tables/{name}.parquet") as stream:
-            return parquet.read_table(stream).to_pandas()
+        if name not in self._files:
+            raise KeyError(f"There is no table {name!r}. {suggestion(name, self._files)}")
+        return parquet.read_table(pa.BufferReader(self._files[name])).to_pandas()
 
     def __contains__(self, name: object) -> bool:
-        return name in self._names
+        return name in self._files
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._names)
+        return iter(self._files)
 
     def __len__(self) -> int:
-        return len(self._names)
+        return len(self._files)
 
     def __repr__(self) -> str:
-        return f"<Tables in {self.folder.name}: {', '.join(self._names)}>"
+        return f"<Tables in {self.folder.name}: {', '.join(self._files)}>"
 
 
 def load_results(results: str | Path) -> Tables:

@@ -1,57 +1,41 @@
-"""The figures and the one self-contained page of a results folder, drawn from its tables."""
+"""Drawing a results folder's figures and page from its tables."""
 
-import base64
 import html
 import io
-from dataclasses import dataclass, field
 from pathlib import Path
 
-import jinja2
-import pandas as pd
-import yaml
-
 from runner.campaign.schema import study_named
-from runner.failure import Failure, failure_from
+from runner.failure import failure_from
 from runner.planning.plan import table_name
 from runner.results.load import Tables, load_results
+from runner.results.page import REPORT_FILE, Chapter, Drawn, report_page
 from runner.storage.folder import Folder
 from runner.storage.records import TableLabel
+from tasks.errors import InputError
 from tasks.figures.style import styled
 from tasks.protocol.study import Picture, Results, Summary
 
-REPORT_FILE = "report.html"
-
-
-@dataclass(frozen=True)
-class Drawn:
-    caption: str
-    stem: str
-    png: bytes
-
-
-@dataclass
-class Chapter:
-    """One experiment in the report."""
-
-    label: TableLabel
-    question: str
-    summaries: list[Summary] = field(default_factory=list)
-    figures: list[Drawn] = field(default_factory=list)
-    row_counts: dict[str, int] = field(default_factory=dict)
-    failure: Failure | None = None
-
 
 class Report(Tables):
-    """A results folder's tables by name, with the summaries that its report shows."""
+    """A results folder's tables by name, with the summaries and page that were drawn from them."""
 
-    def __init__(self, folder: Folder, chapters: list[Chapter]) -> None:
+    def __init__(self, folder: Folder) -> None:
         super().__init__(folder)
-        self.summaries = {chapter.label.experiment: chapter.summaries for chapter in chapters}
+        self.summaries: dict[str, list[Summary]] = {}
         """By experiment: small tables, each with a `caption`."""
+        self.page = ""
 
     def _repr_html_(self) -> str:
-        page = html.escape(self.folder.read(REPORT_FILE).decode())
+        page = html.escape(self.page)
         return f'<iframe sandbox srcdoc="{page}" style="width: 100%; height: 50em"></iframe>'
+
+
+class IncompleteError(RuntimeError):
+    """Some work failed. `report` holds the rest, as `run` would have returned it."""
+
+    def __init__(self, message: str, report: Report) -> None:
+        super().__init__(message)
+        self.report = report
 
 
 def report(results: str | Path) -> Report:
@@ -60,17 +44,29 @@ def report(results: str | Path) -> Report:
 
 
 def write_report(folder: Folder) -> Report:
-    tables = Tables(folder)
-    chapters = [_chapter(tables, label) for label in tables.labels.values()]
+    drawn = Report(folder)
+    chapters = [_chapter(drawn, label) for label in drawn.labels.values()]
+    drawn.summaries = {chapter.label.experiment: chapter.summaries for chapter in chapters}
+    drawn.page = report_page(chapters)
+    _remove_outdated_figures(chapters, folder)
+    folder.publish(REPORT_FILE, io.BytesIO(drawn.page.encode()))
+    for chapter in chapters:
+        # Tables with gaps may well defeat a figure, and the page says what is absent.
+        if chapter.failure and not chapter.label.absent:
+            message = f"Not every figure of {chapter.label.experiment} could be drawn"
+            raise IncompleteError(f"{message}: {chapter.failure.cause}", drawn)
+    return drawn
+
+
+def _remove_outdated_figures(chapters: list[Chapter], folder: Folder) -> None:
+    experiments = [chapter.label.experiment for chapter in chapters]
     current = {figure.stem for chapter in chapters for figure in chapter.figures}
     for name in (f"figures/{file}" for file in folder.sizes("figures")):
-        redrawn = name.startswith(tuple(f"figures/{experiment}-" for experiment in tables.labels))
+        redrawn = name.startswith(tuple(f"figures/{experiment}-" for experiment in experiments))
         outdated = redrawn and name[:-4] not in current and name.endswith((".png", ".pdf"))
         # The last report lists the figures that we drew; a copy under another name is the user's.
         if outdated and _was_listed(folder, name) and folder.is_ours(name):
             folder.delete(name)
-    folder.publish(REPORT_FILE, io.BytesIO(_page(chapters).encode()))
-    return Report(folder, chapters)
 
 
 def _was_listed(folder: Folder, figure: str) -> bool:
@@ -81,8 +77,11 @@ def _was_listed(folder: Folder, figure: str) -> bool:
 def _chapter(tables: Tables, label: TableLabel) -> Chapter:
     study = study_named(label.study)
     chapter = Chapter(label, study.question)
-    frames = {table: tables[table_name(label.experiment, table)] for table in label.tables}
-    chapter.row_counts = {table_name(label.experiment, key): len(frames[key]) for key in frames}
+    names = {table: table_name(label.experiment, table) for table in label.tables}
+    if absent := [name for name in names.values() if name not in tables]:
+        raise InputError(f"{tables.folder.name} lacks tables/{absent[0]}.parquet. Run again.")
+    frames = {table: tables[name] for table, name in names.items()}
+    chapter.row_counts = {name: len(frames[table]) for table, name in names.items()}
     if not any(chapter.row_counts.values()):
         return chapter
     written = label.provenance.campaign["experiments"][label.experiment]
@@ -92,10 +91,9 @@ def _chapter(tables: Tables, label: TableLabel) -> Chapter:
                 chapter.summaries.append(part)
             else:
                 chapter.figures.append(_save(part, label.experiment, tables.folder))
+    except InputError:
+        raise
     except Exception as error:
-        # Tables with gaps may defeat a figure. The page must still say what is absent.
-        if not label.absent:
-            raise
         chapter.failure = failure_from(error)
     return chapter
 
@@ -109,30 +107,3 @@ def _save(picture: Picture, experiment: str, folder: Folder) -> Drawn:
     folder.publish(f"{stem}.png", png)
     folder.publish(f"{stem}.pdf", pdf)
     return Drawn(picture.caption, stem, png.getvalue())
-
-
-def _page(chapters: list[Chapter]) -> str:
-    pages = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    pages.filters |= {
-        "base64": lambda content: base64.b64encode(content).decode(),
-        "yaml": lambda data: yaml.safe_dump(
-            data, sort_keys=False, allow_unicode=True, default_flow_style=None
-        ),
-        "cell": _cell,
-    }
-    provenance = chapters[0].label.provenance
-    return pages.get_template(REPORT_FILE).render(chapters=chapters, provenance=provenance)
-
-
-def _cell(value: object) -> str:
-    if pd.api.types.is_scalar(value) and pd.isna(value):
-        return ""
-    if isinstance(value, float):
-        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
-    return str(value)

@@ -38,7 +38,7 @@ class Folder:
             self._root = Path(text).expanduser().absolute().as_posix()
         self.local = Path(self._root) if isinstance(self._files, fs.LocalFileSystem) else None
         if self.local and self.local.is_file():
-            raise InputError(f"{self.name} is a file, and results need a folder.")
+            raise InputError(f"{self.name} is a file. Give a results folder, such as results/NAME.")
 
     def sizes(self, subfolder: str, *, recursive: bool = False) -> dict[str, int]:
         """The size of each file under `subfolder`, by its path from there."""
@@ -91,16 +91,15 @@ class Folder:
 
     def publish(self, name: str, content: IO[bytes]) -> None:
         """Write a file that users see, replacing only what Geodesica wrote itself."""
-        content.seek(0)
         # Noted first, so that an existing file with this very content counts as ours.
-        self.write(f"{_LEDGER}/{_digest(content)}", b"")
+        self.write(f"{_LEDGER}/{digest_of(content)}", b"")
         self.refuse_foreign([name])
         content.seek(0)
         self.write(name, content)
 
     def is_ours(self, name: str) -> bool:
         with self.open(name) as stream:
-            return stream.size() == 0 or self.exists(f"{_LEDGER}/{_digest(stream)}")
+            return stream.size() == 0 or self.exists(f"{_LEDGER}/{digest_of(stream)}")
 
     def refuse_foreign(self, names: Iterable[str]) -> None:
         for name in names:
@@ -114,7 +113,8 @@ class Folder:
         return f"{self._root.rstrip('/')}/{name}"
 
 
-def _digest(stream: IO[bytes]) -> str:
+def digest_of(stream: IO[bytes]) -> str:
+    stream.seek(0)
     digest = hashlib.sha256()
     while block := stream.read(1 << 20):
         digest.update(block)

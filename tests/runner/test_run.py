@@ -1,6 +1,7 @@
 import hashlib
 import http.server
 import json
+import re
 import shutil
 import sys
 import threading
@@ -11,6 +12,7 @@ import pandas as pd
 import pytest
 
 import geodesica
+from runner.execution import batching
 from runner.results import gather
 from tasks.errors import InputError
 
@@ -85,7 +87,9 @@ def test_a_failure_shows_at_once_spares_the_rest_and_is_retried_alone(desk, cli)
     order = desk.order("fail measure-4")
     failed = cli("run", desk.campaign, "--out", desk.out, "--serial")
     assert failed.status == 1 and "Traceback" not in failed.err
-    assert "Failed: measure in heights (scale=2.0, replicate=0): item 4: Arithm" in failed.err
+    assert (
+        "Failed: measure in heights (scale=2.0, replicate=0, note=plain): item 4: Ar" in failed.err
+    )
     tables = geodesica.load_results(desk.out)
     assert set(tables["heights"]["draw"]) == {1, 2, 5}
     assert [(gap.items, gap.of) for gap in tables.labels["heights"].absent] == [(1, 6)] * 2
@@ -108,7 +112,8 @@ def test_work_behind_a_failure_waits_and_old_rows_do_not_linger(desk):
         desk.run(overrides={"scale": 5})
     assert geodesica.load_results(desk.out)["heights"].empty
     assert not list((desk.out / "figures").iterdir())
-    assert len(pd.read_parquet(desk.out / "tables" / "previous" / "heights.parquet")) == 12
+    (previous,) = (desk.out / "previous").iterdir()
+    assert len(geodesica.load_results(previous)["heights"]) == 12
     stages = geodesica.status(desk.out).set_index("stage")
     assert stages["state"][["place", "measure", "total"]].tolist() == ["failed", "waiting", "done"]
 
@@ -143,9 +148,39 @@ def test_a_campaign_can_be_python_data(desk):
     assert table[["scale", "note"]].to_numpy().tolist() == [[1.0, "1e5"], [2.0, "1e5"]]
 
 
-def test_a_function_with_no_name_to_be_found_by_is_refused(desk):
-    with pytest.raises(InputError, match="Define it with `def`"):
-        desk.run(overrides={"note": lambda: 1})
+def test_a_trial_run_changes_no_result_in_hand_and_loses_none_on_disk(desk):
+    first = desk.run()
+    real = first["heights"]
+    desk.run()
+    assert not (desk.out / "previous").exists()
+    assert len(desk.run(overrides="items=2")["heights"]) < len(real)
+    desk.run(overrides="items=3")
+    assert first["heights"].equals(real)
+    oldest, _ = sorted((desk.out / "previous").iterdir())
+    assert geodesica.report(oldest)["heights"].equals(real)
+
+
+def test_a_batch_that_outlasts_its_estimate_hands_back_the_rest(desk, monkeypatch):
+    desk.run(overrides="items=12", out=desk.root / "calm")
+    desk.computed()
+    monkeypatch.setattr(batching, "MOST_BATCH_SECONDS", 0)
+    desk.run(overrides="items=12")
+    pieces = [file.name.split("-") for file in (desk.out / "stages").glob("*/*")]
+    assert max(int(stop) - int(start) for start, stop, *_ in pieces) == 2
+    assert desk.computed()["pick-11"] == 1 and desk.tables() == desk.tables(desk.root / "calm")
+
+
+def test_a_figure_that_cannot_be_drawn_costs_only_itself(desk, cli, monkeypatch):
+    monkeypatch.setattr("runner.results.report._save", lambda *_: 1 / 0)
+    outcome = cli("run", desk.campaign, "--serial", "--out", desk.out)
+    assert outcome.status == 1 and "ZeroDivisionError" in outcome.err and "Heights" in outcome.out
+    assert "Not every figure could be drawn" in (desk.out / "report.html").read_text()
+
+
+def test_a_failure_names_its_row_and_the_users_own_line(desk, cli):
+    desk.order("fail measure-1")
+    errors = cli("run", desk.campaign, "--serial", "--out", desk.out).err
+    assert re.search(r"measure in heights \(.*note=plain\): item 1: .*\(toy.py, line \d+", errors)
 
 
 def test_finished_work_is_done_without_its_cache(desk):
