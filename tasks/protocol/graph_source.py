@@ -83,7 +83,9 @@ def graph_stage(source: GraphSource, case: StudyOptions) -> Stage:
     graph = graph.costing(seconds=links * 1e-6, memory=links * 150)
     if source.transform is None:
         return graph
-    return stage(transform_graph, graph=graph, transform=source.transform)
+    return stage(
+        transform_graph, graph=graph, transform=source.transform.seeded(case.seed_for("transform"))
+    )
 
 
 def load_graph(file: FileGraph) -> Graph:
