@@ -17,10 +17,13 @@ from tasks.table_files import write_table
 def generate_graph(
     nodes: int, *, directed: bool = False, seed: int = 0, **options: Any
 ) -> tuple[Graph, AnyMap]:
-    """A random hyperbolic graph and its true map.
+    """A random hyperbolic graph, with the labels "0", "1", ..., and its true map.
 
-    The options are `mean_degree`, `exponent` and `temperature` and, if directed, `exponent_in`,
-    `angle_agreement` and `popularity_agreement`.
+    - `mean_degree` (10): links a node; outgoing ones, if directed.
+    - `exponent` (2.5): of the power law of degrees, above 1.
+    - `temperature` (0.5): from 0, most clustered, to below 1.
+    - If directed: `exponent_in`, and how far a node's two points agree, from 0 (the default) to
+      1: `angle_agreement` and `popularity_agreement`.
     """
     generator = RandomDirected if directed else RandomHyperbolic
     return generator(nodes=nodes, **options).graph_and_map(seed)
