@@ -9,7 +9,7 @@ experiments:
     pairs: 1000
     methods: [completion, geodesic, network, network-degree, degree, random-walk]
     sweep:
-      graph:
+      graph: &networks
         - label: wiki-Vote
           path: directed/wiki-Vote.txt.gz
           directed: true
@@ -19,3 +19,10 @@ experiments:
           directed: true
           published: the graph-tool collection (Richters and Peixoto 2011)
       missing: [0.1, 0.5, 0.7, 0.9]
+  probabilities:
+    description: Do the probabilities of the paths command come true when links have a direction?
+    study: path-probabilities
+    pairs: 1000
+    missing: 0.5
+    sweep:
+      graph: *networks
