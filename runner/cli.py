@@ -20,8 +20,9 @@ from runner.commands import (
     relevance,
     routes,
 )
-from runner.commands.console import remark
+from runner.commands.outputs import checks_outputs
 from runner.storage.secrets import without_secrets
+from runner.terminal import remark
 from tasks.errors import InputError
 
 _HELP_SECTIONS = {
@@ -64,7 +65,7 @@ def build_app() -> typer.Typer:
     for heading, modules in _HELP_SECTIONS.items():
         for module in modules:
             for command in module.COMMANDS:
-                app.command(rich_help_panel=heading)(command)
+                app.command(rich_help_panel=heading)(checks_outputs(command))
     return app
 
 

@@ -1,4 +1,4 @@
-"""Replacing a file so that readers see the old one or the new one, never a part."""
+"""Files that we write: their endings, and replacing one so that no reader sees a part of it."""
 
 import uuid
 from collections.abc import Iterator
@@ -7,12 +7,27 @@ from pathlib import Path
 
 from tasks.errors import InputError
 
+# A table is written as text under any other ending, such as `.txt` or `.edges`.
+_OTHER_FORMATS = {
+    ".xlsx", ".xls", ".ods", ".json", ".zip", ".html", ".feather", ".h5", ".npy", ".npz", ".pkl",
+    ".mat", ".geojson", ".gpkg", ".shp", ".png", ".pdf", ".svg", ".graphml", ".gml", ".gexf",
+    ".net", ".mtx", ".sif", ".graph", ".gr", ".tntp",
+}  # fmt: skip
 
-def figure_path(path: Path | None) -> Path | None:
-    """The path, if its ending names a format that figures can be saved in."""
-    if path is not None and path.suffix.lower() not in (".png", ".pdf", ".svg"):
+
+def check_figure_name(path: Path) -> None:
+    if path.suffix.lower() not in (".png", ".pdf", ".svg"):
         raise InputError(f"Cannot tell the format of {path}. End it in .png, .pdf or .svg.")
-    return path
+
+
+def check_table_name(path: Path) -> None:
+    if path.suffix.lower() in _OTHER_FORMATS:
+        raise InputError(f"Cannot write {path} in that format. End the name in .csv or .parquet.")
+
+
+def check_graph_name(path: Path) -> None:
+    if path.suffix.lower() in _OTHER_FORMATS - {".graphml"}:
+        raise InputError(f"Cannot write {path} in that format. Use .csv, .parquet or .graphml.")
 
 
 @contextmanager

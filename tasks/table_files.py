@@ -8,8 +8,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from tasks.errors import InputError
-from tasks.files import replacing
+from tasks.files import check_table_name, replacing
 
 _FORMULA = r"'*(?:\s*[=+\-@]|[\t\r])"
 _NUMBER = r"[+-]?[0-9]+(\.[0-9]+)?"
@@ -39,11 +38,9 @@ def write_table(table: pd.DataFrame, path: str | Path) -> None:
 
 def write_tables(parts: Iterable[pd.DataFrame], path: str | Path) -> None:
     """As `write_table`, for a table that comes in one or more parts with the same columns."""
-    ending = Path(path).suffix.lower()
-    if ending in (".xlsx", ".xls", ".ods", ".json", ".zip"):
-        raise InputError(f"Cannot write {path} in that format. End the name in .csv or .parquet.")
+    check_table_name(Path(path))
     with replacing(path) as scratch:
-        if ending == ".parquet":
+        if Path(path).suffix.lower() == ".parquet":
             _write_parquet(iter(parts), scratch)
             return
         separator = "\t" if ".tsv" in Path(path).name.lower()[-8:] else ","

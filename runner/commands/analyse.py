@@ -5,9 +5,12 @@ from typing import Annotated
 
 import typer
 
-from runner.commands.console import Plot, Seed, deliver, remark, show
+from runner.commands.console import deliver, deliver_graph, save_plot, show
 from runner.commands.graph_input import GraphFile, reads_graph
-from runner.commands.map_input import MapFile, may_read_graph, names_in, read_for_map, save_plot
+from runner.commands.map_input import MapFile, may_read_graph, read_for_map
+from runner.commands.outputs import GRAPH, TABLE, Plot
+from runner.commands.values import Seed, names_in
+from runner.terminal import remark
 
 
 @may_read_graph
@@ -29,7 +32,7 @@ def analyse(
     sectors: Annotated[int, typer.Option(help="Into how many to cut the disk.")] = 10,
     seed: Seed = 0,
     out: Annotated[
-        Path | None, typer.Option(help="Write each node's core and sector here.")
+        Path | None, TABLE, typer.Option(help="Write each node's core and sector here.")
     ] = None,
     plot: Plot = None,
 ) -> None:
@@ -65,14 +68,15 @@ def backbone(
     threshold: Annotated[float | None, typer.Option(help="The least weight to keep.")] = None,
     share: Annotated[float | None, typer.Option(help="The share of links to keep.")] = None,
     out: Annotated[
-        Path | None, typer.Option(help="Write the backbone here (.csv, .parquet or .graphml).")
+        Path | None,
+        GRAPH,
+        typer.Option(help="Write the backbone here (.csv, .parquet or .graphml)."),
     ] = None,
-    curve: Annotated[Path | None, typer.Option(help="Write the curve here.")] = None,
+    curve: Annotated[Path | None, TABLE, typer.Option(help="Write the curve here.")] = None,
     plot: Plot = None,
 ) -> None:
     """Drop a weighted network's lightest links, by default so that most nodes keep one."""
     from tasks.analysis import backbone as cutting
-    from tasks.graph.generate import link_rows, write_graph
 
     network = graph.read()
     found = cutting.backbone(network, threshold=threshold, share=share)
@@ -82,11 +86,7 @@ def backbone(
         f"Kept {kept.link_count:,} of {network.link_count:,} links, "
         f"among {linked:,} of {network.node_count:,} nodes."
     )
-    if out is None:
-        deliver(link_rows(kept), None)
-    else:
-        write_graph(kept, out)
-        remark(f"Wrote {out}.")
+    deliver_graph(kept, out)
     if curve is not None:
         deliver(found.curve, curve)
     if plot is not None:

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from runner.commands.console import printable, remark, show
+from runner.commands.console import show
+from runner.terminal import printable, remark
 
 if TYPE_CHECKING:
     from runner.results.report import Report

@@ -1,36 +1,17 @@
-"""What the one-off commands share: common options, results on stdout, remarks on stderr."""
+"""Handing over a command's results: printed, or written to the files that were named."""
 
-import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
-
-from tasks.files import figure_path
+from runner.terminal import printable, remark
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.figure import Figure
+
+    from tasks.graph.graph import Graph
 
 SHOWN_ROWS = 20
-
-Out = Annotated[
-    Path | None, typer.Option(help="Write every row here (.csv or .parquet), replacing the file.")
-]
-Plot = Annotated[
-    Path | None, typer.Option(help="Draw a figure here (.png, .pdf or .svg).", callback=figure_path)
-]
-Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
-
-
-def remark(message: str) -> None:
-    print(printable(message), file=sys.stderr, flush=True)
-
-
-def printable(text: str) -> str:
-    """The text with control characters spelt out, so that a label cannot drive the terminal."""
-    return "".join(
-        letter if letter.isprintable() or letter == "\n" else repr(letter)[1:-1] for letter in text
-    )
 
 
 def show(table: "pd.DataFrame", most: int = SHOWN_ROWS) -> None:
@@ -53,3 +34,20 @@ def deliver(table: "pd.DataFrame", out: Path | None, most: int = SHOWN_ROWS) -> 
     show(table, most)
     if len(table) > most:
         remark(f"Showing {most} of {len(table):,} rows; --out FILE.csv writes them all.")
+
+
+def deliver_graph(graph: "Graph", out: Path | None) -> None:
+    from tasks.graph.writing import link_rows, write_graph
+
+    if out is None:
+        deliver(link_rows(graph), None)
+    else:
+        write_graph(graph, out)
+        remark(f"Wrote {out}.")
+
+
+def save_plot(figure: "Figure", path: Path) -> None:
+    from tasks.figures.style import save_figure
+
+    save_figure(figure, path)
+    remark(f"Wrote {path}.")

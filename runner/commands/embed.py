@@ -5,9 +5,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from runner.commands.console import Plot, Seed, deliver, remark
+from runner.commands.console import deliver, save_plot
 from runner.commands.graph_input import GraphFile, reads_graph
-from runner.commands.map_input import read_for_map, save_plot
+from runner.commands.map_input import read_for_map
+from runner.commands.outputs import MAP_OR_GRAPH, Plot
+from runner.commands.values import Seed
+from runner.terminal import remark
 
 if TYPE_CHECKING:
     from tasks.geometry.sides import AnyMap
@@ -15,6 +18,7 @@ if TYPE_CHECKING:
 
 MapOrGraphml = Annotated[
     Path | None,
+    MAP_OR_GRAPH,
     typer.Option(help="Write the map here (.csv or .parquet), or with its links (.graphml)."),
 ]
 

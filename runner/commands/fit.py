@@ -5,9 +5,11 @@ from typing import Annotated
 
 import typer
 
-from runner.commands.console import Plot, Seed, deliver, show
+from runner.commands.console import deliver, save_plot, show
 from runner.commands.graph_input import GraphFile, reads_graph
-from runner.commands.map_input import read_for_map, save_plot
+from runner.commands.map_input import read_for_map
+from runner.commands.outputs import TABLE, Plot
+from runner.commands.values import Seed
 
 
 @reads_graph
@@ -23,7 +25,7 @@ def fit(
     samples: Annotated[int, typer.Option(help="How many networks to draw from the map.")] = 10,
     seed: Seed = 0,
     out: Annotated[
-        Path | None, typer.Option(help="Write the verdict and its figures here, as one row.")
+        Path | None, TABLE, typer.Option(help="Write the verdict and its figures here, as one row.")
     ] = None,
     plot: Plot = None,
 ) -> None:

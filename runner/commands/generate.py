@@ -5,7 +5,10 @@ from typing import Annotated, Any
 
 import typer
 
-from runner.commands.console import Seed, deliver, remark
+from runner.commands.console import deliver_graph
+from runner.commands.outputs import GRAPH, TABLE
+from runner.commands.values import Seed
+from runner.terminal import remark
 from tasks.errors import InputError
 
 
@@ -28,15 +31,17 @@ def generate(
     ] = None,
     seed: Seed = 0,
     out: Annotated[
-        Path | None, typer.Option(help="Write the graph here (.csv, .tsv, .parquet or .graphml).")
+        Path | None,
+        GRAPH,
+        typer.Option(help="Write the graph here (.csv, .tsv, .parquet or .graphml)."),
     ] = None,
     map_file: Annotated[
-        Path | None, typer.Option("--map", help="Write the true coordinates here, as a map.")
+        Path | None, TABLE, typer.Option("--map", help="Write the true coordinates here, as a map.")
     ] = None,
 ) -> None:
     """Generate a random hyperbolic graph with its true coordinates."""
     from tasks.geometry.map_files import save_map
-    from tasks.graph.generate import generate_graph, link_rows, write_graph
+    from tasks.graph.generate import generate_graph
 
     sided = {
         "exponent_in": exponent_in,
@@ -46,17 +51,11 @@ def generate(
     given = {name: value for name, value in sided.items() if value is not None}
     if given and not directed:
         raise InputError(f"--{next(iter(given)).replace('_', '-')} needs --directed. Add it.")
-    if out and map_file and out.resolve() == map_file.resolve():
-        raise InputError(f"--out and --map both name {out}. Give each its own file.")
     model = {"mean_degree": mean_degree, "exponent": exponent, "temperature": temperature}
     graph, truth = generate_graph(nodes, directed=directed, seed=seed, **model, **given)
     isolated = int((graph.undirected().degrees == 0).sum())
     remark(f"{nodes:,} nodes ({isolated:,} without a link) and {graph.link_count:,} links.")
-    if out is None:
-        deliver(link_rows(graph), None)
-    else:
-        write_graph(graph, out)
-        remark(f"Wrote the graph to {out}.")
+    deliver_graph(graph, out)
     if map_file is not None:
         save_map(truth, map_file)
         remark(f"Wrote the true map to {map_file}.")

@@ -2,16 +2,15 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from runner.commands.console import remark
-from runner.commands.overwriting import keeps_inputs
-from tasks.errors import InputError
+from runner.commands.values import name_or_block
+from runner.terminal import remark
 
 if TYPE_CHECKING:
     from tasks.graph.graph import Graph
@@ -79,11 +78,8 @@ class GraphFile:
 
     def read_options(self, **overrides: Any) -> dict[str, Any]:
         """The options that were given, as `read_graph` takes them."""
-        options = self.options | overrides | {"transform": None}
+        options = self.options | overrides
         return {name: value for name, value in options.items() if value is not None}
-
-    def transform(self) -> "Transform | None":
-        return _choose_transform(self.options["transform"]) if self.options["transform"] else None
 
     def read(self, **overrides: Any) -> "Graph":
         return self.read_with_account(**overrides).graph
@@ -91,25 +87,16 @@ class GraphFile:
     def read_with_account(self, **overrides: Any) -> "Reading":
         from tasks.graph.reading.read import read_with_account
 
-        transform = replace(self, options=self.options | overrides).transform()
-        options = self.read_options(**overrides)
-        reading = read_with_account(self.source, transform=transform, **options)
+        reading = read_with_account(self.source, **self.read_options(**overrides))
         if reading.remarks:
             remark(f"{self.path.name}: {' '.join(reading.remarks)}")
         return reading
 
 
-def _choose_transform(given: str) -> "Transform":
-    import yaml
-
+def _choose_transform(text: str) -> "Transform":
     from tasks.graph.transform import choose_transform
 
-    try:
-        return choose_transform(yaml.safe_load(given))
-    except yaml.YAMLError:
-        raise InputError(
-            f"--transform {given!r} is neither NAME nor '{{name: NAME, OPTION: VALUE}}'."
-        ) from None
+    return choose_transform(name_or_block(text, "--transform"))
 
 
 def reads_graph(command: Callable[..., None]) -> Callable[..., None]:
@@ -119,10 +106,11 @@ def reads_graph(command: Callable[..., None]) -> Callable[..., None]:
     argument = Annotated[Path, typer.Argument(help="A network file, or as-22july06.")]
     parameters = [first.replace(annotation=argument), *own, *reading.values()]
 
-    @keeps_inputs
     @wraps(command)
     def with_graph(graph: Path, **given: Any) -> None:
         options = {name: given.pop(name) for name in reading}
+        if options["transform"]:
+            options["transform"] = _choose_transform(options["transform"])
         command(GraphFile(graph, options), **given)
 
     with_graph.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]

@@ -7,8 +7,9 @@ from typing import Annotated
 
 import typer
 
-from runner.commands.console import printable, remark
 from runner.commands.graph_input import GraphFile, reads_graph
+from runner.commands.outputs import GRAPH
+from runner.terminal import printable, remark
 
 
 @reads_graph
@@ -16,7 +17,9 @@ def info(
     graph: GraphFile,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     graphml: Annotated[
-        Path | None, typer.Option(help="Also write the graph, as it was understood, as GraphML.")
+        Path | None,
+        GRAPH,
+        typer.Option(help="Also write the graph, as it was understood, as GraphML."),
     ] = None,
 ) -> None:
     """Say how a network file was understood, with its size, components, degrees and clustering."""

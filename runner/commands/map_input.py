@@ -1,6 +1,5 @@
 """The arguments that commands on saved maps share."""
 
-import csv
 import inspect
 from collections.abc import Callable
 from functools import wraps
@@ -9,17 +8,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from runner.commands.console import remark
 from runner.commands.graph_input import GraphFile, reads_graph
+from runner.commands.outputs import MAP
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
     from tasks.geometry.sides import AnyMap
     from tasks.graph.graph import Graph
 
 MapFile = Annotated[Path, typer.Argument(metavar="MAP", help="A saved map, or another tool's.")]
-MapOut = Annotated[Path | None, typer.Option(help="Write the map here (.csv or .parquet).")]
+MapOut = Annotated[Path | None, MAP, typer.Option(help="Write the map here (.csv or .parquet).")]
 _GraphOption = Annotated[
     Path | None, typer.Option(help="The map's network: a file, or as-22july06.")
 ]
@@ -45,15 +42,3 @@ def read_for_map(file: GraphFile, network_map: "AnyMap | None") -> "Graph":
     from tasks.geometry.maps import DirectedMap
 
     return file.read(directed=file.options["directed"] or isinstance(network_map, DirectedMap))
-
-
-def save_plot(figure: "Figure", path: Path) -> None:
-    from tasks.figures.style import save_figure
-
-    save_figure(figure, path)
-    remark(f"Wrote {path}.")
-
-
-def names_in(text: str) -> list[str]:
-    """`A,B,"C, D"` as a list."""
-    return next(csv.reader([text.replace("\n", " ")], skipinitialspace=True))

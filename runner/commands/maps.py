@@ -5,21 +5,15 @@ from typing import Annotated
 
 import typer
 
-from runner.commands.console import Out, deliver, remark, show
+from runner.commands.console import deliver, save_plot, show
 from runner.commands.graph_input import GraphFile
-from runner.commands.map_input import (
-    MapFile,
-    MapOut,
-    may_read_graph,
-    names_in,
-    read_for_map,
-    save_plot,
-)
-from runner.commands.overwriting import keeps_inputs
+from runner.commands.map_input import MapFile, MapOut, may_read_graph, read_for_map
+from runner.commands.outputs import FIGURE, TABLE, Out
 from runner.commands.pair_input import PairsFile, Source, Target, asked_pairs
+from runner.commands.values import names_in
+from runner.terminal import remark
 
 
-@keeps_inputs
 def links(
     map_file: MapFile,
     source: Source = None,
@@ -45,13 +39,12 @@ def links(
     deliver(table, out)
 
 
-@keeps_inputs
 def align(
     map_file: MapFile,
     reference: Annotated[Path, typer.Argument(help="The map to turn it onto.")],
     out: MapOut = None,
     shifts: Annotated[
-        Path | None, typer.Option(help="Write here how far each node still differs.")
+        Path | None, TABLE, typer.Option(help="Write here how far each node still differs.")
     ] = None,
 ) -> None:
     """Turn, and if need be mirror, a map onto another, and say how well their angles agree."""
@@ -75,7 +68,9 @@ def align(
 def draw(
     graph: GraphFile | None,
     map_file: MapFile,
-    out: Annotated[Path, typer.Option("--out", "--plot", help="A .png, .pdf or .svg to write.")],
+    out: Annotated[
+        Path, FIGURE, typer.Option("--out", "--plot", help="A .png, .pdf or .svg to write.")
+    ],
     highlight: Annotated[str, typer.Option(help="Nodes to mark and name.", metavar="A,B")] = "",
     path: Annotated[str, typer.Option(help="A path to draw, hop by hop.", metavar="A,B")] = "",
     groups: Annotated[

@@ -5,8 +5,11 @@ from typing import Annotated
 
 import typer
 
-from runner.commands.console import Out, Plot, Seed, deliver, remark, show
+from runner.commands.console import deliver, save_plot, show
 from runner.commands.graph_input import GraphFile, reads_graph
+from runner.commands.outputs import TABLE, Out, Plot
+from runner.commands.values import Seed
+from runner.terminal import remark
 
 Hops = Annotated[
     bool,
@@ -43,15 +46,12 @@ def mds(
         coordinates=coordinates,
         hops=hops,
         seed=seed,
-        transform=graph.transform(),
         **graph.read_options(),
     )
     remark(str(result))
     deliver(result.table(), out)
     if plot is not None:
-        from tasks.figures.style import save_figure
-
-        save_figure(result.draw(), plot)
+        save_plot(result.draw(), plot)
 
 
 @reads_graph
@@ -63,7 +63,7 @@ def embeddable(
     sample: Annotated[int, typer.Option(help="Test this many nodes of a larger network.")] = 3000,
     hops: Hops = False,
     seed: Seed = 0,
-    out: Annotated[Path | None, typer.Option(help="Write the Gram spectrum here.")] = None,
+    out: Annotated[Path | None, TABLE, typer.Option(help="Write the Gram spectrum here.")] = None,
     plot: Plot = None,
 ) -> None:
     """Test whether shortest-path distances fit exactly in a Euclidean space."""
@@ -75,7 +75,6 @@ def embeddable(
         sample=sample,
         hops=hops,
         seed=seed,
-        transform=graph.transform(),
         **graph.read_options(),
     )
     remark(result.metric.summary())
@@ -86,9 +85,7 @@ def embeddable(
     if out is not None:
         deliver(result.table(), out)
     if plot is not None:
-        from tasks.figures.style import save_figure
-
-        save_figure(result.draw(), plot)
+        save_plot(result.draw(), plot)
 
 
 COMMANDS = [mds, embeddable]

@@ -5,16 +5,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from runner.commands.console import SHOWN_ROWS, Out, Plot, Seed, deliver, remark
+from runner.commands.console import SHOWN_ROWS, deliver, save_plot
 from runner.commands.graph_input import GraphFile, reads_graph
-from runner.commands.map_input import names_in, save_plot
+from runner.commands.outputs import TABLE, Out, Plot
 from runner.commands.pair_input import PairsFile, Source, Target, asked_pairs
-from tasks.errors import InputError
+from runner.commands.values import Seed, name_or_block, names_in
+from runner.terminal import remark
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from tasks.paths.method import Method
 
 _REASONS_SHOWN = 10
 _Missing = Annotated[
@@ -34,22 +33,30 @@ def paths(
     ] = "completion",
     top: Annotated[int, typer.Option(min=1, help="How many nodes to list for a pair.")] = 30,
     missing: _Missing = None,
-    map: Annotated[Path | None, typer.Option(help="A saved map, instead of embedding.")] = None,
+    map_file: Annotated[
+        Path | None, typer.Option("--map", help="A saved map, instead of embedding.")
+    ] = None,
     seed: Seed = 0,
     out: Out = None,
     unanswered: Annotated[
-        Path | None, typer.Option(help="Write the pairs that have no answer here, with the reason.")
+        Path | None,
+        TABLE,
+        typer.Option(help="Write the pairs that have no answer here, with the reason."),
     ] = None,
     plot: Plot = None,
 ) -> None:
     """Which nodes probably carry the paths between two nodes of an incomplete network."""
     from tasks.paths.answers.finder import fit_paths
     from tasks.paths.answers.questions import answerable
+    from tasks.paths.ranking import choose_method
 
-    asked, chosen = asked_pairs(source, target, pairs), _method(method)
+    asked, chosen = (
+        asked_pairs(source, target, pairs),
+        choose_method(name_or_block(method, "--method")),
+    )
     network = graph.read()
     wanted = answerable(network, asked)
-    finder = fit_paths(network, method=chosen, missing=missing, network_map=map, seed=seed)
+    finder = fit_paths(network, method=chosen, missing=missing, network_map=map_file, seed=seed)
     answers = finder.answer(wanted, top=top)
     deliver(answers.nodes, out, most=top if len(wanted) == 1 else SHOWN_ROWS)
     _explain(answers.unanswered, unanswered)
@@ -83,19 +90,6 @@ def check_paths(
         f"Precision with {hide:.0%} of the links hidden, against the path nodes of the graph as "
         "given. A method is clearly worse than the first if 'behind' exceeds 'margin'."
     )
-
-
-def _method(given: str) -> "Method":
-    import yaml
-
-    from tasks.paths.ranking import choose_method
-
-    try:
-        return choose_method(yaml.safe_load(given) if given.lstrip().startswith("{") else given)
-    except yaml.YAMLError:
-        raise InputError(
-            f"--method {given!r} is neither NAME nor '{{name: NAME, OPTION: VALUE}}'."
-        ) from None
 
 
 def _explain(unanswered: "pd.DataFrame", file: Path | None) -> None:

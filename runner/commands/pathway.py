@@ -5,32 +5,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from runner.commands.console import Out, Plot, Seed, deliver, remark
+from runner.commands.console import deliver, save_plot
 from runner.commands.graph_input import GraphFile, reads_graph
-from runner.commands.map_input import save_plot
+from runner.commands.outputs import GRAPH, TABLE, Out, Plot
+from runner.commands.values import Seed
+from runner.terminal import remark
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from tasks.graph.graph import Graph
-    from tasks.pathways.pathway import Pathway
-
-_NAMED = 12
-_STATUSES = {
-    "matched": "matched",
-    "letter case": "matched in another letter case",
-    "alias": "matched by alias",
-    "synonym": "matched by alias, but only as synonyms",
-    "repeated": "repeated",
-    "lost in filtering": "lost in filtering (off the map, but used by the walk)",
-    "ambiguous": "ambiguous, and not used",
-    "date": "turned into dates by a spreadsheet, and not used (retype them as text)",
-    "absent": "absent from the network",
-}
-_QUESTIONS = {
-    "degree-matched": "Closer than chance?",
-    "equally clustered": "More aligned than a mere cluster?",
-}
 
 
 def _file(help_text: str, *flag: str) -> Any:
@@ -59,9 +43,11 @@ def pathway(
     restart: Annotated[float, typer.Option(help="The walk's chance to restart at a step.")] = 0.4,
     seed: Seed = 0,
     out: Out = None,
-    genes_out: Annotated[Path | None, _file("Write a row for each given gene here.")] = None,
-    terms_out: Annotated[Path | None, _file("Write the enriched terms here.")] = None,
-    graphml: Annotated[Path | None, _file("Write the pathway's network for Cytoscape.")] = None,
+    genes_out: Annotated[Path | None, TABLE, _file("Write a row for each given gene here.")] = None,
+    terms_out: Annotated[Path | None, TABLE, _file("Write the enriched terms here.")] = None,
+    graphml: Annotated[
+        Path | None, GRAPH, _file("Write the pathway's network for Cytoscape.")
+    ] = None,
     plot: Plot = None,
 ) -> None:
     """Rank candidate genes for a pathway. --transform similarity maps the similarity network."""
@@ -86,8 +72,7 @@ def pathway(
         restart=restart,
         seed=seed,
     )
-    _account_for(result.genes)
-    _describe(result)
+    remark(str(result))
     deliver(result.candidates, out)
     for table, path in ((result.genes, genes_out), (result.enrichment, terms_out)):
         if path is not None:
@@ -103,7 +88,7 @@ def _read_interactions(graph: GraphFile) -> tuple["Graph", dict[str, Any] | bool
     """The similarity transform is handed on, since the walk needs the interactions themselves."""
     from tasks.graph.transforms.similarity import Similarity
 
-    transform = graph.transform()
+    transform = graph.options["transform"]
     network = graph.read(transform=None) if isinstance(transform, Similarity) else graph.read()
     if network.weights is not None:
         remark("The weights guide the walk; the maps and shared partners do not use them.")
@@ -119,47 +104,6 @@ def _gene_table(path: Path | None, graph: GraphFile) -> "pd.DataFrame | Path | N
         return path
     aliases = graph.read_options()["aliases"]
     return read_aliases(InputFile(path=aliases).local(), graph.options["alias_columns"])
-
-
-def _account_for(genes: "pd.DataFrame") -> None:
-    remark(f"Of {len(genes):,} gene{'s' * (len(genes) > 1)}:")
-    for status, wording in _STATUSES.items():
-        rows = genes[genes["status"] == status]
-        if len(rows):
-            names = rows["gene"]
-            if status in ("synonym", "ambiguous"):
-                node = rows["node"].fillna(rows["options"])
-                meant = rows.get("symbol", node).fillna(node)
-                names = names + " (" + meant + ")"
-            listed = ", ".join(names[:_NAMED]) + ", ... (see --genes-out)" * (len(rows) > _NAMED)
-            remark(
-                f"  {len(rows):,} {wording}" + f": {listed}" * (status not in ("matched", "alias"))
-            )
-
-
-def _describe(result: "Pathway") -> None:
-    from tasks.pathways.enrichment import leading_terms
-
-    if result.candidates.empty:
-        remark(
-            "There are no candidates: the genes are connected to no other gene. If the network "
-            "was exported for these genes alone, take a whole one, such as STRING's protein.links."
-        )
-    if result.geodesic is None:
-        remark("Fewer than 3 genes are on the map, so they have no geodesic.")
-    else:
-        remark(f"The genes lie {result.geodesic.rms:.2f} from their geodesic (root mean square).")
-    for test in [] if result.alignment is None else result.alignment.itertuples():
-        answer = f"p = {test.p_value:.3g}; {test.null} sets lie {test.null_rms:.2f} from theirs"
-        remark(f"  {_QUESTIONS[test.null]} {answer}")
-    if result.branches is not None and len(result.branches):
-        counts = ", ".join(f"{kind} {a}:{b}" for kind, a, b, _ in result.branches.to_numpy())
-        remark(f"Classes on branches A:B are {counts}; p = {result.branches['p_value'][0]:.3g}.")
-    if result.enrichment is not None:
-        leading = leading_terms(result.enrichment)
-        remark(f"Clusters of terms that are enriched among the candidates: {len(leading)}.")
-        for term in leading.head(6).itertuples():
-            remark(f"  {term.cluster}: {term.term} ({term.overlap} genes, FDR {term.fdr:.2g})")
 
 
 COMMANDS = [pathway]

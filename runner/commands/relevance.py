@@ -4,9 +4,11 @@ from typing import Annotated
 
 import typer
 
-from runner.commands.console import Out, Seed, deliver
+from runner.commands.console import deliver
 from runner.commands.graph_input import GraphFile, reads_graph
+from runner.commands.outputs import Out
 from runner.commands.pair_input import PairsFile, Source, Target, asked_pairs
+from runner.commands.values import Seed
 
 
 @reads_graph

@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from runner.commands.console import Out, Plot, Seed, deliver, printable, remark
+from runner.commands.console import deliver, save_plot
 from runner.commands.graph_input import GraphFile, reads_graph
-from runner.commands.overwriting import keeps_inputs
+from runner.commands.outputs import TABLE, Out, Plot
+from runner.commands.values import Seed
+from runner.terminal import printable, remark
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,7 +27,7 @@ RouteFiles = Annotated[
 def routes(
     graph: GraphFile,
     paths: RouteFiles,
-    map: Annotated[Path | None, typer.Option(help="A saved map of GRAPH.")] = None,
+    map_file: Annotated[Path | None, typer.Option("--map", help="A saved map of GRAPH.")] = None,
     baseline: Annotated[
         list[Path] | None, typer.Option(help="Clean routes, for thresholds and origins.")
     ] = None,
@@ -40,7 +42,9 @@ def routes(
     missing: Annotated[float, typer.Option(help="The share of links that GRAPH lacks.")] = 0.0,
     seed: Seed = 0,
     out: Annotated[
-        Path | None, typer.Option(help="Write every row here (.csv or .parquet); - is stdout.")
+        Path | None,
+        TABLE,
+        typer.Option(help="Write every row here (.csv or .parquet); - is stdout."),
     ] = None,
     plot: Plot = None,
 ) -> None:
@@ -52,7 +56,7 @@ def routes(
     stream = stream_routes(
         graph.source,
         _files_or_paths(paths),
-        map=map,
+        network_map=map_file,
         baseline=baseline or None,
         false_alarms=false_alarms,
         threshold=threshold,
@@ -60,7 +64,6 @@ def routes(
         allow=allow,
         missing=missing,
         seed=seed,
-        transform=graph.transform(),
         **graph.read_options(),
     )
     if out is None:
@@ -79,12 +82,9 @@ def routes(
     elif out is not None and str(out) != "-":
         remark(f"Wrote {count:,} rows to {out}.")
     if plot is not None:
-        from tasks.figures.style import save_figure
-
-        save_figure(stream.draw(), plot)
+        save_plot(stream.draw(), plot)
 
 
-@keeps_inputs
 def topology(paths: RouteFiles, out: Out = None) -> None:
     """List the AS links in a RIB or other routes: a topology for those who have no other."""
     from tasks.routing.topology import links_in_routes

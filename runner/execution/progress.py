@@ -8,10 +8,10 @@ from typing import Self
 from rich import progress as bars
 from rich.console import Console
 
-from runner.commands.console import printable, remark
 from runner.failure import Failure
 from runner.planning.backlog import estimated_seconds
 from runner.planning.plan import Step
+from runner.terminal import printable, remark
 
 _SECONDS_BETWEEN_LINES = 10.0
 

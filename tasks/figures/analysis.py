@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from tasks.figures.disk import draw_disk, label_nodes, mark_nodes, plane
 from tasks.figures.maps import SIDE_TITLES, group_colours
-from tasks.figures.style import BACKGROUND, PALETTE, new_figure, styled
+from tasks.figures.style import BACKGROUND, PALETTE, new_figure, panel_grid, styled
 from tasks.geometry.maps import HyperbolicMap
 
 DISTANCE_NAMES = {
@@ -76,9 +76,8 @@ def relations_figure(
     correlations: pd.DataFrame, nodes: pd.DataFrame, pairs: pd.DataFrame | None
 ) -> Figure:
     """A scatter for each row of `correlations`."""
-    columns = min(len(correlations), _MOST_COLUMNS)
-    figure, axes = new_figure(-(-len(correlations) // columns), columns, panel=(3.3, 2.9))
-    for panel, row in zip(axes, correlations.itertuples(), strict=False):
+    figure, axes = panel_grid(len(correlations), _MOST_COLUMNS, panel=(3.3, 2.9))
+    for panel, row in zip(axes, correlations.itertuples(), strict=True):
         if pairs is not None and row.coordinate in DISTANCE_NAMES:
             _scatter(panel, pairs.position, pairs[row.coordinate])
             panel.set(xlabel="distance between positions", ylabel=DISTANCE_NAMES[row.coordinate])
@@ -87,8 +86,6 @@ def relations_figure(
             _scatter(panel, values, nodes[row.coordinate])
             panel.set(xlabel=row.attribute, ylabel=row.coordinate)
         panel.set_title(f"Pearson {row.pearson:.2f}, Spearman {row.spearman:.2f}")
-    for unused in axes[len(correlations) :]:
-        unused.remove()
     return figure
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from tasks.figures.style import new_figure, styled
+from tasks.figures.style import panel_grid, styled
 from tasks.geometry.alignment import angle_correlation
 
 _MOST_COLUMNS = 4
@@ -20,16 +20,13 @@ def recovery_figure(cases: Mapping[str, pd.DataFrame]) -> Figure:
         for title, table in cases.items()
         for side, rows in table.groupby("side", sort=False)
     ]
-    columns = max(min(len(panels), _MOST_COLUMNS), 1)
-    figure, axes = new_figure(max(-(-len(panels) // columns), 1), columns, panel=(2.7, 3.1))
+    figure, axes = panel_grid(len(panels), _MOST_COLUMNS, panel=(2.7, 3.1))
     turns = [0, np.pi, 2 * np.pi], ["0", "π", "2π"]
-    for panel, (title, side, rows) in zip(axes, panels, strict=False):
+    for panel, (title, side, rows) in zip(axes, panels, strict=True):
         panel.scatter(rows.true, rows.inferred, 2, linewidths=0, alpha=0.6, rasterized=True)
         correlation = angle_correlation(rows.true, rows.inferred)
         panel.set_title(f"{title}\n{side}: correlation {correlation:.3f}".strip(), fontsize=8)
         panel.set(xlabel="true angle", ylabel="inferred angle", aspect="equal")
         panel.set_xticks(*turns)
         panel.set_yticks(*turns)
-    for unused in axes[len(panels) :]:
-        unused.remove()
     return figure

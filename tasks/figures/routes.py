@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from tasks.figures.disk import draw_disk, draw_geodesics, draw_path, label_nodes, mark_nodes
-from tasks.figures.style import BACKGROUND, PALETTE, new_figure, styled
+from tasks.figures.style import BACKGROUND, PALETTE, new_figure, panel_grid, styled
 from tasks.geometry.maps import HyperbolicMap
 from tasks.routing.incident import background_of, hops_of
 from tasks.routing.scoring import Scorer
@@ -69,10 +69,9 @@ def distribution_figure(groups: Mapping[str, pd.DataFrame]) -> Figure:
 def detection_figure(rates: pd.DataFrame) -> Figure:
     """From rows of `attack, signal, case, mean`: a panel per attack, and a bar per case."""
     attacks, cases = rates["attack"].unique(), rates["case"].unique()
-    columns = min(len(attacks), 2)
-    figure, panels = new_figure(-(-len(attacks) // columns), columns, sharex=True, sharey=True)
+    figure, panels = panel_grid(len(attacks), 2, sharex=True, sharey=True)
     signals, height = list(rates["signal"].unique()), 0.8 / len(cases)
-    for axes, attack in zip(panels, attacks, strict=False):
+    for axes, attack in zip(panels, attacks, strict=True):
         for place, case in enumerate(cases):
             rows = rates[(rates["attack"] == attack) & (rates["case"] == case)]
             y = rows["signal"].map(signals.index) - 0.4 + (place + 0.5) * height
@@ -80,8 +79,6 @@ def detection_figure(rates: pd.DataFrame) -> Figure:
             axes.bar_label(bars, fmt="%.0f", fontsize=7, padding=2)
         axes.set(title=attack, xlim=(0, 108), ylim=(len(signals) - 0.5, -0.5))
         axes.set_yticks(range(len(signals)), signals)
-    for axes in panels[len(attacks) :]:
-        axes.remove()
     figure.supxlabel("Attacks caught (%)", fontsize=9)
     if len(cases) > 1:
         figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=2)

@@ -1,5 +1,6 @@
 """One look for every figure, and one colour for each method."""
 
+import math
 import zlib
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
-from tasks.files import figure_path, replacing
+from tasks.files import check_figure_name, replacing
 
 PALETTE = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#7F7F7F", "#332288"]
 BACKGROUND = "#C4C9CF"
@@ -57,6 +58,15 @@ def new_figure(
     return figure, figure.subplots(rows, columns, squeeze=False, **shared).ravel()
 
 
+def panel_grid(count: int, most_columns: int = 3, **layout: Any) -> tuple[Figure, Any]:
+    """As `new_figure`, with exactly `count` panels in rows that are filled evenly."""
+    rows = max(math.ceil(count / most_columns), 1)
+    figure, panels = new_figure(rows, max(math.ceil(count / rows), 1), **layout)
+    for spare in panels[count:]:
+        spare.remove()
+    return figure, panels[:count]
+
+
 def method_colour(method: str) -> str:
     """The same colour for a method in every figure."""
     other = _OTHER_COLOURS[zlib.crc32(method.encode()) % len(_OTHER_COLOURS)]
@@ -66,6 +76,6 @@ def method_colour(method: str) -> str:
 @styled()
 def save_figure(figure: Figure, path: str | Path) -> None:
     """Replace `path` with the figure, in the format that its ending names."""
-    figure_path(Path(path))
+    check_figure_name(Path(path))
     with replacing(path) as scratch:
         figure.savefig(scratch)

@@ -10,7 +10,7 @@ from matplotlib.colors import hsv_to_rgb
 from matplotlib.figure import Figure
 from mpl_toolkits.mplot3d.art3d import Line3DCollection
 
-from tasks.figures.style import PALETTE, new_figure, styled
+from tasks.figures.style import PALETTE, new_figure, panel_grid, styled
 from tasks.mds.geography import facing
 
 _MOST_LINKS, _MOST_NAMED = 60_000, 40
@@ -54,7 +54,7 @@ def map_figure(
 
 @styled()
 def spectrum_figure(spectra: dict[str, pd.DataFrame]) -> Figure:
-    figure, panels = panel_grid(len(spectra), 3, (4.2, 2.9))
+    figure, panels = panel_grid(len(spectra), 3, panel=(4.2, 2.9))
     for axes, (name, spectrum) in zip(panels, spectra.items(), strict=True):
         share = 100 * spectrum["share"].to_numpy()
         for values, colour, label in ((share, 0, "positive"), (-share[::-1], 1, "negative")):
@@ -67,15 +67,6 @@ def spectrum_figure(spectra: dict[str, pd.DataFrame]) -> Figure:
         axes.set(title=name, xlabel="Rank by size", ylabel="Share of the Gram spectrum (%)")
         axes.legend()
     return figure
-
-
-def panel_grid(count: int, most_columns: int, panel: tuple[float, float]) -> tuple[Figure, Any]:
-    """A figure with exactly `count` panels, in rows."""
-    columns = min(count, most_columns)
-    figure, panels = new_figure(-(-count // columns), columns, panel=panel)
-    for spare in panels[count:]:
-        spare.remove()
-    return figure, panels[:count]
 
 
 def _ends(nodes: pd.DataFrame, links: pd.DataFrame) -> np.ndarray:

@@ -3,8 +3,7 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from tasks.figures.style import PALETTE, styled
-from tasks.figures.travel_time import panel_grid
+from tasks.figures.style import PALETTE, panel_grid, styled
 
 _HEURISTIC_COLOURS = {
     "dijkstra": PALETTE[6],
@@ -17,7 +16,7 @@ _HEURISTIC_COLOURS = {
 
 @styled()
 def settled_figure(summaries: dict[str, pd.DataFrame]) -> Figure:
-    figure, panels = panel_grid(len(summaries), 2, (5.2, 2.8))
+    figure, panels = panel_grid(len(summaries), 2, panel=(5.2, 2.8))
     for axes, (title, rows) in zip(panels, summaries.items(), strict=True):
         names = rows["heuristic"] + rows["numbers_per_node"].map(" ({} numbers)".format)
         colours = rows["heuristic"].map(_HEURISTIC_COLOURS)
@@ -30,7 +29,7 @@ def settled_figure(summaries: dict[str, pd.DataFrame]) -> Figure:
 
 @styled()
 def stress_figure(summaries: dict[str, pd.DataFrame]) -> Figure:
-    figure, panels = panel_grid(len(summaries), 3, (3.5, 2.7))
+    figure, panels = panel_grid(len(summaries), 3, panel=(3.5, 2.7))
     for axes, (title, rows) in zip(panels, summaries.items(), strict=True):
         for geometry, marker in (("euclidean", "o"), ("hyperbolic", "s")):
             axes.plot(rows["dim"], rows[geometry], marker=marker, markersize=4, label=geometry)

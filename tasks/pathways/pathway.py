@@ -19,6 +19,7 @@ from tasks.pathways.findings import Findings, Search, examine
 from tasks.pathways.interactome import interactome_of, network_to_map, similar_links
 from tasks.pathways.query import Classes, Genes, GeneTable, Terms, read_query
 from tasks.pathways.ranking import RESTART, Method, uses_similarity
+from tasks.pathways.summary import summary
 from tasks.randomness import derive_seed
 from tasks.threads import thread_map
 
@@ -30,6 +31,9 @@ _PIXELS_PER_UNIT = 30
 
 class Pathway(Findings):
     """The result of `find_pathway`, which describes its fields."""
+
+    def __repr__(self) -> str:
+        return summary(self)
 
     def draw(self) -> "Figure":
         """The given genes with their geodesic, and the candidates coloured by enriched cluster."""

@@ -97,8 +97,8 @@ def check_routes(topology: Any, routes: RouteSource, **options: Any) -> RouteChe
         CAIDA's file itself, since a `Graph` holds no relationships.
     routes: files or folders of AS paths, bgpdump -m text, MRT or RIPEstat JSON; a list of paths;
         or a DataFrame with the column `path` and perhaps `prefix`.
-    map: the topology's map, or its file. Otherwise the topology is embedded with `seed`, a share
-        `missing` of its links being unknown. The routes never enter the map.
+    network_map: the topology's map, or its file. Otherwise the topology is embedded with `seed`,
+        a share `missing` of its links being unknown. The routes never enter the map.
     baseline: clean routes, which set the thresholds and tell the origins of prefixes.
     false_alarms: the share of the baseline's distinct paths to flag; 0.01 by default.
     threshold: flag scores above this; 30 by default, without a baseline.
@@ -119,7 +119,7 @@ def stream_routes(
     topology: Any,
     routes: RouteSource,
     *,
-    map: MapLike | None = None,
+    network_map: MapLike | None = None,
     baseline: RouteSource | None = None,
     false_alarms: float | None = None,
     threshold: float | None = None,
@@ -143,7 +143,7 @@ def stream_routes(
     _check_files(topology, routes, baseline)
     tables = [] if origins is None else [read_origins(origins)]
     allowed = AllowList() if allow is None else read_allow_list(allow)
-    scorer, remarks = _scorer(topology, map, missing, seed, read_options)
+    scorer, remarks = _scorer(topology, network_map, missing, seed, read_options)
     totals, thresholds = Totals(remarks=list(remarks)), Thresholds()
     if baseline is not None:
         learnt = learn_baseline(scorer, baseline, rate)

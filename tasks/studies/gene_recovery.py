@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from pydantic import Field, PositiveInt
 
-from tasks.figures.style import method_colour, new_figure, styled
+from tasks.figures.style import method_colour, panel_grid, styled
 from tasks.pathways.gene_lists import read_gene_sets
 from tasks.pathways.options import PathwayOptions, network_stages
 from tasks.pathways.ranking import Method
@@ -92,18 +92,15 @@ def _map_gain(rows: pd.DataFrame) -> pd.Series:
 
 @styled()
 def _bars(summaries: dict[str, pd.DataFrame]) -> Figure:
-    columns = min(len(summaries), 2)
-    figure, panels = new_figure(-(-len(summaries) // columns), columns, panel=(5.2, 2.5))
+    figure, panels = panel_grid(len(summaries), 2, panel=(5.2, 2.5))
     highest = max(pd.concat(summaries.values())[["recall", "high"]].max().max(), 0.01)
-    for axes, (title, rows) in zip(panels, summaries.items(), strict=False):
+    for axes, (title, rows) in zip(panels, summaries.items(), strict=True):
         margin = np.nan_to_num(100 * (rows["high"] - rows["recall"]))
         colours = rows["method"].map(method_colour)
         bars = axes.barh(rows["method"], 100 * rows["recall"], xerr=margin, color=colours)
         axes.bar_label(bars, fmt="%.1f", padding=3)
         axes.invert_yaxis()
         axes.set(title=title, xlabel="Hidden genes found (%)", xlim=(0, 115 * highest))
-    for axes in panels[len(summaries) :]:
-        axes.remove()
     return figure
 
 

@@ -60,7 +60,7 @@ def compare(scorer, texts, name):
 
 
 def check_file(routes, map_file):
-    stream = stream_routes(TOPOLOGY, routes, map=map_file)
+    stream = stream_routes(TOPOLOGY, routes, network_map=map_file)
     _, seconds = timed(write_tables, stream, Path(map_file).with_name("verdicts.parquet"))
     count = stream.totals.verdicts.total()
     print(f"{count:,} routes, from text to Parquet: {seconds:.1f} s, {peak_gigabytes():.2f} GB")

@@ -19,7 +19,7 @@ def check(routes, **options):
     topology, network_map = small_internet()
     if "baseline" not in options:
         options.setdefault("threshold", 15)
-    return check_routes(topology, routes, map=network_map, **options).table
+    return check_routes(topology, routes, network_map=network_map, **options).table
 
 
 def announced(*routes):
@@ -105,7 +105,9 @@ def test_a_table_of_one_origin(tmp_path, text):
 )
 def test_mistakes(tmp_path, options, message):
     with pytest.raises(InputError, match=message):
-        check_routes(saved(tmp_path, caida_text()), [CLEAN], map=small_internet()[1], **options)
+        check_routes(
+            saved(tmp_path, caida_text()), [CLEAN], network_map=small_internet()[1], **options
+        )
 
 
 @pytest.fixture
@@ -172,7 +174,7 @@ def test_a_graph_of_other_things_than_ases_is_refused(cli, tmp_path):
 
 def test_the_result_counts_and_draws():
     topology, network_map = small_internet()
-    result = check_routes(topology, [CLEAN, FORGED], map=network_map, threshold=15)
+    result = check_routes(topology, [CLEAN, FORGED], network_map=network_map, threshold=15)
     assert repr(result).startswith("2 records: 1 ok; 1 suspicious (1 unseen link).")
     assert result.draw().axes[1].get_title().startswith("Suspicious")
     with pytest.raises(InputError, match="routes from a int"):

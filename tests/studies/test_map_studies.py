@@ -4,7 +4,8 @@ import pytest
 
 import geodesica
 from tasks.errors import InputError
-from tasks.graph.generate import generate_graph, link_rows
+from tasks.graph.generate import generate_graph
+from tasks.graph.writing import link_rows
 
 
 def run(folder, campaign, **overrides):

@@ -1,4 +1,10 @@
+import inspect
+import re
+
 import pytest
+
+from runner.cli import build_app
+from runner.commands.outputs import Writes
 
 
 @pytest.fixture
@@ -44,3 +50,27 @@ def test_other_files_are_replaced_and_a_map_is_aligned_in_place(cli, files):
         "p.csv",
         "m.csv",
     }
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("mds absent.csv --out map.geojson", "Cannot write map.geojson in that format"),
+        ("embed absent.csv --plot map.jpg", "End it in .png"),
+        ("generate --out same.csv --map ./same.csv", "Two options would write same.csv"),
+    ],
+)
+def test_an_output_that_cannot_be_is_refused_before_any_work(cli, files, command, expected):
+    before = files()
+    assert expected in cli(*command.split()).err and files() == before
+
+
+def test_every_option_that_writes_is_marked():
+    unmarked = [
+        (command.callback.__name__, name)
+        for command in build_app().registered_commands
+        for name, parameter in inspect.signature(command.callback).parameters.items()
+        if re.search(r"\bwrite\b|^draw", parameter.annotation.__metadata__[-1].help, re.IGNORECASE)
+        and not isinstance(parameter.annotation.__metadata__[0], Writes)
+    ]
+    assert unmarked == []
