@@ -2,7 +2,7 @@ name: biased-losses
 seed: 1
 description: >-
   What if links do not go missing at random? Kitsak et al. (2023) leave this open. Here the
-  Internet first loses the links of large or of small nodes, its long or its short links, or those
+  network first loses the links of large or of small nodes, its long or its short links, or those
   that traceroutes from a few monitors would not see.
 experiments:
   losses:

@@ -1,7 +1,7 @@
 name: collateral-damage
 seed: 1
 description: >-
-  Can one pair be cut apart without harming the rest of the Internet? This is Fig. 2a of Kitsak et
+  Can one pair be cut apart without harming the rest of the network? This is Fig. 2a of Kitsak et
   al. (2023), for three random pairs. For the paper's pair, set ends to [5392, 8875].
 experiments:
   harm:

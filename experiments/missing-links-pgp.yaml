@@ -1,7 +1,7 @@
 name: missing-links-pgp
 seed: 1
 description: >-
-  Which method finds path nodes best in the PGP web of trust? This is the experiment of Fig. S12
+  Which method finds path nodes best as links go missing? On PGP, this is the experiment of Fig. S12
   and S13 of Kitsak et al. (2023). Node2Vec and DeepWalk take most of the time.
 experiments:
   pgp:

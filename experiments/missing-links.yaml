@@ -1,7 +1,7 @@
 name: missing-links
 seed: 1
 description: >-
-  Which method finds the Internet's path nodes best as links go missing? This is Fig. 2b of
+  Which method finds path nodes best as links go missing? This is Fig. 2b of
   Kitsak et al. (2023), with every method. Node2Vec and DeepWalk take most of the time.
 experiments:
   internet:

@@ -1,7 +1,7 @@
 name: noise-and-dimensions
 seed: 1
 description: >-
-  How exact must a map be, and would a Euclidean one do? With half of the Internet's links missing,
+  How exact must a map be, and would a Euclidean one do? With half of the links missing,
   noise on the hyperbolic coordinates is set beside Node2Vec, DeepWalk and shortest-path MDS in
   several dimensions, as in Fig. 6 of Kitsak et al. (2023).
 experiments:

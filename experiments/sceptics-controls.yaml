@@ -1,8 +1,8 @@
 name: sceptics-controls
 seed: 1
 description: >-
-  Does the geodesic's lead survive a sceptic's changes to the protocol? Three controls on the
-  Internet graph test the choice of pairs, the need for geometry and the definition of a path node.
+  Does the geodesic's lead survive a sceptic's changes to the protocol? Three controls
+  test the choice of pairs, the need for geometry and the definition of a path node.
 experiments:
   fixed-pairs:
     study: link-removal

@@ -1,7 +1,7 @@
 name: spurious-links
 seed: 1
 description: >-
-  Do false links mislead path finding? They join random nodes of the Internet, with and without
+  Do false links mislead path finding? They join random nodes, with and without
   missing links, as in Fig. S14 and S15 of Kitsak et al. (2023).
 experiments:
   with-missing:

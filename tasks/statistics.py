@@ -48,11 +48,23 @@ def summarise(
 ) -> pd.DataFrame:
     """Columns `*by, mean, low, high, n`: one row per group, in order of first appearance.
 
-    The column `cluster`, if the table has it, tells which rows are not independent.
+    The column `cluster`, if the table has it, tells which rows are not independent. Within a
+    single cluster, neither are the rows of a `pair` of nodes that was drawn more than once.
     """
     groups = table.groupby(list(by), sort=False, dropna=False) if by else [((), table)]
-    rows = [(*key, *mean_interval(group[value], group.get(cluster))) for key, group in groups]
+    rows = [(*key, *_estimate(group, value, cluster)) for key, group in groups]
     return pd.DataFrame(rows, columns=[*by, *Estimate._fields])
+
+
+def _estimate(rows: pd.DataFrame, value: str, cluster: str) -> Estimate:
+    clusters = rows.get(cluster)
+    if not {"pair", "source", "target"} <= set(rows) or (
+        clusters is not None and clusters.nunique() > 1
+    ):
+        return mean_interval(rows[value], clusters)
+    pairs = pd.Series(map(frozenset, zip(rows["source"], rows["target"], strict=True)))
+    found = mean_interval(rows[value], pairs)
+    return found if pairs.nunique() > 1 else found._replace(low=np.nan, high=np.nan)
 
 
 def paired_differences(

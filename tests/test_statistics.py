@@ -70,3 +70,11 @@ def test_auc_compares_every_positive_with_every_negative(positives, negatives):
     high, low = (np.nan_to_num(each, nan=-2, neginf=-1) for each in (positives, negatives))
     expected = np.mean((np.sign(high[:, None] - low) + 1) / 2)
     assert auc(positives, negatives) == pytest.approx(expected)
+
+
+def test_drawing_the_same_pairs_again_does_not_narrow_an_interval():
+    once = pd.DataFrame({"source": list("abc"), "target": list("bca"), "value": [0.1, 0.5, 0.6]})
+    turned = once.rename(columns={"source": "target", "target": "source"})
+    often = pd.concat([once, turned] * 20).assign(pair=range(120), replicate=0)
+    assert summarise(often, "value")["high"][0] == pytest.approx(mean_interval(once["value"]).high)
+    assert summarise(often[::3], "value")["high"].isna().all()

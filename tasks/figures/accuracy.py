@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
+from matplotlib.axis import Axis, XAxis
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, NullLocator, PercentFormatter
 
@@ -33,7 +33,8 @@ def axis_name(key: str) -> str:
 
 def count_ticks(scale: Axis, counts: pd.Series) -> None:
     """Label a logarithmic axis with plain numbers."""
-    wide = counts.max() > 300 * counts[counts > 0].min()
+    # Labels side by side need more room than those above each other.
+    wide = counts.max() > (20 if isinstance(scale, XAxis) else 300) * counts[counts > 0].min()
     scale.set_major_locator(LogLocator(subs=[1] if wide else [1, 2, 5]))
     scale.set_major_formatter("{x:,g}")
     scale.set_minor_formatter(NullFormatter())
@@ -42,8 +43,9 @@ def count_ticks(scale: Axis, counts: pd.Series) -> None:
 def line_styles(methods: Iterable[str]) -> dict[str, dict[str, Any]]:
     """A method keeps its colour whatever its options; its variants differ in their dashes."""
     styles: dict[str, dict[str, Any]] = {}
-    for number, method in enumerate(dict.fromkeys(methods)):
-        colour = method_colour(method.partition(" ")[0])
+    kinds = {method: method.partition(" ")[0] for method in methods}
+    for number, (method, kind) in enumerate(kinds.items()):
+        colour = method_colour(kind, kinds.values())
         earlier = sum(style["color"] == colour for style in styles.values())
         styles[method] = {
             "color": colour,
@@ -99,9 +101,10 @@ def variants_figure(table: pd.DataFrame, options: Sequence[str]) -> Figure:
         own_value = rf" {option.removeprefix('method.')}=\S+"
         rows = rows.assign(method=rows["method"].str.replace(own_value, "", regex=True))
         means = summarise(rows, "precision", ["method", option])
-        _lines(axis, means, option, "precision", line_styles(means["method"]))
+        styles = line_styles([*means["method"], *plain["method"]])
+        _lines(axis, means, option, "precision", styles)
         for method, mean, low, high, _ in plain.itertuples(index=False):
-            colour = method_colour(method.partition(" ")[0])
+            colour = styles[method]["color"]
             axis.axhline(mean, color=colour, linestyle="--", linewidth=1, label=method)
             axis.axhspan(low, high, color=colour, alpha=0.12, linewidth=0)
     _legend(figure, 3 * len(options))
@@ -111,7 +114,7 @@ def variants_figure(table: pd.DataFrame, options: Sequence[str]) -> Figure:
 def _lines(
     axis: Axes, means: pd.DataFrame, along: str, measure: str, styles: dict[str, dict[str, Any]]
 ) -> None:
-    numeric = means[along].dtype.kind in "if" and means[along].notna().all()
+    numeric = along != "seed" and means[along].dtype.kind in "if" and means[along].notna().all()
     names = list(dict.fromkeys(map(shown, means[along])))
     for number, (method, rows) in enumerate(means.groupby("method", sort=False)):
         style = styles[method]
@@ -122,7 +125,9 @@ def _lines(
             aside = 0.6 * (number + 0.5) / len(styles) - 0.3
             x = np.array([names.index(shown(value)) + aside for value in rows[along]])
             style = style | {"linestyle": "none"}
-        axis.errorbar(x, rows["mean"], _margins(rows), label=method, elinewidth=0.8, **style)
+        axis.errorbar(
+            x, rows["mean"], _margins(rows, measure), label=method, elinewidth=0.8, **style
+        )
     axis.set(xlabel=axis_name(along), ylabel=MEASURES[measure])
     axis.grid(axis="y", linewidth=0.4, alpha=0.5)
     if measure == "removals" and (means["mean"] > 0).any():
@@ -150,8 +155,6 @@ def _number_axis(axis: Axes, along: str, values: np.ndarray) -> None:
             axis.set_xlim(-0.3 * positive[0], 1.4 * positive[-1])
         axis.xaxis.set_major_formatter("{x:g}")
         axis.xaxis.set_minor_locator(NullLocator())
-    else:
-        return
     if len(values) <= 7:
         axis.set_xticks(values)
 
@@ -160,7 +163,9 @@ def _dots(axis: Axes, means: pd.DataFrame, measure: str, styles: dict[str, dict[
     for place, method in enumerate(styles):
         row = means[means["method"] == method]
         colour = styles[method]["color"]
-        axis.errorbar(row["mean"], [-place] * len(row), xerr=_margins(row), fmt="o", color=colour)
+        axis.errorbar(
+            row["mean"], [-place] * len(row), xerr=_margins(row, measure), fmt="o", color=colour
+        )
     axis.set_yticks(-np.arange(len(styles)), list(styles))
     axis.set(xlabel=MEASURES[measure], ylim=(0.4 - len(styles), 0.6))
     axis.grid(axis="x", linewidth=0.4, alpha=0.5)
@@ -168,11 +173,13 @@ def _dots(axis: Axes, means: pd.DataFrame, measure: str, styles: dict[str, dict[
         axis.set_xscale("log")
         count_ticks(axis.xaxis, means["mean"])
     else:
-        axis.set_xlim(0, min(1.1 * max(means["mean"].max(), 0.1), 1))
+        axis.set_xlim(0, min(1.1 * np.nanmax([*means["mean"], *means["high"], 0.1]), 1))
 
 
-def _margins(means: pd.DataFrame) -> np.ndarray:
-    return (means["high"] - means["mean"]).fillna(0).to_numpy()
+def _margins(means: pd.DataFrame, measure: str) -> np.ndarray:
+    """The bars' lengths below and above, cut off where the measure's range ends."""
+    ends = means[["low", "high"]].clip(0, None if measure == "removals" else 1)
+    return np.nan_to_num(np.abs(ends.to_numpy().T - means["mean"].to_numpy()))
 
 
 def _legend(figure: Figure, columns: int) -> None:

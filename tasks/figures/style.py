@@ -1,7 +1,7 @@
 """One look for every figure, and one colour for each method."""
 
 import math
-import zlib
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +29,7 @@ _METHOD_COLOURS = {
     "true-geodesic": "#000000",
     "combined": "#009E73",
 }
-_OTHER_COLOURS = ["#117733", "#AA4499", "#661100", "#6699CC", "#CC6677"]
+_OTHER_COLOURS = ["#AA4499", "#117733", "#661100", "#6699CC", "#EE6677", "#B8A000"]
 
 _STYLE: Any = {
     # Users' labels are text, never TeX.
@@ -67,10 +67,10 @@ def panel_grid(count: int, most_columns: int = 3, **layout: Any) -> tuple[Figure
     return figure, panels[:count]
 
 
-def method_colour(method: str) -> str:
-    """The same colour for a method in every figure."""
-    other = _OTHER_COLOURS[zlib.crc32(method.encode()) % len(_OTHER_COLOURS)]
-    return _METHOD_COLOURS.get(method, other)
+def method_colour(method: str, among: Iterable[str] = ()) -> str:
+    """A shipped method has one colour in every figure. Others take theirs in the order `among`."""
+    others = [each for each in dict.fromkeys([*among, method]) if each not in _METHOD_COLOURS]
+    return _METHOD_COLOURS.get(method) or _OTHER_COLOURS[others.index(method) % len(_OTHER_COLOURS)]
 
 
 @styled()

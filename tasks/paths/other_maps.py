@@ -5,20 +5,22 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from tasks.errors import InputError
 from tasks.geometry.map_files import load_map
 from tasks.geometry.maps import HyperbolicMap
 from tasks.geometry.sides import AnyMap, map_for_graph, sides, with_sides
 from tasks.graph.graph import Graph
-from tasks.paths.user_method import reference
+from tasks.paths.user_method import as_numbers, call_seeded, check_points, reference
 from tasks.protocol.input_file import InputFile
 from tasks.randomness import stream
 
+_FULL_TURN = 2 * np.pi + 1e-3
 _COORDINATES = {name + end for name in ("r", "theta") for end in ("", "_out", "_in")}
 
 
-def without_coordinates(graph: Graph) -> Graph:
+def hide_coordinates(graph: Graph) -> Graph:
     """The graph as a method may see it. Coordinates tell of links that have been removed."""
     kept = {name: each for name, each in graph.attributes.items() if name not in _COORDINATES}
     return replace(graph, attributes=kept)
@@ -57,17 +59,24 @@ def read_map(file: InputFile) -> AnyMap:
     return load_map(file.local())
 
 
-def embed_with(function: Callable[..., Any], graph: Graph, seed: int) -> AnyMap:
-    """The map of a user's `function(graph, seed)`, which returns a map or `(r, theta)`."""
-    found = function(graph, seed % 2**32)
-    if isinstance(found, AnyMap):
-        return map_for_graph(found, graph)
-    if np.shape(found) != (2, graph.node_count):
+def run_own_embedder(function: Callable[..., Any], graph: Graph, seed: int) -> AnyMap:
+    """The map of a user's `function(graph)`, which returns `(r, theta)`, a map or its table."""
+    found, name = call_seeded(function, seed, graph), reference(function)
+    if isinstance(found, AnyMap | pd.DataFrame):
+        return map_for_graph(load_map(found), graph)
+    wanted = f"(r, theta), each with a value for all {graph.node_count:,} nodes (NaN if unplaced)"
+    points = as_numbers(found, function, wanted)
+    if points.shape != (2, graph.node_count):
+        raise InputError(f"{name} returned shape {points.shape}. Return {wanted}, or a map.")
+    check_points(points.T, function)
+    r, theta = points
+    if np.nanmin(r) < 0 or np.nanmax(np.abs(theta)) > _FULL_TURN:
         raise InputError(
-            f"{reference(function)} returned shape {np.shape(found)}. Return (r, theta), each "
-            f"with a value for all {graph.node_count:,} nodes (NaN if unplaced), or a map."
+            f"{name} returned radii from {np.nanmin(r):.3g} and angles up to "
+            f"{np.nanmax(np.abs(theta)):.3g}. Return r, which is never negative, and then theta "
+            "in radians, within one turn."
         )
-    return map_for_graph(_bare_map(graph, *found), graph)
+    return map_for_graph(_bare_map(graph, r, theta), graph)
 
 
 def _bare_map(graph: Graph, r: np.ndarray, theta: np.ndarray) -> HyperbolicMap:

@@ -7,13 +7,14 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import BeforeValidator, Field, SerializeAsAny, ValidationInfo
 
+from tasks.errors import InputError, suggestion
 from tasks.geometry.map_files import load_map
 from tasks.geometry.sides import AnyMap
 from tasks.graph.graph import Graph
-from tasks.options import choose, known_name, names_in
+from tasks.options import choose, names_in
 from tasks.paths import methods
 from tasks.paths.method import Evidence, Method, check_methods_for, pair_scores
-from tasks.paths.other_maps import true_map, without_coordinates
+from tasks.paths.other_maps import hide_coordinates, true_map
 from tasks.paths.user_method import UserMethod
 from tasks.protocol.stages import Stage, stage, substitute
 
@@ -22,12 +23,15 @@ def choose_method(given: Any, info: ValidationInfo | None = None) -> Method:
     """Validate a name, a function, `module:function`, or a block with one of these as `name`."""
     block = dict(given) if isinstance(given, Mapping) else {"name": given}
     name = block.pop("name", None)
-    if not (callable(name) or (isinstance(name, str) and ":" in name)):
-        if isinstance(name, str):
-            known_name(name, names_in(methods), "method")
-        return choose(methods, "name", given, info)
-    options = {"function": name, "label": block.pop("label", None), "arguments": block}
-    return UserMethod.from_block(options, info)
+    if callable(name) or (isinstance(name, str) and ":" in name):
+        options = {"function": name, "label": block.pop("label", None), "arguments": block}
+        return UserMethod.from_block(options, info)
+    if not isinstance(given, Method) and str(name).casefold() not in names_in(methods):
+        raise InputError(
+            f"unknown method {name or given!r}. {suggestion(name, names_in(methods))} Write your "
+            "own as module:function, with no space, and options as {name: METHOD, OPTION: VALUE}."
+        )
+    return choose(methods, "name", given, info)
 
 
 MethodOption = Annotated[
@@ -52,7 +56,7 @@ def fit_method(
     chosen = choose_method(method)
     check_methods_for([chosen], graph.directed)
     aligned = None if network_map is None else load_map(network_map, graph)
-    seen, truth = without_coordinates(graph), stage(true_map, graph=graph)
+    seen, truth = hide_coordinates(graph), stage(true_map, graph=graph)
     ranker = chosen.plan(Evidence(seen, missing, seed, graph.link_count, aligned, truth))
     return partial(pair_scores, **compute(ranker.arguments(seed)))
 

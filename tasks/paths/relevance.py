@@ -12,7 +12,7 @@ from tasks.graph.pairs import Pairs, listed_pairs
 from tasks.graph.reading.read import GraphLike, read_graph
 from tasks.options import Options, Probability
 from tasks.paths.relevance_kernel import LANES
-from tasks.paths.trials import Trials, thin
+from tasks.paths.trials import Trials, draw_trials
 from tasks.threads import thread_map
 
 log = logging.getLogger("geodesica")
@@ -56,7 +56,9 @@ def path_relevance(
     counts: list[pd.DataFrame] = []
     for first in range(0, trials, words * LANES):
         size = min(words * LANES, trials - first)
-        block = thin(graph, trials=size, removal=removal, seed=seed, first_word=first // LANES)
+        block = draw_trials(
+            graph, trials=size, removal=removal, seed=seed, first_word=first // LANES
+        )
         counts += thread_map(partial(count, block), batches)
         counts = [pd.concat(counts).groupby(["pair", "node"], as_index=False).sum()]
     found = counts[0].sort_values(["pair", "times", "node"], ascending=[True, False, True])

@@ -15,7 +15,7 @@ _COIN_BITS = 32
 
 @dataclass(frozen=True, eq=False)
 class Trials:
-    """`count` subgraphs of one graph. Make them with `thin`, once for any number of pairs."""
+    """`count` subgraphs of one graph. `draw_trials` makes them, once for any number of pairs."""
 
     count: int
     forward: Side
@@ -59,7 +59,7 @@ class Trials:
         return shares
 
 
-def thin(
+def draw_trials(
     graph: Graph, *, trials: int = 1024, removal: float = 0.5, seed: int = 0, first_word: int = 0
 ) -> Trials:
     """Copies of the graph that each lose every link with probability `removal`.

@@ -23,7 +23,7 @@ class TwoWay:
         return np.sqrt(self.forward.degrees * self.backward.degrees)
 
 
-def two_way(graph: Graph) -> TwoWay:
+def index_links(graph: Graph) -> TwoWay:
     bare = replace(graph, weights=None, attributes={})
     return TwoWay(bare, bare.reversed())
 

@@ -1,17 +1,25 @@
 """A user's own ranking method or embedder, named as `module:function`."""
 
 import inspect
+import random
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import BeforeValidator, PlainSerializer, ValidationInfo
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    PlainSerializer,
+    ValidationInfo,
+    model_validator,
+)
 
 from tasks.errors import InputError
-from tasks.graph.graph import Graph
+from tasks.graph.graph import Graph, find_labels
 from tasks.paths.method import Evidence, Method, Ranker
+from tasks.paths.two_way import index_links
 from tasks.protocol.user_function import import_function
 
 
@@ -31,6 +39,62 @@ def reference(function: Callable[..., Any]) -> str:
 UserFunction = Annotated[Callable[..., Any], BeforeValidator(_imported), PlainSerializer(reference)]
 
 
+def check_call(function: Callable[..., Any], /, *positional: str, **options: Any) -> None:
+    """Refuse, before any work, a function that cannot take these arguments."""
+    try:
+        inspect.signature(function).bind(*positional, **_seed_for(function, 0) | options)
+    except TypeError as error:
+        call = ", ".join([*positional, *(f"{name}=..." for name in options)])
+        raise InputError(
+            f"{reference(function)} cannot be called with ({call}): {error}."
+        ) from None
+
+
+def _takes_a_graph(function: Callable[..., Any]) -> Callable[..., Any]:
+    check_call(function, "graph")
+    return function
+
+
+Embedder = Annotated[UserFunction, AfterValidator(_takes_a_graph)]
+
+
+def call_seeded(function: Callable[..., Any], seed: int, /, *given: Any, **options: Any) -> Any:
+    """Call a user's function so that it repeats, even if it draws from the global generators."""
+    # 32 bits, which every library accepts.
+    seed %= 2**32
+    states = random.getstate(), np.random.get_state()  # noqa: NPY002
+    random.seed(seed)
+    np.random.seed(seed)  # noqa: NPY002
+    try:
+        found = function(*given, **_seed_for(function, seed) | options)
+    finally:
+        random.setstate(states[0])
+        np.random.set_state(states[1])  # noqa: NPY002
+    if found is None:
+        raise InputError(f"{reference(function)} returned nothing. Does it lack a 'return'?")
+    return found
+
+
+def as_numbers(found: Any, function: Callable[..., Any], wanted: str) -> np.ndarray:
+    try:
+        return np.asarray(found, float)
+    except (TypeError, ValueError):
+        name = reference(function)
+        raise InputError(f"{name} did not return an array of numbers. Return {wanted}.") from None
+
+
+def check_points(points: np.ndarray, function: Callable[..., Any]) -> None:
+    """Refuse an embedder's rows of coordinates if they would only score 0."""
+    if np.isinf(points).any():
+        raise InputError(f"{reference(function)} returned infinity. Give an unplaced node NaN.")
+    if np.isnan(points).any(axis=1).all():
+        raise InputError(f"{reference(function)} placed no node: each has NaN as a coordinate.")
+
+
+def _seed_for(function: Callable[..., Any], seed: int) -> dict[str, int]:
+    return {"seed": seed} if "seed" in inspect.signature(function).parameters else {}
+
+
 class UserMethod(Method):
     function: UserFunction
     """`function(graph, source, target, **arguments)`, on the observed graph and node positions.
@@ -40,6 +104,11 @@ class UserMethod(Method):
     """
     arguments: dict[str, Any]
 
+    @model_validator(mode="after")
+    def _callable(self) -> Self:
+        check_call(self.function, "graph", "source", "target", **self.arguments)
+        return self
+
     def plan(self, evidence: Evidence) -> Ranker:
         return Ranker(
             evidence.graph, score, {"function": self.function, "arguments": self.arguments}
@@ -47,7 +116,7 @@ class UserMethod(Method):
 
     def __str__(self) -> str:
         given = (f"{key}={value}" for key, value in self.arguments.items())
-        return self.label or " ".join([reference(self.function), *given])
+        return self.label or " ".join([reference(self.function).removeprefix("__main__:"), *given])
 
 
 def score(
@@ -58,17 +127,27 @@ def score(
     function: Callable[..., Any],
     arguments: Mapping[str, Any],
 ) -> np.ndarray:
-    if "seed" in inspect.signature(function).parameters:
-        # 32 bits, which every library accepts.
-        arguments = {"seed": seed % 2**32, **arguments}
-    found = function(graph, source, target, **arguments)
+    found, name = (
+        call_seeded(function, seed, graph, source, target, **arguments),
+        reference(function),
+    )
+    wanted = f"one score for each of the {graph.node_count:,} nodes, or a dict of scores by label"
     if isinstance(found, Mapping | pd.Series):
-        by_label = pd.Series(found, dtype=float)
-        found = np.full(graph.node_count, np.nan)
-        found[graph.positions(by_label.index)] = by_label
-    if np.shape(found) != (graph.node_count,):
+        labels = list(found.keys())
+        nodes, scores = find_labels(labels, graph.labels), np.full(graph.node_count, np.nan)
+        if (nodes < 0).any():
+            raise InputError(
+                f"{name} gave a score to {labels[nodes.argmin()]!r}, which is no node's label. "
+                "Key scores by graph.labels[position], or return an array in node order."
+            )
+        scores[nodes] = as_numbers([value for _, value in found.items()], function, wanted)
+        return scores
+    scores = as_numbers(found, function, wanted)
+    if scores.shape != (graph.node_count,):
+        raise InputError(f"{name} returned shape {scores.shape}. Return {wanted}.")
+    if np.isnan(scores).all() and np.isfinite(index_links(graph).hops_via(source, target)[source]):
         raise InputError(
-            f"{reference(function)} returned shape {np.shape(found)}. Return one score for each "
-            f"of the {graph.node_count:,} nodes, or a dict of scores by label."
+            f"{name} returned only NaN for {graph.labels[source]!r} and {graph.labels[target]!r}, "
+            "which a path joins. If it is meant to have no answer there, return {}."
         )
-    return np.asarray(found, float)
+    return scores

@@ -15,7 +15,7 @@ from tasks.paths.evaluation.one_pair import (
 )
 from tasks.paths.evaluation.summaries import MOST_CASES_DRAWN, each_replicate
 from tasks.paths.ranking import Methods
-from tasks.paths.two_way import two_way
+from tasks.paths.two_way import index_links
 from tasks.protocol.stages import for_each, stage
 from tasks.protocol.study import Output, Picture, Results, Study, Summary
 
@@ -31,7 +31,7 @@ class CollateralDamage(OnePair, Comparison):
 
 def outputs(case: CollateralDamage) -> Iterator[Output]:
     evidence, pair = case.evidence(), case.pair_stage()
-    full = stage(two_way, graph=case.full_stage())
+    full = stage(index_links, graph=case.full_stage())
     removed = np.unique(np.linspace(0, case.most_removed, 11).round().astype(int)).tolist()
     for method in case.methods:
         ranker, columns = method.plan(evidence), {"method": str(method)}

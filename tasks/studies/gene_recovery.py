@@ -96,7 +96,7 @@ def _bars(summaries: dict[str, pd.DataFrame]) -> Figure:
     highest = max(pd.concat(summaries.values())[["recall", "high"]].max().max(), 0.01)
     for axes, (title, rows) in zip(panels, summaries.items(), strict=True):
         margin = np.nan_to_num(100 * (rows["high"] - rows["recall"]))
-        colours = rows["method"].map(method_colour)
+        colours = [method_colour(each, sorted(rows["method"])) for each in rows["method"]]
         bars = axes.barh(rows["method"], 100 * rows["recall"], xerr=margin, color=colours)
         axes.bar_label(bars, fmt="%.1f", padding=3)
         axes.invert_yaxis()

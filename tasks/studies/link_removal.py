@@ -3,7 +3,13 @@
 from collections.abc import Iterator
 
 from tasks.paths.evaluation.link_removal import LinkRemoval, outputs
-from tasks.paths.evaluation.summaries import MEASURES, Layout, accuracy_summaries, interval_note
+from tasks.paths.evaluation.summaries import (
+    MEASURES,
+    Layout,
+    accuracy_summaries,
+    interval_note,
+    with_zipped_axis,
+)
 from tasks.protocol.study import Picture, Results, Study, Summary
 
 _CAPTIONS = {
@@ -23,14 +29,17 @@ def present(results: Results) -> Iterator[Summary | Picture]:
     if varied and len(table[layout.keys].drop_duplicates()) == 1:
         caption = f"Precision as the methods' own options vary. {bars}"
         yield Picture("options", caption, variants_figure(table, varied))
+    table, layout = with_zipped_axis(table, layout)
+    # Linked pairs have no number of removals.
+    captions = {key: text for key, text in _CAPTIONS.items() if table[key].notna().any()}
     if layout.panels:
         if len(table[layout.panels].drop_duplicates()) > MOST_PANELS:
             bars += f" Only the first {MOST_PANELS} cases are drawn; the tables have all."
-        for measure, caption in _CAPTIONS.items():
+        for measure, caption in captions.items():
             yield Picture(measure, f"{caption}. {bars}", accuracy_figure(table, layout, [measure]))
     else:
-        parts = " ".join(f"{MEASURES[key]}: {text.lower()}." for key, text in _CAPTIONS.items())
-        yield Picture("accuracy", f"{parts} {bars}", accuracy_figure(table, layout, list(MEASURES)))
+        parts = " ".join(f"{MEASURES[key]}: {text.lower()}." for key, text in captions.items())
+        yield Picture("accuracy", f"{parts} {bars}", accuracy_figure(table, layout, list(captions)))
 
 
 STUDY = Study(

@@ -52,7 +52,7 @@ def _alignment(nodes: pd.DataFrame) -> dict[str, object]:
     return {
         "pair": " - ".join(map(str, nodes.loc[nodes["role"] == "end", "node"])),
         "shortest path nodes": len(shortest),
-        "all among the nearest": shortest.index.max() + 1 if on_map else None,
+        "worst rank of these": shortest.index.max() + 1 if on_map else None,
         "nearly shortest": int((ranked["role"] == "near").sum()),
         "rank correlation": used[["distance", "relevance"]].corr("spearman").iloc[0, 1],
     }

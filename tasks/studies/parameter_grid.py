@@ -59,7 +59,7 @@ def present(results: Results) -> Iterator[Summary | Picture]:
             landmarks = inferred.set_axis(["network", x, y], axis=1)
     for values, rows in table.groupby(rest, sort=False, dropna=False) if rest else [((), table)]:
         case = [f"{key} {shown(value)}" for key, value in zip(rest, values, strict=True)]
-        for measure in ("precision", "removals"):
+        for measure in rows[["precision", "removals"]].dropna(axis=1, how="all"):
             caption = (
                 f"{', '.join([MEASURES[measure], *case])}: the mean over each cell's pairs. "
                 "Lines follow the difference between two methods, smoothed over adjacent cells."

@@ -8,7 +8,7 @@ import numpy as np
 from tasks.graph.damage import remove_links
 from tasks.paths.answers.finder import fit_paths
 from tasks.paths.ranking import fit_method
-from tasks.paths.trials import thin
+from tasks.paths.trials import draw_trials
 from tasks.paths.truth import connected_core
 from tasks.threads import limit_threads
 from tests.benchmarks.relevance import arguments
@@ -24,7 +24,7 @@ def main():
     fit_method("completion", remove_links(full, 0.97), missing=0.5)(*pairs[0])  # loads the kernels
     finder, seconds = timed(fit_paths, observed, missing=given.missing)
     print(f"{full}, {given.missing:.0%} missing: fitted in {seconds:.1f} s")
-    whole, seen = thin(full), thin(observed)
+    whole, seen = draw_trials(full), draw_trials(observed)
     works = {
         "relevance, full graph": lambda: [whole.relevance(*pair)[0] for pair in pairs],
         "relevance, observed graph": lambda: [seen.relevance(*pair)[0] for pair in pairs],

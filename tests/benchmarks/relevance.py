@@ -10,7 +10,7 @@ import numpy as np
 from tasks.graph.damage import remove_links
 from tasks.graph.reading.read import read_graph
 from tasks.paths.relevance import path_relevance
-from tasks.paths.trials import thin
+from tasks.paths.trials import draw_trials
 from tasks.threads import limit_threads
 from tests.benchmarks.timing import timed
 
@@ -41,7 +41,7 @@ def main():
             network.distances(source, mode="out")
             network.distances(target, mode="in")
 
-    trials = thin(graph, trials=TRIALS, removal=given.removal)
+    trials = draw_trials(graph, trials=TRIALS, removal=given.removal)
     trials.relevance(sources[0], targets[0])
     pairs = list(zip(graph.labels[sources], graph.labels[targets], strict=True))
     peer = timed(two_searches)[1] / min(PEER_PAIRS, given.pairs)

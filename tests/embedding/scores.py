@@ -5,7 +5,7 @@ import numpy as np
 from tasks.geometry.hyperbolic import geodesic_distance
 from tasks.geometry.sampling import has_links, sample_links
 from tasks.geometry.sides import with_model
-from tasks.paths.trials import thin
+from tasks.paths.trials import draw_trials
 from tasks.paths.truth import draw_pair
 from tasks.statistics import average_precision, precision_at
 
@@ -14,7 +14,7 @@ RANKED_PAIRS = 1_000_000
 
 def true_paths(full, seen, pairs, seed):
     """Random pairs of the seen graph's largest component, each with its true path nodes."""
-    trials, core = thin(full, seed=seed), seen.largest_component()
+    trials, core = draw_trials(full, seed=seed), seen.largest_component()
     return [draw_pair(item, trials, core, 0.05, seed) for item in range(pairs)]
 
 

@@ -1,5 +1,6 @@
 """The contract that every file in `tasks/paths/methods` keeps, and what each method means."""
 
+import random
 from dataclasses import replace
 
 import numpy as np
@@ -16,7 +17,7 @@ from tasks.options import names_in
 from tasks.paths import methods
 from tasks.paths.nearness import near_line
 from tasks.paths.ranking import choose_method, fit_method
-from tasks.paths.trials import thin
+from tasks.paths.trials import draw_trials
 from tasks.paths.truth import connected_core
 from tasks.statistics import auc
 from tests.paths.oracles import random_graph
@@ -66,7 +67,7 @@ def test_contract(method, full):
             fit_method(method, observed)
         return
     scores, again = (fit_method(method, observed, missing=0.3, seed=4) for _ in range(2))
-    core, trials, quality = connected_core(observed), thin(full), []
+    core, trials, quality = connected_core(observed), draw_trials(full), []
     pairs = np.random.default_rng(0).choice(core, (20, 2), replace=False)
     backwards = [again(*pair) for pair in pairs[::-1]][::-1]
     for pair, repeated in zip(pairs, backwards, strict=True):
@@ -157,3 +158,37 @@ def test_names_show_the_options_given():
     assert str(choose_method({"name": "degree", "label": "hubs"})) == "hubs"
     with pytest.raises(InputError, match="Did you mean 'geodesic'"):
         choose_method("geodesik")
+
+
+LINE = Graph.from_links(pd.Index(list("abcd")), [0, 1, 2], [1, 2, 3])
+ONES, NOWHERE = np.ones(4), np.full(4, np.nan)
+
+
+@pytest.mark.parametrize(
+    ("method", "words"),
+    [
+        ("mine.hubs", "module:function"),
+        ({"mine": "hubs"}, "module:function"),
+        ({"name": by_degree, "powr": 2}, "powr"),
+        (lambda graph: ONES, r"cannot be called with \(graph, source, target\)"),
+        (lambda *_: None, "'return'"),
+        (lambda *_: NOWHERE, "only NaN"),
+        (lambda *_: {0: 1.0}, "no node's label"),
+        (lambda *_: list("abcd"), "numbers"),
+        ({"name": "geodesic", "embedder": by_degree}, r"cannot be called with \(graph\)"),
+        ({"name": "geodesic", "embedder": lambda _: (NOWHERE, ONES)}, "placed no node"),
+        ({"name": "geodesic", "embedder": lambda _: (np.inf * ONES, ONES)}, "infinity"),
+        ({"name": "geodesic", "embedder": lambda _: (ONES, 90 * ONES)}, "radians"),
+        ({"name": "euclidean", "embedder": lambda _: NOWHERE[:, None]}, "placed no node"),
+    ],
+)
+def test_a_slip_in_a_users_function_is_named_and_never_scored(method, words):
+    with pytest.raises(InputError, match=words):
+        fit_method(method, LINE)(0, 3)
+
+
+def test_the_global_generators_repeat_in_a_users_function_and_are_put_back():
+    scores = fit_method(lambda *_: np.random.rand(4) + random.random(), LINE)  # noqa: NPY002
+    before = random.getstate(), np.random.get_state()[1].tolist()  # noqa: NPY002
+    assert scores(0, 3)[1] == scores(0, 3)[1] != scores(0, 2)[1]
+    assert before == (random.getstate(), np.random.get_state()[1].tolist())  # noqa: NPY002

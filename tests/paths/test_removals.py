@@ -3,7 +3,7 @@ import pytest
 
 from tasks.graph.graph import Graph
 from tasks.paths.evaluation.removals import removals_to_disconnect
-from tasks.paths.two_way import two_way
+from tasks.paths.two_way import index_links
 from tests.paths.oracles import random_graph
 
 
@@ -25,12 +25,14 @@ def test_equals_removing_one_node_at_a_time(directed):
         scores = np.random.default_rng(seed).choice([0, 1, 2, 3, np.nan], 25)
         order = np.lexsort((np.random.default_rng(0).random(25), -scores))
         expected.append(remove_one_by_one(graph, order[order > 1], 0, 1))
-        found.append(removals_to_disconnect(two_way(graph), scores, 0, 1, np.random.default_rng(0)))
+        found.append(
+            removals_to_disconnect(index_links(graph), scores, 0, 1, np.random.default_rng(0))
+        )
     np.testing.assert_array_equal(found, expected)
     assert 0 in found and np.isnan(found).any() and np.nanmax(found) > 15
 
 
 def test_node_order_does_not_break_ties():
-    graph, rng = two_way(Graph.from_links(11, [0, 1], [2, 2])), np.random.default_rng(0)
+    graph, rng = index_links(Graph.from_links(11, [0, 1], [2, 2])), np.random.default_rng(0)
     counts = [removals_to_disconnect(graph, np.full(11, np.nan), 0, 1, rng) for _ in range(600)]
     assert np.mean(counts) == pytest.approx(5, abs=0.4)

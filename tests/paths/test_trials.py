@@ -6,7 +6,7 @@ import pytest
 from tasks.graph.bundled import BUNDLED
 from tasks.graph.graph import Graph
 from tasks.graph.reading.read import read_graph
-from tasks.paths.trials import Trials, coin_flips, thin
+from tasks.paths.trials import Trials, coin_flips, draw_trials
 from tests.paths.oracles import inside_shortest_paths, random_graph, trial_graph
 
 
@@ -66,27 +66,27 @@ def test_agrees_with_exhaustive_enumeration(removal, directed):
     for kept in map(np.array, product([False, True], repeat=9)):
         chance = np.prod(np.where(kept, 1 - removal, removal))
         exact += chance * inside_shortest_paths(graph.keep_links(kept).to_igraph(), 0, 5)
-    found = thin(graph, trials=40_000, removal=removal).relevance(0, 5)
+    found = draw_trials(graph, trials=40_000, removal=removal).relevance(0, 5)
     assert np.all(np.abs(found - exact) <= 4 * np.sqrt(exact * (1 - exact) / 40_000))
 
 
 def test_a_long_path_counts_only_when_every_link_survives():
     path = Graph.from_links(3000, range(2999), range(1, 3000))
-    assert thin(path, trials=3, removal=0).relevance(0, 2999).tolist() == [0, *[1] * 2998, 0]
-    shares = thin(path, trials=2048, removal=0.0002).relevance(2999, 0)[1:-1]
+    assert draw_trials(path, trials=3, removal=0).relevance(0, 2999).tolist() == [0, *[1] * 2998, 0]
+    shares = draw_trials(path, trials=2048, removal=0.0002).relevance(2999, 0)[1:-1]
     assert np.ptp(shares) == 0
     assert shares[0] == pytest.approx(0.9998**2999, abs=0.045)
 
 
 def test_only_the_centre_of_a_star_is_relevant():
-    star = thin(Graph.from_links(2000, [0] * 1999, range(1, 2000)), trials=4096)
+    star = draw_trials(Graph.from_links(2000, [0] * 1999, range(1, 2000)), trials=4096)
     shares = star.relevance(5, 1999)
     assert shares[0] == pytest.approx(0.25, abs=0.03)
     assert not shares[1:].any() and not star.relevance(0, 5).any()
 
 
 def test_linked_disconnected_and_equal_ends():
-    trials = thin(Graph.from_links(6, [0, 0, 1, 3], [1, 2, 2, 4]), trials=8192)
+    trials = draw_trials(Graph.from_links(6, [0, 0, 1, 3], [1, 2, 2, 4]), trials=8192)
     assert trials.relevance(0, 1)[2] == pytest.approx(1 / 8, abs=0.015)
     for pair in [(0, 3), (5, 0), (3, 4), (1, 1)]:
         assert not trials.relevance(*pair).any()

@@ -9,8 +9,9 @@ from tasks.geometry.map_files import save_map
 from tasks.graph.damage import remove_links
 from tasks.graph.generators.hyperbolic import RandomHyperbolic
 from tasks.paths.evaluation import link_removal, scoring
+from tasks.paths.evaluation.summaries import Layout, with_zipped_axis
 from tasks.paths.ranking import compute
-from tasks.paths.trials import thin
+from tasks.paths.trials import draw_trials
 from tasks.paths.truth import draw_pair
 
 GRAPH, TRUE_MAP = RandomHyperbolic(nodes=300, mean_degree=8, temperature=0.3).graph_and_map(0)
@@ -106,10 +107,10 @@ def test_a_rewired_graph_is_the_one_that_is_true_and_damaged():
 
 def test_pairs_without_path_nodes_are_redrawn_and_counted():
     sparse = remove_links(GRAPH, 0.5)
-    trials, core = thin(sparse), sparse.largest_component()
+    trials, core = draw_trials(sparse), sparse.largest_component()
     assert sum(draw_pair(item, trials, core, 0.2, 0)["redrawn"] for item in range(20)) > 0
     with pytest.raises(InputError, match="Lower 'threshold'"):
-        draw_pair(0, thin(sparse, trials=1, removal=1), core, 0.05, 0)
+        draw_pair(0, draw_trials(sparse, trials=1, removal=1), core, 0.05, 0)
 
 
 def test_a_new_method_computes_only_itself(tmp_path):
@@ -158,6 +159,7 @@ def test_own_method_and_embedder_and_another_tools_map(tmp_path, monkeypatch):
         ({"methods": ["degree", "degree"]}, "listed twice"),
         ({"methods": [{"name": "node2vec", "dimension": 8}]}, "'dimensions'"),
         ({"methods": []}, "methods"),
+        ({"graph": "as-22july06", "methods": ["true-geodesic"]}, "true coordinates"),
         ({"missing": 50}, "missing"),
         ({"observed": "as-22july06"}, "add 'missing'"),
         ({"graph": {"path": "as-22july06", "directed": True}, "methods": ["commute"]}, "direction"),
@@ -171,3 +173,14 @@ def test_mistakes_are_refused_before_anything_runs(tmp_path, options, message):
     with pytest.raises(InputError, match=message):
         run(tmp_path / "out", **{"graph": SMALL} | options)
     assert not (tmp_path / "out").exists()
+
+
+def test_a_graph_with_one_link_left_is_still_reported(tmp_path):
+    table = run(tmp_path, graph=SMALL, missing=0.999, methods=["degree"], pairs=3)
+    assert table["removals"].isna().all() and (tmp_path / "figures" / "x-accuracy.png").exists()
+
+
+def test_zipped_options_share_an_axis():
+    table = pd.DataFrame({"missing": [0.1, 0.7] * 2, "t": [2, 6] * 2, "spurious": [0, 0, 1, 1]})
+    joined, layout = with_zipped_axis(table, Layout("missing", ["t", "spurious"]))
+    assert layout.panels == ["spurious"] and joined[layout.along][1] == "0.7 / 6"

@@ -9,8 +9,8 @@ from tasks.paths.evaluation.one_pair import (
     closeness_after_removals,
     pair_after_removals,
 )
-from tasks.paths.trials import thin
-from tasks.paths.two_way import two_way
+from tasks.paths.trials import draw_trials
+from tasks.paths.two_way import index_links
 from tests.paths.oracles import random_graph
 
 # Two routes from 0 to 1, through 2 and through 3 and 4, and an island.
@@ -18,14 +18,14 @@ ROUTES = Graph.from_links(7, [0, 2, 0, 3, 4, 5], [2, 1, 3, 4, 1, 6])
 
 
 def test_the_pair_takes_detours_until_it_is_cut():
-    rows = pair_after_removals(two_way(ROUTES), np.array([5, 2, 4, 3, 6]), 4, [0, 1])
+    rows = pair_after_removals(index_links(ROUTES), np.array([5, 2, 4, 3, 6]), 4, [0, 1])
     np.testing.assert_array_equal(rows["hops"], [2, 2, 3, np.nan, np.nan])
 
 
 @pytest.mark.parametrize("item", range(8))
 def test_mean_inverse_distance_matches_igraph(item):
     graph, order = random_graph(30, 70, 0), np.arange(30)
-    rows = closeness_after_removals(item, two_way(graph), order, [0, 12], seed=0)
+    rows = closeness_after_removals(item, index_links(graph), order, [0, 12], seed=0)
     for removed, found in zip(rows["removed"], rows["inverse_distance"], strict=True):
         left = graph.keep_links(graph.links()[0] >= removed).to_igraph()
         assert found == pytest.approx(left.harmonic_centrality(int(rows["source"])))
@@ -36,7 +36,7 @@ def test_mean_inverse_distance_matches_igraph(item):
 )
 def test_impossible_ends_are_explained(ends, message):
     with pytest.raises(InputError, match=message):
-        choose_pair(ROUTES, ends, thin(ROUTES), 0.05, 0)
+        choose_pair(ROUTES, ends, draw_trials(ROUTES), 0.05, 0)
 
 
 def test_a_close_up_gives_each_node_its_role(tmp_path):

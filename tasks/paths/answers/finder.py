@@ -21,12 +21,13 @@ from tasks.paths.answers.calibration import Calibration, best_nodes, calibrate
 from tasks.paths.answers.questions import Question, questions
 from tasks.paths.method import Evidence, Method
 from tasks.paths.methods.geodesic import Geodesic
-from tasks.paths.other_maps import without_coordinates
+from tasks.paths.other_maps import hide_coordinates
 from tasks.paths.ranking import choose_method, compute, fit_method
 from tasks.paths.relevance import read_for_hops
 from tasks.paths.two_way import hops_from
+from tasks.paths.user_method import UserMethod
 from tasks.randomness import stream
-from tasks.threads import thread_map
+from tasks.threads import limit_threads, thread_map
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -86,13 +87,15 @@ class PathFinder:
         """The best nodes of each distinct pair, and the reason for each pair that has none."""
         top = _Settings(top=top).top
         asked = questions(self.graph, self.components, pairs)
-        found = thread_map(lambda each: each.obstacle or self._ranking(each, top), asked)
+        # A user's function may not be safe in threads, and seeding the global generators is not.
+        with limit_threads(1 if isinstance(self.method, UserMethod) else None):
+            found = thread_map(lambda each: each.obstacle or self._ranking(each, top), asked)
         return Answers(*_tables(self.graph.labels, list(zip(asked, found, strict=True))), self)
 
     @cached_property
     def map(self) -> AnyMap:
         """The map that a geodesic method ranks by, or the one given, or else a fresh one."""
-        seen = without_coordinates(self.graph)
+        seen = hide_coordinates(self.graph)
         evidence = Evidence(seen, self.missing, self.seed, 0, self.given_map)
         mapper = self.method if isinstance(self.method, Geodesic) else Geodesic()
         return compute(mapper.map_stages(evidence)[0])

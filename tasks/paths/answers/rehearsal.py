@@ -7,7 +7,7 @@ import numpy as np
 from tasks.graph.damage import remove_links
 from tasks.graph.graph import Graph
 from tasks.paths.completion.ensemble import THRESHOLD
-from tasks.paths.trials import thin
+from tasks.paths.trials import draw_trials
 from tasks.paths.truth import connected_core
 from tasks.randomness import derive_seed, stream
 
@@ -27,6 +27,6 @@ def rehearse(graph: Graph, hidden: float, pairs: int, seed: int) -> Rehearsal:
     core, rng = connected_core(thinned), stream(seed, "rehearsed pairs")
     count = pairs if len(core) > 1 else 0
     ends = np.array([rng.choice(core, 2, replace=False) for _ in range(count)], int).reshape(-1, 2)
-    trials = thin(graph, seed=derive_seed(seed, "rehearsed trials"))
+    trials = draw_trials(graph, seed=derive_seed(seed, "rehearsed trials"))
     true_nodes = [np.flatnonzero(trials.relevance(*pair) > THRESHOLD) for pair in ends]
     return Rehearsal(thinned, ends, true_nodes)

@@ -41,7 +41,7 @@ def check_methods(
     The graph as given supplies the truth, for a number of random `pairs`. Each of `methods` is
     written as for `fit_paths`. There is a row for each `method`, best first: its mean
     `precision` (0 to 1) with the 95% interval `low` to `high`, how far it is `behind` the best
-    one, the 95% `margin` of that gap, and the number of `pairs` that had a true path node.
+    one, the 95% `margin` of that gap, and the number of distinct `pairs` that had a true path node.
     """
     given = _Settings.from_block(
         {"methods": methods, "hide": hide, "pairs": pairs, "seed": seed}, None
@@ -55,13 +55,13 @@ def check_methods(
             "the tool that made it through 'embedder'."
         )
     rehearsal = rehearse(graph, hide, pairs, seed)
-    cases = [
-        case for case in zip(rehearsal.pairs, rehearsal.true_nodes, strict=True) if len(case[1])
-    ]
+    drawn = zip(rehearsal.pairs, rehearsal.true_nodes, strict=True)
+    cases = list({frozenset(pair): (pair, true) for pair, true in drawn if len(true)}.values())
     if len(cases) < _FEWEST_PAIRS:
         raise InputError(
             f"With {hide:.0%} of the links hidden, only {len(cases)} of {pairs:,} random pairs "
-            "have a path node: the network is too small or too sparse to check. Hide fewer links."
+            "are distinct and have a path node: the network is too small or too sparse to check. "
+            "Hide fewer links."
         )
     precisions = {}
     for method in chosen:

@@ -12,8 +12,8 @@ from tasks.paths.completion.detours import Atlas
 from tasks.paths.completion.guesses import guesser
 from tasks.paths.completion.support_kernel import sum_votes
 from tasks.paths.relevance_kernel import LANES, Side
-from tasks.paths.trials import thin
-from tasks.paths.two_way import two_way
+from tasks.paths.trials import draw_trials
+from tasks.paths.two_way import index_links
 from tasks.randomness import derive_seed
 from tasks.threads import thread_map
 
@@ -47,7 +47,7 @@ def fit_ensemble(
     closure: bool = True,
 ) -> Ensemble:
     """Complete the graph `networks` times. Without `geometry`, degrees stand in for the maps."""
-    both = two_way(graph)
+    both = index_links(graph)
     mapped = geometry and graph.link_count
     maps = _maps(both.forward, missing, seed, given, networks) if mapped else []
     guess = guesser(both, missing, maps, closure, seed)
@@ -56,7 +56,9 @@ def fit_ensemble(
         links = [graph.links(), *guess(number)]
         tails, heads = (np.concatenate(column) for column in zip(*links, strict=True))
         whole = Graph.from_links(graph.labels, tails, heads, directed=graph.directed)
-        trials = thin(whole, trials=LANES, seed=derive_seed(seed, "completed trials", number))
+        trials = draw_trials(
+            whole, trials=LANES, seed=derive_seed(seed, "completed trials", number)
+        )
         return trials.forward, trials.backward
 
     forward, backward = zip(*thread_map(complete, range(networks)), strict=True)

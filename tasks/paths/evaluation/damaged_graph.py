@@ -7,15 +7,16 @@ from pydantic import Field, NonNegativeFloat, model_validator
 from tasks.errors import InputError
 from tasks.graph.damage import add_spurious_links, on_nodes_of, remove_links
 from tasks.graph.generators.directed_hyperbolic import RandomDirected
+from tasks.graph.generators.hyperbolic import RandomHyperbolic
 from tasks.graph.traceroute import traceroute_sample
 from tasks.graph.transforms.rewire import Rewire
 from tasks.options import Rate, key_error
 from tasks.paths.evaluation.exposure import remove_by_degree, remove_by_length
 from tasks.paths.mapping import map_stage
 from tasks.paths.method import Evidence, check_methods_for
-from tasks.paths.other_maps import true_map, without_coordinates
+from tasks.paths.other_maps import hide_coordinates, true_map
 from tasks.paths.ranking import Methods
-from tasks.paths.trials import thin
+from tasks.paths.trials import draw_trials
 from tasks.protocol.graph_source import GraphOption, graph_stage, transform_graph
 from tasks.protocol.stages import Stage, stage
 from tasks.protocol.study import StudyOptions
@@ -62,7 +63,7 @@ class DamagedGraph(StudyOptions):
     def trials_stage(self) -> Stage:
         links = self.graph.rough_links()
         options = {"trials": self.trials, "removal": self.removal, "seed": self.seed_for("trials")}
-        return stage(thin, graph=self.full_stage(), **options).costing(
+        return stage(draw_trials, graph=self.full_stage(), **options).costing(
             seconds=links * self.trials * 1e-9, memory=links * self.trials
         )
 
@@ -71,7 +72,7 @@ class DamagedGraph(StudyOptions):
         if self.spurious:
             false = {"share": self.spurious, "seed": self.seed_for("damage")}
             seen = stage(add_spurious_links, observed=seen, full=self.full_stage(), **false)
-        return stage(without_coordinates, graph=seen)
+        return stage(hide_coordinates, graph=seen)
 
     def evidence(self) -> Evidence:
         links, seed = self.graph.rough_links() * (1 - self.missing), self.seed_for("methods")
@@ -110,6 +111,13 @@ class Comparison(DamagedGraph):
             check_methods_for(self.methods, directed)
         except InputError as error:
             raise key_error("methods", str(error)) from None
+        planted = isinstance(self.graph, RandomHyperbolic | RandomDirected)
+        if not planted and any(method.kind == "true-geodesic" for method in self.methods):
+            raise key_error(
+                "methods",
+                "true-geodesic needs true coordinates, which only a generated graph has, such as "
+                "{generator: hyperbolic, nodes: 5000}. Leave it out.",
+            )
         damaged_here = self.spurious or self.rewire or (self.missing and self.observed is None)
         if damaged_here and any(method.has_ready_map for method in self.methods):
             raise key_error(

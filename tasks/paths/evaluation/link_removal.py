@@ -10,7 +10,7 @@ from tasks.paths.evaluation.damaged_graph import Comparison
 from tasks.paths.evaluation.scoring import measure_pair
 from tasks.paths.method import Method
 from tasks.paths.truth import connected_core, draw_pair, true_angles
-from tasks.paths.two_way import two_way
+from tasks.paths.two_way import index_links
 from tasks.protocol.stages import Stage, for_each, stage
 from tasks.protocol.study import Output
 
@@ -52,7 +52,7 @@ def outputs(case: LinkRemoval) -> Iterator[Output]:
     evidence = case.evidence()
     judge = {
         "truth": case.truth_stage(),
-        "full": stage(two_way, graph=case.full_stage()),
+        "full": stage(index_links, graph=case.full_stage()),
         "core": stage(connected_core, graph=evidence.graph),
     }
     for method in case.methods:

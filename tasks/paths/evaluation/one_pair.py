@@ -14,7 +14,7 @@ from tasks.paths.method import pair_scores
 from tasks.paths.nearness import near_geodesic
 from tasks.paths.trials import Trials
 from tasks.paths.truth import connected_core, draw_pair
-from tasks.paths.two_way import TwoWay, two_way
+from tasks.paths.two_way import TwoWay, index_links
 from tasks.protocol.stages import Rows, Stage, stage
 from tasks.randomness import stream
 
@@ -61,7 +61,7 @@ def describe_nodes(
     """Each node's place, distance to the pair's geodesic, relevance and role."""
     if full.directed:
         raise InputError("A close-up draws one disk, so read the graph as undirected.")
-    hops, relevance = two_way(full).hops_via(*pair), trials.relevance(*pair)
+    hops, relevance = index_links(full).hops_via(*pair), trials.relevance(*pair)
     role = np.select([hops == hops[pair[0]], relevance > threshold], ["shortest", "near"], "other")
     role[pair] = "end"
     return {

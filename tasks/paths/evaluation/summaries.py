@@ -43,6 +43,21 @@ class Layout:
         return [*self.panels, self.along]
 
 
+def with_zipped_axis(table: pd.DataFrame, layout: Layout) -> tuple[pd.DataFrame, Layout]:
+    """Options that change in step with the axis join its labels, not to give one-point panels."""
+    steps = table.groupby(layout.along, dropna=False)
+    zipped = [key for key in layout.panels if steps[key].nunique(dropna=False).max() == 1]
+    if not zipped:
+        return table, layout
+    keys = [layout.along, *zipped]
+    name, labels = (
+        " / ".join(keys),
+        [" / ".join(map(shown, row)) for row in table[keys].to_numpy(object)],
+    )
+    rest = [key for key in layout.panels if key not in zipped]
+    return table.assign(**{name: labels}), Layout(name, rest)
+
+
 def each_replicate(results: Results) -> list[Case]:
     """The cases of the sweep, with each replicate as a case of its own if there are several."""
     apart = ["replicate"] if results.main["replicate"].nunique() > 1 else []
@@ -101,8 +116,10 @@ def _wide(means: pd.DataFrame, layout: Layout, style: str) -> pd.DataFrame:
 
 def _coverage(table: pd.DataFrame, keys: list[str]) -> Summary:
     pairs = table.drop_duplicates([*keys, "replicate", "pair"])
+    pairs = pairs.assign(first=~pairs.duplicated([*keys, "replicate", "source", "target"]))
     columns = {
         "pairs scored": ("pair", "size"),
+        "distinct": ("first", "sum"),
         "redrawn": ("redrawn", "sum"),
         "true nodes per pair": ("true_nodes", "mean"),
         "nodes on the map": ("on_map", "mean"),

@@ -4,7 +4,7 @@ import numpy as np
 
 from tasks.graph.graph import Graph
 from tasks.paths.method import Evidence, Method, Ranker
-from tasks.paths.two_way import two_way
+from tasks.paths.two_way import index_links
 from tasks.protocol.stages import stage
 
 
@@ -14,7 +14,7 @@ class Degree(Method):
 
 
 def observed_degrees(graph: Graph) -> np.ndarray:
-    degrees = two_way(graph).degrees()
+    degrees = index_links(graph).degrees()
     return np.where(degrees > 0, degrees, np.nan)
 
 

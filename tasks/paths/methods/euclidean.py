@@ -9,28 +9,29 @@ from tasks.errors import InputError
 from tasks.graph.graph import Graph
 from tasks.paths.method import Evidence, Method, Ranker
 from tasks.paths.nearness import near_line
-from tasks.paths.user_method import UserFunction, reference
+from tasks.paths.user_method import Embedder, as_numbers, call_seeded, check_points, reference
 from tasks.protocol.stages import stage
 
 
 class Euclidean(Method):
-    embedder: UserFunction
-    """`function(graph, seed)` that returns a row of coordinates per node, as `module:function`."""
+    embedder: Embedder
+    """`function(graph)` that returns a row of coordinates per node, as `module:function`."""
 
     follows_direction: ClassVar[bool] = False
 
     def plan(self, evidence: Evidence) -> Ranker:
-        points = stage(embed_with, function=self.embedder, graph=evidence.graph, seed=evidence.seed)
+        points = stage(
+            run_own_embedder, function=self.embedder, graph=evidence.graph, seed=evidence.seed
+        )
         return Ranker(points.hold(), near_line, seconds=evidence.links * 1e-7)
 
 
-def embed_with(function: Callable[..., Any], graph: Graph, seed: int) -> np.ndarray:
-    points = np.asarray(function(graph, seed % 2**32), float)
+def run_own_embedder(function: Callable[..., Any], graph: Graph, seed: int) -> np.ndarray:
+    wanted = f"a row of coordinates for each of the {graph.node_count:,} nodes (NaN if unplaced)"
+    points = as_numbers(call_seeded(function, seed, graph), function, wanted)
     if points.ndim != 2 or len(points) != graph.node_count:
-        raise InputError(
-            f"{reference(function)} returned shape {points.shape}. Return a row of coordinates "
-            f"for each of the {graph.node_count:,} nodes (NaN if unplaced)."
-        )
+        raise InputError(f"{reference(function)} returned shape {points.shape}. Return {wanted}.")
+    check_points(points, function)
     return points
 
 

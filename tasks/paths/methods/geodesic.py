@@ -10,8 +10,8 @@ from tasks.options import key_error
 from tasks.paths.mapping import map_stage
 from tasks.paths.method import Evidence, Method, Ranker
 from tasks.paths.nearness import near_geodesic
-from tasks.paths.other_maps import add_noise, embed_with, read_map
-from tasks.paths.user_method import UserFunction
+from tasks.paths.other_maps import add_noise, read_map, run_own_embedder
+from tasks.paths.user_method import Embedder
 from tasks.protocol.input_file import InputFile
 from tasks.protocol.stages import stage
 from tasks.randomness import derive_seed
@@ -22,8 +22,8 @@ class Geodesic(Method):
     """How many independent maps the distance is averaged over."""
     noise: NonNegativeFloat = 0
     """Uniform noise on the coordinates, as a share of the circle and of the disk's radius."""
-    embedder: UserFunction | None = None
-    """Your own `function(graph, seed)` that returns `(r, theta)` or a map, as `module:function`."""
+    embedder: Embedder | None = None
+    """Your own `function(graph)` that returns `(r, theta)` or a map, as `module:function`."""
     map: InputFile | None = None
     """A map that another tool made from the observed graph."""
 
@@ -49,7 +49,7 @@ class Geodesic(Method):
         if self.map is not None:
             found = stage(map_for_graph, network_map=stage(read_map, file=self.map), graph=graph)
         elif self.embedder is not None:
-            found = stage(embed_with, function=self.embedder, graph=graph, seed=seed).hold()
+            found = stage(run_own_embedder, function=self.embedder, graph=graph, seed=seed).hold()
         if self.noise:
             found = stage(add_noise, network_map=found, noise=self.noise, seed=seed)
         return found

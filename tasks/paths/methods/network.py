@@ -3,13 +3,15 @@
 import numpy as np
 
 from tasks.paths.method import Evidence, Method, Ranker
-from tasks.paths.two_way import TwoWay, two_way
+from tasks.paths.two_way import TwoWay, index_links
 from tasks.protocol.stages import stage
 
 
 class Network(Method):
     def plan(self, evidence: Evidence) -> Ranker:
-        return Ranker(stage(two_way, graph=evidence.graph), score, seconds=evidence.links * 3e-8)
+        return Ranker(
+            stage(index_links, graph=evidence.graph), score, seconds=evidence.links * 3e-8
+        )
 
 
 def score(graph: TwoWay, source: int, target: int, seed: int) -> np.ndarray:

@@ -5,7 +5,7 @@ from pydantic import PositiveInt
 
 from tasks.embedding.walks import random_walks
 from tasks.paths.method import Evidence, Method, Ranker
-from tasks.paths.two_way import TwoWay, two_way
+from tasks.paths.two_way import TwoWay, index_links
 from tasks.protocol.stages import stage
 from tasks.randomness import stream
 
@@ -19,7 +19,7 @@ class RandomWalk(Method):
     def plan(self, evidence: Evidence) -> Ranker:
         options = {"walks": self.walks, "steps": self.steps}
         seconds = self.walks * self.steps * 4e-8
-        return Ranker(stage(two_way, graph=evidence.graph), score, options, seconds)
+        return Ranker(stage(index_links, graph=evidence.graph), score, options, seconds)
 
 
 def score(graph: TwoWay, source: int, target: int, seed: int, walks: int, steps: int) -> np.ndarray:

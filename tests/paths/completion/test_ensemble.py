@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from tasks.arrays import read_only
+from tasks.geometry.map_files import load_map
 from tasks.geometry.sides import with_model
 from tasks.graph.damage import remove_links
 from tasks.graph.generators.directed_hyperbolic import RandomDirected
@@ -16,7 +17,7 @@ from tasks.paths.completion.ensemble import fit_ensemble, score
 from tasks.paths.completion.support_kernel import sum_votes
 from tasks.paths.nearness import near_geodesic
 from tasks.paths.ranking import fit_method
-from tasks.paths.trials import thin
+from tasks.paths.trials import draw_trials
 from tasks.paths.truth import connected_core
 from tasks.statistics import precision_at
 
@@ -61,7 +62,7 @@ def test_detours_follow_the_mean_distance_to_the_geodesic(generator):
 @pytest.mark.parametrize("generator", GENERATORS)
 def test_completion_beats_hops_the_geodesic_and_degrees_alone(generator):
     full = generator(nodes=600, mean_degree=8, temperature=0.3).generate(2)
-    observed, trials = remove_links(full, 0.5), thin(full)
+    observed, trials = remove_links(full, 0.5), draw_trials(full)
     pairs = np.random.default_rng(0).choice(connected_core(observed), (80, 2), replace=False)
     truths = [trials.relevance(*pair) > 0.05 for pair in pairs]
 
@@ -83,7 +84,7 @@ def test_a_given_map_needs_no_link_law_and_may_lack_nodes():
     graph, true_map = RandomHyperbolic(nodes=150, mean_degree=8).graph_and_map(0)
     absent = np.where(np.arange(150) % 5, 0, np.nan)
     partial = replace(true_map, r=true_map.r + absent, theta=true_map.theta + absent)
-    ensemble = fit_ensemble(graph, 0.3, 0, with_model(partial, np.nan, np.nan))
+    ensemble = fit_ensemble(graph, 0.3, 0, load_map(with_model(partial, np.nan, np.nan), graph))
     for pair in (0, 1), (1, 2):
         assert np.isfinite(score(ensemble, *pair)[graph.degrees > 0]).all()
 

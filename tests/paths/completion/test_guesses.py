@@ -11,7 +11,7 @@ from tasks.graph.graph import Graph
 from tasks.paths.completion import structural_links
 from tasks.paths.completion.degrees import unseen_degrees
 from tasks.paths.completion.geometric_links import fit_shift, link_model
-from tasks.paths.two_way import two_way
+from tasks.paths.two_way import index_links
 from tests.paths.oracles import random_graph
 
 
@@ -23,7 +23,7 @@ def test_unseen_degrees_match_the_removed_links(generator, missing):
     visible = observed.undirected().degrees > 0
     tails, heads = full.links()
     lost = full.keep_links(visible[tails] & visible[heads]).degrees - observed.degrees
-    expected = unseen_degrees(two_way(observed), missing)[0]
+    expected = unseen_degrees(index_links(observed), missing)[0]
     assert not expected[~visible].any()
     for degree in range(not full.directed, 4):
         alike = visible & (observed.degrees == degree)
@@ -37,7 +37,7 @@ def test_the_map_draws_the_wanted_links_also_for_fragments():
     off = np.where(graph.components() > 0, np.nan, 0)
     partial = type(true_map)(full.labels, true_map.r + off, true_map.theta + off, 14.0, 0.5)
     model = link_model(graph, graph.degrees[None], partial, 0.6)
-    wanted = unseen_degrees(two_way(graph), 0.6) / 2
+    wanted = unseen_degrees(index_links(graph), 0.6) / 2
     shift = fit_shift(model, wanted, rng)
     links = np.hstack([model.links(shift, rng) for _ in range(20)])
     drawn = np.bincount(links.ravel(), minlength=2000) / 20
@@ -50,8 +50,8 @@ def test_the_map_draws_the_wanted_links_also_for_fragments():
 def test_closing_links_run_beside_observed_walks(directed):
     graph, rng = random_graph(200, 300, 0, directed=directed), np.random.default_rng(0)
     links = graph.to_scipy().toarray()
-    triangles = structural_links.closing_triangles(two_way(graph), 500, rng)
-    squares = structural_links.closing_squares(two_way(graph), 500, rng)
+    triangles = structural_links.closing_triangles(index_links(graph), 500, rng)
+    squares = structural_links.closing_squares(index_links(graph), 500, rng)
     assert len(triangles[0]) == len(squares[0]) == 500
     assert (links @ links)[triangles].all() and (links @ links.T @ links)[squares].all()
 
@@ -63,7 +63,7 @@ def test_as_many_links_are_returned_as_were_lost(mutual):
     ends = np.append(tails, heads[back]), np.append(heads, tails[back])
     full = Graph.from_links(20_000, *ends, directed=True)
     observed = remove_links(full, 0.5)
-    drawn = structural_links.returning(two_way(observed), 0.5, np.random.default_rng(0))
+    drawn = structural_links.returning(index_links(observed), 0.5, np.random.default_rng(0))
     reverses = observed.links()[::-1]
     lost = has_links(full, *reverses).sum() - has_links(observed, *reverses).sum()
     assert np.sum(~has_links(observed, *drawn)) == pytest.approx(lost, rel=0.06, abs=10)
