@@ -50,10 +50,8 @@ def paths(
     from tasks.paths.answers.questions import answerable
     from tasks.paths.ranking import choose_method
 
-    asked, chosen = (
-        asked_pairs(source, target, pairs),
-        choose_method(name_or_block(method, "--method")),
-    )
+    asked = asked_pairs(source, target, pairs)
+    chosen = choose_method(name_or_block(method, "--method"))
     network = graph.read()
     wanted = answerable(network, asked)
     finder = fit_paths(network, method=chosen, missing=missing, network_map=map_file, seed=seed)

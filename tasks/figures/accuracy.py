@@ -10,7 +10,7 @@ from matplotlib.axis import Axis, XAxis
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, NullLocator, PercentFormatter
 
-from tasks.figures.style import method_colour, new_figure, styled
+from tasks.figures.style import method_colour, new_figure, panel_grid, styled
 from tasks.paths.evaluation.summaries import MEASURES, Layout, shown
 from tasks.statistics import summarise
 
@@ -66,15 +66,13 @@ def accuracy_figure(table: pd.DataFrame, layout: Layout, measures: Sequence[str]
     cases = table.groupby(layout.panels, sort=False, dropna=False) if layout.panels else None
     panels = [(name, rows, each) for name, rows in cases or [((), table)] for each in measures]
     panels = panels[:MOST_PANELS]
-    columns = 2 if len(panels) == 4 else min(len(panels), 3)
     single = table[layout.along].nunique(dropna=False) == 1
-    figure, axes = new_figure(
-        -(-len(panels) // columns),
-        columns,
+    figure, axes = panel_grid(
+        len(panels),
         panel=(3.7, max(2.2, 0.8 + 0.2 * len(styles)) if single else 3.3),
         sharey=single or len(measures) == 1,
     )
-    for axis, (name, rows, measure) in zip(axes, panels, strict=False):
+    for axis, (name, rows, measure) in zip(axes, panels, strict=True):
         means = summarise(rows, measure, ["method", layout.along])
         if single:
             _dots(axis, means, measure, styles)
@@ -84,10 +82,8 @@ def accuracy_figure(table: pd.DataFrame, layout: Layout, measures: Sequence[str]
         axis.set_title(
             ", ".join(text if key == "graph" else f"{key}: {text}" for key, text in titles)
         )
-    for axis in axes[len(panels) :]:
-        axis.remove()
     if not single:
-        _legend(figure, 2 * columns)
+        _legend(figure, 2 * axes[0].get_gridspec().ncols)
     return figure
 
 
@@ -141,6 +137,7 @@ def _lines(
         _number_axis(axis, along, np.unique(means[along]))
     else:
         axis.set_xticks(range(len(names)), names, rotation=20, ha="right", rotation_mode="anchor")
+        axis.set_xlim(-0.5, len(names) - 0.5)
 
 
 def _number_axis(axis: Axes, along: str, values: np.ndarray) -> None:
@@ -171,7 +168,7 @@ def _dots(axis: Axes, means: pd.DataFrame, measure: str, styles: dict[str, dict[
     axis.grid(axis="x", linewidth=0.4, alpha=0.5)
     if measure == "removals" and (means["mean"] > 0).any():
         axis.set_xscale("log")
-        count_ticks(axis.xaxis, means["mean"])
+        count_ticks(axis.xaxis, means[["low", "mean", "high"]].melt()["value"])
     else:
         axis.set_xlim(0, min(1.1 * np.nanmax([*means["mean"], *means["high"], 0.1]), 1))
 

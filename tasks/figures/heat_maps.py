@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 from scipy.ndimage import gaussian_filter
 
 from tasks.figures.accuracy import axis_name, count_ticks
-from tasks.figures.style import new_figure, styled
+from tasks.figures.style import panel_grid, styled
 from tasks.paths.evaluation.summaries import BASELINES, MEASURES
 
 _SMOOTHING = 0.8
@@ -28,19 +28,16 @@ def heat_maps(
     """
     means = table.pivot_table(measure, ["method", y], x, dropna=False)
     grids = {method: means.loc[method] for method in table["method"].unique()}
-    columns = len(grids) if len(grids) < 4 else 2 if len(grids) == 4 else 3
-    figure, axes = new_figure(-(-len(grids) // columns), columns, panel=(3.7, 3.4))
+    figure, axes = panel_grid(len(grids), panel=(3.7, 3.4))
     values = means.stack().dropna()
     counts = measure == "removals" and (values > 0).any()
     norm = LogNorm(values[values > 0].min(), values.max()) if counts else Normalize()
     norm.autoscale_None(values)
-    for axis, (method, grid) in zip(axes, grids.items(), strict=False):
+    for axis, (method, grid) in zip(axes, grids.items(), strict=True):
         colours = "viridis_r" if counts else "viridis"
         mesh = axis.pcolormesh(grid.columns, grid.index, grid, norm=norm, cmap=colours)
         axis.set(title=method, xlabel=axis_name(x), ylabel=axis_name(y))
-    for axis in axes[len(grids) :]:
-        axis.remove()
-    bar = figure.colorbar(mesh, ax=axes[: len(grids)], label=MEASURES[measure], shrink=0.7)
+    bar = figure.colorbar(mesh, ax=axes, label=MEASURES[measure], shrink=0.7)
     if counts:
         count_ticks(bar.long_axis, values)
 
@@ -51,7 +48,7 @@ def heat_maps(
             lead = np.log(grids[rival] / grids[leader]) if counts else grids[leader] - grids[rival]
             entries.append(_level_line(axes[0], lead, dashes, leader, rival))
     if entries:
-        figure.legend(handles=entries, loc="outside lower center", ncols=min(columns, 2))
+        figure.legend(handles=entries, loc="outside lower center", ncols=min(len(grids), 2))
     if landmarks is not None:
         _mark(axes[0], landmarks[["network", x, y]])
     return figure

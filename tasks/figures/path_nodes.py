@@ -11,7 +11,7 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
 from tasks.figures.disk import draw_disk, draw_geodesics, label_nodes, mark_nodes
-from tasks.figures.style import BACKGROUND, PALETTE, new_figure, styled
+from tasks.figures.style import BACKGROUND, PALETTE, panel_grid, styled
 from tasks.geometry.maps import DirectedMap
 from tasks.geometry.sides import AnyMap, ends
 from tasks.graph.graph import positions_of
@@ -24,13 +24,10 @@ def path_nodes_figure(network_map: AnyMap, nodes: pd.DataFrame) -> Figure:
     """A disk for each of the first few pairs in a table of ranked nodes."""
     shown = nodes[nodes.groupby(["source", "target"], sort=False).ngroup() < MOST_PAIRS]
     pairs = [rows for _, rows in shown.groupby(["source", "target"], sort=False)]
-    columns = 2 if len(pairs) == 4 else min(len(pairs), 3)
-    figure, axes = new_figure(-(-len(pairs) // columns), columns, panel=(6.2, 6.0))
+    figure, axes = panel_grid(len(pairs), panel=(6.2, 6.0))
     colours = ScalarMappable(Normalize(0, 1), "viridis_r")
-    for panel, rows in zip(axes, pairs, strict=False):
+    for panel, rows in zip(axes, pairs, strict=True):
         _draw_pair(panel, network_map, rows, colours)
-    for panel in axes[len(pairs) :]:
-        panel.set_axis_off()
     figure.colorbar(colours, ax=axes, shrink=0.5, label="probability of being a path node")
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
     if isinstance(network_map, DirectedMap):
