@@ -54,7 +54,7 @@ def test_a_saved_map_is_the_one_that_ranks(cli, network):
         (["x"], "two nodes"),
         (["x", "y", "--missing", "50"], "missing"),
         (["x", "y", "--method", "completon"], "Did you mean 'completion'"),
-        (["x", "y", "--method", "{name: ["], "neither"),
+        (["x", "y", "--method", "{name: ["], "not valid YAML"),
         (["x", "y", "--method", "commute", "--directed"], "direction"),
     ],
 )
