@@ -17,7 +17,7 @@ _HOMES = {
     "read_graph": "tasks.graph.reading.read",
     "graph_info": "tasks.graph.summary",
     "write_graphml": "tasks.geometry.export",
-    "generate_graph": "tasks.graph.generate",
+    "generate_graph": "tasks.sources.generate",
     "remove_links": "tasks.graph.damage",
     "backbone": "tasks.analysis.backbone",
     "embed": "tasks.embedding.hyperbolic",

@@ -17,8 +17,8 @@ from tasks import studies
 from tasks.errors import InputError, suggestion
 from tasks.mistakes import Place, explain
 from tasks.options import Options, known_name, names_in
-from tasks.protocol.graph_source import FileGraph
 from tasks.protocol.study import StudyOptions
+from tasks.sources.graph_source import FileGraph
 
 MOST_CASES = 100_000
 

@@ -7,11 +7,12 @@ from pydantic.json_schema import GenerateJsonSchema
 
 from runner.campaign.schema import CampaignKeys, ExperimentKeys, keys_of, study_named
 from tasks import studies
-from tasks.graph import generators, transforms
+from tasks.graph import transforms
 from tasks.options import Options, module_named, names_in
 from tasks.paths import methods
-from tasks.protocol.graph_source import FileGraph
 from tasks.protocol.study import Study
+from tasks.sources import generators
+from tasks.sources.graph_source import FileGraph
 
 Schema = dict[str, Any]
 

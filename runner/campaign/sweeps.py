@@ -9,7 +9,7 @@ from typing import Any
 from runner.campaign.document import Document
 from runner.campaign.schema import ExperimentKeys
 from tasks.mistakes import Place
-from tasks.protocol.graph_source import FileGraph
+from tasks.sources.graph_source import FileGraph
 
 
 @dataclass(frozen=True)

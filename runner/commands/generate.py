@@ -41,7 +41,7 @@ def generate(
 ) -> None:
     """Generate a random hyperbolic graph with its true coordinates."""
     from tasks.geometry.map_files import save_map
-    from tasks.graph.generate import generate_graph
+    from tasks.sources.generate import generate_graph
 
     sided = {
         "exponent_in": exponent_in,

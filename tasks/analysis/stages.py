@@ -9,9 +9,9 @@ from tasks.embedding.stage import embedding_stage
 from tasks.geometry.sides import AnyMap
 from tasks.graph.graph import Graph
 from tasks.options import Rate
-from tasks.protocol.graph_source import GraphSource, graph_stage
 from tasks.protocol.stages import Stage, stage
 from tasks.protocol.study import StudyOptions
+from tasks.sources.graph_source import GraphSource, graph_stage
 
 
 class MappedOptions(StudyOptions):
@@ -43,15 +43,6 @@ def analysis_stage(
         asked=Questions(**{name: getattr(case, name) for name in Questions.model_fields}),
         seed=case.seed_for("analysis"),
     ).costing(seconds=0.5)
-
-
-def table_of(result: Stage, name: str) -> Stage:
-    """One table of a stage that returns several, by name."""
-    return stage(_table, result=result, name=name)
-
-
-def _table(result: dict[str, pd.DataFrame], name: str) -> pd.DataFrame:
-    return result[name]
 
 
 def _analyse(

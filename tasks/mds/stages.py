@@ -11,11 +11,11 @@ from tasks.mds.metric import PathMetric, asymmetry, path_metric
 from tasks.mds.quality import measure
 from tasks.mds.spectrum import gram_test
 from tasks.mds.tables import figure_tables
-from tasks.protocol.graph_source import FileGraph, GraphOption, graph_stage
 from tasks.protocol.input_file import InputFile
 from tasks.protocol.stages import Rows, Stage, stage
 from tasks.protocol.study import StudyOptions
 from tasks.randomness import stream
+from tasks.sources.graph_source import FileGraph, GraphOption, graph_stage
 
 
 class MetricStudy(StudyOptions):
@@ -111,7 +111,3 @@ def gram_tables(metric: PathMetric, tolerance: float, sample: int, seed: int) ->
         }
     )
     return {"": verdict, "spectrum": test.table(), "witness": witness}
-
-
-def table_named(tables: dict[str, Rows], name: str) -> Rows:
-    return tables[name]

@@ -8,10 +8,10 @@ from tasks.embedding.stage import embedding_stage
 from tasks.graph.transforms.similarity import Similarity
 from tasks.pathways.interactome import interactome_of, network_to_map, similar_links
 from tasks.pathways.ranking import Ranking, uses_similarity
-from tasks.protocol.graph_source import GraphOption, graph_stage
 from tasks.protocol.input_file import InputFile
 from tasks.protocol.stages import Stage, stage
 from tasks.protocol.study import StudyOptions
+from tasks.sources.graph_source import GraphOption, graph_stage
 
 
 class PathwayOptions(Ranking, StudyOptions):

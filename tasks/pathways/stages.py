@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from tasks.graph.graph import Graph
-from tasks.pathways.findings import Findings
+from tasks.pathways.findings import Search, examine
 from tasks.pathways.gene_lists import read_gene_sets
 from tasks.pathways.gene_names import gene_names
 from tasks.pathways.gene_table import read_gene_table
@@ -34,15 +34,23 @@ def load_query(
     return read_query(graph.labels, genes.local(), set_name, table, kinds, terms)
 
 
-def findings_table(found: Findings, part: str) -> Rows:
-    if part == "members":
-        return found.members()
-    if part == "map":
-        return found.points()
-    if part == "geodesic":
-        return pd.DataFrame([asdict(found.geodesic)] if found.geodesic else [])
-    table = getattr(found, part)
-    return pd.DataFrame() if table is None else table
+def pathway_tables(
+    network: Interactome, query: Query, search: Search, seed: int
+) -> dict[str, Rows]:
+    found = examine(network, query, search, seed)
+    optional = {
+        "alignment": found.alignment,
+        "branches": found.branches,
+        "enrichment": found.enrichment,
+        "geodesic": pd.DataFrame([asdict(found.geodesic)]) if found.geodesic else None,
+    }
+    return {
+        "": found.candidates,
+        "genes": found.genes,
+        **{name: pd.DataFrame() if table is None else table for name, table in optional.items()},
+        "members": found.members(),
+        "map": found.points(),
+    }
 
 
 def load_sets(

@@ -60,6 +60,15 @@ def for_each(items: int, function: Callable[..., Rows], /, **arguments: Any) -> 
     return Stage(function, arguments, items)
 
 
+def table_of(result: Stage, name: str) -> Stage:
+    """One table of a stage that returns a dict of them."""
+    return stage(_table, result=result, name=name)
+
+
+def _table(result: Mapping[str, Rows], name: str) -> Rows:
+    return result[name]
+
+
 def substitute(arguments: Any, kind: type, replacement: Callable[[Any], Any]) -> Any:
     """Nested lists, tuples and dicts with each value of type `kind` replaced."""
     if isinstance(arguments, kind):

@@ -10,13 +10,13 @@ from tasks.geometry.maps import HyperbolicMap
 from tasks.graph.damage import remove_links
 from tasks.graph.graph import Graph
 from tasks.graph.reading.options import ReadOptions
-from tasks.protocol.graph_source import FileGraph, GraphSource, graph_stage
 from tasks.protocol.input_file import InputFile
 from tasks.protocol.stages import Stage, stage
 from tasks.protocol.study import StudyOptions
 from tasks.routing.records import Tally, log_remarks
 from tasks.routing.sources import route_batches
 from tasks.routing.topology import Topology, read_topology
+from tasks.sources.graph_source import FileGraph, GraphSource, graph_stage
 
 RouteFiles = Annotated[
     tuple[InputFile, ...],

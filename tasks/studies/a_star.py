@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Annotated, Literal, get_args
 
-import pandas as pd
 from pydantic import Field, PositiveInt
 
 from tasks.figures.travel_time_studies import settled_figure
@@ -12,11 +11,11 @@ from tasks.mds.heuristics import HeuristicName
 from tasks.mds.methods import Dimensions, fit_layout
 from tasks.mds.queries import answer_query
 from tasks.mds.stages import MetricStudy, network_row
+from tasks.protocol.cases import by_case, stacked
 from tasks.protocol.input_file import InputFile
 from tasks.protocol.stages import Stage, for_each, stage
 from tasks.protocol.study import Output, Picture, Results, Study, Summary
 from tasks.statistics import summarise
-from tasks.sweep_cases import by_case
 
 _Landmarks = Annotated[int, Field(ge=1, le=1000)]
 
@@ -74,16 +73,16 @@ def _heuristics(name: str, metric: Stage, case: AStar) -> dict[int, Stage]:
 
 def present(results: Results) -> Iterator[Summary | Picture]:
     variant = ["heuristic", "numbers_per_node"]
-    summaries = {}
+    summaries = []
     for case in by_case(results):
         rows = case.tables[""]
         summary = summarise(rows, "settled", variant).rename(columns={"mean": "settled"})
         summary["of_dijkstra"] = summary["settled"] / rows["dijkstra_settled"].mean()
-        summaries[case.title] = pd.DataFrame(case.values, summary.index).join(summary)
+        summaries.append((case, summary))
     caption = "Nodes settled per query, with 95% intervals. Every route was exactly shortest."
-    yield Summary(caption, pd.concat(summaries.values(), ignore_index=True))
+    yield Summary(caption, stacked(summaries))
     caption = "Fewer is better. In brackets: the numbers that a heuristic keeps for each node."
-    yield Picture("settled", caption, settled_figure(summaries))
+    yield Picture("settled", caption, settled_figure({case.title: own for case, own in summaries}))
 
 
 STUDY = Study("Does moving the nodes help A*?", AStar, outputs, present)

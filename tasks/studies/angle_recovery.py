@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from tasks.analysis.cases import first_replicates, mean_over_replicates
-from tasks.analysis.stages import MappedOptions, case_map, table_of
-from tasks.protocol.graph_source import GraphOption, graph_stage
-from tasks.protocol.stages import stage
+from tasks.analysis.stages import MappedOptions, case_map
+from tasks.figures.recovery import recovery_figure
+from tasks.protocol.cases import mean_over_replicates, pictured
+from tasks.protocol.stages import stage, table_of
 from tasks.protocol.study import Output, Picture, Results, Study, StudyOptions, Summary
+from tasks.sources.graph_source import GraphOption, graph_stage
 from tasks.validation.recovery import compare_with_truth
 
 
@@ -24,14 +25,12 @@ def outputs(case: AngleRecovery) -> Iterator[Output]:
 
 
 def present(results: Results) -> Iterator[Summary | Picture]:
-    from tasks.figures.recovery import recovery_figure
-
     worst = results.main.groupby([*results.swept, "side"], sort=False, dropna=False)
     means = mean_over_replicates(results, "", "side")
     means["lowest_correlation"] = worst.angle_correlation.min().to_numpy()
     yield Summary("Recovered coordinates", means)
     if "nodes" in results.tables:
-        nodes = {case.title: case.tables["nodes"] for case in first_replicates(results)}
+        nodes = {case.title: case.tables["nodes"] for case in pictured(results)}
         caption = "Inferred against true angles in the first replicate, after one common turn."
         yield Picture("angles", caption, recovery_figure(nodes))
 

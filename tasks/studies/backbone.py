@@ -5,12 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from tasks.analysis.cases import first_replicates
+from tasks.figures.backbone import backbone_figure
 from tasks.graph.graph import Graph
 from tasks.graph.transforms.backbone import backbone_curve
-from tasks.protocol.graph_source import GraphOption, graph_stage
+from tasks.protocol.cases import pictured
 from tasks.protocol.stages import stage
 from tasks.protocol.study import Output, Picture, Results, Study, StudyOptions, Summary
+from tasks.sources.graph_source import GraphOption, graph_stage
 
 _MOST_POINTS = 1000
 
@@ -30,11 +31,9 @@ def outputs(case: BackboneCurve) -> Iterator[Output]:
 
 
 def present(results: Results) -> Iterator[Summary | Picture]:
-    from tasks.figures.backbone import backbone_figure
-
     table = results.main
     yield Summary("The chosen thresholds", table[table.chosen].drop(columns="chosen"))
-    curves = {case.title: case.tables[""] for case in first_replicates(results)}
+    curves = {case.title: case.tables[""] for case in pictured(results)}
     caption = "Nodes left as the lightest links go. The dot is furthest above the diagonal."
     yield Picture("curve", caption, backbone_figure(curves))
 

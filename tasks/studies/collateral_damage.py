@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from pydantic import PositiveInt
 
+from tasks.figures.collateral import collateral_figure
 from tasks.paths.evaluation.damaged_graph import Comparison
 from tasks.paths.evaluation.one_pair import (
     OnePair,
@@ -13,9 +14,9 @@ from tasks.paths.evaluation.one_pair import (
     pair_after_removals,
     removal_order,
 )
-from tasks.paths.evaluation.summaries import MOST_CASES_DRAWN, each_replicate
 from tasks.paths.ranking import Methods
 from tasks.paths.two_way import index_links
+from tasks.protocol.cases import MOST_PICTURED, by_replicate
 from tasks.protocol.stages import for_each, stage
 from tasks.protocol.study import Output, Picture, Results, Study, Summary
 
@@ -50,30 +51,28 @@ def outputs(case: CollateralDamage) -> Iterator[Output]:
 
 
 def present(results: Results) -> Iterator[Summary | Picture]:
-    from tasks.figures.collateral import collateral_figure
-
-    cases = [
-        (case.values, case.tables[""], case.tables["pair"]) for case in each_replicate(results)
-    ]
+    cases = list(by_replicate(results))
     rows = [
-        case | _harm(method, others, own[own["method"] == method])
-        for case, table, own in cases
-        for method, others in table.groupby("method", sort=False)
+        case.values | _harm(method, others, case.tables["pair"])
+        for case in cases
+        for method, others in case.tables[""].groupby("method", sort=False)
     ]
     yield Summary(
         "Cutting the pair, and what is left of the mean inverse distance", pd.DataFrame(rows)
     )
-    for number, (_, table, own) in enumerate(cases[:MOST_CASES_DRAWN]):
+    for case in cases[:MOST_PICTURED]:
+        table, own = case.tables[""], case.tables["pair"]
         caption = (
             f"Nodes are removed in the order of their rank for the pair {own['source'].iloc[0]} - "
             f"{own['target'].iloc[0]}. Left: the mean inverse distance between all nodes, with "
             "95% intervals; a pair that is cut apart counts 0. Right: the pair's own distance, "
             "up to the removal that cuts it (cross)."
         )
-        yield Picture(f"damage-{number + 1}", caption, collateral_figure(table, own))
+        yield case.picture("damage", caption, collateral_figure(table, own))
 
 
-def _harm(method: str, others: pd.DataFrame, own: pd.DataFrame) -> dict[str, object]:
+def _harm(method: str, others: pd.DataFrame, pair: pd.DataFrame) -> dict[str, object]:
+    own = pair[pair["method"] == method]
     means = others.groupby("removed")["inverse_distance"].mean()
     return {
         "pair": f"{own['source'].iloc[0]} - {own['target'].iloc[0]}",

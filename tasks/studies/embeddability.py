@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from tasks.figures.travel_time import spectrum_figure
 from tasks.mds.spectrum import GramOptions
-from tasks.mds.stages import MetricStudy, gram_tables, table_named
-from tasks.protocol.stages import stage
+from tasks.mds.stages import MetricStudy, gram_tables
+from tasks.protocol.cases import pictured
+from tasks.protocol.stages import stage, table_of
 from tasks.protocol.study import Output, Picture, Results, Study, Summary
-from tasks.sweep_cases import by_case
 
 
 class EmbeddabilityTest(GramOptions, MetricStudy):
@@ -26,14 +26,12 @@ def outputs(case: EmbeddabilityTest) -> Iterator[Output]:
         memory=24 * case.sample**2,
     )
     for part in ("", "spectrum", "witness"):
-        yield Output(stage(table_named, tables=tables, name=part), part)
+        yield Output(table_of(tables, part), part)
 
 
 def present(results: Results) -> Iterator[Summary | Picture]:
     yield Summary("Do the distances fit in a Euclidean space?", results.main)
-    spectra = {
-        case.title: case.tables["spectrum"].query("replicate == 0") for case in by_case(results)
-    }
+    spectra = {case.title: case.tables["spectrum"] for case in pictured(results)}
     caption = "Any negative eigenvalue rules out an exact map, in every dimension."
     yield Picture("spectrum", caption, spectrum_figure(spectra))
 

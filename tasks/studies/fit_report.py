@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from tasks.analysis.cases import first_replicates, mean_over_replicates, picture_of
-from tasks.analysis.stages import MappedOptions, case_map, table_of
-from tasks.protocol.graph_source import GraphOption, graph_stage
-from tasks.protocol.stages import stage
+from tasks.analysis.stages import MappedOptions, case_map
+from tasks.figures.fit import fit_figure, score_figure
+from tasks.protocol.cases import by_case, mean_over_replicates, pictured
+from tasks.protocol.stages import stage, table_of
 from tasks.protocol.study import Output, Picture, Results, Study, Summary
-from tasks.sweep_cases import by_case
+from tasks.sources.graph_source import GraphOption, graph_stage
 from tasks.validation.tables import FitOptions, fit_tables
 
 _CAPTION = (
@@ -39,8 +39,6 @@ def outputs(case: Fit) -> Iterator[Output]:
 
 
 def present(results: Results) -> Iterator[Summary | Picture]:
-    from tasks.figures.fit import fit_figure, score_figure
-
     table, swept = results.main, list(results.swept)
     titles = pd.Series("", table.index)
     for case in by_case(results):
@@ -54,10 +52,10 @@ def present(results: Results) -> Iterator[Summary | Picture]:
     if len(table) > 1:
         caption = "The geometry score of each replicate, with its 95% interval."
         yield Picture("scores", caption, score_figure(table, titles))
-    for case in first_replicates(results):
+    for case in pictured(results):
         tables = case.tables["prediction"], case.tables["probability"], case.tables["distributions"]
         title = ": ".join(filter(None, [case.title, case.tables[""].verdict.iloc[0]]))
-        yield picture_of(case, "fit", _CAPTION, fit_figure(*tables, title))
+        yield case.picture("fit", _CAPTION, fit_figure(*tables, title))
 
 
 STUDY = Study("Is the network geometric, and does its map explain it?", Fit, outputs, present)

@@ -3,21 +3,19 @@
 from collections.abc import Iterator
 from typing import Annotated, Literal, get_args
 
-import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 from pydantic import Field, PositiveInt
 
-from tasks.figures.style import method_colour, panel_grid, styled
+from tasks.figures.gene_recall import recall_figure
 from tasks.pathways.gene_lists import read_gene_sets
 from tasks.pathways.options import PathwayOptions, network_stages
 from tasks.pathways.ranking import Method
 from tasks.pathways.stages import load_sets, recover_hidden
+from tasks.protocol.cases import by_case, stacked
 from tasks.protocol.input_file import InputFile
 from tasks.protocol.stages import for_each, stage
 from tasks.protocol.study import Output, Picture, Results, Study, Summary
 from tasks.statistics import paired_differences, summarise
-from tasks.sweep_cases import by_case
 
 
 class GeneRecovery(PathwayOptions):
@@ -58,19 +56,17 @@ def present(results: Results) -> Iterator[Summary | Picture]:
     if results.main.empty:
         yield Summary("No pathway has enough genes in the network", results.main)
         return
-    summaries = {}
-    for case in by_case(results):
-        summary = _recall(case.tables[""])
-        summaries[case.title] = pd.DataFrame(case.values, summary.index).join(summary)
+    summaries = [(case, _recall(case.tables[""])) for case in by_case(results)]
     caption = (
         "The share of hidden genes found in the top, as a mean over pathways with its 95% "
         "interval; gain is relative to the random walk, paired by pathway"
     )
-    yield Summary(caption, pd.concat(summaries.values(), ignore_index=True))
+    yield Summary(caption, stacked(summaries))
     if {"combined", "combined-without-map"} <= set(results.main["method"]):
         rows = [{**case.values, **_map_gain(case.tables[""])} for case in by_case(results)]
         yield Summary("What the map adds to the rest of the combination", pd.DataFrame(rows))
-    yield Picture("recall", "Hidden genes found, with 95% intervals.", _bars(summaries))
+    figure = recall_figure({case.title: own for case, own in summaries})
+    yield Picture("recall", "Hidden genes found, with 95% intervals.", figure)
 
 
 def _recall(rows: pd.DataFrame, baseline: str = "random-walk") -> pd.DataFrame:
@@ -88,20 +84,6 @@ def _recall(rows: pd.DataFrame, baseline: str = "random-walk") -> pd.DataFrame:
 def _map_gain(rows: pd.DataFrame) -> pd.Series:
     summary = _recall(rows, "combined-without-map").set_index("method")
     return summary.loc["combined"].filter(like="gain")
-
-
-@styled()
-def _bars(summaries: dict[str, pd.DataFrame]) -> Figure:
-    figure, panels = panel_grid(len(summaries), 2, panel=(5.2, 2.5))
-    highest = max(pd.concat(summaries.values())[["recall", "high"]].max().max(), 0.01)
-    for axes, (title, rows) in zip(panels, summaries.items(), strict=True):
-        margin = np.nan_to_num(100 * (rows["high"] - rows["recall"]))
-        colours = [method_colour(each, sorted(rows["method"])) for each in rows["method"]]
-        bars = axes.barh(rows["method"], 100 * rows["recall"], xerr=margin, color=colours)
-        axes.bar_label(bars, fmt="%.1f", padding=3)
-        axes.invert_yaxis()
-        axes.set(title=title, xlabel="Hidden genes found (%)", xlim=(0, 115 * highest))
-    return figure
 
 
 STUDY = Study("Which method finds a pathway's hidden genes?", GeneRecovery, outputs, present)

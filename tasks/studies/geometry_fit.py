@@ -9,10 +9,10 @@ from pydantic import Field, PositiveInt
 from tasks.figures.travel_time_studies import stress_figure
 from tasks.mds.methods import Dimensions, fit_layout
 from tasks.mds.stages import MetricStudy, errors_from_source, network_row, overall_stress
+from tasks.protocol.cases import by_case
 from tasks.protocol.stages import for_each, stage
 from tasks.protocol.study import Output, Picture, Results, Study, Summary
 from tasks.statistics import mean_interval
-from tasks.sweep_cases import by_case
 
 METHODS = {"euclidean": "stress", "hyperbolic": "hyperbolic"}
 # Hyperbolic space holds flat space as a limit, so it must win by a margin to be worth its bend.

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from tasks.figures.accuracy import MOST_PANELS, accuracy_figure, variants_figure
 from tasks.paths.evaluation.link_removal import LinkRemoval, outputs
 from tasks.paths.evaluation.summaries import (
     MEASURES,
@@ -20,8 +21,6 @@ _CAPTIONS = {
 
 
 def present(results: Results) -> Iterator[Summary | Picture]:
-    from tasks.figures.accuracy import MOST_PANELS, accuracy_figure, variants_figure
-
     table, layout = results.main, Layout.of(results)
     yield from accuracy_summaries(table, layout)
     bars = f"Bars are {interval_note(table, layout)}."

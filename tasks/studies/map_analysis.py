@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
-from tasks.analysis.cases import first_replicates, mean_over_replicates, picture_of
-from tasks.analysis.stages import AnalysisOptions, analysis_stage, case_map, table_of
-from tasks.protocol.graph_source import GraphOption
+from tasks.analysis.stages import AnalysisOptions, analysis_stage, case_map
+from tasks.figures.analysis import cuts_figure, relations_figure, sectors_figure
+from tasks.protocol.cases import mean_over_replicates, pictured
+from tasks.protocol.stages import table_of
 from tasks.protocol.study import Output, Picture, Results, Study, Summary
+from tasks.sources.graph_source import GraphOption
 
 
 class Analysis(AnalysisOptions):
@@ -22,25 +24,23 @@ def outputs(case: Analysis) -> Iterator[Output]:
 
 
 def present(results: Results) -> Iterator[Summary | Picture]:
-    from tasks.figures.analysis import cuts_figure, relations_figure, sectors_figure
-
     yield Summary("Core and periphery", mean_over_replicates(results, ""))
     sectors = mean_over_replicates(results, "sectors", "angle", "distance")
     yield Summary("The best sectors", sectors.drop(columns="start"))
     if "correlations" in results.tables:
         means = mean_over_replicates(results, "correlations", "attribute", "coordinate")
         yield Summary("Radii against attributes, and map distances against positions", means)
-    for case in first_replicates(results):
+    for case in pictured(results):
         tables = case.tables
         caption = "The map with its best sectors by angular distance. Core nodes are ringed."
         figure = sectors_figure(tables["nodes"], tables["sectors"])
-        yield picture_of(case, "map", caption, figure)
+        yield case.picture("map", caption, figure)
         caption = "The sector index as the cut turns; 0 means no closer inside than outside."
-        yield picture_of(case, "cuts", caption, cuts_figure(tables["cuts"]))
+        yield case.picture("cuts", caption, cuts_figure(tables["cuts"]))
         if len(tables.get("correlations", ())):
             caption = "Each correlation's data, with medians in ten groups of equal size."
             figure = relations_figure(tables["correlations"], tables["nodes"], tables.get("pairs"))
-            yield picture_of(case, "relations", caption, figure)
+            yield case.picture("relations", caption, figure)
 
 
 STUDY = Study("What does the map say about the nodes?", Analysis, outputs, present)

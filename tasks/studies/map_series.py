@@ -5,13 +5,14 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from tasks.analysis.cases import first_replicates, mean_over_replicates, picture_of
-from tasks.analysis.stages import AnalysisOptions, analysis_stage, case_map, table_of
+from tasks.analysis.stages import AnalysisOptions, analysis_stage, case_map
 from tasks.analysis.trajectories import rerun_noise, series_tables
+from tasks.figures.series import course_figure, trajectories_figure
 from tasks.options import key_error
-from tasks.protocol.graph_source import GraphOption
-from tasks.protocol.stages import Stage, stage, substitute
+from tasks.protocol.cases import mean_over_replicates, pictured
+from tasks.protocol.stages import Stage, stage, substitute, table_of
 from tasks.protocol.study import Output, Picture, Results, Study, Summary
+from tasks.sources.graph_source import GraphOption
 
 
 class Series(AnalysisOptions):
@@ -67,8 +68,6 @@ def outputs(case: Series) -> Iterator[Output]:
 
 
 def present(results: Results) -> Iterator[Summary | Picture]:
-    from tasks.figures.series import course_figure, trajectories_figure
-
     if "correlations" in results.tables:
         means = mean_over_replicates(results, "correlations", "attribute", "coordinate")
         yield Summary("Correlations, averaged over time", means)
@@ -81,16 +80,16 @@ def present(results: Results) -> Iterator[Summary | Picture]:
         return
     yield Summary("Change from one time to the next", mean_over_replicates(results, "steps"))
     yield Summary("Change between two runs on one graph", mean_over_replicates(results, "noise"))
-    for case in first_replicates(results):
+    for case in pictured(results):
         tables = case.tables
         caption = "Aligned places over time, the last one large; and ranks by popularity."
         figure = trajectories_figure(tables["trajectories"])
-        yield picture_of(case, "trajectories", caption, figure)
+        yield case.picture("trajectories", caption, figure)
         caption = "The core, the stability of the angles, and the correlations over time."
         figure = course_figure(
             tables[""], tables["steps"], tables["noise"], tables.get("correlations")
         )
-        yield picture_of(case, "course", caption, figure)
+        yield case.picture("course", caption, figure)
 
 
 STUDY = Study("How do a network's nodes move over time?", Series, outputs, present)

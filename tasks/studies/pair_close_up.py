@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from tasks.figures.close_up import close_up_figure
 from tasks.paths.evaluation.one_pair import OnePair, describe_nodes
-from tasks.paths.evaluation.summaries import MOST_CASES_DRAWN, each_replicate
 from tasks.paths.mapping import map_stage
+from tasks.protocol.cases import MOST_PICTURED, by_replicate
 from tasks.protocol.stages import stage
 from tasks.protocol.study import Output, Picture, Results, Study, Summary
 
@@ -24,12 +25,11 @@ def outputs(case: OnePair) -> Iterator[Output]:
 
 
 def present(results: Results) -> Iterator[Summary | Picture]:
-    from tasks.figures.close_up import close_up_figure
-
-    cases = [(case.values, case.tables[""]) for case in each_replicate(results)]
-    rows = [case | _alignment(nodes) for case, nodes in cases]
+    cases = list(by_replicate(results))
+    rows = [case.values | _alignment(case.tables[""]) for case in cases]
     yield Summary("How near to the geodesic the path nodes lie", pd.DataFrame(rows))
-    for number, (_, nodes) in enumerate(cases[:MOST_CASES_DRAWN]):
+    for case in cases[:MOST_PICTURED]:
+        nodes = case.tables[""]
         pair = " and ".join(map(str, nodes.loc[nodes["role"] == "end", "node"]))
         nearest = _by_distance(nodes).head(15)[["node", "distance", "relevance", "role", "degree"]]
         yield Summary(f"The nodes nearest to the geodesic between {pair}", nearest)
@@ -38,7 +38,7 @@ def present(results: Results) -> Iterator[Summary | Picture]:
             "relevant. (b) Distances to the geodesic, by Eq. 1. (c) Path relevance against that "
             "distance. A nearly shortest path node has a relevance above the threshold."
         )
-        yield Picture(f"close-up-{number + 1}", caption, close_up_figure(nodes))
+        yield case.picture("close-up", caption, close_up_figure(nodes))
 
 
 def _by_distance(nodes: pd.DataFrame) -> pd.DataFrame:

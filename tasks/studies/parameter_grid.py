@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 
+from tasks.figures.heat_maps import heat_maps
 from tasks.geometry.sides import AnyMap, ends
 from tasks.paths.evaluation import link_removal
 from tasks.paths.evaluation.summaries import MEASURES, Layout, accuracy_summaries, shown
 from tasks.paths.mapping import map_stage
 from tasks.paths.method import Evidence
-from tasks.protocol.graph_source import GraphOption, graph_stage
 from tasks.protocol.stages import Rows, stage
 from tasks.protocol.study import Output, Picture, Results, Study, Summary
+from tasks.sources.graph_source import GraphOption, graph_stage
 from tasks.studies.link_removal import present as present_as_lines
 
 _PARAMETERS = ["graph.exponent", "graph.temperature"]
@@ -34,8 +35,6 @@ def inferred_parameters(network_map: AnyMap) -> Rows:
 
 
 def present(results: Results) -> Iterator[Summary | Picture]:
-    from tasks.figures.heat_maps import heat_maps
-
     table, varied = results.main, Layout.of(results).keys
     numeric = [key for key in [*_PARAMETERS, *varied] if key in varied]
     numeric = [key for key in dict.fromkeys(numeric) if table[key].dtype.kind in "if"]

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 import pandas as pd
 from pydantic import PositiveInt
 
+from tasks.figures.reliability import reliability_figure
 from tasks.paths.answers.calibration import calibrate
 from tasks.paths.evaluation.link_removal import LinkRemoval
 from tasks.paths.evaluation.reliability import forecast_measures, forecast_pair, reliability
 from tasks.paths.ranking import Methods
+from tasks.protocol.cases import by_case
 from tasks.protocol.stages import for_each, stage
 from tasks.protocol.study import Output, Picture, Results, Study, Summary
-from tasks.sweep_cases import by_case
 
 
 class PathProbabilities(LinkRemoval):
@@ -34,8 +35,6 @@ def outputs(case: PathProbabilities) -> Iterator[Output]:
 
 
 def present(results: Results) -> Iterator[Summary | Picture]:
-    from tasks.figures.reliability import reliability_figure
-
     rows, curves = [], {}
     for case in by_case(results):
         for method, forecasts in case.tables[""].groupby("method", sort=False):

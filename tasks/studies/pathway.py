@@ -6,16 +6,16 @@ import pandas as pd
 
 from tasks.figures.pathway import pathway_figure
 from tasks.pathways.enrichment import leading_terms
-from tasks.pathways.findings import Search, examine
+from tasks.pathways.findings import Search
 from tasks.pathways.geodesic import Geodesic
 from tasks.pathways.options import PathwayOptions, network_stages
-from tasks.pathways.stages import findings_table, load_query
+from tasks.pathways.stages import load_query, pathway_tables
+from tasks.protocol.cases import Case, by_case, pictured, stacked
 from tasks.protocol.input_file import InputFile
-from tasks.protocol.stages import stage
+from tasks.protocol.stages import stage, table_of
 from tasks.protocol.study import Output, Picture, Results, Study, Summary
-from tasks.sweep_cases import Case, by_case
 
-_PARTS = ("genes", "alignment", "branches", "enrichment", "geodesic", "members", "map")
+_PARTS = ("", "genes", "alignment", "branches", "enrichment", "geodesic", "members", "map")
 
 
 class PathwayCase(Search, PathwayOptions):
@@ -42,11 +42,10 @@ def outputs(case: PathwayCase) -> Iterator[Output]:
     )
     search = Search(**case.model_dump(include=set(Search.model_fields)))
     found = stage(
-        examine, network=network, query=query, search=search, seed=case.seed_for("pathway")
+        pathway_tables, network=network, query=query, search=search, seed=case.seed_for("pathway")
     ).costing(seconds=1 + 0.01 * case.nulls)
-    yield Output(stage(findings_table, found=found, part="candidates"))
     for part in _PARTS:
-        yield Output(stage(findings_table, found=found, part=part), part)
+        yield Output(table_of(found, part), part)
 
 
 def present(results: Results) -> Iterator[Summary | Picture]:
@@ -58,26 +57,18 @@ def present(results: Results) -> Iterator[Summary | Picture]:
         "The candidates' leading clusters of terms, in the first replicate": _terms,
     }
     for caption, view in views.items():
-        tables = [(case, view(case)) for case in cases]
-        labelled = [
-            pd.DataFrame(case.values, own.index).join(own) for case, own in tables if len(own)
-        ]
-        if labelled:
-            yield Summary(caption, pd.concat(labelled, ignore_index=True))
-    for number, case in enumerate(cases, 1):
-        fits = _first(case, "geodesic")
+        if len(table := stacked((case, view(case)) for case in cases)):
+            yield Summary(caption, table)
+    for case in pictured(results):
+        fits = _rows(case, "geodesic")
         geodesic = Geodesic(*fits[["middle", "spread"]].iloc[0]) if len(fits) else None
-        parts = _first(case, "map"), _first(case, "members"), geodesic, _first(case, "enrichment")
-        yield Picture(f"disk-{number}", case.title or "The pathway", pathway_figure(*parts))
+        parts = _rows(case, "map"), _rows(case, "members"), geodesic, _rows(case, "enrichment")
+        caption = "The given genes with their geodesic, and the candidates by enriched cluster."
+        yield case.picture("disk", caption, pathway_figure(*parts))
 
 
 def _rows(case: Case, part: str) -> pd.DataFrame:
-    table = case.tables.get(part, pd.DataFrame())
-    return table if len(table) else pd.DataFrame({"replicate": []})
-
-
-def _first(case: Case, part: str) -> pd.DataFrame:
-    return _rows(case, part).query("replicate == 0")
+    return case.tables.get(part, pd.DataFrame())
 
 
 def _alignment(case: Case) -> pd.DataFrame:
@@ -93,7 +84,7 @@ def _alignment(case: Case) -> pd.DataFrame:
 
 
 def _account(case: Case) -> pd.DataFrame:
-    return _first(case, "genes").value_counts("status").reset_index(name="genes")
+    return case.first_replicate().tables["genes"].value_counts("status").reset_index(name="genes")
 
 
 def _branches(case: Case) -> pd.DataFrame:
@@ -101,7 +92,7 @@ def _branches(case: Case) -> pd.DataFrame:
 
 
 def _terms(case: Case) -> pd.DataFrame:
-    if (rows := _first(case, "enrichment")).empty:
+    if (rows := _rows(case.first_replicate(), "enrichment")).empty:
         return rows
     return leading_terms(rows).head(8)[["cluster", "term", "overlap", "fdr"]]
 

@@ -5,13 +5,14 @@ from typing import Annotated, get_args
 
 from pydantic import Field, PositiveInt
 
+from tasks.figures.routes import detection_figure
 from tasks.options import Rate
-from tasks.protocol.graph_source import GraphOption
 from tasks.protocol.stages import stage
 from tasks.protocol.study import Output, Picture, Results, Study, StudyOptions, Summary
 from tasks.routing.attack_trials import detection_rates, draw_paths
 from tasks.routing.attacks import Attack
 from tasks.routing.stages import RouteFiles, routes_stage, topology_stages
+from tasks.sources.graph_source import GraphOption
 from tasks.statistics import summarise
 
 
@@ -49,8 +50,6 @@ def outputs(case: RouteAttacks) -> Iterator[Output]:
 
 
 def present(results: Results) -> Iterator[Summary | Picture]:
-    from tasks.figures.routes import detection_figure
-
     table, swept = results.main, list(results.swept)
     caught = summarise(table, "caught", [*swept, "attack", "signal"])
     wide = caught.pivot_table("mean", [*swept, "attack"], "signal", sort=False)

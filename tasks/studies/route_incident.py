@@ -6,14 +6,15 @@ from typing import Annotated
 import pandas as pd
 from pydantic import AfterValidator, Field
 
+from tasks.figures.routes import distribution_figure, path_figure
 from tasks.options import Rate
-from tasks.protocol.graph_source import GraphOption
 from tasks.protocol.stages import stage
 from tasks.protocol.study import Output, Picture, Results, Study, StudyOptions, Summary
 from tasks.routing.incident import example_hops, incident_paths
 from tasks.routing.origins import read_origins
 from tasks.routing.signals import SIGNALS
 from tasks.routing.stages import RouteFiles, routes_stage, topology_stages
+from tasks.sources.graph_source import GraphOption
 from tasks.statistics import auc
 
 
@@ -56,8 +57,6 @@ def outputs(case: RouteIncident) -> Iterator[Output]:
 
 
 def present(results: Results) -> Iterator[Summary | Picture]:
-    from tasks.figures.routes import distribution_figure, path_figure
-
     keys = [*results.swept, "replicate"]
     runs = results.main.groupby(keys, sort=False, dropna=False)
     separation = (

@@ -7,17 +7,11 @@ from pydantic import PositiveInt
 
 from tasks.figures.travel_time import map_figure
 from tasks.mds.methods import LayoutOptions, fit_layout
-from tasks.mds.stages import (
-    MetricStudy,
-    errors_from_source,
-    map_tables,
-    overall_stress,
-    table_named,
-)
+from tasks.mds.stages import MetricStudy, errors_from_source, map_tables, overall_stress
+from tasks.protocol.cases import by_case, pictured
 from tasks.protocol.input_file import InputFile
-from tasks.protocol.stages import for_each, stage
+from tasks.protocol.stages import for_each, stage, table_of
 from tasks.protocol.study import Output, Picture, Results, Study, Summary
-from tasks.sweep_cases import by_case
 
 _DRAWN = ("nodes", "links", "pairs")
 
@@ -44,11 +38,10 @@ def outputs(case: TravelTime) -> Iterator[Output]:
     yield Output(for_each(case.sources, errors_from_source, **shared).costing(seconds=2 * seconds))
     tables = stage(map_tables, **shared).costing(seconds=1000 * seconds)
     for part in ("network", *_DRAWN):
-        yield Output(stage(table_named, tables=tables, name=part), part)
+        yield Output(table_of(tables, part), part)
 
 
 def present(results: Results) -> Iterator[Summary | Picture]:
-    cases = list(by_case(results))
     rows = [
         {
             **case.values,
@@ -57,14 +50,14 @@ def present(results: Results) -> Iterator[Summary | Picture]:
             "lengths": case.tables["network"]["lengths"].iloc[0],
             **case.tables["network"].loc[:, "nodes":"strain"].mean(),
         }
-        for case in cases
+        for case in by_case(results)
     ]
     summary = pd.DataFrame(rows).astype({"nodes": int, "left_out": int, "centroids": int})
     yield Summary("How well each map keeps the shortest-path distances", summary)
-    for number, case in enumerate(cases, 1):
-        first = {part: case.tables[part].query("replicate == 0") for part in _DRAWN}
-        figure = map_figure(**first, lengths=case.tables["network"]["lengths"].iloc[0])
-        yield Picture(f"map-{number}", case.title or "The map", figure)
+    for case in pictured(results):
+        drawn = {part: case.tables[part] for part in _DRAWN}
+        figure = map_figure(**drawn, lengths=case.tables["network"]["lengths"].iloc[0])
+        yield case.picture("map", "The map, and its distances against the true ones.", figure)
 
 
 STUDY = Study("How well can a map show travel times?", TravelTime, outputs, present)

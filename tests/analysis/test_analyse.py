@@ -9,7 +9,7 @@ from tasks.analysis.correlations import mantel, physical_distances
 from tasks.analysis.series import align_series
 from tasks.errors import InputError
 from tasks.geometry.sides import on_labels
-from tasks.graph.generate import generate_graph
+from tasks.sources.generate import generate_graph
 
 
 @pytest.fixture(scope="module")

@@ -11,7 +11,7 @@ import pandas as pd
 from tasks.embedding.hyperbolic import embed
 from tasks.geometry.alignment import angle_correlation
 from tasks.graph.damage import remove_links
-from tasks.graph.generators.hyperbolic import RandomHyperbolic
+from tasks.sources.generators.hyperbolic import RandomHyperbolic
 from tasks.threads import limit_threads
 from tests.benchmarks.timing import timed
 

@@ -7,7 +7,7 @@ import sys
 
 import networkit
 
-from tasks.graph.generate import generate_graph
+from tasks.sources.generate import generate_graph
 from tests.benchmarks.timing import timed
 
 

@@ -4,9 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from tasks.graph.generators.directed_hyperbolic import RandomDirected
-from tasks.graph.generators.hyperbolic import RandomHyperbolic
 from tasks.graph.graph import Graph
+from tasks.sources.generators.directed_hyperbolic import RandomDirected
+from tasks.sources.generators.hyperbolic import RandomHyperbolic
 
 
 @cache

@@ -10,7 +10,7 @@ from tasks.figures.disk import geodesic_arcs
 from tasks.figures.maps import draw_map
 from tasks.figures.style import save_figure
 from tasks.geometry.hyperbolic import distance
-from tasks.graph.generate import generate_graph
+from tasks.sources.generate import generate_graph
 
 
 @pytest.mark.parametrize("reach", [0.01, 3, 25])

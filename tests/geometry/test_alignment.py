@@ -6,7 +6,7 @@ import pytest
 from tasks.errors import InputError
 from tasks.geometry.alignment import align_maps, angle_correlation
 from tasks.geometry.sides import on_labels, sides, with_sides
-from tasks.graph.generate import generate_graph
+from tasks.sources.generate import generate_graph
 
 
 def turned(network_map, sign, rotation):

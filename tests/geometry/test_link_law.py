@@ -5,7 +5,7 @@ import pytest
 
 from tasks.geometry.link_law import fit_link_law, pair_distances, probability_curve
 from tasks.geometry.sampling import sample_links
-from tasks.graph.generate import generate_graph
+from tasks.sources.generate import generate_graph
 
 
 @pytest.mark.parametrize("directed", [False, True])

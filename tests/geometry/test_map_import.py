@@ -5,8 +5,8 @@ from tasks.errors import InputError
 from tasks.geometry.links import link_table
 from tasks.geometry.map_files import load_map
 from tasks.geometry.map_import import import_map
-from tasks.graph.generate import generate_graph
 from tasks.graph.reading.read import read_graph
+from tasks.sources.generate import generate_graph
 
 BETA, MU = 2.5, 0.03
 

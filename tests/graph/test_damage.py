@@ -4,10 +4,10 @@ import pytest
 
 from tasks.errors import InputError
 from tasks.graph.damage import add_spurious_links, on_nodes_of, remove_links
-from tasks.graph.generators.hyperbolic import RandomHyperbolic
 from tasks.graph.graph import Graph
 from tasks.graph.traceroute import MONITORS, traceroute_sample
 from tasks.paths.evaluation.exposure import remove_by_degree, remove_by_length
+from tasks.sources.generators.hyperbolic import RandomHyperbolic
 from tests.paths.oracles import random_graph
 
 

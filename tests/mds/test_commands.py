@@ -4,10 +4,10 @@ import pytest
 from scipy.spatial.distance import pdist
 
 from tasks.errors import InputError
-from tasks.graph.generators.lattice import Lattice
 from tasks.mds.coordinates_file import with_coordinates
 from tasks.mds.geography import facing, ground_positions
 from tasks.mds.metric import path_metric
+from tasks.sources.generators.lattice import Lattice
 from tests.mds.networks import path
 
 

@@ -3,10 +3,10 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import pdist
 
-from tasks.graph.generators.lattice import Lattice
 from tasks.graph.graph import Graph
 from tasks.mds.embeddability import embeddability
 from tasks.mds.travel_time import travel_time_map
+from tasks.sources.generators.lattice import Lattice
 from tests.mds.networks import complete, cycle, floyd_warshall, gram, path, star
 
 UNITS = [1e-9, 1, 1e9]

@@ -8,9 +8,6 @@ from scipy.spatial.distance import cdist, pdist
 
 from tasks.errors import InputError
 from tasks.geometry import hyperbolic
-from tasks.graph.generators.hyperbolic import RandomHyperbolic
-from tasks.graph.generators.lattice import Lattice
-from tasks.graph.generators.tree import Tree
 from tasks.graph.graph import Graph
 from tasks.mds import stress
 from tasks.mds.hyperbolic import FLATTEST, MOST_CURVED
@@ -20,6 +17,9 @@ from tasks.mds.methods import fit_layout
 from tasks.mds.metric import path_metric
 from tasks.mds.quality import measure
 from tasks.mds.travel_time import travel_time_map
+from tasks.sources.generators.hyperbolic import RandomHyperbolic
+from tasks.sources.generators.lattice import Lattice
+from tasks.sources.generators.tree import Tree
 from tests.mds.networks import complete, floyd_warshall, gram, path, star, town
 
 METHODS = ["classical", "landmark", "stress", "hyperbolic"]

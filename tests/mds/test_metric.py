@@ -3,11 +3,11 @@ import pytest
 from scipy.sparse import csgraph
 
 from tasks.errors import InputError
-from tasks.graph.generators.lattice import Lattice
-from tasks.graph.generators.tree import Tree
 from tasks.graph.graph import Graph
 from tasks.mds.metric import asymmetry, path_metric
 from tasks.mds.walk import tree_walk
+from tasks.sources.generators.lattice import Lattice
+from tasks.sources.generators.tree import Tree
 from tasks.threads import limit_threads
 from tests.mds.networks import floyd_warshall, path, town
 

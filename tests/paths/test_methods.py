@@ -10,8 +10,6 @@ import pytest
 from tasks.errors import InputError
 from tasks.geometry.hyperbolic import geodesic_distance, segment_distance
 from tasks.graph.damage import remove_links
-from tasks.graph.generators.directed_hyperbolic import RandomDirected
-from tasks.graph.generators.hyperbolic import RandomHyperbolic
 from tasks.graph.graph import Graph
 from tasks.options import names_in
 from tasks.paths import methods
@@ -19,6 +17,8 @@ from tasks.paths.nearness import near_line
 from tasks.paths.ranking import choose_method, fit_method
 from tasks.paths.trials import draw_trials
 from tasks.paths.truth import connected_core
+from tasks.sources.generators.directed_hyperbolic import RandomDirected
+from tasks.sources.generators.hyperbolic import RandomHyperbolic
 from tasks.statistics import auc
 from tests.paths.oracles import random_graph
 

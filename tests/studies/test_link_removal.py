@@ -7,12 +7,12 @@ from tasks.errors import InputError
 from tasks.geometry.hyperbolic import angle_between
 from tasks.geometry.map_files import save_map
 from tasks.graph.damage import remove_links
-from tasks.graph.generators.hyperbolic import RandomHyperbolic
 from tasks.paths.evaluation import link_removal, scoring
 from tasks.paths.evaluation.summaries import Layout, with_zipped_axis
 from tasks.paths.ranking import compute
 from tasks.paths.trials import draw_trials
 from tasks.paths.truth import draw_pair
+from tasks.sources.generators.hyperbolic import RandomHyperbolic
 
 GRAPH, TRUE_MAP = RandomHyperbolic(nodes=300, mean_degree=8, temperature=0.3).graph_and_map(0)
 SMALL = {"generator": "hyperbolic", "nodes": 300, "mean_degree": 8}

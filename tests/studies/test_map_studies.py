@@ -4,8 +4,8 @@ import pytest
 
 import geodesica
 from tasks.errors import InputError
-from tasks.graph.generate import generate_graph
 from tasks.graph.writing import link_rows
+from tasks.sources.generate import generate_graph
 
 
 def run(folder, campaign, **overrides):

@@ -5,10 +5,10 @@ import pytest
 from tasks.errors import InputError
 from tasks.figures.fit import fit_figure
 from tasks.figures.style import save_figure
-from tasks.graph.generate import generate_graph
 from tasks.graph.graph import Graph
 from tasks.graph.reading.read import read_graph
 from tasks.graph.transforms.rewire import Rewire
+from tasks.sources.generate import generate_graph
 from tasks.statistics import Estimate
 from tasks.validation.prediction import held_out_auc, in_sample_auc
 from tasks.validation.report import fit_report

@@ -6,8 +6,6 @@ from pydantic import Field, NonNegativeFloat, model_validator
 
 from tasks.errors import InputError
 from tasks.graph.damage import add_spurious_links, on_nodes_of, remove_links
-from tasks.graph.generators.directed_hyperbolic import RandomDirected
-from tasks.graph.generators.hyperbolic import RandomHyperbolic
 from tasks.graph.traceroute import traceroute_sample
 from tasks.graph.transforms.rewire import Rewire
 from tasks.options import Rate, key_error
@@ -17,9 +15,11 @@ from tasks.paths.method import Evidence, check_methods_for
 from tasks.paths.other_maps import hide_coordinates, true_map
 from tasks.paths.ranking import Methods
 from tasks.paths.trials import draw_trials
-from tasks.protocol.graph_source import GraphOption, graph_stage, transform_graph
 from tasks.protocol.stages import Stage, stage
 from tasks.protocol.study import StudyOptions
+from tasks.sources.generators.directed_hyperbolic import RandomDirected
+from tasks.sources.generators.hyperbolic import RandomHyperbolic
+from tasks.sources.graph_source import GraphOption, graph_stage, transform_graph
 
 MOST_TRIALS = 65_536
 Loss = Literal["uniform", "high-degree", "low-degree", "long", "short", "traceroute"]

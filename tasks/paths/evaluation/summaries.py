@@ -1,14 +1,13 @@
 """Small tables of a link-removal experiment: a row per method, a column per swept value."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from tasks.protocol.study import Results, Summary
 from tasks.statistics import paired_differences, summarise
-from tasks.sweep_cases import Case, by_case
 
 MEASURES = {
     "precision": "Precision",
@@ -16,7 +15,6 @@ MEASURES = {
     "removals": "Removals to disconnect",
 }
 BASELINES = ("network", "network-degree")
-MOST_CASES_DRAWN = 8
 _MOST_COLUMNS = 6
 
 
@@ -56,12 +54,6 @@ def with_zipped_axis(table: pd.DataFrame, layout: Layout) -> tuple[pd.DataFrame,
     )
     rest = [key for key in layout.panels if key not in zipped]
     return table.assign(**{name: labels}), Layout(name, rest)
-
-
-def each_replicate(results: Results) -> list[Case]:
-    """The cases of the sweep, with each replicate as a case of its own if there are several."""
-    apart = ["replicate"] if results.main["replicate"].nunique() > 1 else []
-    return list(by_case(replace(results, swept=(*results.swept, *apart))))
 
 
 def interval_note(table: pd.DataFrame, layout: Layout) -> str:

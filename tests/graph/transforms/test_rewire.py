@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from tasks.geometry.sampling import has_links
-from tasks.graph.generate import generate_graph
 from tasks.graph.graph import Graph
 from tasks.graph.transforms.rewire import Rewire
+from tasks.sources.generate import generate_graph
 
 
 @pytest.mark.parametrize("directed", [False, True])

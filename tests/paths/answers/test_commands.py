@@ -4,10 +4,10 @@ import pandas as pd
 import pytest
 
 from tasks.geometry.map_files import save_map
-from tasks.graph.generators.directed_hyperbolic import RandomDirected
-from tasks.graph.generators.hyperbolic import RandomHyperbolic
 from tasks.paths.ranking import fit_method
 from tasks.paths.truth import connected_core
+from tasks.sources.generators.directed_hyperbolic import RandomDirected
+from tasks.sources.generators.hyperbolic import RandomHyperbolic
 
 
 @pytest.fixture

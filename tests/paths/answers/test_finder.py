@@ -8,7 +8,6 @@ from scipy.special import expit
 from tasks.errors import InputError
 from tasks.geometry.map_files import save_map
 from tasks.graph.damage import remove_links
-from tasks.graph.generators.hyperbolic import RandomHyperbolic
 from tasks.graph.graph import Graph
 from tasks.paths.answers.calibration import Calibration, best_nodes, logistic_fit
 from tasks.paths.answers.finder import fit_paths
@@ -16,6 +15,7 @@ from tasks.paths.answers.self_check import check_methods
 from tasks.paths.evaluation.reliability import forecast_measures
 from tasks.paths.relevance import path_relevance
 from tasks.paths.truth import connected_core
+from tasks.sources.generators.hyperbolic import RandomHyperbolic
 from tasks.threads import limit_threads
 
 QUICK = {"name": "completion", "networks": 2}

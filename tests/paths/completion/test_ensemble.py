@@ -9,8 +9,6 @@ from tasks.arrays import read_only
 from tasks.geometry.map_files import load_map
 from tasks.geometry.sides import with_model
 from tasks.graph.damage import remove_links
-from tasks.graph.generators.directed_hyperbolic import RandomDirected
-from tasks.graph.generators.hyperbolic import RandomHyperbolic
 from tasks.graph.graph import Graph
 from tasks.paths.completion.detours import Atlas
 from tasks.paths.completion.ensemble import fit_ensemble, score
@@ -19,6 +17,8 @@ from tasks.paths.nearness import near_geodesic
 from tasks.paths.ranking import fit_method
 from tasks.paths.trials import draw_trials
 from tasks.paths.truth import connected_core
+from tasks.sources.generators.directed_hyperbolic import RandomDirected
+from tasks.sources.generators.hyperbolic import RandomHyperbolic
 from tasks.statistics import precision_at
 
 GENERATORS = [RandomHyperbolic, RandomDirected]

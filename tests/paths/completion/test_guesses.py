@@ -5,13 +5,13 @@ import pytest
 
 from tasks.geometry.sampling import has_links
 from tasks.graph.damage import remove_links
-from tasks.graph.generators.directed_hyperbolic import RandomDirected
-from tasks.graph.generators.hyperbolic import RandomHyperbolic
 from tasks.graph.graph import Graph
 from tasks.paths.completion import structural_links
 from tasks.paths.completion.degrees import unseen_degrees
 from tasks.paths.completion.geometric_links import fit_shift, link_model
 from tasks.paths.two_way import index_links
+from tasks.sources.generators.directed_hyperbolic import RandomDirected
+from tasks.sources.generators.hyperbolic import RandomHyperbolic
 from tests.paths.oracles import random_graph
 
 

@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from tasks.figures.style import new_figure
-from tasks.protocol.graph_source import GraphOption, graph_stage
 from tasks.protocol.stages import for_each, stage
 from tasks.protocol.study import Output, Picture, Study, StudyOptions, Summary
 from tasks.randomness import stream
+from tasks.sources.graph_source import GraphOption, graph_stage
 
 
 class Toy(StudyOptions):

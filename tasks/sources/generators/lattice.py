@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from tasks.graph.graph import Graph
-from tasks.protocol.graph_source import Generator
+from tasks.sources.graph_source import Generator
 
 
 class Lattice(Generator):

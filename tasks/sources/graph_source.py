@@ -5,7 +5,6 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, SerializeAsAny, ValidationInfo
 
-from tasks.graph import generators
 from tasks.graph.bundled import BUNDLED
 from tasks.graph.graph import Graph
 from tasks.graph.reading.options import ReadOptions
@@ -14,6 +13,7 @@ from tasks.options import Options, choose
 from tasks.protocol.input_file import InputFile
 from tasks.protocol.stages import Stage, stage
 from tasks.protocol.study import StudyOptions
+from tasks.sources import generators
 
 # For estimates only: about what a link takes in a compressed edge list.
 _FILE_BYTES_PER_LINK = 4
@@ -39,7 +39,7 @@ class FileGraph(InputFile, ReadOptions, GraphSource):
 
 
 class Generator(GraphSource):
-    """Subclassed once per file of `tasks.graph.generators`.
+    """Subclassed once per file of `tasks.sources.generators`.
 
     True coordinates go into the graph's `attributes`.
     """

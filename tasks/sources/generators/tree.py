@@ -6,8 +6,8 @@ import numpy as np
 from pydantic import Field, PositiveInt
 
 from tasks.graph.graph import Graph
-from tasks.protocol.graph_source import Generator
 from tasks.randomness import stream
+from tasks.sources.graph_source import Generator
 
 
 class Tree(Generator):

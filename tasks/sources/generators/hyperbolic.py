@@ -11,8 +11,8 @@ from tasks.geometry.sampling import sample_links
 from tasks.geometry.sides import AnyMap, coordinates
 from tasks.graph.graph import Graph
 from tasks.options import Rate, key_error
-from tasks.protocol.graph_source import Generator
 from tasks.randomness import stream
+from tasks.sources.graph_source import Generator
 
 MOST_NODES = 50_000_000
 MOST_LINKS = 250_000_000

@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import kstest, spearmanr
 
 from tasks.errors import InputError
-from tasks.graph.generate import generate_graph
+from tasks.sources.generate import generate_graph
 
 
 @pytest.mark.parametrize("directed", [False, True])

@@ -3,9 +3,9 @@
 from typing import Any
 
 from tasks.geometry.sides import AnyMap
-from tasks.graph.generators.directed_hyperbolic import RandomDirected
-from tasks.graph.generators.hyperbolic import RandomHyperbolic
 from tasks.graph.graph import Graph
+from tasks.sources.generators.directed_hyperbolic import RandomDirected
+from tasks.sources.generators.hyperbolic import RandomHyperbolic
 
 
 def generate_graph(

@@ -1,0 +1,86 @@
+"""An experiment's tables, split into the cases of its sweep, as every study presents them."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from tasks.protocol.study import Picture, Results
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MOST_PICTURED = 12
+# Files that go with a graph: they tell no cases apart that the graph does not.
+_COMPANIONS = ("coordinates", "gene_table")
+
+
+@dataclass(frozen=True)
+class Case:
+    number: int
+    values: dict[str, Any]
+    tables: dict[str, pd.DataFrame]
+
+    @property
+    def title(self) -> str:
+        return ", ".join(
+            str(value) if name == "graph" else f"{name} {value}"
+            for name, value in self.values.items()
+            if not pd.isna(value)
+        )
+
+    def first_replicate(self) -> "Case":
+        tables = {name: table[table["replicate"] == 0] for name, table in self.tables.items()}
+        return replace(self, tables=tables)
+
+    def picture(self, name: str, caption: str, figure: "Figure") -> Picture:
+        """A picture whose name and caption say which case it shows."""
+        if not self.title:
+            return Picture(name, caption, figure)
+        words = re.findall(r"[a-z0-9]+", self.title.lower())
+        name = "-".join([name, str(self.number), *words])[:80]
+        return Picture(name, f"{self.title}. {caption}", figure)
+
+
+def by_case(results: Results) -> Iterator[Case]:
+    """One case for each combination of the swept options."""
+    implied = _COMPANIONS if "graph" in results.swept else ()
+    names = [name for name in results.swept if name not in implied]
+    combinations = results.main[names].drop_duplicates().to_dict("records") if names else [{}]
+    for number, values in enumerate(combinations, 1):
+        tables = dict(results.tables)
+        for name, value in values.items():
+            tables = {
+                part: table[table[name].isna() if pd.isna(value) else table[name] == value]
+                for part, table in tables.items()
+                if name in table
+            }
+        yield Case(number, values, tables)
+
+
+def by_replicate(results: Results) -> Iterator[Case]:
+    """As `by_case`, with each replicate as a case of its own if there are several."""
+    apart = ["replicate"] if results.main["replicate"].nunique() > 1 else []
+    return by_case(replace(results, swept=(*results.swept, *apart)))
+
+
+def pictured(results: Results) -> Iterator[Case]:
+    """What gets a picture of its own: the first replicate of the first `MOST_PICTURED` cases."""
+    return map(Case.first_replicate, islice(by_case(results), MOST_PICTURED))
+
+
+def stacked(tables: Iterable[tuple[Case, pd.DataFrame]]) -> pd.DataFrame:
+    """One table of each case's own, after columns that say which case it is."""
+    parts = [pd.DataFrame(case.values, own.index).join(own) for case, own in tables if len(own)]
+    return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
+
+
+def mean_over_replicates(results: Results, table: str, *by: str) -> pd.DataFrame:
+    """A table's numbers, averaged within each case and each value of `by`."""
+    rows, keys = results.tables[table].drop(columns="replicate"), [*results.swept, *by]
+    if not keys:
+        return rows.mean(numeric_only=True).to_frame().T
+    return rows.groupby(keys, sort=False, dropna=False).mean(numeric_only=True).reset_index()

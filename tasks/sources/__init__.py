@@ -1,0 +1,1 @@
+"""Where a study's graph comes from: a file, a URL or a generator."""
