@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from tasks.errors import InputError
 from tasks.graph.reading.cells import NUMBER, Cells, looks_numeric
-from tasks.graph.reading.column_names import distinct_names
+from tasks.graph.reading.column_names import distinct_names, end_pairs
 from tasks.graph.reading.fields import BLANKS, split_columns, too_many_fields
 from tasks.graph.reading.header import find_header
 from tasks.graph.reading.layout import Layout, find_layout
@@ -20,18 +20,16 @@ from tasks.graph.reading.separator import NO_SEPARATOR, SEPARATOR_NAMES
 from tasks.graph.reading.text import PARQUET_MARK, Text, excerpt, read_bytes
 from tasks.table_files import without_escapes
 
+# A comment such as `# flow network` describes the file, and names no columns.
+_PROSE_WORDS = {"graph", "network", "list", "edges", "links", "weighted", "directed", "undirected"}
 
-def read_table(
-    path: str | Path, *, columns: Sequence[str] = (), header: bool | None = True
-) -> pd.DataFrame:
+
+def read_table(path: str | Path, *, header: bool | None = True) -> pd.DataFrame:
     """A text or Parquet table with every cell as text, indexed by line number.
 
-    `columns` must be there, in any letter case, and are renamed to the spelling given.
     With `header=None` a header is looked for; without one, columns are called "1", "2" and so on.
     """
-    cells = read_cells(path, expected=columns, header=header)
-    named = cells.rows.rename(columns={cells.name_of(name): name for name in columns})
-    return named.astype("str").fillna("")
+    return read_cells(path, header=header).rows.astype("str").fillna("")
 
 
 def read_cells(
@@ -117,6 +115,8 @@ def _counts_rows(column: pd.Series) -> bool:
 
 def _names_in_comment(layout: Layout, width: int) -> list[str]:
     line = "".join(layout.opening_comments[-1:]).strip().lstrip("#%")
+    if _PROSE_WORDS & set(line.lower().split(" ")) and not end_pairs(line.split()):
+        return [""] * width
     for names in (line.split(layout.separator), line.split()):
         names = [name.strip() for name in names]
         if len(names) == width and not any(re.fullmatch(f"{NUMBER}|.*:", name) for name in names):

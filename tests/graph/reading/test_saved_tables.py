@@ -110,6 +110,9 @@ def test_what_is_ambiguous_is_not_guessed(tmp_path, text, message):
         ("0 1\n1 2\n", [("0", "1"), ("1", "2")]),
         ("hero,villain\n" + "Al,Bo\n" * 10, [("Al", "Bo")]),
         ("Gene,Gene\nx,y\n", [("x", "y")]),
+        ("# flow network\n1 2\n", [("1", "2")]),
+        ("# distance weighted graph\n1 2 3\n2 3 2\n3 4 1\n", [("1", "2"), ("2", "3"), ("3", "4")]),
+        ("# network source target\n7 1 2\n", [("1", "2")]),
         ("from to\nto be\n", [("be", "to"), ("from", "to")]),
         ("#ai,#ml\n#ml,data\n", [("#ai", "#ml"), ("#ml", "data")]),
         ("source,target\n#ai,ann\nbo,ann\n", [("#ai", "ann"), ("ann", "bo")]),
@@ -165,9 +168,9 @@ def test_long_files_are_read_like_short_ones(tmp_path, monkeypatch, text):
     assert read_table(path, header=False).equals(short)
 
 
-def test_a_table_is_text_by_line_under_the_names_asked_for(tmp_path):
-    table = read_table(saved(tmp_path, "Title\n\nNODE;R\n007;1e5\n\nNA;\n"), columns=["node", "r"])
-    assert table.to_dict("index") == {4: {"node": "007", "r": "1e5"}, 6: {"node": "NA", "r": ""}}
+def test_a_table_is_text_by_line(tmp_path):
+    table = read_table(saved(tmp_path, "Title\n\nNODE;R\n007;1e5\n\nNA;\n"))
+    assert table.to_dict("index") == {4: {"NODE": "007", "R": "1e5"}, 6: {"NODE": "NA", "R": ""}}
 
 
 @pytest.mark.parametrize("text", ["Pairs;\nTarget;Source\n2;1\n2;007\n", "1 2\n007 2\n"])
