@@ -22,6 +22,9 @@ Known = Callable[[str], bool]
 
 def genes_in(lines: Sequence[str], known: Known, origin: str) -> list[str]:
     """What is `known` to name a node only chooses between columns that could hold the genes."""
+    names = [line.strip() for line in lines]
+    if all(known(name) and not _HEADER.fullmatch(name) for name in names):
+        return names  # Whatever commas or blanks they hold.
     rows = _rows(lines, origin)
     for at, row in enumerate(rows[: _MOST_TITLES + 1]):
         if _is_title(row, rows[at + 1 :], known):

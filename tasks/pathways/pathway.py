@@ -1,5 +1,6 @@
 """From a protein network and a gene list to ranked candidate genes."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast, get_args
@@ -90,6 +91,9 @@ def find_pathway(
     method = cast(Method, known_name(method, get_args(Method), "method"))
     search = Search(method=method, top=top, nulls=nulls, restart=restart)
     graph = read_graph(graph)
+    if graph.directed:
+        logging.getLogger("geodesica").warning("Pathways do not use the direction of links.")
+        graph = graph.undirected()
     query = read_query(graph.labels, genes, set, gene_table, classes, enrich)
     mapped = network_to_map(graph, _similarity(similarity))
     similar = similar_links(graph) if uses_similarity([method]) else None

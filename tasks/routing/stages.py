@@ -50,7 +50,9 @@ def load_topology(file: FileGraph) -> Topology:
 
 
 def bare_topology(graph: Graph) -> Topology:
-    return read_topology(graph)[0]
+    topology, remarks = read_topology(graph)
+    log_remarks(remarks)
+    return topology
 
 
 def thin_topology(topology: Topology, missing: float, seed: int) -> Topology:

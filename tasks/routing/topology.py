@@ -22,6 +22,7 @@ from tasks.routing.sources import RouteSource, holds_routes, route_batches
 
 # What the next AS is to this one.
 PROVIDER, PEER, CUSTOMER, UNKNOWN, UNSEEN = range(5)
+_LINKS_ALONE = "The topology's direction or weights are not used; routes need neither."
 
 
 @dataclass(frozen=True)
@@ -56,10 +57,9 @@ def read_topology(
     if isinstance(source, Topology):
         return source, ()
     chosen = ReadOptions(**options)
-    if chosen.directed or chosen.weight or (isinstance(source, Graph) and source.directed):
-        raise InputError("AS links have no direction or weight here. Read the graph without them.")
     if isinstance(source, Graph):
-        return Topology(read_graph(source, transform=transform, **options)), ()
+        graph = read_graph(source, transform=transform, **options)
+        return Topology(graph.undirected()), (_LINKS_ALONE,) * graph.directed
     tally = Tally()
     if isinstance(source, str | Path) and holds_routes(source):
         source = distinct_links(source, tally)
@@ -67,10 +67,11 @@ def read_topology(
     reading = build_graph(listing, chosen)
     remarks = [each for each in reading.remarks if not each.startswith(NOT_USED)]
     relationships = _relationships(listing, chosen)
-    if relationships is None and len(remarks) < len(reading.remarks):
-        remarks.append("The topology's direction or weights are not used; routes need neither.")
+    unused = relationships is None and len(remarks) < len(reading.remarks)
+    if unused or chosen.directed or chosen.weight:
+        remarks.append(_LINKS_ALONE)
     graph = read_graph(reading.graph, transform=transform)
-    return Topology(graph, relationships), (*tally.losses(), *remarks)
+    return Topology(graph.undirected(), relationships), (*tally.losses(), *remarks)
 
 
 def links_in_routes(routes: RouteSource) -> pd.DataFrame:

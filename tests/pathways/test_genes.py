@@ -192,3 +192,8 @@ def test_a_listed_class_wins_over_the_first_pattern(write):
     assert found == ["E2", "variant", "E3", None]
     with pytest.raises(InputError, match="line 3"):
         read_classes(write("gene,class\nA,E1\nA,E2\n"))
+
+
+@pytest.mark.parametrize("names", [["KRAS", "HLA-A,B"], ["cyclin D"], ["IL 2", "IL 6"]])
+def test_a_line_that_names_a_node_is_not_split(write, names):
+    assert read_genes(write("\n".join(names)), labels=names) == names

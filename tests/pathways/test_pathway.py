@@ -203,3 +203,10 @@ def test_shipped_campaigns(cli, data, tmp_path):
     assert "ubiquitin" in terms["term"][0].lower()
     recall = run("gene-recovery", "menche", "pathways=10", "splits=1").groupby("method")["recall"]
     assert recall.mean()["combined"] > recall.mean()["random-walk"] > recall.mean()["degree"]
+
+
+def test_direction_is_dropped_with_a_remark(cli, folder):
+    given = ("pathway", folder / "links.tsv", folder / "genes.txt", "--maps", 1, "--nulls", 0)
+    plain, directed = cli(*given), cli(*given, "--directed")
+    assert (directed.status, directed.out) == (0, plain.out)
+    assert "do not use the direction" in directed.err

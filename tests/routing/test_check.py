@@ -100,7 +100,6 @@ def test_a_table_of_one_origin(tmp_path, text):
         ({"allow": ["1 2", "my friends"]}, "line 2: cannot allow"),
         ({"allow": 7}, "as a list"),
         ({"origins": 7}, "as a file"),
-        ({"directed": True}, "no direction"),
     ],
 )
 def test_mistakes(tmp_path, options, message):
@@ -200,3 +199,11 @@ def test_an_observer_that_the_map_lacks_is_named(caplog):
 def test_links_from_a_cut_off_rib_come_with_a_remark(tmp_path, caplog):
     assert len(links_in_routes(saved(tmp_path, (mrt_update([(2, [7, 8])]) * 2)[:-3]))) == 1
     assert "cut off" in caplog.text
+
+
+def test_direction_and_weights_change_nothing_but_get_a_remark(cli, files, tmp_path):
+    links = saved(tmp_path, caida_text().replace("|-1", "|3").replace("|0", "|2"))
+    plain = cli("routes", links, FORGED, "--map", files[1])
+    asked = cli("routes", links, FORGED, "--map", files[1], "--directed", "--weight", 3)
+    assert (asked.status, asked.out) == (0, plain.out)
+    assert "routes need neither" in asked.err
