@@ -7,8 +7,9 @@ from typing import Annotated
 
 import typer
 
+from runner.commands.console import deliver
 from runner.commands.graph_input import GraphFile, reads_graph
-from runner.commands.outputs import GRAPH
+from runner.commands.outputs import GRAPH, Out
 from runner.terminal import printable, remark
 
 
@@ -16,6 +17,7 @@ from runner.terminal import printable, remark
 def info(
     graph: GraphFile,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    out: Out = None,
     graphml: Annotated[
         Path | None,
         GRAPH,
@@ -23,6 +25,8 @@ def info(
     ] = None,
 ) -> None:
     """Say how a network file was understood, with its size, components, degrees and clustering."""
+    import pandas as pd
+
     from tasks.graph.graphml import save_graphml
     from tasks.graph.summary import graph_info
 
@@ -30,8 +34,13 @@ def info(
     facts = graph_info(reading)
     if as_json:
         print(json.dumps(asdict(facts), indent=2))
-    else:
+    elif out is None:
         print(printable(repr(facts)))
+    if out is not None:
+        numbers = {
+            name: each for name, each in vars(facts).items() if isinstance(each, int | float)
+        }
+        deliver(pd.DataFrame([numbers]), out)
     if graphml is not None:
         save_graphml(reading.graph, graphml)
         remark(f"Wrote {graphml}.")

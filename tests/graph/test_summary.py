@@ -1,6 +1,7 @@
 import json
 
 import networkx as nx
+import pandas as pd
 import pytest
 
 from tasks.graph import summary
@@ -51,3 +52,9 @@ def test_a_bad_option_is_one_message(cli, tmp_path, option):
     outcome = cli("info", saved(tmp_path, "1 2\n"), *option)
     assert (outcome.status, outcome.err.count("\n")) == (1, 1)
     assert option[0][2:] in outcome.err
+
+
+def test_info_writes_its_numbers_as_one_row(cli, tmp_path):
+    cli("info", saved(tmp_path, "1 2\n2 3\n4 4\n"), "--out", tmp_path / "info.csv")
+    table = pd.read_csv(tmp_path / "info.csv")
+    assert table[["nodes", "links", "components"]].to_numpy().tolist() == [[4, 2, 2]]
