@@ -44,21 +44,17 @@ def geodesic_arcs(a: Point, b: Point, steps: int = 65) -> np.ndarray:
     return plane((np.arcsinh(np.abs(points)), np.angle(points)))
 
 
-def draw_disk(
-    axes: Axes, network_map: HyperbolicMap, graph: Graph | None = None, *, colours: Any = "#7C8794"
-) -> None:
-    """The rim and the nodes, larger the more popular; and links, if a graph in the map's order.
+def draw_disk(axes: Axes, network_map: HyperbolicMap, *, colours: Any = "#7C8794") -> None:
+    """The rim and the nodes, larger the more popular.
 
-    `colours` is one colour, or an array with one for each node. Past `MOST_LINKS` or
-    `MOST_NODES`, an even sample of links and the innermost nodes are drawn.
+    `colours` is one colour, or an array with one for each node. Past `MOST_NODES`, the
+    innermost nodes are drawn.
     """
     placed = np.flatnonzero(network_map.placed)
     rim = max(float(network_map.r[placed].max(initial=0)), 1.0) * 1.02
     axes.add_patch(Circle((0, 0), rim, facecolor="#FAFBFC", edgecolor=BACKGROUND, zorder=0))
     axes.set(xlim=(-1.06 * rim, 1.06 * rim), ylim=(-1.06 * rim, 1.06 * rim), aspect="equal")
     axes.set_axis_off()
-    if graph is not None:
-        draw_links(axes, network_map, graph)
     nodes = placed[np.argsort(network_map.r[placed])][:MOST_NODES][::-1]
     if len(nodes) == 0:
         return

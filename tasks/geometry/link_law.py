@@ -13,6 +13,7 @@ from tasks.geometry.sides import AnyMap, ends, has_link_law, with_model
 from tasks.graph.graph import Graph
 
 PAIR_BUDGET = 400_000
+_CURVE_BINS = 30
 _LOG_TEMPERATURES = (-5, 3)
 
 
@@ -53,13 +54,13 @@ def pair_distances(
     )
 
 
-def probability_curve(network_map: AnyMap, pairs: PairDistances, bins: int = 30) -> pd.DataFrame:
+def probability_curve(network_map: AnyMap, pairs: PairDistances) -> pd.DataFrame:
     """By `distance`: the `pairs`, their `links`, and the `empirical` and `model` probability.
 
     The model's allows for the map's share of missing links.
     """
     seen = (1 - ends(network_map)[0].missing) * network_map.probability(pairs.distances)
-    total, links, length, expected = _bin_sums(pairs, bins, pairs.distances, seen)
+    total, links, length, expected = _bin_sums(pairs, _CURVE_BINS, pairs.distances, seen)
     return pd.DataFrame(
         {
             "distance": length / total,

@@ -6,13 +6,12 @@ from tasks.arrays import read_only
 from tasks.jit import VECTORISE, kernel
 
 _MOST_STEPS = 500
+_TOLERANCE = 1e-6
 _STRIP = 1024
 
 
-def majorise(
-    start: np.ndarray, rows: np.ndarray, landmarks: np.ndarray, tolerance: float = 1e-6
-) -> np.ndarray:
-    """Lower the sum of squared distance errors, until a step gains less than `tolerance` of it.
+def majorise(start: np.ndarray, rows: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
+    """Lower the sum of squared distance errors, until a step gains less than a millionth of it.
 
     `rows[i]` holds the distances from node `landmarks[i]`. If those are not all the nodes, every
     node answers to the landmarks alone. So do the landmarks: fitted to all the others, they
@@ -28,7 +27,7 @@ def majorise(
         step = pull / len(landmarks)
         moved = trial + step - current
         current = current + moved
-        if np.vdot(pull, step) <= tolerance * stress or stress <= negligible:
+        if np.vdot(pull, step) <= _TOLERANCE * stress or stress <= negligible:
             break
         run = run + 1 if np.vdot(step, moved) > 0 else 0
         trial = current + run / (run + 3) * moved

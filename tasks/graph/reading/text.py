@@ -35,6 +35,7 @@ _BINARY_OPENINGS = {
 }
 _BLOCK_BYTES = 2**24
 _SCAN_BYTES = 2**18
+_LONGEST_EXCERPT = 60
 
 
 def plain_name(path: str | Path) -> Path:
@@ -172,7 +173,7 @@ class Text:
         return InputError(f"{self.place(row)}: {message}")
 
 
-def excerpt(value: object, most: int = 60) -> str:
+def excerpt(value: object) -> str:
     """A value in quotes for a message, shortened if it is long."""
     text = str(value)
-    return repr(text if len(text) <= most else text[:most] + "...")
+    return repr(text if len(text) <= _LONGEST_EXCERPT else text[:_LONGEST_EXCERPT] + "...")
