@@ -3,7 +3,6 @@
 import inspect
 import random
 from collections.abc import Callable, Mapping
-from pathlib import Path
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -20,7 +19,7 @@ from tasks.errors import InputError
 from tasks.graph.graph import Graph, find_labels
 from tasks.paths.method import Evidence, Method, Ranker
 from tasks.paths.two_way import index_links
-from tasks.protocol.user_function import import_function
+from tasks.protocol.user_function import campaign_function
 
 
 def _imported(given: Any, info: ValidationInfo) -> Any:
@@ -28,8 +27,7 @@ def _imported(given: Any, info: ValidationInfo) -> Any:
         return given
     if not (isinstance(given, str) and ":" in given):
         raise InputError(f"write a function as module:function, not {given!r}.")
-    context = info.context or {}
-    return import_function(given, context.get("folder", Path()), context.get("live", {}).get(given))
+    return campaign_function(given, info.context or {})
 
 
 def reference(function: Callable[..., Any]) -> str:

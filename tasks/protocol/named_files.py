@@ -1,8 +1,9 @@
 """The data files that a user's function may open, known by the texts that name them."""
 
 import hashlib
+import itertools
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
 
@@ -18,13 +19,24 @@ def _digest(path: Path, *stamp: int) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
-def named_file_digests(texts: Iterable[str], folders: Iterable[Path]) -> set[str]:
-    """For each text that is a file's path from one of `folders`, that text and its content."""
+def named_file_digests(texts: Collection[str], folders: Iterable[Path]) -> set[str]:
+    """The path and content of each file that a text names, alone or after another's folder."""
     places = {folder.absolute() for folder in folders}
+    inner = {path for path, _ in _existing(texts, places, os.path.isdir)} - {"", ".", "/"}
+    paths = [*texts, *(f"{folder}/{text}" for folder in inner for text in texts)]
     return {
-        f"{text} {content_digest(folder / text)}"
-        for text in texts
-        for folder in places
-        # Code is keyed by its meaning. Unlike `Path.is_file`, `isfile` takes any text.
-        if not text.endswith(".py") and os.path.isfile(folder / text)  # noqa: PTH113
+        f"{path} {content_digest(Path(file))}"
+        for path, file in _existing(paths, places, os.path.isfile)
+        # Code is keyed by its meaning.
+        if not path.endswith(".py")
     }
+
+
+def _existing(
+    paths: Iterable[str], places: set[Path], exists: Callable[[str], bool]
+) -> Iterator[tuple[str, str]]:
+    # Unlike `pathlib`, `os.path` takes any text, and is quick enough for a global of many labels.
+    for path, place in itertools.product(paths, places):
+        home = os.path.expanduser(path) if path.startswith("~/") else path  # noqa: PTH111
+        if exists(found := os.path.join(place, home)):  # noqa: PTH118
+            yield path, found

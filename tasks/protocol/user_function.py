@@ -6,9 +6,13 @@ or imported under the same name since.
 
 import hashlib
 import importlib
+import pickle
 import sys
+import uuid
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import lru_cache
 from importlib.abc import MetaPathFinder, SourceLoader
 from importlib.machinery import ModuleSpec
 from importlib.util import spec_from_file_location
@@ -17,19 +21,28 @@ from types import ModuleType
 from typing import Any
 
 from tasks.errors import InputError, suggestion
-from tasks.protocol.live_function import freeze, thaw
+from tasks.protocol.live_function import freeze
 from tasks.protocol.named_files import named_file_digests
 from tasks.protocol.user_sources import UserModule, find_sources
 
-# By digest and place: each version of the users' modules is imported once in a process.
-_imported: dict[tuple[str, ...], dict[str, ModuleType]] = {}
+
+@dataclass
+class _Loaded:
+    function: Callable[..., Any] | None = None
+    modules: dict[str, ModuleType] = field(default_factory=dict)
+
+
+@lru_cache(16)
+def _loaded(token: str) -> _Loaded:
+    """Once in a process for each run, so that nothing it has cached outlives a change of data."""
+    return _Loaded()
 
 
 class UserFunction:
     def __init__(self, reference: str, folder: Path, live: Callable[..., Any] | None) -> None:
         self.reference, self.folder = reference, folder.absolute()
         self.__module__, _, self.__name__ = reference.partition(":")
-        self._pickled = b""
+        self._pickled, self._token = b"", uuid.uuid4().hex
         if live is None:
             self._sources, facts = find_sources(self.__module__, folder)
         else:
@@ -40,8 +53,8 @@ class UserFunction:
         self.digest = hashlib.sha256("\n".join(sorted(facts)).encode()).hexdigest()
 
     def __call__(self, *arguments: Any, **options: Any) -> Any:
-        with self._own_modules():
-            return self._load()(*arguments, **options)
+        with self._in_own_modules() as function:
+            return function(*arguments, **options)
 
     def __repr__(self) -> str:
         return self.reference
@@ -49,12 +62,12 @@ class UserFunction:
     @property
     def __wrapped__(self) -> Callable[..., Any]:
         """The function itself, which `inspect.signature` looks for under this name."""
-        with self._own_modules():
-            return self._load()
+        with self._in_own_modules() as function:
+            return function
 
     def _load(self) -> Callable[..., Any]:
         if self._pickled:
-            return thaw(self._pickled, self.digest)
+            return pickle.loads(self._pickled)
         module = importlib.import_module(self.__module__)
         if not callable(function := getattr(module, self.__name__, None)):
             names = [name for name, each in vars(module).items() if callable(each)]
@@ -63,20 +76,25 @@ class UserFunction:
         return function
 
     @contextmanager
-    def _own_modules(self) -> Iterator[None]:
-        """Inside the block, the carried modules stand in for any others of their names."""
+    def _in_own_modules(self) -> Iterator[Callable[..., Any]]:
+        """The function. Meanwhile the carried modules stand in for any others of their names."""
         finder = _Carried(self._sources)
-        files = (source.file for source in self._sources.values())
-        loaded = _imported.setdefault((self.digest, *files), {})
-        others = {name: sys.modules.pop(name) for name in finder.names if name in sys.modules}
-        sys.modules.update(loaded)
+        loaded = _loaded(self._token)
+        others = _take_modules(finder.names)
+        sys.modules.update(loaded.modules)
         sys.meta_path.insert(0, finder)
         try:
-            yield
+            if loaded.function is None:
+                loaded.function = self._load()
+            yield loaded.function
         finally:
             sys.meta_path.remove(finder)
-            loaded |= {name: sys.modules.pop(name) for name in finder.names if name in sys.modules}
+            loaded.modules = _take_modules(finder.names)
             sys.modules.update(others)
+
+
+def _take_modules(names: set[str]) -> dict[str, ModuleType]:
+    return {name: sys.modules.pop(name) for name in names if name in sys.modules}
 
 
 class _Carried(MetaPathFinder, SourceLoader):  # type: ignore[misc]
@@ -101,6 +119,15 @@ class _Carried(MetaPathFinder, SourceLoader):  # type: ignore[misc]
         return next(source.text for source in self._sources.values() if source.file == path)
 
 
+def campaign_function(reference: str, context: dict[str, Any]) -> UserFunction:
+    """The function of that name in the campaign being validated: one for all of its cases."""
+    imported = context.setdefault("imported", {})
+    if reference not in imported:
+        live = context.get("live", {}).get(reference)
+        imported[reference] = import_function(reference, context.get("folder", Path()), live)
+    return imported[reference]
+
+
 def import_function(
     reference: str, folder: Path, live: Callable[..., Any] | None = None
 ) -> UserFunction:
@@ -116,8 +143,10 @@ def import_function(
     except InputError:
         raise
     except (Exception, SystemExit) as error:
-        raise InputError(
-            f"cannot load {reference} from {folder.absolute()} or the installed packages: "
-            f"{type(error).__name__}: {error}."
-        ) from error
+        attempt = (
+            f"load {reference} from {folder.absolute()} or the installed packages"
+            if live is None
+            else f"copy {reference} with the globals that it reads (open any file inside it)"
+        )
+        raise InputError(f"cannot {attempt}: {type(error).__name__}: {error}.") from error
     return function

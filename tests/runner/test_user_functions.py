@@ -9,7 +9,7 @@ import pytest
 
 import geodesica
 from tasks.errors import InputError
-from tasks.protocol.user_function import import_function
+from tasks.protocol.user_function import campaign_function, import_function
 from tasks.randomness import derive_seed
 from tests.runner.test_keys import key_of
 
@@ -108,3 +108,58 @@ def test_a_campaign_in_python_takes_any_callable(tmp_path):
     hubs, leaves, *rest = tables["x"].groupby("method", sort=False)["precision"].mean()
     assert rest == [hubs, leaves, hubs] and hubs > leaves
     assert "data:image/png" in tables._repr_html_()
+
+
+CELLS = {
+    "class": "class Score:\n    def __call__(self, x): return FACTOR * x\nscore = Score()",
+    "enum": "class Kind(enum.Enum):\n    A = 1\ndef score(x): return FACTOR * x * Kind.A.value",
+    "cached": "@functools.cache\ndef score(x): return FACTOR + score(x - 1) if x else 0",
+    "jitted": "@numba.njit\ndef score(x): return FACTOR * x",
+}
+
+
+@pytest.mark.parametrize("cell", CELLS.values(), ids=CELLS)
+def test_classes_and_wrapped_functions_follow_their_globals_and_outlive_a_restart(tmp_path, cell):
+    def start():
+        notebook = ModuleType("__main__")
+        exec(f"import enum, functools, numba\nFACTOR = 2\n{cell}", vars(notebook))
+        return notebook
+
+    notebook = start()
+    before = import_function("__main__:score", tmp_path, notebook.score)
+    notebook.FACTOR = 5
+    after = import_function("__main__:score", tmp_path, notebook.score)
+    assert (before(3), after(3), notebook.score(3)) == (6, 15, 15)
+    restarted = import_function("__main__:score", tmp_path, start().score)
+    assert restarted.digest == before.digest != after.digest
+
+
+def test_the_order_of_a_set_is_no_part_of_a_key(tmp_path):
+    assert list({0, 8}) != list({8, 0})
+    functions = [partial(max, {0, 8}), partial(max, {8, 0}), partial(max, {0, 9})]
+    first, same, other = (import_function("a:b", tmp_path, each).digest for each in functions)
+    assert first == same != other
+
+
+def test_a_data_file_is_keyed_as_a_path_object_or_after_its_folder(tmp_path):
+    (folder := tmp_path / "data").mkdir()
+    weights = folder / "weights.txt"
+
+    def digests(content):
+        weights.write_text(content)
+        readers = [lambda: weights.read_text(), lambda: (folder / "weights.txt").read_text()]
+        return {import_function("a:b", tmp_path, each).digest for each in readers}
+
+    assert digests("1").isdisjoint(digests("22"))
+
+
+def test_what_a_function_has_cached_lasts_for_one_campaign(tmp_path):
+    (tmp_path / "reader.py").write_text(
+        "import functools\n@functools.cache\ndef read(path):\n    return path.read_text()\n"
+    )
+    for content in ("old", "new"):
+        (tmp_path / "table.csv").write_text(content)
+        context = {"folder": tmp_path}
+        read = campaign_function("reader:read", context)
+        assert read(tmp_path / "table.csv") == content
+        assert campaign_function("reader:read", context) is read
