@@ -10,9 +10,12 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
+from numpy.random import default_rng
 
 import geodesica
 from runner.execution import batching
+from runner.execution.work import perform
+from runner.planning.call import Call
 from runner.results import gather
 from tasks.errors import InputError
 
@@ -158,6 +161,25 @@ def test_a_trial_run_changes_no_result_in_hand_and_loses_none_on_disk(desk):
     assert first["heights"].equals(real)
     oldest, _ = sorted((desk.out / "previous").iterdir())
     assert geodesica.report(oldest)["heights"].equals(real)
+
+
+def test_a_replaced_table_is_kept_with_the_others_of_its_experiment(desk, monkeypatch):
+    real = desk.run()["heights"]
+    # As after an edit of a user's function: the same campaign, and one table differs.
+    shutil.rmtree(desk.out / "stages")
+    monkeypatch.setattr(sys.modules["tasks.studies.toy"], "stream", lambda *_: default_rng(0))
+    assert not desk.run()["heights"].equals(real)
+    (previous,) = (desk.out / "previous").iterdir()
+    assert geodesica.report(previous)["heights"].equals(real)
+
+
+@pytest.mark.parametrize("batched", [False, True])
+def test_a_worker_that_ray_ends_is_not_a_failed_item(batched):
+    from ray._raylet import raise_sys_exit_with_custom_error_message as on_sigterm
+
+    assert perform(Call(lambda *_: sys.exit(1), {}, batched), range(2), {}, 1).failure
+    with pytest.raises(SystemExit):
+        perform(Call(lambda *_: on_sigterm("SIGTERM"), {}, batched), range(2), {}, 1)
 
 
 def test_a_batch_that_outlasts_its_estimate_hands_back_the_rest(desk, monkeypatch):
