@@ -21,6 +21,7 @@ class Progress:
         self._name = name
         self._items = {step: sum(map(len, missing)) for step, missing in backlog.items()}
         self._items_done: Counter[Step] = Counter()
+        self._timings: Counter[Step] = Counter()
         self._weights = {step: estimated_seconds(step) for step in backlog}
         self._total = sum(self._weights[step] * items for step, items in self._items.items())
         self._done = 0.0
@@ -49,9 +50,10 @@ class Progress:
         self._done += self._weights[step] * items
 
     def measured(self, step: Step, seconds_per_item: float) -> None:
-        """Weigh a step by what its items take, in place of the estimate."""
-        change = seconds_per_item - self._weights[step]
-        self._weights[step] = seconds_per_item
+        """Weigh a step by the mean of its timings, so that one stalled batch moves it little."""
+        self._timings[step] += 1
+        change = (seconds_per_item - self._weights[step]) / self._timings[step]
+        self._weights[step] += change
         self._total += change * self._items[step]
         self._done += change * self._items_done[step]
 

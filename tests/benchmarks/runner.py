@@ -23,14 +23,8 @@ def wall_seconds(*arguments):
 
 def speedup(scratch):
     """Two workers against one process, start-up and report included."""
-    wall_seconds(
-        "run",
-        "quickstart",
-        "--serial",
-        "--set=pairs=2",
-        "--set=missing=0.5",
-        f"--out={scratch}/warm",
-    )
+    # On Ray, so that neither side is the first to compile the kernels or to read Ray from disk.
+    wall_seconds("run", "quickstart", "--set=pairs=2", "--set=missing=0.5", f"--out={scratch}/warm")
     campaign = ["run", "quickstart", "--set=replicates=4", "--set=pairs=1000"]
     serial = wall_seconds(*campaign, "--serial", f"--out={scratch}/serial")
     parallel = wall_seconds(*campaign, "--workers=2", f"--out={scratch}/ray")
