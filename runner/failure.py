@@ -32,5 +32,7 @@ def _users_line(error: BaseException) -> str:
     for frame in reversed(traceback.extract_tb(error.__traceback__)):
         file = Path(frame.filename)
         if file.is_absolute() and not any(each in file.parents for each in _LIBRARY_FOLDERS):
-            return f" ({file.name}, line {frame.lineno})"
+            # Jupyter names a cell's file by a number that the user never sees.
+            place = frame.name if file.stem.isdigit() else file.name
+            return f" ({place}, line {frame.lineno})"
     return ""

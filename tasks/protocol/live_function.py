@@ -3,6 +3,7 @@
 import dis
 import hashlib
 import io
+import marshal
 import sys
 import uuid
 from collections.abc import Callable, Collection
@@ -62,6 +63,9 @@ class _Copier(cloudpickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, self._wrappers):
             return self._reduce_wrapper(value)
+        if isinstance(value, CodeType):
+            # Cloudpickle drops the file's name, which a failure is reported with.
+            return marshal.loads, (marshal.dumps(value),)
         reduced = super().reducer_override(value)
         if isinstance(value, type) and reduced is not NotImplemented and len(reduced) > 2:
             # By this random number, loading would find the user's class and overwrite its methods.

@@ -8,6 +8,7 @@ from types import ModuleType
 import pytest
 
 import geodesica
+from runner.failure import failure_from
 from tasks.errors import InputError
 from tasks.protocol.user_function import campaign_function, import_function
 from tasks.randomness import derive_seed
@@ -163,3 +164,12 @@ def test_what_a_function_has_cached_lasts_for_one_campaign(tmp_path):
         read = campaign_function("reader:read", context)
         assert read(tmp_path / "table.csv") == content
         assert campaign_function("reader:read", context) is read
+
+
+@pytest.mark.parametrize(("file", "place"), [("mine.py", "mine.py"), ("2718281.py", "score")])
+def test_a_failure_names_the_line_of_a_function_given_as_an_object(tmp_path, file, place):
+    notebook = ModuleType("__main__")
+    exec(compile("def score(x):\n    return 1 / x\n", tmp_path / file, "exec"), vars(notebook))
+    with pytest.raises(ZeroDivisionError) as caught:
+        import_function("__main__:score", tmp_path, notebook.score)(0)
+    assert failure_from(caught.value).cause.endswith(f"({place}, line 2)")
