@@ -31,10 +31,17 @@ class Frozen:
 
 def name_of(function: Callable[..., Any]) -> str:
     if isinstance(function, partial):
-        fixed = (f"{key}={value}" for key, value in function.keywords.items())
+        given = function.keywords.items()
+        texts = {key: str(getattr(each, "__name__", each)) for key, each in given}
+        fixed = (f"{key}={text}" for key, text in texts.items() if _suits_a_label(text))
         return " ".join([name_of(function.func), *fixed])
     name = getattr(function, "__name__", type(function).__name__)
     return f"{getattr(function, '__module__', '__main__')}:{name}"
+
+
+def _suits_a_label(text: str) -> bool:
+    """Data would swamp a figure, and an address would change the key at each restart."""
+    return len(text) <= 40 and text.isprintable() and " at 0x" not in text
 
 
 def freeze(function: Callable[..., Any], own_modules: Collection[str] = ()) -> Frozen:

@@ -5,11 +5,13 @@ import sys
 from functools import partial
 from types import ModuleType
 
+import numpy as np
 import pytest
 
 import geodesica
 from runner.failure import failure_from
 from tasks.errors import InputError
+from tasks.protocol.live_function import name_of
 from tasks.protocol.user_function import campaign_function, import_function
 from tasks.randomness import derive_seed
 from tests.runner.test_keys import key_of
@@ -173,3 +175,9 @@ def test_a_failure_names_the_line_of_a_function_given_as_an_object(tmp_path, fil
     with pytest.raises(ZeroDivisionError) as caught:
         import_function("__main__:score", tmp_path, notebook.score)(0)
     assert failure_from(caught.value).cause.endswith(f"({place}, line 2)")
+
+
+def test_a_partials_name_holds_no_data_and_no_address():
+    given = {"k": 2, "how": np.log, "weights": np.arange(100), "rows": np.eye(2), "key": lambda: 0}
+    name = name_of(partial(max, **given, model=object()))
+    assert name == "builtins:max k=2 how=log key=<lambda>"
