@@ -90,7 +90,10 @@ def check_points(points: np.ndarray, function: Callable[..., Any]) -> None:
 
 
 def _seed_for(function: Callable[..., Any], seed: int) -> dict[str, int]:
-    return {"seed": seed} if "seed" in inspect.signature(function).parameters else {}
+    if "seed" not in inspect.signature(function).parameters:
+        return {}
+    # A partial's own seed stands, as one in the method's block does.
+    return {"seed": getattr(inspect.unwrap(function), "keywords", {}).get("seed", seed)}
 
 
 class UserMethod(Method):

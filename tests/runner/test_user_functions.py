@@ -11,6 +11,7 @@ import pytest
 import geodesica
 from runner.failure import failure_from
 from tasks.errors import InputError
+from tasks.paths.user_method import call_seeded
 from tasks.protocol.live_function import name_of
 from tasks.protocol.user_function import campaign_function, import_function
 from tasks.randomness import derive_seed
@@ -181,3 +182,11 @@ def test_a_partials_name_holds_no_data_and_no_address():
     given = {"k": 2, "how": np.log, "weights": np.arange(100), "rows": np.eye(2), "key": lambda: 0}
     name = name_of(partial(max, **given, model=object()))
     assert name == "builtins:max k=2 how=log key=<lambda>"
+
+
+def test_a_seed_that_a_partial_fixes_is_kept(tmp_path):
+    def draw(seed=0):
+        return seed
+
+    functions = [draw, partial(draw, seed=5)]
+    assert [call_seeded(import_function("a:b", tmp_path, each), 9) for each in functions] == [9, 5]
