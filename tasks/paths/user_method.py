@@ -106,7 +106,15 @@ class UserMethod(Method):
     arguments: dict[str, Any]
 
     @model_validator(mode="after")
-    def _callable(self) -> Self:
+    def _callable(self, info: ValidationInfo) -> Self:
+        # A campaign in Python has had each of its functions replaced by a name.
+        live = (info.context or {}).get("live", {})
+        for key, value in self.arguments.items():
+            if isinstance(value, str) and value in live:
+                raise InputError(
+                    f"the option {key!r} cannot be a function. "
+                    f"Give the method as functools.partial(FUNCTION, {key}=...)."
+                )
         check_call(self.function, "graph", "source", "target", **self.arguments)
         return self
 

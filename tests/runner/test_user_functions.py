@@ -190,3 +190,11 @@ def test_a_seed_that_a_partial_fixes_is_kept(tmp_path):
 
     functions = [draw, partial(draw, seed=5)]
     assert [call_seeded(import_function("a:b", tmp_path, each), 9) for each in functions] == [9, 5]
+
+
+def test_a_function_as_a_methods_option_is_refused_before_it_arrives_as_text(tmp_path):
+    method = {"name": lambda graph, source, target, how: how(graph.degrees), "how": np.log}
+    graph = {"generator": "hyperbolic", "nodes": 200}
+    experiment = {"study": "link-removal", "graph": graph, "methods": [method]}
+    with pytest.raises(InputError, match=r"partial\(FUNCTION, how=\.\.\.\)"):
+        geodesica.plan({"experiments": {"x": experiment}}, out=tmp_path)
