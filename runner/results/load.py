@@ -87,4 +87,6 @@ def _labels(folder: Folder) -> dict[str, TableLabel]:
     provenance = run.provenance if run else next(iter(found.values())).provenance
     # Tables of experiments that the campaign no longer has stay on disk, but are not its results.
     current = [name for name in provenance.campaign["experiments"] if name in found]
-    return {name: found[name] for name in current or found}
+    # Only a run's record tells which campaign is the latest.
+    names = current if run and current else [*current, *found]
+    return {name: found[name] for name in names}

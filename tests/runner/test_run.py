@@ -173,6 +173,15 @@ def test_a_replaced_table_is_kept_with_the_others_of_its_experiment(desk, monkey
     assert geodesica.report(previous)["heights"].equals(real)
 
 
+def test_without_a_run_record_no_experiment_hides_another(desk):
+    experiment = {"study": "toy", "graph": desk.root / "links.txt"}
+    for name in ("early", "late"):
+        geodesica.run({"experiments": {name: experiment}}, out=desk.out, serial=True)
+    assert list(geodesica.load_results(desk.out).labels) == ["late"]
+    shutil.copytree(desk.out / "tables", desk.root / "sent" / "tables")
+    assert list(geodesica.report(desk.root / "sent").summaries) == ["early", "late"]
+
+
 @pytest.mark.parametrize("batched", [False, True])
 def test_a_worker_that_ray_ends_is_not_a_failed_item(batched):
     from ray._raylet import raise_sys_exit_with_custom_error_message as on_sigterm
