@@ -1,6 +1,7 @@
 """Running a campaign from its YAML to its report, or saying what a run would do."""
 
 from contextlib import nullcontext
+from numbers import Integral
 from pathlib import Path
 
 import pandas as pd
@@ -47,6 +48,9 @@ def run(
     """
     if serial and (address or workers):
         raise InputError("--serial runs in one process, so leave out --address and --workers.")
+    for name, count in ("workers", workers), ("batch_size", batch_size):
+        if count is not None and not (isinstance(count, Integral) and count >= 1):
+            raise InputError(f"{name} must be a whole number from 1, not {count!r}.")
     work, folder = _prepare(campaign, out, overrides)
     _refuse_vanishing(folder)
     folder.refuse_foreign([*table_files(work), REPORT_FILE])

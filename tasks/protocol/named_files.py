@@ -1,11 +1,16 @@
 """The data files that a user's function may open, known by the texts that name them."""
 
+import glob
 import hashlib
 import itertools
 import os
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
+
+# With an ending, so that a row of stars or a regular expression is not taken for one.
+_PATTERN = re.compile(r"\*[^/]*\.\w+$")
 
 
 def content_digest(path: Path) -> str:
@@ -20,10 +25,12 @@ def _digest(path: Path, *stamp: int) -> str:
 
 
 def named_file_digests(texts: Collection[str], folders: Iterable[Path]) -> set[str]:
-    """The path and content of each file that a text names, alone or after another's folder."""
+    """The path and content of each file that a text names or matches, also after a folder."""
     places = {folder.absolute() for folder in folders}
     inner = {path for path, _ in _existing(texts, places, os.path.isdir)} - {"", ".", "/"}
     paths = [*texts, *(f"{folder}/{text}" for folder in inner for text in texts)]
+    for pattern, place in itertools.product(list(filter(_PATTERN.search, paths)), places):
+        paths += glob.glob(pattern, root_dir=place, recursive=True)  # noqa: PTH207
     return {
         f"{path} {content_digest(Path(file))}"
         for path, file in _existing(paths, places, os.path.isfile)

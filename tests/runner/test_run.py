@@ -191,6 +191,12 @@ def test_a_worker_that_ray_ends_is_not_a_failed_item(batched):
         perform(Call(lambda *_: on_sigterm("SIGTERM"), {}, batched), range(2), {}, 1)
 
 
+@pytest.mark.parametrize("count", [{"batch_size": -1}, {"batch_size": 2.5}, {"workers": 0}])
+def test_an_impossible_count_is_refused(tmp_path, count):
+    with pytest.raises(InputError, match="whole number from 1"):
+        geodesica.run("quickstart", out=tmp_path, **count)
+
+
 def test_a_batch_that_outlasts_its_estimate_hands_back_the_rest(desk, monkeypatch):
     desk.run(overrides="items=12", out=desk.root / "calm")
     desk.computed()

@@ -157,6 +157,21 @@ def test_a_data_file_is_keyed_as_a_path_object_or_after_its_folder(tmp_path):
     assert digests("1").isdisjoint(digests("22"))
 
 
+@pytest.mark.parametrize("finding", ["glob.glob('data/*.txt')", "Path('data').glob('*.txt')"])
+def test_files_that_a_pattern_finds_are_keyed(tmp_path, finding):
+    (tmp_path / "reader.py").write_text(f"def score():\n    print('*')\n    return {finding}\n")
+    (tmp_path / "data").mkdir()
+
+    def digest_with(name, content):
+        (tmp_path / "data" / name).write_text(content)
+        return import_function("reader:score", tmp_path).digest
+
+    first, edited = digest_with("a.txt", "1"), digest_with("a.txt", "22")
+    added = digest_with("b.txt", "1")
+    assert len({first, edited, added}) == 3
+    assert digest_with("notes.md", "1") == added
+
+
 def test_what_a_function_has_cached_lasts_for_one_campaign(tmp_path):
     (tmp_path / "reader.py").write_text(
         "import functools\n@functools.cache\ndef read(path):\n    return path.read_text()\n"
