@@ -66,7 +66,7 @@ def cuts_figure(cuts: pd.DataFrame) -> Figure:
     for panel, (distance, table) in zip(axes, cuts.groupby("distance"), strict=True):
         for angle, curve in table.groupby("angle", sort=False):
             panel.plot(np.degrees(curve.start), curve.sector_index, label=angle)
-        panel.set(xlabel="start of sector 1, degrees", ylabel=f"index by {distance} distance")
+        panel.set(xlabel="Start of sector 1, degrees", ylabel=f"Index by {distance} distance")
     axes[0].legend()
     return figure
 
@@ -80,7 +80,10 @@ def relations_figure(
     for panel, row in zip(axes, correlations.itertuples(), strict=True):
         if pairs is not None and row.coordinate in DISTANCE_NAMES:
             _scatter(panel, pairs.position, pairs[row.coordinate])
-            panel.set(xlabel="distance between positions", ylabel=DISTANCE_NAMES[row.coordinate])
+            panel.set(
+                xlabel="Distance between positions",
+                ylabel=DISTANCE_NAMES[row.coordinate].capitalize(),
+            )
         else:
             values = nodes.get(f"{row.attribute}_given", nodes[row.attribute])
             _scatter(panel, values, nodes[row.coordinate])

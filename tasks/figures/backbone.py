@@ -18,6 +18,6 @@ def backbone_figure(curves: Mapping[str, pd.DataFrame]) -> Figure:
         label = f" {title} from {best.threshold:,.6g}"
         (line,) = axes.plot(curve.link_share, curve.node_share, label=label)
         axes.plot(best.link_share, best.node_share, "o", color=line.get_color())
-    axes.set(xlabel="share of links kept", ylabel="share of nodes that keep a link")
-    axes.legend(loc="lower right", title="weights kept")
+    axes.set(xlabel="Share of links kept", ylabel="Share of nodes that keep a link")
+    axes.legend(loc="lower right", title="Weights kept")
     return figure

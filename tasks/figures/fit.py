@@ -50,7 +50,7 @@ def score_figure(summaries: pd.DataFrame, titles: pd.Series) -> Figure:
             axes.scatter(own.geometry_score, height[chosen], 14, colour, label=verdict)
     axes.axvline(0, color="black", linewidth=0.5)
     axes.set_yticks(range(len(names)), names)
-    axes.set(ylim=(len(names) - 0.5, -0.5), xlabel="geometry score")
+    axes.set(ylim=(len(names) - 0.5, -0.5), xlabel="Geometry score")
     figure.legend(loc="outside upper center", ncols=4)
     return figure
 
@@ -71,7 +71,7 @@ def _draw_probability(axes: Axes, curve: pd.DataFrame) -> None:
     seen = curve[curve.links > 0]
     axes.plot(curve.distance, curve.model, color=PALETTE[0], label="model")
     axes.plot(seen.distance, seen.empirical, "o", color="black", markersize=3, label="network")
-    axes.set(xlabel="hyperbolic distance", ylabel="link probability")
+    axes.set(xlabel="Hyperbolic distance", ylabel="Link probability")
     if len(seen):
         log_scale(axes, "y")
         axes.set_ylim(seen.empirical.min() / 5, 1.5)
@@ -82,6 +82,6 @@ def _draw_distribution(axes: Axes, measure: str, curve: pd.DataFrame) -> None:
     axes.plot(curve.value, curve.model, color=PALETTE[0], label="model")
     seen = curve[curve.observed > 0]
     axes.plot(seen.value, seen.observed, "o", color="black", markersize=2.5, label="network")
-    axes.set(xlabel=measure, ylabel="share of nodes at or above")
+    axes.set(xlabel=measure.capitalize(), ylabel="Share of nodes at or above")
     if measure != "clustering" and (curve.value > 0).all():
         log_scale(axes, "xy")

@@ -23,7 +23,7 @@ from tasks.geometry.sides import ends, map_for_graph, placed_anywhere, sides
 from tasks.graph.graph import positions_of
 from tasks.graph.reading.read import GraphLike
 
-SIDE_TITLES = {"": "", "_out": "outgoing side", "_in": "incoming side"}
+SIDE_TITLES = {"": "", "_out": "Outgoing side", "_in": "Incoming side"}
 MOST_NAMES = 60
 _GROUP_COLOURS = colormaps["tab20"]([0, 2, 4, 6, 8, 10, 12, 16, 18, 1, 3, 5, 7, 9, 11, 17])[:, :3]
 
@@ -92,4 +92,4 @@ def _draw_both_sides(axes: Axes, tails: HyperbolicMap, heads: HyperbolicMap) -> 
     r, theta = np.append(tails.r, heads.r), np.append(tails.theta, heads.theta)
     both = HyperbolicMap(tails.labels.append(heads.labels), r, theta, np.nan, np.nan)
     draw_disk(axes, both, colours=np.repeat([PALETTE[0], PALETTE[2]], len(tails.r)))
-    axes.set_title("links, from outgoing (blue) to incoming (green) points")
+    axes.set_title("Links, from outgoing (blue) to incoming (green) points")

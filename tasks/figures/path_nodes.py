@@ -28,7 +28,7 @@ def path_nodes_figure(network_map: AnyMap, nodes: pd.DataFrame) -> Figure:
     colours = ScalarMappable(Normalize(0, 1), "viridis_r")
     for panel, rows in zip(axes, pairs, strict=True):
         _draw_pair(panel, network_map, rows, colours)
-    figure.colorbar(colours, ax=axes, shrink=0.5, label="probability of being a path node")
+    figure.colorbar(colours, ax=axes, shrink=0.5, label="Probability of being a path node")
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
     if isinstance(network_map, DirectedMap):
         figure.suptitle("Nodes are at their outgoing places, and the target at its incoming one")

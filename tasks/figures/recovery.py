@@ -26,7 +26,7 @@ def recovery_figure(cases: Mapping[str, pd.DataFrame]) -> Figure:
         panel.scatter(rows.true, rows.inferred, 2, linewidths=0, alpha=0.6, rasterized=True)
         correlation = angle_correlation(rows.true, rows.inferred)
         panel.set_title(f"{title}\n{side}: correlation {correlation:.3f}".strip(), fontsize=8)
-        panel.set(xlabel="true angle", ylabel="inferred angle", aspect="equal")
+        panel.set(xlabel="True angle", ylabel="Inferred angle", aspect="equal")
         panel.set_xticks(*turns)
         panel.set_yticks(*turns)
     return figure

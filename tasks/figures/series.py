@@ -41,7 +41,7 @@ def trajectories_figure(trajectories: pd.DataFrame) -> Figure:
             rank = rows[f"rank{suffix}"].astype(float)
             ranks.plot(times.get_indexer(rows.time), rank, color=colour, label=f" {node}")
         label_points(disk, np.array(list(tips.values())), tips)
-        ranks.set_ylabel("rank by popularity")
+        ranks.set_ylabel("Rank by popularity")
         log_scale(ranks, "y")
         ranks.invert_yaxis()
         _mark_times(ranks, times)
@@ -61,10 +61,10 @@ def course_figure(
         panel.plot(times.get_indexer(table.time), table[column], ".-", label=label)
 
     line(axes[0], core, "core_share")
-    axes[0].set(ylim=(0, None), ylabel="share of nodes in the core")
+    axes[0].set(ylim=(0, None), ylabel="Share of nodes in the core")
     line(axes[1], steps, "correlation", "with the time before")
     line(axes[1], noise, "correlation", "with a second run")
-    axes[1].set(ylim=(0, 1.02), ylabel="angle correlation")
+    axes[1].set(ylim=(0, 1.02), ylabel="Angle correlation")
     if correlations is not None:
         for (attribute, name), rows in correlations.groupby(
             ["attribute", "coordinate"], sort=False
