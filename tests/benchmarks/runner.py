@@ -1,6 +1,6 @@
-"""The runner's own costs: `python -m tests.benchmarks.runner [speedup|batches|memory]`.
+"""The runner's own costs: `python -m tests.benchmarks.runner [speedup|long|batches|memory]`.
 
-It starts Ray, and needs a quiet machine: `speedup` compares wall times.
+It starts Ray, and needs a quiet machine: `speedup` and `long` compare wall times.
 """
 
 import multiprocessing
@@ -9,7 +9,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import geodesica
@@ -21,11 +22,11 @@ def wall_seconds(*arguments):
     return time.perf_counter() - started
 
 
-def speedup(scratch):
+def speedup(scratch, replicates=4):
     """Two workers against one process, start-up and report included."""
     # On Ray, so that neither side is the first to compile the kernels or to read Ray from disk.
     wall_seconds("run", "quickstart", "--set=pairs=2", "--set=missing=0.5", f"--out={scratch}/warm")
-    campaign = ["run", "quickstart", "--set=replicates=4", "--set=pairs=1000"]
+    campaign = ["run", "quickstart", f"--set=replicates={replicates}", "--set=pairs=1000"]
     serial = wall_seconds(*campaign, "--serial", f"--out={scratch}/serial")
     parallel = wall_seconds(*campaign, "--workers=2", f"--out={scratch}/ray")
     rerun = wall_seconds(*campaign, "--workers=2", f"--out={scratch}/ray")
@@ -37,6 +38,11 @@ def speedup(scratch):
     print(
         f"equal tables: {tables[0] == tables[1]}; a rerun, which starts no Ray, takes {rerun:.1f} s"
     )
+    # What the machine allows: its cores may share a cache, memory or a physical core.
+    half = [*campaign, f"--set=replicates={replicates // 2}", "--serial"]
+    with ThreadPoolExecutor(2) as pool:
+        halves = max(pool.map(lambda side: wall_seconds(*half, f"--out={scratch}/{side}"), "ab"))
+    print(f"two serial halves at once, with no Ray, {halves:.0f} s: speed-up {serial / halves:.2f}")
 
 
 def campaign_of(method, graph, pairs):
@@ -94,6 +100,8 @@ def memory(scratch):
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["speedup", "batches", "memory"]:
+    long = partial(speedup, replicates=10)
+    parts = {"speedup": speedup, "long": long, "batches": batches, "memory": memory}
+    for part in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as folder:
-            {"speedup": speedup, "batches": batches, "memory": memory}[part](folder)
+            parts[part](folder)
