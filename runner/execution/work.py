@@ -39,7 +39,8 @@ def perform(call: Call, items: range, inputs: Mapping[str, Any], seconds: float)
             value = call.function(**_arguments(call, inputs, 0))
             return Outcome([(items, encode_value(value))])
         except (Exception, SystemExit) as error:
-            return Outcome(failure=_own_failure(error))
+            _raise_if_terminated(error)
+            return Outcome(failure=failure_from(error))
 
 
 def _perform_batch(call: Call, items: range, inputs: Mapping[str, Any], seconds: float) -> Outcome:
@@ -52,8 +53,8 @@ def _perform_batch(call: Call, items: range, inputs: Mapping[str, Any], seconds:
             number = pa.repeat(item, table.num_rows)
             tables[item] = table.append_column(ITEM, number) if table.num_rows else table
         except (Exception, SystemExit) as error:
-            failure = _own_failure(error, f"item {item}: ")
-            outcome.failure = outcome.failure or failure
+            _raise_if_terminated(error)
+            outcome.failure = outcome.failure or failure_from(error, f"item {item}: ")
         clock.append(time.perf_counter())
         if clock[-1] - clock[1] > seconds:
             outcome.unreached = range(item + 1, items.stop)
@@ -69,11 +70,10 @@ def _perform_batch(call: Call, items: range, inputs: Mapping[str, Any], seconds:
     return outcome
 
 
-def _own_failure(error: BaseException, prefix: str = "") -> Failure:
+def _raise_if_terminated(error: BaseException) -> None:
     # Ray turns SIGTERM into such a SystemExit. The worker must go, and the task be tried elsewhere.
     if hasattr(error, "ray_terminate_msg"):
         raise error
-    return failure_from(error, prefix)
 
 
 def _arguments(call: Call, inputs: Mapping[str, Any], item: int) -> dict[str, Any]:
