@@ -23,7 +23,7 @@ from runner.commands import (
 from runner.commands.outputs import checks_outputs
 from runner.storage.secrets import without_secrets
 from runner.terminal import remark
-from tasks.errors import InputError
+from tasks.support.errors import InputError, spelling_options
 
 _HELP_SECTIONS = {
     "Campaigns": [campaigns],
@@ -73,7 +73,8 @@ def main(arguments: list[str] | None = None) -> None:
     """Run the command line, and exit with its status."""
     logging.getLogger("geodesica").handlers = [_Remarks()]
     try:
-        build_app()(arguments, prog_name="geodesica")
+        with spelling_options("command"):
+            build_app()(arguments, prog_name="geodesica")
     except (InputError, OSError) as error:
         remark(f"Error: {without_secrets(str(error))}")
         sys.exit(1)

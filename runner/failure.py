@@ -5,8 +5,8 @@ import traceback
 from dataclasses import dataclass
 from pathlib import Path
 
-from tasks.errors import InputError
-from tasks.fingerprint import PROJECT_ROOT
+from tasks.support.errors import InputError
+from tasks.support.project import PROJECT_ROOT
 
 _LIBRARY_FOLDERS = [
     *(PROJECT_ROOT / package for package in ("tasks", "runner")),

@@ -22,7 +22,7 @@ from runner.results.report import IncompleteError, Report, write_report
 from runner.storage.folder import Folder
 from runner.storage.records import Absence, latest_run, save_run
 from runner.storage.store import DamagedPieceError, Store
-from tasks.errors import InputError
+from tasks.support.errors import InputError
 
 
 def run(

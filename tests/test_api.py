@@ -2,7 +2,7 @@ import networkx as nx
 import pytest
 
 import geodesica
-from tasks.fingerprint import PROJECT_ROOT
+from tasks.support.project import PROJECT_ROOT
 
 CLUB = nx.relabel_nodes(nx.Graph(nx.karate_club_graph().edges), lambda node: f"member {node}")
 PAIR = ("member 16", "member 26")

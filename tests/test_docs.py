@@ -14,9 +14,8 @@ import pytest
 
 from runner.campaign.campaign import load_campaign
 from runner.cli import build_app
-from tasks import studies
-from tasks.fingerprint import PROJECT_ROOT
-from tasks.options import names_in
+from tasks.studies.catalogue import STUDIES
+from tasks.support.project import PROJECT_ROOT
 
 PAGES = [PROJECT_ROOT / "README.md", *sorted((PROJECT_ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -61,4 +60,4 @@ def test_every_page_command_and_study_is_listed():
     ]
     assert [name for name in commands if f"`{name}" not in (docs / "commands.md").read_text()] == []
     campaigns = (docs / "campaigns.md").read_text()
-    assert [name for name in names_in(studies) if f"`{name}`" not in campaigns] == []
+    assert [name for name in sorted(STUDIES) if f"`{name}`" not in campaigns] == []

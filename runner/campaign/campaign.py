@@ -10,15 +10,14 @@ from pydantic import ValidationError
 from runner.campaign.columns import Cell, swept_columns
 from runner.campaign.document import MOST_BYTES, Document, LiveFunctions, as_yaml, parse_document
 from runner.campaign.overrides import apply_override
-from runner.campaign.schema import CampaignKeys, ExperimentKeys, keys_of, study_named
+from runner.campaign.schema import CampaignKeys, ExperimentKeys, keys_of
 from runner.campaign.shipped import campaign_file
 from runner.campaign.sweeps import Setting, count_cases, expand, with_value
-from tasks import studies
-from tasks.errors import InputError, suggestion
-from tasks.mistakes import Place, explain
-from tasks.options import Options, known_name, names_in
 from tasks.protocol.study import StudyOptions
 from tasks.sources.graph_source import FileGraph
+from tasks.studies.catalogue import STUDIES, study_named
+from tasks.support.errors import InputError, suggestion
+from tasks.support.options import Options, Place, explain, known_name
 
 MOST_CASES = 100_000
 
@@ -94,9 +93,9 @@ def _outline(document: Document) -> tuple[CampaignKeys, dict[str, ExperimentKeys
     for name, block in top.experiments.items():
         place = ("experiments", name)
         if "study" not in block:
-            raise document.mistake(place, f"add 'study', one of: {', '.join(names_in(studies))}.")
+            raise document.mistake(place, f"add 'study', one of: {', '.join(sorted(STUDIES))}.")
         try:
-            study = known_name(block["study"], names_in(studies), "study")
+            study = known_name(block["study"], sorted(STUDIES), "study")
         except InputError as error:
             raise document.mistake((*place, "study"), str(error)) from error
         known = keys_of(study_named(study))

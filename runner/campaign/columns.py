@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from tasks.errors import InputError
 from tasks.protocol.study import StudyOptions
+from tasks.support.errors import InputError
 
 Cell = str | float | bool | None
 

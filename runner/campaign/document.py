@@ -10,9 +10,9 @@ from typing import Any
 
 import yaml
 
-from tasks.errors import InputError
-from tasks.mistakes import Place
 from tasks.protocol.live_function import name_of
+from tasks.support.errors import InputError
+from tasks.support.options import Place
 
 MOST_BYTES = 1_000_000
 MOST_VALUES = 100_000

@@ -5,14 +5,14 @@ from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema
 
-from runner.campaign.schema import CampaignKeys, ExperimentKeys, keys_of, study_named
-from tasks import studies
+from runner.campaign.schema import CampaignKeys, ExperimentKeys, keys_of
 from tasks.graph import transforms
-from tasks.options import Options, module_named, names_in
 from tasks.paths import methods
 from tasks.protocol.study import Study
 from tasks.sources import generators
 from tasks.sources.graph_source import FileGraph
+from tasks.studies.catalogue import STUDIES, study_named
+from tasks.support.options import Options, module_named, names_in
 
 Schema = dict[str, Any]
 
@@ -50,7 +50,7 @@ def json_schema() -> Schema:
         ]
 
     own_keys = block(ExperimentKeys)["properties"]
-    own_keys["study"] |= {"enum": names_in(studies)}
+    own_keys["study"] |= {"enum": sorted(STUDIES)}
 
     def experiment_of(study: Study) -> Schema:
         schema = block(study.options, **own_keys)
@@ -64,7 +64,7 @@ def json_schema() -> Schema:
             "if": {"properties": {"study": {"const": name}}},
             "then": experiment_of(study_named(name)),
         }
-        for name in names_in(studies)
+        for name in sorted(STUDIES)
     ]
     own_function = _TEXT | {"pattern": ":"}
     named_function = {"type": "object", "properties": {"name": own_function}, "required": ["name"]}

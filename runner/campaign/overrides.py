@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from runner.campaign.document import Document, parse_document
-from runner.campaign.schema import CampaignKeys, keys_of, study_named
+from runner.campaign.schema import CampaignKeys, keys_of
 from runner.campaign.sweeps import with_value
-from tasks.errors import InputError, suggestion
-from tasks.mistakes import Place
+from tasks.studies.catalogue import study_named
+from tasks.support.errors import InputError, suggestion
+from tasks.support.options import Place
 
 
 def apply_override(document: Document, override: str) -> set[str]:

@@ -4,10 +4,9 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field, PositiveInt
 
-from tasks import studies
-from tasks.errors import InputError
-from tasks.options import Options, module_named
 from tasks.protocol.study import Study
+from tasks.support.errors import InputError
+from tasks.support.options import Options
 
 
 def _file_safe(name: str) -> str:
@@ -44,10 +43,6 @@ class CampaignKeys(Options):
     """Every random number derives from it."""
     experiments: Annotated[dict[Name, dict[str, Any]], Field(min_length=1)]
     """Each becomes a table of its name."""
-
-
-def study_named(name: str) -> Study:
-    return module_named(studies, name, "study").STUDY
 
 
 def keys_of(study: Study) -> list[str]:

@@ -5,8 +5,8 @@ from pathlib import Path
 import pandas as pd
 import yaml
 
-from tasks.errors import InputError, suggestion
-from tasks.fingerprint import PROJECT_ROOT
+from tasks.support.errors import InputError, suggestion
+from tasks.support.project import PROJECT_ROOT
 
 
 def shipped_files() -> dict[str, Path]:

@@ -8,8 +8,8 @@ from typing import Any
 
 from runner.campaign.document import Document
 from runner.campaign.schema import ExperimentKeys
-from tasks.mistakes import Place
 from tasks.sources.graph_source import FileGraph
+from tasks.support.options import Place
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,7 @@ def analyse(
     plot: Plot = None,
 ) -> None:
     """Find a map's core and best sectors, and set it against what is known of its nodes."""
-    from tasks.analysis.analyse import analyse_map
+    from tasks.api.map_analysis import analyse_map
     from tasks.geometry.map_files import load_map
 
     network_map = load_map(map_file)
@@ -76,7 +76,7 @@ def backbone(
     plot: Plot = None,
 ) -> None:
     """Drop a weighted network's lightest links, by default so that most nodes keep one."""
-    from tasks.analysis import backbone as cutting
+    from tasks.api import backbone as cutting
 
     network = graph.read()
     found = cutting.backbone(network, threshold=threshold, share=share)

@@ -25,7 +25,7 @@ def show(table: "pd.DataFrame", most: int = SHOWN_ROWS) -> None:
 
 def deliver(table: "pd.DataFrame", out: Path | None, most: int = SHOWN_ROWS) -> None:
     """Write the table to `out`, or else print its first rows."""
-    from tasks.table_files import write_table
+    from tasks.io.table_files import write_table
 
     if out is not None:
         write_table(table, out)
@@ -37,7 +37,7 @@ def deliver(table: "pd.DataFrame", out: Path | None, most: int = SHOWN_ROWS) -> 
 
 
 def deliver_graph(graph: "Graph", out: Path | None) -> None:
-    from tasks.graph.writing import link_rows, write_graph
+    from tasks.io.writing import link_rows, write_graph
 
     if out is None:
         deliver(link_rows(graph), None)

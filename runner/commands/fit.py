@@ -30,8 +30,8 @@ def fit(
     plot: Plot = None,
 ) -> None:
     """Say whether a network is geometric: does a map explain more than its degrees do?"""
+    from tasks.api.fit_report import fit_report
     from tasks.geometry.map_files import load_map
-    from tasks.validation.report import fit_report
 
     given = load_map(map_file) if map_file else None
     report = fit_report(

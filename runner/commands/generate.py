@@ -9,7 +9,7 @@ from runner.commands.console import deliver_graph
 from runner.commands.outputs import GRAPH, TABLE
 from runner.commands.values import Seed
 from runner.terminal import remark
-from tasks.errors import InputError
+from tasks.support.errors import InputError
 
 
 def _directed_only(help_text: str) -> Any:

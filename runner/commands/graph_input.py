@@ -14,8 +14,8 @@ from runner.terminal import remark
 
 if TYPE_CHECKING:
     from tasks.graph.graph import Graph
-    from tasks.graph.reading.build import Reading
     from tasks.graph.transform import Transform
+    from tasks.io.build import Reading
 
 
 def _option(help_text: str, *flag: str, metavar: str | None = None) -> Any:
@@ -72,7 +72,7 @@ class GraphFile:
     @property
     def source(self) -> Path:
         """The file itself, also if the user named a bundled graph."""
-        from tasks.graph.bundled import network_file
+        from tasks.io.bundled import network_file
 
         return network_file(self.path)
 
@@ -85,7 +85,7 @@ class GraphFile:
         return self.read_with_account(**overrides).graph
 
     def read_with_account(self, **overrides: Any) -> "Reading":
-        from tasks.graph.reading.read import read_with_account
+        from tasks.io.read import read_with_account
 
         reading = read_with_account(self.source, **self.read_options(**overrides))
         if reading.remarks:

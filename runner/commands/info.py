@@ -27,8 +27,8 @@ def info(
     """Say how a network file was understood, with its size, components, degrees and clustering."""
     import pandas as pd
 
-    from tasks.graph.graphml import save_graphml
-    from tasks.graph.summary import graph_info
+    from tasks.io.graphml import save_graphml
+    from tasks.io.summary import graph_info
 
     reading = graph.read_with_account()
     facts = graph_info(reading)

@@ -50,9 +50,9 @@ def align(
     """Turn, and if need be mirror, a map onto another, and say how well their angles agree."""
     import pandas as pd
 
-    from tasks.analysis.trajectories import change
     from tasks.geometry.alignment import align_maps
     from tasks.geometry.map_files import save_map
+    from tasks.map_analysis.trajectories import change
 
     found = align_maps(map_file, reference)
     turn = {"shared": len(found.shifts), "rotation": found.rotation, "reflected": found.reflected}

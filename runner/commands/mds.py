@@ -36,7 +36,7 @@ def mds(
     plot: Plot = None,
 ) -> None:
     """Draw a travel-time map: straight lines as long as shortest paths, as far as can be."""
-    from tasks.mds.travel_time import travel_time_map
+    from tasks.api.travel_time import travel_time_map
 
     result = travel_time_map(
         graph.source,
@@ -67,7 +67,7 @@ def embeddable(
     plot: Plot = None,
 ) -> None:
     """Test whether shortest-path distances fit exactly in a Euclidean space."""
-    from tasks.mds.embeddability import embeddability
+    from tasks.api.embeddability import embeddability
 
     result = embeddability(
         graph.source,

@@ -10,8 +10,8 @@ from typing import Annotated, Any
 
 import typer
 
-from tasks.errors import InputError
-from tasks.files import check_figure_name, check_graph_name, check_table_name
+from tasks.support.errors import InputError
+from tasks.support.files import check_figure_name, check_graph_name, check_table_name
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from tasks.errors import InputError
+from tasks.support.errors import InputError
 
 Source = Annotated[str | None, typer.Argument(help="One pair's source, instead of --pairs.")]
 Target = Annotated[str | None, typer.Argument(help="That pair's target.")]

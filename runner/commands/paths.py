@@ -46,7 +46,7 @@ def paths(
     plot: Plot = None,
 ) -> None:
     """Which nodes probably carry the paths between two nodes of an incomplete network."""
-    from tasks.paths.answers.finder import fit_paths
+    from tasks.api.paths import fit_paths
     from tasks.paths.answers.questions import answerable
     from tasks.paths.ranking import choose_method
 
@@ -91,7 +91,7 @@ def check_paths(
 
 
 def _explain(unanswered: "pd.DataFrame", file: Path | None) -> None:
-    from tasks.table_files import write_table
+    from tasks.io.table_files import write_table
 
     for source, target, reason in unanswered.head(_REASONS_SHOWN).itertuples(index=False):
         remark(f"No answer for {source} to {target}. {reason}")

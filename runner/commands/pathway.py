@@ -51,8 +51,8 @@ def pathway(
     plot: Plot = None,
 ) -> None:
     """Rank candidate genes for a pathway. --transform similarity maps the similarity network."""
-    from tasks.errors import InputError
-    from tasks.pathways.pathway import find_pathway
+    from tasks.api.pathway import find_pathway
+    from tasks.support.errors import InputError
 
     if terms_out and not enrich:
         raise InputError("--terms-out writes the enrichment: name a GMT file with --enrich.")
@@ -97,8 +97,8 @@ def _read_interactions(graph: GraphFile) -> tuple["Graph", dict[str, Any] | bool
 
 def _gene_table(path: Path | None, graph: GraphFile) -> "pd.DataFrame | Path | None":
     """Failing a table of its own, the one that renamed the nodes, so that old names still work."""
-    from tasks.graph.reading.aliases import read_aliases
-    from tasks.protocol.input_file import InputFile
+    from tasks.io.aliases import read_aliases
+    from tasks.support.input_file import InputFile
 
     if path is not None or graph.options["aliases"] is None:
         return path

@@ -49,9 +49,9 @@ def routes(
     plot: Plot = None,
 ) -> None:
     """Check BGP routes against a topology, a RIB or a saved map of the Internet."""
-    from tasks.routing.check import stream_routes
+    from tasks.api.routes import stream_routes
+    from tasks.io.table_files import csv_text, write_tables
     from tasks.routing.sample import SAMPLE_ROWS
-    from tasks.table_files import csv_text, write_tables
 
     stream = stream_routes(
         graph.source,

@@ -11,9 +11,9 @@ from typing import Any
 from unittest import mock
 
 from runner.execution.backend import Backend
-from tasks.errors import InputError
-from tasks.fingerprint import PROJECT_ROOT
-from tasks.threads import thread_count
+from tasks.support.errors import InputError
+from tasks.support.project import PROJECT_ROOT
+from tasks.support.threads import thread_count
 
 # Long enough for an autoscaler to bring up a node.
 CLUSTER_PATIENCE_SECONDS = 600.0

@@ -14,9 +14,9 @@ from runner.failure import Failure, failure_from
 from runner.planning.call import Call, Input
 from runner.storage.codec import encode_table, encode_value
 from runner.storage.rows import ITEM, as_table, join, of_items
-from tasks.arrays import read_only
 from tasks.protocol.stages import substitute
-from tasks.threads import limit_threads
+from tasks.support.arrays import read_only
+from tasks.support.threads import limit_threads
 
 
 @dataclass

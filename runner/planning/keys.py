@@ -15,13 +15,13 @@ import numpy as np
 
 from runner.planning.call import Call, Input
 from runner.provenance import library_versions
-from tasks.fingerprint import digest_of, reachable, refuse_changed_code
-from tasks.graph.bundled import BUNDLED
-from tasks.options import Options
-from tasks.protocol.input_file import InputFile
+from tasks.io.bundled import BUNDLED
 from tasks.protocol.named_files import content_digest, named_file_digests
 from tasks.protocol.stages import Stage, substitute
 from tasks.protocol.user_function import UserFunction
+from tasks.support.fingerprint import digest_of, reachable, refuse_changed_code
+from tasks.support.input_file import InputFile
+from tasks.support.options import Options
 
 FileStamp = tuple[int, int]
 

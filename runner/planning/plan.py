@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 
 from runner.campaign.campaign import Campaign, Experiment
 from runner.campaign.columns import Cell, describe
-from runner.campaign.schema import study_named
 from runner.planning.call import Call
 from runner.planning.keys import Identity, Keyer
-from tasks.errors import InputError
 from tasks.protocol.stages import Stage
+from tasks.studies.catalogue import study_named
+from tasks.support.errors import InputError
 
 MOST_ITEMS = 1_000_000_000
 

@@ -15,7 +15,7 @@ from runner.storage.codec import decode_value
 from runner.storage.records import LABEL_KEY, Absence, RunRecord, TableLabel
 from runner.storage.rows import ITEM, as_table, rows_in
 from runner.storage.store import Store
-from tasks.table_files import csv_text
+from tasks.io.table_files import csv_text
 
 _GROUP_ROWS = 100_000
 # Pandas' own types would turn a column into floats only in the groups where it has gaps.

@@ -11,7 +11,7 @@ from pyarrow import parquet
 from runner.planning.plan import table_name
 from runner.storage.folder import Folder
 from runner.storage.records import TableLabel, latest_run, read_label
-from tasks.errors import InputError, suggestion
+from tasks.support.errors import InputError, suggestion
 
 _log = logging.getLogger("geodesica")
 

@@ -4,16 +4,16 @@ import html
 import io
 from pathlib import Path
 
-from runner.campaign.schema import study_named
 from runner.failure import failure_from
 from runner.planning.plan import table_name
 from runner.results.load import Tables, load_results
 from runner.results.page import REPORT_FILE, Chapter, Drawn, report_page
 from runner.storage.folder import Folder
 from runner.storage.records import TableLabel
-from tasks.errors import InputError
 from tasks.figures.style import styled
 from tasks.protocol.study import Picture, Results, Summary
+from tasks.studies.catalogue import study_named
+from tasks.support.errors import InputError
 
 
 class Report(Tables):

@@ -8,7 +8,7 @@ from runner.failure import Failure
 from runner.storage.folder import Folder
 from runner.storage.records import RunRecord, latest_run, read_label
 from runner.storage.store import Store
-from tasks.errors import InputError
+from tasks.support.errors import InputError
 
 
 def status(results: str | Path) -> pd.DataFrame:

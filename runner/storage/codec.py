@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from tasks.arrays import read_only
-from tasks.options import Options
+from tasks.support.arrays import read_only
+from tasks.support.options import Options
 
 # "tasks.", or "geodesica.tasks." in a wheel.
-_SCIENCE = Options.__module__.removesuffix("options")
+_SCIENCE = Options.__module__.removesuffix("support.options")
 
 
 def encode_table(table: pa.Table) -> bytes:

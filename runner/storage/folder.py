@@ -13,7 +13,7 @@ import pyarrow as pa
 from pyarrow import fs
 
 from runner.storage.secrets import without_secrets
-from tasks.errors import InputError
+from tasks.support.errors import InputError
 
 # One empty file per content that we published, named by its hash.
 _LEDGER = "runs/written"

@@ -10,7 +10,7 @@ from pyarrow import parquet
 from pydantic import BaseModel, ValidationError
 
 from runner.storage.folder import Folder
-from tasks.errors import InputError
+from tasks.support.errors import InputError
 
 RESULTS_FORMAT = 1
 LABEL_KEY = b"geodesica"

@@ -13,7 +13,7 @@ from dataclasses import asdict, dataclass
 
 from runner.failure import Failure
 from runner.storage.folder import Folder
-from tasks.errors import InputError
+from tasks.support.errors import InputError
 
 _PIECE = re.compile(r"(\w+)/(\d+)-(\d+)-(\d+)-([0-9a-f]{8})")
 _FAILURE = "failure.json"

@@ -8,13 +8,13 @@ from pydantic import Field, PositiveInt
 
 from tasks.embedding.likelihood.mapping import best_map, posterior_maps
 from tasks.embedding.likelihood.problem import Settings
-from tasks.errors import InputError
 from tasks.geometry.map_columns import cells_of, read_labels
 from tasks.geometry.map_files import MapLike, load_map
 from tasks.geometry.sides import AnyMap
 from tasks.graph.graph import Graph
-from tasks.graph.reading.read import GraphLike, read_graph
-from tasks.options import Options, Probability, Rate
+from tasks.io.read import GraphLike, read_graph
+from tasks.support.errors import InputError
+from tasks.support.options import Options, Probability, Rate
 
 Exponent = Annotated[float, Field(ge=1.5)]
 

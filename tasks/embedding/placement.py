@@ -10,14 +10,14 @@ from tasks.embedding.likelihood.parameters import fit_tie
 from tasks.embedding.likelihood.problem import network_of
 from tasks.embedding.likelihood.state import State, angle_spread, cool, draws
 from tasks.embedding.likelihood.trees import nearest_known
-from tasks.errors import InputError
 from tasks.geometry.hidden_degrees import COLDEST, curve_among, log_reach_of
 from tasks.geometry.map_files import MapLike, graph_of_map, load_map
 from tasks.geometry.maps import HyperbolicMap
 from tasks.geometry.sides import AnyMap, has_link_law, map_for_graph, on_labels, sides, with_sides
 from tasks.graph.graph import Graph, find_labels
-from tasks.graph.reading.read import GraphLike
-from tasks.randomness import stream
+from tasks.io.read import GraphLike
+from tasks.support.errors import InputError
+from tasks.support.randomness import stream
 
 WARMING_DRAWS = 4
 LEAST_R = 0.5

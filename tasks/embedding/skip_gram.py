@@ -7,7 +7,7 @@ import numpy as np
 
 from tasks.embedding.walks import random_walks
 from tasks.graph.graph import Graph
-from tasks.randomness import derive_seed, stream
+from tasks.support.randomness import derive_seed, stream
 
 # gensim reads no more of a sentence than this.
 LONGEST_WALK = 10_000

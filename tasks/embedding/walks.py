@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from tasks.arrays import read_only
 from tasks.graph.graph import Graph
-from tasks.jit import kernel
+from tasks.support.arrays import read_only
+from tasks.support.jit import kernel
 
 _TRIES = 24
 

@@ -10,9 +10,9 @@ from matplotlib.axis import Axis, XAxis
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, NullLocator, PercentFormatter
 
+from tasks.figures.arrangement import MEASURES, Arrangement, shown
 from tasks.figures.style import method_colour, new_figure, panel_grid, styled
-from tasks.paths.evaluation.summaries import MEASURES, Layout, shown
-from tasks.statistics import summarise
+from tasks.support.statistics import summarise
 
 MOST_PANELS = 24
 _MARKERS = "osD^vP<X>*h"
@@ -60,7 +60,7 @@ def line_styles(methods: Iterable[str]) -> dict[str, dict[str, Any]]:
 
 
 @styled()
-def accuracy_figure(table: pd.DataFrame, layout: Layout, measures: Sequence[str]) -> Figure:
+def accuracy_figure(table: pd.DataFrame, layout: Arrangement, measures: Sequence[str]) -> Figure:
     """A panel for each measure and each combination of the other swept options."""
     styles = line_styles(table["method"])
     cases = table.groupby(layout.panels, sort=False, dropna=False) if layout.panels else None

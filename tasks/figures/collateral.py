@@ -6,7 +6,7 @@ from matplotlib.ticker import MaxNLocator
 
 from tasks.figures.accuracy import line_styles
 from tasks.figures.style import new_figure, styled
-from tasks.statistics import summarise
+from tasks.support.statistics import summarise
 
 
 @styled()

@@ -17,7 +17,7 @@ from tasks.geometry.hyperbolic import Point, distance
 from tasks.geometry.maps import HyperbolicMap
 from tasks.geometry.sides import AnyMap, ends
 from tasks.graph.graph import Graph
-from tasks.randomness import stream
+from tasks.support.randomness import stream
 
 MOST_LINKS = 6000
 MOST_NODES = 100_000

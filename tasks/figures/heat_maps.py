@@ -11,8 +11,8 @@ from matplotlib.lines import Line2D
 from scipy.ndimage import gaussian_filter
 
 from tasks.figures.accuracy import axis_name, count_ticks
+from tasks.figures.arrangement import BASELINES, MEASURES
 from tasks.figures.style import panel_grid, styled
-from tasks.paths.evaluation.summaries import BASELINES, MEASURES
 
 _SMOOTHING = 0.8
 _LABEL_BOX = {"boxstyle": "round,pad=0.15", "facecolor": "white", "alpha": 0.85, "linewidth": 0}

@@ -12,16 +12,16 @@ from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from tasks.analysis.node_data import rows_for, text_in
-from tasks.analysis.node_files import read_groups
-from tasks.errors import InputError
 from tasks.figures.disk import draw_disk, draw_geodesics, draw_links, label_nodes, mark_nodes
 from tasks.figures.style import BACKGROUND, PALETTE, new_figure, styled
 from tasks.geometry.map_files import MapLike, graph_of_map, load_map
 from tasks.geometry.maps import HyperbolicMap
 from tasks.geometry.sides import ends, map_for_graph, placed_anywhere, sides
 from tasks.graph.graph import positions_of
-from tasks.graph.reading.read import GraphLike
+from tasks.io.read import GraphLike
+from tasks.map_analysis.node_data import rows_for, text_in
+from tasks.map_analysis.node_files import read_groups
+from tasks.support.errors import InputError
 
 SIDE_TITLES = {"": "", "_out": "Outgoing side", "_in": "Incoming side"}
 MOST_NAMES = 60

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from mpl_toolkits.mplot3d.art3d import Line3DCollection
 
 from tasks.figures.style import PALETTE, new_figure, panel_grid, styled
-from tasks.mds.geography import facing
+from tasks.travel_time.geography import facing
 
 _MOST_LINKS, _MOST_NAMED = 60_000, 40
 _EIGENVALUES_SHOWN = 12

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from tasks.errors import InputError
 from tasks.geometry.hyperbolic import angle_between
 from tasks.geometry.map_files import MapLike, load_map
 from tasks.geometry.sides import AnyMap, sides, with_sides
 from tasks.graph.graph import find_labels
+from tasks.support.errors import InputError
 
 FEWEST_SHARED = 3
 

@@ -8,8 +8,8 @@ import pandas as pd
 from tasks.geometry.map_columns import indexed_by_node
 from tasks.geometry.map_files import MapLike, graph_of_map, load_map, map_table
 from tasks.geometry.sides import AnyMap, ends, map_for_graph
-from tasks.graph.graphml import save_graphml
-from tasks.graph.reading.read import GraphLike, read_graph
+from tasks.io.graphml import save_graphml
+from tasks.io.read import GraphLike, read_graph
 
 PICTURE_RADIUS = 1000.0
 

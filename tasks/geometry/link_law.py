@@ -7,10 +7,10 @@ import pandas as pd
 from scipy.optimize import minimize
 from scipy.special import expit, log_expit
 
-from tasks.errors import InputError
 from tasks.geometry.sampling import has_links, sample_links
 from tasks.geometry.sides import AnyMap, ends, has_link_law, with_model
 from tasks.graph.graph import Graph
+from tasks.support.errors import InputError
 
 PAIR_BUDGET = 400_000
 _CURVE_BINS = 30

@@ -7,7 +7,7 @@ from tasks.geometry.maps import DirectedMap
 from tasks.geometry.sampling import sample_links
 from tasks.geometry.sides import symmetric_distance
 from tasks.graph.graph import Graph, positions_of
-from tasks.graph.pairs import Pairs, listed_pairs
+from tasks.io.pairs import Pairs, listed_pairs
 
 
 def sample_graph(network_map: MapLike, *, seed: int = 0) -> Graph:

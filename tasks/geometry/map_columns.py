@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tasks.errors import InputError
-from tasks.graph.reading.cells import Cells
-from tasks.graph.reading.column_names import fold
-from tasks.graph.reading.table import frame_cells, read_cells
+from tasks.io.cells import Cells
+from tasks.io.column_names import fold
+from tasks.io.table import frame_cells, read_cells
+from tasks.support.errors import InputError
 
 # Past this, the hyperbolic sines in a distance overflow.
 LARGEST_RADIUS = 300

@@ -6,7 +6,6 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from tasks.errors import InputError
 from tasks.geometry.hidden_degrees import hidden_degrees
 from tasks.geometry.link_law import fit_link_law
 from tasks.geometry.map_columns import (
@@ -28,9 +27,10 @@ from tasks.geometry.sides import (
     with_sides,
 )
 from tasks.graph.graph import Graph
-from tasks.graph.reading.cells import Cells
-from tasks.graph.reading.read import GraphLike, read_graph
-from tasks.table_files import write_table
+from tasks.io.cells import Cells
+from tasks.io.read import GraphLike, read_graph
+from tasks.io.table_files import write_table
+from tasks.support.errors import InputError
 
 FORMAT_VERSION = 1
 # A map, its file, or its table.

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from pydantic import NonNegativeFloat, PositiveFloat, model_validator
 
-from tasks.errors import InputError
 from tasks.geometry.link_law import fit_link_law
 from tasks.geometry.map_columns import (
     cells_of,
@@ -19,11 +18,12 @@ from tasks.geometry.map_columns import (
 )
 from tasks.geometry.maps import HyperbolicMap
 from tasks.geometry.sides import AnyMap, ends, map_for_graph, with_model, with_sides
-from tasks.graph.reading.cells import NUMBER, Cells
-from tasks.graph.reading.read import GraphLike, read_graph
-from tasks.graph.reading.table import read_cells
-from tasks.graph.reading.text import read_bytes
-from tasks.options import Options, key_error
+from tasks.io.cells import NUMBER, Cells
+from tasks.io.read import GraphLike, read_graph
+from tasks.io.table import read_cells
+from tasks.io.text import read_bytes
+from tasks.support.errors import InputError
+from tasks.support.options import Options, key_error
 
 _NODE = ("node", "vertex", "label", "name", "id")
 _RADIAL = {"r": ("r", "radius", "Inf.Hyp.Rad."), "kappa": ("kappa",)}

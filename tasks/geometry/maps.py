@@ -7,8 +7,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import expit
 
-from tasks.arrays import freeze_fields
 from tasks.geometry import hyperbolic
+from tasks.support.arrays import freeze_fields
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,8 +7,8 @@ import pandas as pd
 from scipy.optimize import brentq
 from scipy.special import expit
 
-from tasks.errors import InputError
 from tasks.geometry.maps import HyperbolicMap
+from tasks.support.errors import InputError
 
 _RADIUS_RANGE = (0.05, 100.0)
 _RINGS = 40

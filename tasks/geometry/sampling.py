@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tasks.errors import InputError
 from tasks.geometry.maps import DirectedMap, HyperbolicMap
 from tasks.geometry.sampling_kernel import Bands, sample_bands
 from tasks.geometry.sides import AnyMap, ends, has_link_law, with_model
 from tasks.graph.graph import Graph
-from tasks.randomness import derive_seed
+from tasks.support.errors import InputError
+from tasks.support.randomness import derive_seed
 
 MOST_DRAWS = 64
 _BAND_WIDTH = 1.0

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tasks.jit import kernel
+from tasks.support.jit import kernel
 
 THETA, SIN_HALF, COS_HALF, EXP_R, SINH_R = range(5)
 

@@ -7,9 +7,9 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from tasks.errors import InputError
 from tasks.geometry.maps import DirectedMap, HyperbolicMap
 from tasks.graph.graph import Graph, find_labels
+from tasks.support.errors import InputError
 
 AnyMap: TypeAlias = HyperbolicMap | DirectedMap
 

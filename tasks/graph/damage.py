@@ -5,31 +5,17 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from tasks.errors import InputError
 from tasks.graph.graph import Graph, find_labels
-from tasks.graph.reading.read import GraphLike, read_graph
-from tasks.options import Options, Probability
-from tasks.randomness import stream
+from tasks.support.errors import InputError
+from tasks.support.randomness import stream
 
 # The most exposed link is lost at exp(4), about 55 times, the rate of the least exposed.
 _BIAS = 4.0
 
 
-class _Settings(Options):
-    missing: Probability
-    seed: int
-
-
-def remove_links(graph: GraphLike, missing: float, *, seed: int = 0) -> Graph:
-    """The same nodes, without the share `missing` (0 to 1) of the links, chosen uniformly.
-
-    The number removed is rounded. With one `seed`, a higher share loses the same links and more.
-    """
-    given = _Settings(missing=missing, seed=seed)
-    return remove_exposed(read_graph(graph), given.missing, given.seed, None)
-
-
-def remove_exposed(graph: Graph, missing: float, seed: int, exposure: np.ndarray | None) -> Graph:
+def thin_links(
+    graph: Graph, missing: float, seed: int, exposure: np.ndarray | None = None
+) -> Graph:
     """Links go sooner the higher they rank in `exposure`, a value for each of `graph.links()`."""
     lifetime = stream(seed, "lifetimes").exponential(size=graph.link_count)
     if exposure is not None:

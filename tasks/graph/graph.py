@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from tasks.arrays import freeze_fields, read_only
-from tasks.errors import InputError, suggestion
+from tasks.support.arrays import freeze_fields, read_only
+from tasks.support.errors import InputError, suggestion
 
 if TYPE_CHECKING:
     import igraph

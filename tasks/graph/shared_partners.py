@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import gammaln
 
-from tasks.errors import InputError
 from tasks.graph.graph import Graph
-from tasks.jit import kernel
+from tasks.support.errors import InputError
+from tasks.support.jit import kernel
 
 Correction = Literal["fdr", "bonferroni", "none"]
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from tasks.arrays import read_only
 from tasks.graph.damage import keep_first, kept_count
 from tasks.graph.graph import Graph
-from tasks.jit import kernel
-from tasks.randomness import stream
+from tasks.support.arrays import read_only
+from tasks.support.jit import kernel
+from tasks.support.randomness import stream
 
 MONITORS = 20
 

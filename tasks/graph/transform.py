@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, SerializeAsAny
 
 from tasks.graph import transforms
 from tasks.graph.graph import Graph
-from tasks.options import Options, choose
+from tasks.support.options import Options, choose
 
 
 class Transform(Options):

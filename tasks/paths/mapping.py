@@ -1,10 +1,10 @@
 """The hyperbolic map of an observed graph, as a stage that every method shares."""
 
-from tasks.embedding.stage import embedding_stage
 from tasks.geometry.sides import AnyMap
 from tasks.paths.method import Evidence
 from tasks.protocol.stages import Stage
-from tasks.randomness import derive_seed
+from tasks.studies.embedding_stage import embedding_stage
+from tasks.support.randomness import derive_seed
 
 
 def map_stage(evidence: Evidence, number: int = 0) -> Stage | AnyMap:

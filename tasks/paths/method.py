@@ -7,12 +7,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from tasks.errors import InputError
 from tasks.geometry.sides import AnyMap
 from tasks.graph.graph import Graph
-from tasks.options import Options
 from tasks.protocol.stages import Stage
-from tasks.randomness import derive_seed
+from tasks.support.errors import InputError
+from tasks.support.options import Options
+from tasks.support.randomness import derive_seed
 
 
 @dataclass(frozen=True)

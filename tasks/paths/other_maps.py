@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tasks.errors import InputError
 from tasks.geometry.map_files import load_map
 from tasks.geometry.maps import HyperbolicMap
 from tasks.geometry.sides import AnyMap, map_for_graph, sides, with_sides
 from tasks.graph.graph import Graph
 from tasks.paths.user_method import as_numbers, call_seeded, check_points, reference
-from tasks.protocol.input_file import InputFile
-from tasks.randomness import stream
+from tasks.support.errors import InputError
+from tasks.support.input_file import InputFile
+from tasks.support.randomness import stream
 
 _FULL_TURN = 2 * np.pi + 1e-3
 _COORDINATES = {name + end for name in ("r", "theta") for end in ("", "_out", "_in")}

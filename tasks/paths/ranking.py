@@ -7,16 +7,16 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import BeforeValidator, Field, SerializeAsAny, ValidationInfo
 
-from tasks.errors import InputError, suggestion
 from tasks.geometry.map_files import load_map
 from tasks.geometry.sides import AnyMap
 from tasks.graph.graph import Graph
-from tasks.options import choose, names_in
 from tasks.paths import methods
 from tasks.paths.method import Evidence, Method, check_methods_for, pair_scores
 from tasks.paths.other_maps import hide_coordinates, true_map
 from tasks.paths.user_method import UserMethod
 from tasks.protocol.stages import Stage, stage, substitute
+from tasks.support.errors import InputError, suggestion
+from tasks.support.options import choose, names_in
 
 
 def choose_method(given: Any, info: ValidationInfo | None = None) -> Method:

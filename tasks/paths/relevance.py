@@ -8,12 +8,12 @@ import pandas as pd
 from pydantic import PositiveInt
 
 from tasks.graph.graph import Graph
-from tasks.graph.pairs import Pairs, listed_pairs
-from tasks.graph.reading.read import GraphLike, read_graph
-from tasks.options import Options, Probability
+from tasks.io.pairs import Pairs, listed_pairs
+from tasks.io.read import GraphLike, read_graph
 from tasks.paths.relevance_kernel import LANES
 from tasks.paths.trials import Trials, draw_trials
-from tasks.threads import thread_map
+from tasks.support.options import Options, Probability
+from tasks.support.threads import thread_map
 
 log = logging.getLogger("geodesica")
 

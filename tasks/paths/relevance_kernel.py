@@ -11,7 +11,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from tasks.jit import kernel
+from tasks.support.jit import kernel
 
 Side: TypeAlias = tuple[np.ndarray, np.ndarray, np.ndarray]
 

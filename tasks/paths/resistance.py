@@ -9,11 +9,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tasks.arrays import read_only
 from tasks.graph.graph import Graph
-from tasks.jit import VECTORISE, kernel
-from tasks.randomness import stream
-from tasks.threads import thread_map
+from tasks.support.arrays import read_only
+from tasks.support.jit import VECTORISE, kernel
+from tasks.support.randomness import stream
+from tasks.support.threads import thread_map
 
 _TOLERANCE = 1e-6
 _PROBE_TOLERANCE = 1e-4

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tasks.arrays import read_only
 from tasks.graph.graph import Graph
 from tasks.paths.relevance_kernel import ALL, LANES, Side, count_on_paths
-from tasks.randomness import stream
+from tasks.support.arrays import read_only
+from tasks.support.randomness import stream
 
 _COIN_BITS = 32
 

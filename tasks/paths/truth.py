@@ -1,13 +1,14 @@
 """Drawing pairs, and finding their true path nodes in the full graph."""
 
+from typing import Any
+
 import numpy as np
 
-from tasks.errors import InputError
 from tasks.geometry.hyperbolic import angle_between
 from tasks.graph.graph import Graph
 from tasks.paths.trials import Trials
-from tasks.protocol.stages import Rows
-from tasks.randomness import stream
+from tasks.support.errors import InputError
+from tasks.support.randomness import stream
 
 MOST_DRAWS = 2000
 
@@ -34,7 +35,7 @@ def draw_pair(
     seed: int,
     angle: float | None = None,
     angles: np.ndarray | None = None,
-) -> Rows:
+) -> dict[str, Any]:
     """A row per true path node of a random pair of candidates, redrawn until it has one.
 
     With `angle`, the target is the candidate nearest to that far round the circle from the source.

@@ -15,11 +15,11 @@ from pydantic import (
     model_validator,
 )
 
-from tasks.errors import InputError
 from tasks.graph.graph import Graph, find_labels
+from tasks.graph.two_way import index_links
 from tasks.paths.method import Evidence, Method, Ranker
-from tasks.paths.two_way import index_links
 from tasks.protocol.user_function import campaign_function
+from tasks.support.errors import InputError
 
 
 def _imported(given: Any, info: ValidationInfo) -> Any:

@@ -6,7 +6,7 @@ import pandas as pd
 from tasks.geometry.maps import HyperbolicMap
 from tasks.pathways.geodesic import fit_geodesic
 from tasks.pathways.null_sets import degree_bands, degree_matched, equally_clustered
-from tasks.randomness import stream
+from tasks.support.randomness import stream
 
 # Hundreds of fits need a coarser search than one. The genes get the same, so the test stays fair.
 _ANCHORS = 60

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from tasks.errors import InputError
-from tasks.graph.reading.table import read_table
+from tasks.io.table import read_table
 from tasks.pathways.gene_names import GeneNames
-from tasks.randomness import stream
+from tasks.support.errors import InputError
+from tasks.support.randomness import stream
 
 
 def read_classes(path: str | Path) -> dict[str, str]:

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from pydantic import NonNegativeInt
 
-from tasks.errors import InputError
 from tasks.geometry.maps import HyperbolicMap
 from tasks.graph.graph import Graph
 from tasks.pathways.alignment import alignment_tests
@@ -16,7 +15,8 @@ from tasks.pathways.geodesic import FEWEST_POINTS, Geodesic
 from tasks.pathways.interactome import Interactome
 from tasks.pathways.query import Query
 from tasks.pathways.ranking import Clues, Method, Ranking, best_first
-from tasks.randomness import stream
+from tasks.support.errors import InputError
+from tasks.support.randomness import stream
 
 
 class Search(Ranking):

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from tasks.errors import InputError, suggestion
-from tasks.graph.reading.text import Text, excerpt, plain_name, read_bytes
+from tasks.io.text import Text, excerpt, plain_name, read_bytes
 from tasks.pathways.gene_columns import Known, genes_in
+from tasks.support.errors import InputError, suggestion
 
 
 def read_gene_sets(path: str | Path) -> dict[str, list[str]]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tasks.errors import InputError
+from tasks.support.errors import InputError
 
 _SYMBOL_COLUMN = r"symbol|(gene|preferred).?name"
 _ID_COLUMN = (

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from tasks.graph.reading.table import read_table
+from tasks.io.table import read_table
 
 # The `source` of a row in STRING's aliases, by how it ends. Those of symbols are best first.
 _SYMBOL_SOURCES = ("HGNC_symbol", "BioMart_HUGO", "Ensembl_EntrezGene", "GN_Name", "KEGG_NAME")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tasks.geometry.hyperbolic import Point
-from tasks.jit import kernel
+from tasks.support.jit import kernel
 
 FEWEST_POINTS = 3
 _RIM_POINTS, _RIM_RADIUS = 24, 18.0

@@ -6,13 +6,13 @@ from typing import cast
 
 import numpy as np
 
-from tasks.errors import InputError
 from tasks.geometry.maps import HyperbolicMap
 from tasks.geometry.sides import on_labels
 from tasks.graph.graph import Graph
 from tasks.graph.shared_partners import similar_pairs
 from tasks.graph.transforms.similarity import Similarity
 from tasks.pathways.geodesic import FEWEST_POINTS, Geodesic, fit_geodesic
+from tasks.support.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from tasks.geometry.maps import HyperbolicMap
-from tasks.jit import kernel
+from tasks.support.jit import kernel
 
 _BAND_RATIO, _SMALLEST_BAND = 1.3, 30
 _SWAPS_PER_GENE, _MOST_SWAPS = 100, 15_000

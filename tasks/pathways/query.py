@@ -8,11 +8,11 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from tasks.errors import InputError
 from tasks.pathways.classes import classes_of, read_classes
 from tasks.pathways.gene_lists import read_collections, read_genes
 from tasks.pathways.gene_names import GeneNames, gene_names
 from tasks.pathways.gene_table import read_gene_table
+from tasks.support.errors import InputError
 
 Genes: TypeAlias = Iterable[Hashable] | str | Path
 GeneTable: TypeAlias = pd.DataFrame | str | Path

@@ -9,10 +9,10 @@ import numpy as np
 from pydantic import Field, PositiveInt
 
 from tasks.geometry.maps import HyperbolicMap
-from tasks.options import Options
 from tasks.pathways.geodesic import Geodesic
 from tasks.pathways.interactome import Interactome
 from tasks.pathways.walk import walk_with_restart
+from tasks.support.options import Options
 
 Method = Literal[
     "combined", "random-walk", "geodesic", "degree", "walk-and-map", "combined-without-map"

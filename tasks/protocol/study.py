@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from tasks.options import Options
 from tasks.protocol.stages import Stage
-from tasks.randomness import derive_seed
+from tasks.support.options import Options
+from tasks.support.randomness import derive_seed
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -20,10 +20,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from tasks.errors import InputError, suggestion
 from tasks.protocol.live_function import freeze
 from tasks.protocol.named_files import named_file_digests
 from tasks.protocol.user_sources import UserModule, find_sources
+from tasks.support.errors import InputError, suggestion
 
 
 @dataclass

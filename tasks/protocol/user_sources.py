@@ -8,8 +8,8 @@ from importlib import metadata, util
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 
-from tasks.fingerprint import PROJECT_ROOT, read_source
 from tasks.protocol.named_files import named_file_digests
+from tasks.support.fingerprint import PROJECT_ROOT, read_source
 
 _OWN_FILES = [PROJECT_ROOT / name for name in ("tasks", "runner", "geodesica.py", "__init__.py")]
 

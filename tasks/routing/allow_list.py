@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 from pandas.api.types import is_list_like
 
-from tasks.errors import InputError
-from tasks.graph.reading.text import Text, excerpt, read_bytes
+from tasks.io.text import Text, excerpt, read_bytes
 from tasks.routing.as_paths import AsPaths, as_number
 from tasks.routing.origins import Origins, parse_prefix
 from tasks.routing.records import path_text
 from tasks.routing.scoring import Scores
+from tasks.support.errors import InputError
 
 
 @dataclass

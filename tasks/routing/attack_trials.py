@@ -3,16 +3,16 @@
 import numpy as np
 import pandas as pd
 
-from tasks.errors import InputError
 from tasks.geometry.maps import HyperbolicMap
-from tasks.randomness import stream
 from tasks.routing.as_paths import AsPaths, clean_paths
 from tasks.routing.attacks import Attack, World, simulate
 from tasks.routing.scoring import checked_as_numbers, scorer_for
 from tasks.routing.signals import SIGNALS, detection, signals_of
 from tasks.routing.thresholds import calibrate, fewest_paths
 from tasks.routing.topology import Topology
-from tasks.statistics import auc
+from tasks.support.errors import InputError
+from tasks.support.randomness import stream
+from tasks.support.statistics import auc
 
 BY_LENGTH = "score-by-length"
 """The score under the thresholds of `geodesica routes --baseline`, which allow for path length."""

@@ -7,9 +7,9 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from tasks.errors import InputError
 from tasks.graph.graph import Graph
 from tasks.routing.topology import CUSTOMER, PEER, PROVIDER
+from tasks.support.errors import InputError
 
 Attack: TypeAlias = Literal["forged-link", "swapped-origin", "leak", "peer-leak"]
 Path: TypeAlias = tuple[int, ...]

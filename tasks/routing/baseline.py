@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tasks.errors import InputError
 from tasks.routing.judge import score_texts
 from tasks.routing.origins import Origins, parse_prefix
 from tasks.routing.records import Tally
@@ -13,6 +12,7 @@ from tasks.routing.scoring import Scorer
 from tasks.routing.sources import RouteSource, route_batches
 from tasks.routing.thresholds import Thresholds, calibrate, fewest_paths
 from tasks.routing.topology import UNSEEN
+from tasks.support.errors import InputError
 
 
 @dataclass(frozen=True)

@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from tasks.errors import InputError
 from tasks.geometry.maps import HyperbolicMap
 from tasks.routing.judge import Judge, Totals, score_texts
 from tasks.routing.origins import read_origins
 from tasks.routing.scoring import Scorer, scorer_for
 from tasks.routing.signals import signals_of
 from tasks.routing.topology import Topology
+from tasks.support.errors import InputError
 
 _BACKGROUND_NODES = 20_000
 

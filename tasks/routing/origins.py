@@ -9,12 +9,12 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from tasks.errors import InputError
-from tasks.graph.reading.cells import Cells
-from tasks.graph.reading.column_names import words_of
-from tasks.graph.reading.table import frame_cells, read_cells
-from tasks.graph.reading.text import excerpt
+from tasks.io.cells import Cells
+from tasks.io.column_names import words_of
+from tasks.io.table import frame_cells, read_cells
+from tasks.io.text import excerpt
 from tasks.routing.as_paths import as_number
+from tasks.support.errors import InputError
 
 Prefix: TypeAlias = tuple[int, int, int]
 """The bits of an address (32 or 128), the prefix's length, and its leading bits."""

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from tasks.errors import InputError
 from tasks.routing.records import WITHDRAWALS, Tally, path_text, route_batch
+from tasks.support.errors import InputError
 
 
 def ripestat_batches(name: str, blocks: Iterator[bytes], tally: Tally) -> Iterator[pd.DataFrame]:

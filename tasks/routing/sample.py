@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from tasks.errors import InputError
+from tasks.support.errors import InputError
 
 SAMPLE_ROWS = 20
 

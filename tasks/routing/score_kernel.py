@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from tasks.jit import kernel
 from tasks.routing.topology import CUSTOMER, PEER, PROVIDER, UNSEEN
+from tasks.support.jit import kernel
 
 # Columns of `ases`, which fill one cache line for each AS.
 EXP_R, EXP_MINUS_R, SIN_HALF, COS_HALF, LINK_BASE, CARRY_UNSEEN, CARRY_VALLEY = range(7)

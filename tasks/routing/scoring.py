@@ -16,14 +16,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tasks.arrays import freeze_fields, read_only
-from tasks.errors import InputError
 from tasks.geometry.maps import HyperbolicMap
 from tasks.geometry.sides import AnyMap, on_labels
 from tasks.routing import score_kernel as columns
 from tasks.routing.as_paths import AsPaths, as_numbers
 from tasks.routing.score_kernel import DETOUR_WEIGHT, score_hops
 from tasks.routing.topology import CUSTOMER, PROVIDER, UNKNOWN, Topology
+from tasks.support.arrays import freeze_fields, read_only
+from tasks.support.errors import InputError
 
 _PROVIDER_RATIO = 30
 _COLDEST = 0.05

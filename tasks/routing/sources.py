@@ -11,12 +11,12 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from tasks.errors import InputError
-from tasks.graph.reading.text import UNPACKING_ERRORS, open_unpacked
+from tasks.io.text import UNPACKING_ERRORS, open_unpacked
 from tasks.routing.mrt import is_mrt, mrt_batches
 from tasks.routing.records import Tally, path_text, route_batch
 from tasks.routing.ripestat import ripestat_batches
 from tasks.routing.text_routes import is_bgpdump, text_batches
+from tasks.support.errors import InputError
 
 RouteSource: TypeAlias = str | Path | pd.DataFrame | Iterable[Any]
 """A file, a folder or "-"; a list of those; a list of paths, each a list of AS numbers; or a

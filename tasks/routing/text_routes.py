@@ -7,12 +7,12 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from tasks.errors import InputError
-from tasks.graph.reading.column_names import fold
-from tasks.graph.reading.fields import split_columns
-from tasks.graph.reading.separator import NO_SEPARATOR
-from tasks.graph.reading.text import Text, excerpt
+from tasks.io.column_names import fold
+from tasks.io.fields import split_columns
+from tasks.io.separator import NO_SEPARATOR
+from tasks.io.text import Text, excerpt
 from tasks.routing.records import DAMAGED, STATE_CHANGES, WITHDRAWALS, Tally, route_batch
+from tasks.support.errors import InputError
 
 _LONGEST_LINE = 2**24
 _LEADING_PREFIX = r"^([0-9A-Fa-f:.]+/[0-9]+)[\s,;|]+"

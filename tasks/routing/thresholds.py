@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tasks.errors import InputError
+from tasks.support.errors import InputError
 
 DEFAULT_THRESHOLD = 30.0
 """For want of a baseline: a score that few real paths pass on a CAIDA topology."""

@@ -7,18 +7,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tasks.errors import InputError
 from tasks.graph.graph import Graph, find_labels
-from tasks.graph.reading.aliases import rename
-from tasks.graph.reading.build import NOT_USED, build_graph
-from tasks.graph.reading.column_names import fold
-from tasks.graph.reading.filters import filter_rows
-from tasks.graph.reading.listing import Listing
-from tasks.graph.reading.options import ReadOptions
-from tasks.graph.reading.read import list_links, read_graph
+from tasks.io.aliases import rename
+from tasks.io.build import NOT_USED, build_graph
+from tasks.io.column_names import fold
+from tasks.io.filters import filter_rows
+from tasks.io.listing import Listing
+from tasks.io.options import ReadOptions
+from tasks.io.read import list_links, read_graph
 from tasks.routing.as_paths import clean_paths
 from tasks.routing.records import Tally, log_remarks
 from tasks.routing.sources import RouteSource, holds_routes, route_batches
+from tasks.support.errors import InputError
 
 # What the next AS is to this one.
 PROVIDER, PEER, CUSTOMER, UNKNOWN, UNSEEN = range(5)

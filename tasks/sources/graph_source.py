@@ -5,15 +5,13 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, SerializeAsAny, ValidationInfo
 
-from tasks.graph.bundled import BUNDLED
 from tasks.graph.graph import Graph
-from tasks.graph.reading.options import ReadOptions
-from tasks.graph.transform import Transform, TransformOption
-from tasks.options import Options, choose
-from tasks.protocol.input_file import InputFile
-from tasks.protocol.stages import Stage, stage
-from tasks.protocol.study import StudyOptions
+from tasks.graph.transform import TransformOption
+from tasks.io.bundled import BUNDLED
+from tasks.io.options import ReadOptions
 from tasks.sources import generators
+from tasks.support.input_file import InputFile
+from tasks.support.options import Options, choose
 
 # For estimates only: about what a link takes in a compressed edge list.
 _FILE_BYTES_PER_LINK = 4
@@ -69,35 +67,3 @@ GraphOption = Annotated[
     BeforeValidator(_pick_source),
     Field(description="A file, as-22july06, or a block with `path`, `url` or `generator`."),
 ]
-
-
-def graph_stage(source: GraphSource, case: StudyOptions) -> Stage:
-    """The stage that gives the graph. A generated one differs from replicate to replicate."""
-    plain = source.model_copy(update={"label": None, "transform": None})
-    if isinstance(plain, Generator):
-        identity = plain.model_dump_json(exclude_defaults=True)
-        graph = stage(generate_graph, generator=plain, seed=case.seed_for("graph", identity))
-    else:
-        graph = stage(load_graph, file=plain)
-    links = source.rough_links()
-    graph = graph.costing(seconds=links * 1e-6, memory=links * 150)
-    if source.transform is None:
-        return graph
-    return stage(
-        transform_graph, graph=graph, transform=source.transform.seeded(case.seed_for("transform"))
-    )
-
-
-def load_graph(file: FileGraph) -> Graph:
-    from tasks.graph.reading.read import read_graph
-
-    given = file.model_fields_set & set(ReadOptions.model_fields)
-    return read_graph(file.local(), **{name: getattr(file, name) for name in given})
-
-
-def generate_graph(generator: Generator, seed: int) -> Graph:
-    return generator.generate(seed)
-
-
-def transform_graph(graph: Graph, transform: Transform) -> Graph:
-    return transform.apply(graph)

@@ -5,12 +5,12 @@ python -m tests.benchmarks.completion [GRAPH] [--directed] [--missing Q] [--pair
 
 import numpy as np
 
-from tasks.graph.damage import remove_links
-from tasks.paths.answers.finder import fit_paths
+from tasks.api.graphs import remove_links
+from tasks.api.paths import fit_paths
 from tasks.paths.ranking import fit_method
 from tasks.paths.trials import draw_trials
 from tasks.paths.truth import connected_core
-from tasks.threads import limit_threads
+from tasks.support.threads import limit_threads
 from tests.benchmarks.relevance import arguments
 from tests.benchmarks.timing import timed
 

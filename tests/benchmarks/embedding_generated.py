@@ -8,11 +8,11 @@ import resource
 
 import pandas as pd
 
+from tasks.api.graphs import remove_links
 from tasks.embedding.hyperbolic import embed
 from tasks.geometry.alignment import angle_correlation
-from tasks.graph.damage import remove_links
 from tasks.sources.generators.hyperbolic import RandomHyperbolic
-from tasks.threads import limit_threads
+from tasks.support.threads import limit_threads
 from tests.benchmarks.timing import timed
 
 

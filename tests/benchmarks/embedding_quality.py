@@ -17,8 +17,8 @@ from tasks.geometry.map_import import import_map
 from tasks.geometry.sampling import has_links
 from tasks.geometry.sides import on_labels
 from tasks.graph.damage import on_nodes_of
-from tasks.graph.reading.read import read_graph
-from tasks.threads import limit_threads
+from tasks.io.read import read_graph
+from tasks.support.threads import limit_threads
 from tests.embedding.scores import greedy_success, link_precision, path_precision, true_paths
 
 

@@ -21,8 +21,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from tasks.embedding.hyperbolic import embed
-from tasks.graph.reading.read import read_graph
-from tasks.threads import limit_threads
+from tasks.io.read import read_graph
+from tasks.support.threads import limit_threads
 from tests.benchmarks.timing import timed
 
 

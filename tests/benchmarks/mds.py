@@ -15,12 +15,12 @@ from scipy.linalg import orthogonal_procrustes
 from scipy.optimize import least_squares
 from threadpoolctl import threadpool_limits
 
-from tasks.graph.reading.read import read_graph
-from tasks.mds.layout import Layout
-from tasks.mds.methods import fit_layout
-from tasks.mds.metric import path_metric
-from tasks.mds.quality import measure
-from tasks.threads import limit_threads
+from tasks.io.read import read_graph
+from tasks.support.threads import limit_threads
+from tasks.travel_time.layout import Layout
+from tasks.travel_time.methods import fit_layout
+from tasks.travel_time.metric import path_metric
+from tasks.travel_time.quality import measure
 from tests.benchmarks.timing import timed
 
 

@@ -11,8 +11,8 @@ import sys
 import numpy as np
 from scipy import sparse
 
-from tasks.graph.damage import remove_links
-from tasks.graph.reading.read import read_graph
+from tasks.api.graphs import remove_links
+from tasks.io.read import read_graph
 
 HUBS, CANDIDATES, PAIRS = 10, 1000, 100
 

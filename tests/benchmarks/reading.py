@@ -19,7 +19,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from tasks.graph.reading.read import read_with_account
+from tasks.io.read import read_with_account
 from tests.benchmarks.timing import timed
 
 

@@ -7,11 +7,11 @@ import argparse
 
 import numpy as np
 
-from tasks.graph.damage import remove_links
-from tasks.graph.reading.read import read_graph
+from tasks.api.graphs import remove_links
+from tasks.io.read import read_graph
 from tasks.paths.relevance import path_relevance
 from tasks.paths.trials import draw_trials
-from tasks.threads import limit_threads
+from tasks.support.threads import limit_threads
 from tests.benchmarks.timing import timed
 
 TRIALS = 1024

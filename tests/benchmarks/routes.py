@@ -13,14 +13,14 @@ from pathlib import Path
 
 import numpy as np
 
+from tasks.api.routes import stream_routes
 from tasks.embedding.hyperbolic import embed
 from tasks.geometry.map_files import save_map
-from tasks.routing.check import stream_routes
+from tasks.io.table_files import write_tables
 from tasks.routing.judge import score_texts
 from tasks.routing.scoring import scorer_for
 from tasks.routing.thresholds import DEFAULT_THRESHOLD
 from tasks.routing.topology import read_topology
-from tasks.table_files import write_tables
 from tests.benchmarks.reading import peak_gigabytes
 from tests.benchmarks.timing import timed
 from tests.routing.internet import read_routes

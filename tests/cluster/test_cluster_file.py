@@ -5,7 +5,7 @@ import pytest
 import yaml
 from packaging.requirements import Requirement
 
-from tasks.fingerprint import PROJECT_ROOT
+from tasks.support.project import PROJECT_ROOT
 
 
 @pytest.fixture

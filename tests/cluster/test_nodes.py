@@ -13,7 +13,7 @@ import pytest
 from pyarrow import fs
 
 import geodesica
-from tasks.fingerprint import PROJECT_ROOT
+from tasks.support.project import PROJECT_ROOT
 from tests.cluster.processes import (
     TOY,
     family,

@@ -7,7 +7,7 @@ from tasks.geometry.sampling import has_links, sample_links
 from tasks.geometry.sides import with_model
 from tasks.paths.trials import draw_trials
 from tasks.paths.truth import draw_pair
-from tasks.statistics import average_precision, precision_at
+from tasks.support.statistics import average_precision, precision_at
 
 RANKED_PAIRS = 1_000_000
 

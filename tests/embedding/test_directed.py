@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
+from tasks.api.graphs import remove_links
 from tasks.embedding.hyperbolic import embed, sample_maps
+from tasks.fit_report.prediction import map_score, unlinked_pairs
 from tasks.geometry.alignment import angle_correlation
-from tasks.graph.damage import remove_links
 from tasks.graph.graph import Graph
-from tasks.graph.reading.read import read_graph
-from tasks.statistics import auc
-from tasks.validation.prediction import map_score, unlinked_pairs
+from tasks.io.read import read_graph
+from tasks.support.statistics import auc
 from tests.embedding.graphs import all_probabilities, generated, generated_directed
 
 

@@ -7,19 +7,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tasks.api.graphs import remove_links
 from tasks.embedding.hyperbolic import embed, sample_maps
 from tasks.embedding.likelihood import chain
-from tasks.errors import InputError
 from tasks.geometry.alignment import align_maps, angle_correlation
 from tasks.geometry.hyperbolic import angle_between
 from tasks.geometry.links import sample_graph
 from tasks.geometry.map_files import map_table
 from tasks.geometry.sides import sides
-from tasks.graph.bundled import BUNDLED
-from tasks.graph.damage import remove_links
 from tasks.graph.graph import Graph
-from tasks.graph.reading.read import read_graph
-from tasks.threads import limit_threads
+from tasks.io.bundled import BUNDLED
+from tasks.io.read import read_graph
+from tasks.support.errors import InputError
+from tasks.support.threads import limit_threads
 from tests.embedding.graphs import all_probabilities, from_igraph, generated
 from tests.embedding.scores import greedy_success, path_precision, true_paths
 

@@ -6,10 +6,10 @@ import pytest
 
 from tasks.embedding.hyperbolic import embed
 from tasks.embedding.placement import place_nodes
-from tasks.errors import InputError
 from tasks.geometry.hyperbolic import angle_between
 from tasks.geometry.sides import on_labels, sides
 from tasks.graph.graph import Graph
+from tasks.support.errors import InputError
 from tests.embedding.graphs import generated, generated_directed
 
 

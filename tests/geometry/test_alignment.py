@@ -3,10 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tasks.errors import InputError
 from tasks.geometry.alignment import align_maps, angle_correlation
 from tasks.geometry.sides import on_labels, sides, with_sides
 from tasks.sources.generate import generate_graph
+from tasks.support.errors import InputError
 
 
 def turned(network_map, sign, rotation):

@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tasks.errors import InputError
 from tasks.geometry.links import link_table
 from tasks.geometry.map_files import load_map, map_table, save_map
 from tasks.geometry.maps import HyperbolicMap
 from tasks.graph.graph import Graph
 from tasks.sources.generate import generate_graph
+from tasks.support.errors import InputError
 
 SAMPLES = Path(__file__).parent / "samples"
 AWKWARD = [

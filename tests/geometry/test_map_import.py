@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from tasks.errors import InputError
 from tasks.geometry.links import link_table
 from tasks.geometry.map_files import load_map
 from tasks.geometry.map_import import import_map
-from tasks.graph.reading.read import read_graph
+from tasks.io.read import read_graph
 from tasks.sources.generate import generate_graph
+from tasks.support.errors import InputError
 
 BETA, MU = 2.5, 0.03
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import geodesica
-from tasks.errors import InputError
+from tasks.support.errors import InputError
 
 
 @pytest.mark.parametrize("directed", [False, True])

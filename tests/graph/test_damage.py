@@ -2,12 +2,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tasks.errors import InputError
-from tasks.graph.damage import add_spurious_links, on_nodes_of, remove_links
+from tasks.api.graphs import remove_links
+from tasks.graph.damage import add_spurious_links, on_nodes_of
 from tasks.graph.graph import Graph
 from tasks.graph.traceroute import MONITORS, traceroute_sample
 from tasks.paths.evaluation.exposure import remove_by_degree, remove_by_length
 from tasks.sources.generators.hyperbolic import RandomHyperbolic
+from tasks.support.errors import InputError
 from tests.paths.oracles import random_graph
 
 

@@ -7,11 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tasks.errors import InputError
+from tasks.api.graphs import remove_links
 from tasks.geometry.hyperbolic import geodesic_distance, segment_distance
-from tasks.graph.damage import remove_links
 from tasks.graph.graph import Graph
-from tasks.options import names_in
 from tasks.paths import methods
 from tasks.paths.nearness import near_line
 from tasks.paths.ranking import choose_method, fit_method
@@ -19,7 +17,9 @@ from tasks.paths.trials import draw_trials
 from tasks.paths.truth import connected_core
 from tasks.sources.generators.directed_hyperbolic import RandomDirected
 from tasks.sources.generators.hyperbolic import RandomHyperbolic
-from tasks.statistics import auc
+from tasks.support.errors import InputError
+from tasks.support.options import names_in
+from tasks.support.statistics import auc
 from tests.paths.oracles import random_graph
 
 

@@ -1,10 +1,10 @@
 import pandas as pd
 import pytest
 
-from tasks.errors import InputError
 from tasks.paths import relevance
 from tasks.paths.relevance import path_relevance
-from tasks.threads import limit_threads
+from tasks.support.errors import InputError
+from tasks.support.threads import limit_threads
 from tests.paths.oracles import random_graph
 
 GRAPH = random_graph(60, 200, 0)

@@ -3,9 +3,9 @@ from itertools import product
 import numpy as np
 import pytest
 
-from tasks.graph.bundled import BUNDLED
 from tasks.graph.graph import Graph
-from tasks.graph.reading.read import read_graph
+from tasks.io.bundled import BUNDLED
+from tasks.io.read import read_graph
 from tasks.paths.trials import Trials, coin_flips, draw_trials
 from tests.paths.oracles import inside_shortest_paths, random_graph, trial_graph
 

@@ -4,10 +4,10 @@ import pandas as pd
 import pytest
 
 import geodesica
-from tasks.errors import InputError
+from tasks.api.pathway import find_pathway
 from tasks.geometry.map_files import save_map
-from tasks.graph.reading.read import read_graph
-from tasks.pathways.pathway import find_pathway
+from tasks.io.read import read_graph
+from tasks.support.errors import InputError
 
 SHOWN, HIDDEN = [f"G{at}" for at in range(20)], {f"G{at}" for at in range(20, 30)}
 

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from tasks.errors import InputError
 from tasks.graph.graph import Graph
-from tasks.graph.reading.read import read_graph
 from tasks.graph.shared_partners import similar_pairs
 from tasks.graph.transform import choose_transform
+from tasks.io.read import read_graph
+from tasks.support.errors import InputError
 
 
 def modular(seed, nodes=60):

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from tasks.geometry.maps import HyperbolicMap
-from tasks.graph.reading.read import read_graph
+from tasks.io.read import read_graph
 from tasks.routing.records import Tally
 from tasks.routing.sources import route_batches
 from tasks.routing.topology import Topology

@@ -5,11 +5,11 @@ from types import SimpleNamespace
 import pandas as pd
 import pytest
 
-from tasks.errors import InputError
+from tasks.api.routes import check_routes
 from tasks.geometry.map_files import save_map
-from tasks.routing.check import check_routes
 from tasks.routing.topology import links_in_routes
-from tests.graph.reading.samples import saved
+from tasks.support.errors import InputError
+from tests.io.samples import saved
 from tests.routing.internet import caida_text, clean_routes, mrt_update, small_internet
 
 CLEAN, FORGED, LEAK = "100 10 1 2 14 181", "100 10 1 2 14 181 330", "100 10 120 11 1 2"

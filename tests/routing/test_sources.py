@@ -11,12 +11,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tasks.errors import InputError
 from tasks.routing import mrt, sources
 from tasks.routing.as_paths import clean_paths
 from tasks.routing.records import Tally
 from tasks.routing.sources import route_batches
-from tests.graph.reading.samples import saved
+from tasks.support.errors import InputError
+from tests.io.samples import saved
 from tests.routing.internet import mrt_update, read_routes
 
 PATHS = ["7 7 4199999999", "7 8 {9,10}"]

@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tasks.errors import InputError
 from tasks.routing.attack_trials import draw_paths
 from tasks.routing.incident import incident_paths
 from tasks.routing.records import path_text
 from tasks.routing.scoring import scorer_for
 from tasks.routing.signals import signals_of
-from tasks.routing.stages import thin_topology
 from tasks.routing.topology import Topology
+from tasks.studies.routing.stages import thin_topology
+from tasks.support.errors import InputError
 from tests.routing.internet import clean_routes, small_internet
 
 ROUTES = pd.DataFrame({"path": [path_text(path) for path in clean_routes(300)]})

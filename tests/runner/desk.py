@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from tasks import studies
+from tasks.studies.catalogue import STUDIES
 from tests.runner.toy_cli import TOY_STUDIES
 
 CAMPAIGN = """\
@@ -58,5 +59,6 @@ class Desk:
 @pytest.fixture
 def desk(tmp_path, monkeypatch):
     monkeypatch.setattr(studies, "__path__", [*studies.__path__, TOY_STUDIES])
+    monkeypatch.setitem(STUDIES, "toy", "toy")
     monkeypatch.setenv("TOY_DESK", str(tmp_path))
     return Desk(tmp_path)

@@ -2,7 +2,7 @@ import pytest
 
 from runner.campaign.campaign import load_campaign
 from runner.planning.plan import make_plan
-from tasks.errors import InputError
+from tasks.support.errors import InputError
 
 HEAD = "experiments:\n  heights:\n    study: toy\n    graph: links.txt\n"
 

@@ -12,12 +12,12 @@ from runner.planning.keys import Keyer
 from runner.storage.codec import decode_value, encode_value
 from runner.storage.folder import Folder
 from runner.storage.store import Store
-from tasks import fingerprint
-from tasks.errors import InputError
-from tasks.fingerprint import PROJECT_ROOT
 from tasks.graph.graph import Graph
 from tasks.protocol.stages import stage
-from tasks.randomness import derive_seed
+from tasks.support import fingerprint
+from tasks.support.errors import InputError
+from tasks.support.project import PROJECT_ROOT
+from tasks.support.randomness import derive_seed
 
 
 def key_of(function, **arguments):
@@ -34,7 +34,7 @@ def test_a_cached_kernel_follows_a_change_in_a_kernel_that_it_calls(tmp_path):
     package.mkdir()
     for name in ("__init__.py", "errors.py", "jit.py", "fingerprint.py"):
         (package / name).write_bytes((PROJECT_ROOT / "tasks" / name).read_bytes())
-    header = "from tasks.jit import kernel\n"
+    header = "from tasks.support.jit import kernel\n"
     outer = "from tasks.inner import inner\n@kernel\ndef outer():\n    return inner()\n"
     (package / "outer.py").write_text(header + outer)
     for value in ("1", "22"):

@@ -17,7 +17,7 @@ from runner.execution import batching
 from runner.execution.work import perform
 from runner.planning.call import Call
 from runner.results import gather
-from tasks.errors import InputError
+from tasks.support.errors import InputError
 
 
 def test_tables_are_tidy_and_keep_labels(desk):

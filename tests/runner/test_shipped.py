@@ -10,8 +10,8 @@ import geodesica
 from runner.campaign.campaign import load_campaign
 from runner.campaign.json_schema import json_schema
 from runner.campaign.shipped import shipped_files
-from tasks.fingerprint import PROJECT_ROOT
-from tasks.protocol.input_file import InputFile
+from tasks.support.input_file import InputFile
+from tasks.support.project import PROJECT_ROOT
 
 
 @pytest.fixture(scope="module")

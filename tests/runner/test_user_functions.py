@@ -10,11 +10,11 @@ import pytest
 
 import geodesica
 from runner.failure import failure_from
-from tasks.errors import InputError
 from tasks.paths.user_method import call_seeded
 from tasks.protocol.live_function import name_of
 from tasks.protocol.user_function import campaign_function, import_function
-from tasks.randomness import derive_seed
+from tasks.support.errors import InputError
+from tasks.support.randomness import derive_seed
 from tests.runner.test_keys import key_of
 
 

@@ -6,11 +6,13 @@ from pathlib import Path
 
 from runner.cli import main
 from tasks import studies
+from tasks.studies.catalogue import STUDIES
 
 TOY_STUDIES = str(Path(__file__).with_name("studies"))
 
 if __name__ == "__main__":
     studies.__path__.append(TOY_STUDIES)
+    STUDIES["toy"] = "toy"
     # Workers have no toy study to import.
     if "--serial" not in sys.argv:
         from ray import cloudpickle

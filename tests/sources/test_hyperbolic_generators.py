@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.stats import kstest, spearmanr
 
-from tasks.errors import InputError
 from tasks.sources.generate import generate_graph
+from tasks.support.errors import InputError
 
 
 @pytest.mark.parametrize("directed", [False, True])

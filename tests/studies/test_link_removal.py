@@ -3,16 +3,18 @@ import pandas as pd
 import pytest
 
 import geodesica
-from tasks.errors import InputError
+from tasks.api.graphs import remove_links
+from tasks.figures.arrangement import Arrangement
 from tasks.geometry.hyperbolic import angle_between
 from tasks.geometry.map_files import save_map
-from tasks.graph.damage import remove_links
-from tasks.paths.evaluation import link_removal, scoring
-from tasks.paths.evaluation.summaries import Layout, with_zipped_axis
+from tasks.paths.evaluation import scoring
 from tasks.paths.ranking import compute
 from tasks.paths.trials import draw_trials
 from tasks.paths.truth import draw_pair
 from tasks.sources.generators.hyperbolic import RandomHyperbolic
+from tasks.studies.paths import removal_stages
+from tasks.studies.paths.summaries import with_zipped_axis
+from tasks.support.errors import InputError
 
 GRAPH, TRUE_MAP = RandomHyperbolic(nodes=300, mean_degree=8, temperature=0.3).graph_and_map(0)
 SMALL = {"generator": "hyperbolic", "nodes": 300, "mean_degree": 8}
@@ -20,9 +22,9 @@ SMALL = {"generator": "hyperbolic", "nodes": 300, "mean_degree": 8}
 
 def rows_of(**options):
     """The study's rows, computed without the runner."""
-    case = link_removal.LinkRemoval.model_validate({"graph": SMALL, "pairs": 30} | options)
+    case = removal_stages.LinkRemoval.model_validate({"graph": SMALL, "pairs": 30} | options)
     rows = []
-    for output in link_removal.outputs(case):
+    for output in removal_stages.outputs(case):
         arguments = dict(output.rows.arguments)
         truth = arguments.pop("truth")
         drawing, arguments = compute([dict(truth.arguments), arguments])
@@ -96,7 +98,9 @@ def test_noise_destroys_the_geodesics_lead():
 
 
 def test_a_rewired_graph_is_the_one_that_is_true_and_damaged():
-    plain, control = (link_removal.LinkRemoval(graph=SMALL, rewire=each) for each in (False, True))
+    plain, control = (
+        removal_stages.LinkRemoval(graph=SMALL, rewire=each) for each in (False, True)
+    )
     first, full, observed = compute(
         [plain.full_stage(), control.full_stage(), control.observed_stage()]
     )
@@ -182,5 +186,5 @@ def test_a_graph_with_one_link_left_is_still_reported(tmp_path):
 
 def test_zipped_options_share_an_axis():
     table = pd.DataFrame({"missing": [0.1, 0.7] * 2, "t": [2, 6] * 2, "spurious": [0, 0, 1, 1]})
-    joined, layout = with_zipped_axis(table, Layout("missing", ["t", "spurious"]))
+    joined, layout = with_zipped_axis(table, Arrangement("missing", ["t", "spurious"]))
     assert layout.panels == ["spurious"] and joined[layout.along][1] == "0.7 / 6"

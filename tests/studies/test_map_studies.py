@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 import geodesica
-from tasks.errors import InputError
-from tasks.graph.writing import link_rows
+from tasks.io.writing import link_rows
 from tasks.sources.generate import generate_graph
+from tasks.support.errors import InputError
 
 
 def run(folder, campaign, **overrides):

@@ -2,15 +2,15 @@ import numpy as np
 import pytest
 
 import geodesica
-from tasks.errors import InputError
 from tasks.graph.graph import Graph
-from tasks.paths.evaluation.one_pair import (
+from tasks.graph.two_way import index_links
+from tasks.paths.trials import draw_trials
+from tasks.studies.paths.one_pair import (
     choose_pair,
     closeness_after_removals,
     pair_after_removals,
 )
-from tasks.paths.trials import draw_trials
-from tasks.paths.two_way import index_links
+from tasks.support.errors import InputError
 from tests.paths.oracles import random_graph
 
 # Two routes from 0 to 1, through 2 and through 3 and 4, and an island.

@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 import yaml
 
-from tasks.fingerprint import PROJECT_ROOT
-from tasks.statistics import summarise
+from tasks.support.project import PROJECT_ROOT
+from tasks.support.statistics import summarise
 
 SMALL = "graph={generator: hyperbolic, nodes: 120, mean_degree: 8}"
 CAMPAIGNS = {

@@ -5,7 +5,7 @@ They run inside the compiled start, thousands of times a fit, and on the fit's o
 
 import numpy as np
 
-from tasks.jit import kernel
+from tasks.support.jit import kernel
 
 MOST_PASSES = 4
 

@@ -8,11 +8,11 @@ from scipy.special import expit
 
 from tasks.embedding.likelihood.model import to_radians
 from tasks.embedding.likelihood.problem import Problem
-from tasks.errors import InputError
 from tasks.geometry.hidden_degrees import COLDEST, degree_curve
 from tasks.geometry.maps import HyperbolicMap
 from tasks.geometry.sampling import MOST_DRAWS, sample_links
 from tasks.geometry.sides import AnyMap, ends, with_sides
+from tasks.support.errors import InputError
 
 NEAREST_TO_CENTRE = 2.0
 UNKNOWN_SPREAD = 2 * np.pi / 3

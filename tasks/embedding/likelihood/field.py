@@ -12,7 +12,7 @@ import numpy as np
 from scipy import fft
 
 from tasks.embedding.likelihood.lanes import TURN
-from tasks.jit import kernel
+from tasks.support.jit import kernel
 
 BAND_STEP = 0.5
 CELLS_PER_REACH = 8.0

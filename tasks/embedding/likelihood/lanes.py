@@ -14,7 +14,7 @@ from numba import extending, types
 from numba.core import cgutils
 from numba.extending import models, overload, register_model
 
-from tasks.jit import kernel
+from tasks.support.jit import kernel
 
 # Untyped, because callers leave out the first argument of what it decorates.
 intrinsic: Any = extending.intrinsic

@@ -10,8 +10,8 @@ from tasks.embedding.likelihood.state import State, angle_spread, cool, draws, u
 from tasks.geometry.maps import HyperbolicMap
 from tasks.geometry.sides import AnyMap, with_sides
 from tasks.graph.graph import Graph
-from tasks.randomness import stream
-from tasks.threads import thread_map
+from tasks.support.randomness import stream
+from tasks.support.threads import thread_map
 
 
 def best_map(graph: Graph, settings: Settings, seed: int) -> AnyMap:

@@ -11,8 +11,8 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from tasks.arrays import read_only
 from tasks.embedding.likelihood.lanes import TURN
+from tasks.support.arrays import read_only
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,7 +21,7 @@ from tasks.embedding.likelihood.lanes import (
     log2,
     repeated,
 )
-from tasks.jit import kernel
+from tasks.support.jit import kernel
 
 NOISE_SIZE = 2**12
 WIDEST_JUMP = 0.1

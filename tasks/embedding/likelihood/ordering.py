@@ -3,7 +3,7 @@
 import numpy as np
 
 from tasks.embedding.likelihood.lanes import TURN, WIDTH, arcs, chord, load, log2, repeated, total
-from tasks.jit import kernel
+from tasks.support.jit import kernel
 
 
 @kernel

@@ -9,10 +9,10 @@ from scipy import sparse
 from tasks.embedding.likelihood.model import Network, to_turns
 from tasks.embedding.likelihood.popularity import power_law_degrees, tail_exponent
 from tasks.embedding.likelihood.trees import nearest_known
-from tasks.errors import InputError
 from tasks.geometry.hidden_degrees import COLDEST
 from tasks.geometry.sides import AnyMap, ends, on_labels
 from tasks.graph.graph import Graph, find_labels
+from tasks.support.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ from scipy import sparse
 from tasks.embedding.likelihood.communities import find_communities, grouped
 from tasks.embedding.likelihood.lanes import TURN, WIDTH, arcs, chord, load, log2, store
 from tasks.embedding.likelihood.ordering import best_order
-from tasks.jit import kernel
+from tasks.support.jit import kernel
 
 # A fine first split keeps rival hubs apart; below it, plain modularity does as well.
 TOP_RESOLUTION = 2.5

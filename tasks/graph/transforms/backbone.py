@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, PositiveFloat, model_validator
 
-from tasks.errors import InputError
 from tasks.graph.graph import Graph
 from tasks.graph.transform import Transform
-from tasks.options import key_error
+from tasks.support.errors import InputError
+from tasks.support.options import key_error
 
 
 def backbone_curve(graph: Graph) -> pd.DataFrame:

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from tasks.graph.graph import Graph
 from tasks.graph.transform import Transform
-from tasks.randomness import stream
+from tasks.support.randomness import stream
 
 
 class Rewire(Transform):

@@ -5,10 +5,10 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from tasks.errors import InputError
 from tasks.graph.graph import Graph
 from tasks.graph.shared_partners import Correction, similar_pairs
 from tasks.graph.transform import Transform
+from tasks.support.errors import InputError
 
 
 class Similarity(Transform):

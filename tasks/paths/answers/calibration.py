@@ -11,7 +11,7 @@ from tasks.paths.answers.rehearsal import rehearse
 from tasks.paths.method import Method
 from tasks.paths.methods.completion import Completion
 from tasks.paths.ranking import fit_method
-from tasks.randomness import derive_seed, stream
+from tasks.support.randomness import derive_seed, stream
 
 _PAIRS, _TOP, _MOST_HIDDEN, _NO_TRUST = 300, 100, 0.5, 0.9
 # Completion's score is nearly a probability already, so little evidence leaves it as it is.

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tasks.errors import InputError
 from tasks.graph.graph import Graph, find_labels, unknown_node
-from tasks.graph.pairs import Pairs, listed_pairs
+from tasks.io.pairs import Pairs, listed_pairs
+from tasks.support.errors import InputError
 
 # Looking for close matches reads every label, so a batch full of unknown ones gets only a few.
 _MOST_SUGGESTIONS = 10

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tasks.graph.damage import remove_links
+from tasks.graph.damage import thin_links
 from tasks.graph.graph import Graph
 from tasks.paths.completion.ensemble import THRESHOLD
 from tasks.paths.trials import draw_trials
 from tasks.paths.truth import connected_core
-from tasks.randomness import derive_seed, stream
+from tasks.support.randomness import derive_seed, stream
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +23,7 @@ class Rehearsal:
 
 
 def rehearse(graph: Graph, hidden: float, pairs: int, seed: int) -> Rehearsal:
-    thinned = remove_links(graph, hidden, seed=derive_seed(seed, "hidden links"))
+    thinned = thin_links(graph, hidden, seed=derive_seed(seed, "hidden links"))
     core, rng = connected_core(thinned), stream(seed, "rehearsed pairs")
     count = pairs if len(core) > 1 else 0
     ends = np.array([rng.choice(core, 2, replace=False) for _ in range(count)], int).reshape(-1, 2)

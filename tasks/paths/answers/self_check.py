@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from tasks.errors import InputError
-from tasks.graph.reading.read import GraphLike
-from tasks.options import Options, Rate
+from tasks.io.read import GraphLike
 from tasks.paths.answers.rehearsal import rehearse
 from tasks.paths.method import check_methods_for
 from tasks.paths.ranking import Methods, fit_method
 from tasks.paths.relevance import read_for_hops
-from tasks.randomness import derive_seed
-from tasks.statistics import mean_interval, precision_at
+from tasks.support.errors import InputError
+from tasks.support.options import Options, Rate
+from tasks.support.randomness import derive_seed
+from tasks.support.statistics import mean_interval, precision_at
 
 METHODS = ("completion", "geodesic", "network", "network-degree", "degree", "random-walk")
 _FEWEST_PAIRS = 10

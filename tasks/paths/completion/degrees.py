@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tasks.paths.two_way import TwoWay
+from tasks.graph.two_way import TwoWay
 
 # Under a power law, a node with k seen links has about k - 0.6 in its next sample.
 _REGRESSION, _PRIOR_VARIANCE = 0.6, 0.1

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tasks.arrays import read_only
 from tasks.geometry.maps import HyperbolicMap
 from tasks.geometry.sides import AnyMap, ends
 from tasks.paths.completion.support_kernel import detour_product
+from tasks.support.arrays import read_only
 
 _FARTHEST = 30.0
 

@@ -4,18 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tasks.arrays import read_only
 from tasks.embedding.hyperbolic import sample_maps
 from tasks.geometry.sides import AnyMap
 from tasks.graph.graph import Graph
+from tasks.graph.two_way import index_links
 from tasks.paths.completion.detours import Atlas
 from tasks.paths.completion.guesses import guesser
 from tasks.paths.completion.support_kernel import sum_votes
 from tasks.paths.relevance_kernel import LANES, Side
 from tasks.paths.trials import draw_trials
-from tasks.paths.two_way import index_links
-from tasks.randomness import derive_seed
-from tasks.threads import thread_map
+from tasks.support.arrays import read_only
+from tasks.support.randomness import derive_seed
+from tasks.support.threads import thread_map
 
 THRESHOLD, NETWORKS = 0.05, 20
 _FEWEST_MAPS, _MOST_MAPS, _LINKS_EMBEDDED, _MAPS_AVERAGED = 4, 10, 150_000, 4

@@ -5,12 +5,12 @@ from collections.abc import Callable
 import numpy as np
 
 from tasks.geometry.sides import AnyMap
+from tasks.graph.two_way import TwoWay
 from tasks.paths.completion import structural_links as structural
 from tasks.paths.completion.degrees import odds_of, unseen_degrees
 from tasks.paths.completion.geometric_links import fit_shift, link_model
 from tasks.paths.completion.structural_links import Links
-from tasks.paths.two_way import TwoWay
-from tasks.randomness import stream
+from tasks.support.randomness import stream
 
 # Shares of the unseen links that each kind of guess supplies. The map's is far below 1, because
 # a guessed link is usually wrong, and a wrong long one is a shortcut that hides the observed paths.

@@ -5,7 +5,7 @@ from typing import TypeAlias
 import numpy as np
 
 from tasks.graph.graph import Graph
-from tasks.paths.two_way import TwoWay
+from tasks.graph.two_way import TwoWay
 
 Links: TypeAlias = tuple[np.ndarray, np.ndarray]
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from tasks.jit import VECTORISE, kernel
 from tasks.paths.relevance_kernel import LANES, Side, count_with, new_workspace
+from tasks.support.jit import VECTORISE, kernel
 
 SIN_HALF, COS_HALF, EXP_R, EXP_MINUS_R = range(4)
 

@@ -8,15 +8,14 @@ import pandas as pd
 
 from tasks.paths.answers.calibration import Calibration, best_nodes
 from tasks.paths.method import pair_scores
-from tasks.protocol.stages import Rows
-from tasks.randomness import stream
+from tasks.support.randomness import stream
 
 BINS = 10
 
 
 def forecast_pair(
     item: int, truth: Mapping[str, np.ndarray], calibration: Calibration, top: int, **ranker: Any
-) -> Rows:
+) -> dict[str, Any]:
     """A row for each of the pair's best nodes: its probability, and whether it is a true one."""
     source, target = int(truth["source"][0]), int(truth["target"][0])
     scores = pair_scores(source, target, **ranker)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from tasks.arrays import read_only
-from tasks.jit import kernel
-from tasks.mds.heap import pop, push
-from tasks.paths.two_way import TwoWay
+from tasks.graph.heap import pop, push
+from tasks.graph.two_way import TwoWay
+from tasks.support.arrays import read_only
+from tasks.support.jit import kernel
 
 _APART, _LINKED = -1, -2
 

@@ -5,17 +5,16 @@ from typing import Any
 
 import numpy as np
 
+from tasks.graph.two_way import TwoWay
 from tasks.paths.evaluation.removals import removals_to_disconnect
 from tasks.paths.method import pair_scores
-from tasks.paths.two_way import TwoWay
-from tasks.protocol.stages import Rows
-from tasks.randomness import stream
-from tasks.statistics import average_precision, precision_at
+from tasks.support.randomness import stream
+from tasks.support.statistics import average_precision, precision_at
 
 
 def measure_pair(
     item: int, truth: Mapping[str, np.ndarray], full: TwoWay, core: np.ndarray, **ranker: Any
-) -> Rows:
+) -> dict[str, Any]:
     """One row of measures. The method gets only what it fitted, never `full` or `truth`."""
     source, target, true = int(truth["source"][0]), int(truth["target"][0]), truth["node"]
     scores = pair_scores(source, target, **ranker)

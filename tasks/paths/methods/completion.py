@@ -4,11 +4,11 @@ from typing import Annotated
 
 from pydantic import Field
 
-from tasks.options import Rate
 from tasks.paths.completion.degrees import odds_of
 from tasks.paths.completion.ensemble import NETWORKS, fit_ensemble, map_count, score
 from tasks.paths.method import Evidence, Method, Ranker
 from tasks.protocol.stages import stage
+from tasks.support.options import Rate
 
 
 class Completion(Method):

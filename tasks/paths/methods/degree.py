@@ -3,8 +3,8 @@
 import numpy as np
 
 from tasks.graph.graph import Graph
+from tasks.graph.two_way import index_links
 from tasks.paths.method import Evidence, Method, Ranker
-from tasks.paths.two_way import index_links
 from tasks.protocol.stages import stage
 
 

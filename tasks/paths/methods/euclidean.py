@@ -5,12 +5,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from tasks.errors import InputError
 from tasks.graph.graph import Graph
 from tasks.paths.method import Evidence, Method, Ranker
 from tasks.paths.nearness import near_line
 from tasks.paths.user_method import Embedder, as_numbers, call_seeded, check_points, reference
 from tasks.protocol.stages import stage
+from tasks.support.errors import InputError
 
 
 class Euclidean(Method):

@@ -6,15 +6,15 @@ import numpy as np
 from pydantic import NonNegativeFloat, PositiveInt, model_validator
 
 from tasks.geometry.sides import AnyMap, map_for_graph
-from tasks.options import key_error
 from tasks.paths.mapping import map_stage
 from tasks.paths.method import Evidence, Method, Ranker
 from tasks.paths.nearness import near_geodesic
 from tasks.paths.other_maps import add_noise, read_map, run_own_embedder
 from tasks.paths.user_method import Embedder
-from tasks.protocol.input_file import InputFile
 from tasks.protocol.stages import stage
-from tasks.randomness import derive_seed
+from tasks.support.input_file import InputFile
+from tasks.support.options import key_error
+from tasks.support.randomness import derive_seed
 
 
 class Geodesic(Method):

@@ -5,11 +5,11 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from tasks.graph.graph import Graph
-from tasks.mds.methods import Dimensions, fit_layout
-from tasks.mds.metric import path_metric
 from tasks.paths.method import Evidence, Method, Ranker
 from tasks.paths.nearness import near_line
 from tasks.protocol.stages import stage
+from tasks.travel_time.methods import Dimensions, fit_layout
+from tasks.travel_time.metric import path_metric
 
 
 class Mds(Method):

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from tasks.graph.two_way import TwoWay, index_links
 from tasks.paths.method import Evidence, Method, Ranker
-from tasks.paths.two_way import TwoWay, index_links
 from tasks.protocol.stages import stage
 
 

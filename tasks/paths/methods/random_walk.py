@@ -4,10 +4,10 @@ import numpy as np
 from pydantic import PositiveInt
 
 from tasks.embedding.walks import random_walks
+from tasks.graph.two_way import TwoWay, index_links
 from tasks.paths.method import Evidence, Method, Ranker
-from tasks.paths.two_way import TwoWay, index_links
 from tasks.protocol.stages import stage
-from tasks.randomness import stream
+from tasks.support.randomness import stream
 
 
 class RandomWalk(Method):

@@ -5,9 +5,9 @@ from scipy.special import ndtr
 
 from tasks.geometry.maps import DirectedMap
 from tasks.geometry.random_maps import random_sides
-from tasks.options import Probability
-from tasks.randomness import stream
 from tasks.sources.generators.hyperbolic import Exponent, RandomHyperbolic
+from tasks.support.options import Probability
+from tasks.support.randomness import stream
 
 
 class RandomDirected(RandomHyperbolic):

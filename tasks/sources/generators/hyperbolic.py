@@ -10,9 +10,9 @@ from tasks.geometry.random_maps import random_sides
 from tasks.geometry.sampling import sample_links
 from tasks.geometry.sides import AnyMap, coordinates
 from tasks.graph.graph import Graph
-from tasks.options import Rate, key_error
-from tasks.randomness import stream
 from tasks.sources.graph_source import Generator
+from tasks.support.options import Rate, key_error
+from tasks.support.randomness import stream
 
 MOST_NODES = 50_000_000
 MOST_LINKS = 250_000_000

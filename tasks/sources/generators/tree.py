@@ -6,8 +6,8 @@ import numpy as np
 from pydantic import Field, PositiveInt
 
 from tasks.graph.graph import Graph
-from tasks.randomness import stream
 from tasks.sources.graph_source import Generator
+from tasks.support.randomness import stream
 
 
 class Tree(Generator):

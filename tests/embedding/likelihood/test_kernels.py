@@ -15,7 +15,7 @@ from tasks.embedding.likelihood.ordering import best_order
 from tasks.embedding.likelihood.popularity import fit_reach
 from tasks.embedding.likelihood.trees import prune
 from tasks.geometry.hidden_degrees import link_chance
-from tasks.jit import kernel
+from tasks.support.jit import kernel
 from tests.embedding.graphs import from_igraph
 
 

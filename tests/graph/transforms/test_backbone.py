@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from tasks.analysis.backbone import backbone
-from tasks.errors import InputError
+from tasks.api.backbone import backbone
 from tasks.graph.graph import Graph
 from tasks.graph.transforms.backbone import backbone_curve
+from tasks.support.errors import InputError
 
 
 def flows(seed, directed=True):

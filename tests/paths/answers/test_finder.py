@@ -5,18 +5,18 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 
-from tasks.errors import InputError
+from tasks.api.graphs import remove_links
+from tasks.api.paths import fit_paths
 from tasks.geometry.map_files import save_map
-from tasks.graph.damage import remove_links
 from tasks.graph.graph import Graph
 from tasks.paths.answers.calibration import Calibration, best_nodes, logistic_fit
-from tasks.paths.answers.finder import fit_paths
 from tasks.paths.answers.self_check import check_methods
 from tasks.paths.evaluation.reliability import forecast_measures
 from tasks.paths.relevance import path_relevance
 from tasks.paths.truth import connected_core
 from tasks.sources.generators.hyperbolic import RandomHyperbolic
-from tasks.threads import limit_threads
+from tasks.support.errors import InputError
+from tasks.support.threads import limit_threads
 
 QUICK = {"name": "completion", "networks": 2}
 

@@ -5,10 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tasks.arrays import read_only
+from tasks.api.graphs import remove_links
 from tasks.geometry.map_files import load_map
 from tasks.geometry.sides import with_model
-from tasks.graph.damage import remove_links
 from tasks.graph.graph import Graph
 from tasks.paths.completion.detours import Atlas
 from tasks.paths.completion.ensemble import fit_ensemble, score
@@ -19,7 +18,8 @@ from tasks.paths.trials import draw_trials
 from tasks.paths.truth import connected_core
 from tasks.sources.generators.directed_hyperbolic import RandomDirected
 from tasks.sources.generators.hyperbolic import RandomHyperbolic
-from tasks.statistics import precision_at
+from tasks.support.arrays import read_only
+from tasks.support.statistics import precision_at
 
 GENERATORS = [RandomHyperbolic, RandomDirected]
 

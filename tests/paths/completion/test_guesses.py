@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 
+from tasks.api.graphs import remove_links
 from tasks.geometry.sampling import has_links
-from tasks.graph.damage import remove_links
 from tasks.graph.graph import Graph
+from tasks.graph.two_way import index_links
 from tasks.paths.completion import structural_links
 from tasks.paths.completion.degrees import unseen_degrees
 from tasks.paths.completion.geometric_links import fit_shift, link_model
-from tasks.paths.two_way import index_links
 from tasks.sources.generators.directed_hyperbolic import RandomDirected
 from tasks.sources.generators.hyperbolic import RandomHyperbolic
 from tests.paths.oracles import random_graph

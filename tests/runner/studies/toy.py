@@ -11,8 +11,9 @@ import numpy as np
 from tasks.figures.style import new_figure
 from tasks.protocol.stages import for_each, stage
 from tasks.protocol.study import Output, Picture, Study, StudyOptions, Summary
-from tasks.randomness import stream
-from tasks.sources.graph_source import GraphOption, graph_stage
+from tasks.sources.graph_source import GraphOption
+from tasks.studies.graph_stages import graph_stage
+from tasks.support.randomness import stream
 
 
 class Toy(StudyOptions):

@@ -1,0 +1,83 @@
+"""The fit report: whether a network is geometric, and how well its map explains it."""
+
+import textwrap
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from tasks.embedding.hyperbolic import embed, graph_to_map
+from tasks.fit_report.tables import FitOptions, fit_tables
+from tasks.geometry.map_files import MapLike, map_with_graph
+from tasks.geometry.sides import ends
+from tasks.io.read import GraphLike
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True, eq=False)
+class FitReport:
+    summary: pd.DataFrame
+    prediction: pd.DataFrame
+    structure: pd.DataFrame
+    distributions: pd.DataFrame
+    probability: pd.DataFrame
+
+    @property
+    def verdict(self) -> str:
+        return self.summary.verdict[0]
+
+    @property
+    def reason(self) -> str:
+        return self.summary.reason[0]
+
+    def __repr__(self) -> str:
+        nodes, placed = self.summary.nodes[0], self.summary.placed[0]
+        part = f", on the {placed:,} of {nodes:,} nodes that are placed" * bool(placed < nodes)
+        return f"Verdict: {self.verdict}{part}.\n{textwrap.fill(self.reason, 88)}"
+
+    def draw(self) -> "Figure":
+        """Link prediction, link probability by distance, and each distribution."""
+        from tasks.figures.fit import fit_figure
+
+        return fit_figure(self.prediction, self.probability, self.distributions, self.verdict)
+
+
+def fit_report(
+    graph: GraphLike,
+    network_map: MapLike | None = None,
+    *,
+    directed: bool = False,
+    missing: float | None = None,
+    held_out: float = 0.1,
+    samples: int = 10,
+    seed: int = 0,
+) -> FitReport:
+    """Test a graph, directed or not, against its map. Without a map it is embedded here.
+
+    A share `held_out` of the links is hidden at a time and predicted from a new embedding, since
+    a given map has seen them. `samples` networks are drawn from the map. `missing`, the share of
+    links that the graph lacks, defaults to the map's own, else 0. Only placed nodes take part.
+    `directed` is as in `embed`.
+
+    The result has `draw()`, and:
+
+    - `verdict`: geometric, partly geometric, not geometric or undecided; and its `reason`.
+    - `summary`: one row with these, the `geometry_score` and its interval, and the main figures.
+    - `prediction`: by predictor, `in_sample_auc`, `held_out_auc` and `matched_auc`.
+    - `structure`: for degree, clustering and betweenness, the `observed` and `model` means, and
+      the `largest_gap` between their cumulative `distributions`.
+    - `probability`: by `distance`, the `empirical` and the `model` link probability.
+    """
+    given = FitOptions(missing=missing or 0.0, held_out=held_out, samples=samples)
+    if network_map is None:
+        graph = graph_to_map(graph, directed)
+        fitted = embed(graph, missing=given.missing, seed=seed)
+    else:
+        fitted, graph = map_with_graph(
+            network_map, graph_to_map(graph, True) if directed else graph
+        )
+    if missing is None:
+        given = given.model_copy(update={"missing": ends(fitted)[0].missing})
+    return FitReport(**fit_tables(graph, fitted, **dict(given), seed=seed))

@@ -1,0 +1,50 @@
+"""How near an embedding comes to the coordinates that generated its graph."""
+
+import numpy as np
+import pandas as pd
+
+from tasks.geometry.alignment import align_maps, angle_correlation
+from tasks.geometry.hyperbolic import angle_between
+from tasks.geometry.maps import HyperbolicMap
+from tasks.geometry.sides import AnyMap, sides, with_sides
+from tasks.graph.graph import Graph
+from tasks.support.errors import InputError
+
+MOST_NODES_LISTED = 5000
+
+
+def compare_with_truth(graph: Graph, network_map: AnyMap) -> dict[str, pd.DataFrame]:
+    """Compare a map with the graph's attributes, after one turn for both sides.
+
+    `scores` has a row for each side, and `nodes` the true and inferred angles of the first nodes.
+    """
+    if not all(f"theta{suffix}" in graph.attributes for suffix in sides(network_map)):
+        raise InputError(
+            "The graph has no true coordinates. Generate it: hyperbolic or directed-hyperbolic."
+        )
+    truth = {
+        suffix: HyperbolicMap(
+            graph.labels,
+            graph.attributes[f"r{suffix}"],
+            graph.attributes[f"theta{suffix}"],
+            side.radius,
+            side.temperature,
+        )
+        for suffix, side in sides(network_map).items()
+    }
+    scores, nodes = [], []
+    for suffix, side in sides(align_maps(network_map, with_sides(truth.values())).map).items():
+        name, true = suffix.removeprefix("_") or "undirected", truth[suffix]
+        scores.append(
+            {
+                "side": name,
+                "placed": side.placed.mean(),
+                "angle_correlation": angle_correlation(side.theta, true.theta),
+                "angle_error": np.nanmedian(angle_between(side.theta, true.theta)),
+                "radius_correlation": pd.Series(side.r).corr(pd.Series(true.r)),
+                "map_temperature": side.temperature,
+            }
+        )
+        angles = {"side": name, "node": graph.labels, "true": true.theta, "inferred": side.theta}
+        nodes.append(pd.DataFrame(angles).dropna().head(MOST_NODES_LISTED))
+    return {"scores": pd.DataFrame(scores), "nodes": pd.concat(nodes, ignore_index=True)}

@@ -1,0 +1,83 @@
+"""How to read a graph: the same options in Python, on the command line and in YAML."""
+
+import re
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import field_validator
+
+from tasks.support.errors import InputError
+from tasks.support.input_file import InputFile
+from tasks.support.options import Options
+
+Format = Literal[
+    "edges", "graphml", "gexf", "gml", "pajek", "matrix-market", "metis", "dimacs", "tntp", "sif"
+]
+
+
+@dataclass(frozen=True)
+class Condition:
+    column: str
+    relation: str
+    value: str
+
+    @staticmethod
+    def of(text: str) -> "Condition":
+        match = re.fullmatch(r"([^<>=!]+)(>=|<=|!=|==|=|>|<)([^<>=]*)", text)
+        if match is None:
+            raise InputError(
+                f"{text!r} is not a condition. Write one such as year=2006, Type=S,Sp or "
+                "'score>=700', with =, !=, <, <=, > or >=."
+            )
+        return Condition(match[1].strip(), match[2].replace("==", "="), match[3].strip())
+
+
+class ReadOptions(Options):
+    directed: bool = False
+    """Keep the direction of links."""
+    weight: str | None = None
+    """The column or attribute that holds link weights."""
+    columns: str | None = None
+    """The two columns that hold a link's ends, as `A,B`: names, or positions from 1."""
+    where: tuple[str, ...] = ()
+    """Keep the rows that meet every condition, such as `year=2006`, `Type=S,Sp` or `trade>0`."""
+    repeats: Literal["min", "max", "sum"] = "min"
+    """How the weights of a repeated link merge: `min` suits lengths, `sum` flows and counts."""
+    mutual: bool = False
+    """Keep only links that are listed in both directions."""
+    aliases: InputFile | None = None
+    """A table that renames nodes: old names, then new ones."""
+    alias_columns: str | None = None
+    """The alias table's columns of old and new names, as `A,B`, if it has more than two."""
+    node_names: str | None = None
+    """The node attribute that names the nodes, in formats that have attributes."""
+    format: Format | None = None
+    """The file's format, if its name and first lines do not tell."""
+    separator: Literal["tab", "comma", "semicolon", "bar", "space"] | None = None
+    """What separates an edge list's fields, if that is ambiguous."""
+    header: bool | None = None
+    """Whether an edge list's first row names its columns, if that is ambiguous."""
+
+    @field_validator("columns", "alias_columns", mode="before")
+    @classmethod
+    def _join_columns(cls, given: Any) -> Any:
+        return ",".join(map(str, given)) if isinstance(given, list | tuple) else given
+
+    @field_validator("repeats", "format", "separator", mode="before")
+    @classmethod
+    def _any_case(cls, given: Any) -> Any:
+        return given.lower() if isinstance(given, str) else given
+
+    @field_validator("where", mode="before")
+    @classmethod
+    def _check_conditions(cls, given: Any) -> Any:
+        conditions = given if isinstance(given, list | tuple) else [given] * (given is not None)
+        for condition in conditions:
+            Condition.of(str(condition))
+        return conditions
+
+    def expected_columns(self) -> list[str]:
+        """The column names that these options use; a row that has them all is a header."""
+        names = self.columns.split(",") if self.columns else []
+        names += [self.weight] if self.weight else []
+        return names + [Condition.of(condition).column for condition in self.where]

@@ -1,0 +1,103 @@
+"""The one reader: from a file or a Python object to a graph."""
+
+import logging
+import os
+import re
+from dataclasses import replace
+from typing import Any, TypeAlias
+
+from tasks.graph.graph import Graph
+from tasks.graph.transform import choose_transform
+from tasks.io.build import Reading, build_graph
+from tasks.io.bundled import network_file
+from tasks.io.formats.choose import file_listing
+from tasks.io.labels import index_of
+from tasks.io.listing import Listing
+from tasks.io.objects import object_listing
+from tasks.io.options import ReadOptions
+from tasks.support.errors import InputError, suggestion
+
+# A `Graph`, or anything that `read_graph` reads.
+GraphLike: TypeAlias = Any
+
+
+def read_graph(source: GraphLike, **options: Any) -> Graph:
+    """Read a network file, an igraph or NetworkX graph, a sparse matrix, or rows of links.
+
+    `as-22july06` names the bundled Internet graph. Nodes keep their labels, in sorted order.
+    Self-loops are dropped. What you should know, such as an unused direction or weight, is
+    logged as a warning. A `Graph` is returned as it is. Columns go by name, in any letter case,
+    or by position from 1.
+
+    directed: keep the direction of links.
+    weight: the column or attribute that holds link weights.
+    columns: the two columns that hold a link's ends.
+    where: conditions that rows must meet, such as "year=2006", "Type=S,Sp" or "trade>0".
+    repeats: how the weights of a repeated link merge: "min" (the default), "max" or "sum".
+    mutual: keep only links that are listed in both directions.
+    aliases, alias_columns: a file that renames nodes, and its columns of old and new names.
+    node_names: the node attribute that names the nodes.
+    format, separator, header: how to read a file that is ambiguous; the error gives the choices.
+    transform: a change made after reading, as its name or {"name": NAME, OPTION: VALUE}.
+
+    Errors spell these options as the command line does: `--no-header` is `header=False`.
+
+    >>> read_graph("trade.csv", directed=True, weight="flow", where=["year=2006", "flow>0"])
+    """
+    if isinstance(source, Graph):
+        transform = options.pop("transform", None)
+        changes = ReadOptions(**options).model_dump(exclude_defaults=True)
+        settled = {"directed"} if source.weights is None else {"directed", "weight"}
+        if unusable := changes.keys() - settled:
+            raise InputError(f"A Graph is already read: give {min(unusable)!r} with its source.")
+        return source if transform is None else choose_transform(transform).apply(source)
+    reading = read_with_account(source, **options)
+    if reading.remarks:
+        name = f"{source}: " if isinstance(source, str | os.PathLike) else ""
+        remarks = _without_flags(" ".join(reading.remarks))
+        logging.getLogger("geodesica").warning("%s%s", name, remarks)
+    return reading.graph
+
+
+def read_with_account(source: Any, *, transform: Any = None, **options: Any) -> Reading:
+    """As `read_graph`, with an account of how the source was understood, and nothing logged."""
+    chosen = ReadOptions(**options)
+    change = None if transform is None else choose_transform(transform)
+    reading = build_graph(list_links(source, chosen), chosen)
+    return replace(reading, graph=change.apply(reading.graph)) if change else reading
+
+
+def list_links(source: Any, options: ReadOptions) -> Listing:
+    """The source's links with all their columns, before any is filtered or merged."""
+    if isinstance(source, str | os.PathLike):
+        listing = file_listing(str(network_file(os.fspath(source))), options)
+    else:
+        listing = object_listing(source, options)
+    if options.columns and listing.cells.two_columns(options.columns) != listing.ends:
+        raise InputError(
+            f"{listing.cells.origin}: {listing.format} says itself where links start and "
+            "end. Leave out --columns."
+        )
+    return _named_by(listing, options.node_names) if options.node_names else listing
+
+
+def _without_flags(remark: str) -> str:
+    """Python and campaigns have options where the command line has flags."""
+    remark = re.sub(r"--(weight|repeats|where) ", r"\1=", remark)
+    remark = re.sub(r"--(directed|header)\b", r"\1=True", remark)
+    return remark.replace("--no-header", "header=False").replace("--aliases", "aliases=FILE")
+
+
+def _named_by(listing: Listing, attribute: str) -> Listing:
+    nodes, origin = listing.nodes, listing.cells.origin
+    if nodes is None or attribute not in nodes:
+        advice = suggestion(attribute, [] if nodes is None else nodes.columns)
+        raise InputError(f"{origin} has no node attribute {attribute!r}. {advice}")
+    names = nodes[attribute]
+    wrong = (names.duplicated() | names.isna() | (names == "")).to_numpy()
+    if wrong.any():
+        raise InputError(
+            f"{origin}: node {nodes.index[wrong][0]!r} has a missing or repeated {attribute!r} "
+            f"({names[wrong].iloc[0]!r}). Choose an attribute that tells all nodes apart."
+        )
+    return replace(listing, nodes=nodes.set_axis(index_of(names)))

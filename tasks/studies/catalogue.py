@@ -1,0 +1,32 @@
+"""The studies that come with Geodesica, by the names that campaigns call them."""
+
+import importlib
+
+from tasks.protocol.study import Study
+from tasks.support.options import known_name
+
+STUDIES = {
+    "angle-recovery": "maps.angle_recovery",
+    "backbone": "maps.backbone",
+    "fit-report": "maps.fit_report",
+    "map-analysis": "maps.map_analysis",
+    "map-series": "maps.map_series",
+    "collateral-damage": "paths.collateral_damage",
+    "link-removal": "paths.link_removal",
+    "pair-close-up": "paths.pair_close_up",
+    "parameter-grid": "paths.parameter_grid",
+    "path-probabilities": "paths.path_probabilities",
+    "gene-recovery": "pathways.gene_recovery",
+    "pathway": "pathways.pathway",
+    "route-attacks": "routing.route_attacks",
+    "route-incident": "routing.route_incident",
+    "a-star": "travel_time.a_star",
+    "embeddability": "travel_time.embeddability",
+    "geometry-fit": "travel_time.geometry_fit",
+    "travel-time-map": "travel_time.travel_time_map",
+}
+
+
+def study_named(name: str) -> Study:
+    module = STUDIES[known_name(name, STUDIES, "study")]
+    return importlib.import_module(f"{__package__}.{module}").STUDY

@@ -1,0 +1,40 @@
+"""The stages that give a study its graph."""
+
+from tasks.graph.graph import Graph
+from tasks.graph.transform import Transform
+from tasks.io.options import ReadOptions
+from tasks.protocol.stages import Stage, stage
+from tasks.protocol.study import StudyOptions
+from tasks.sources.graph_source import FileGraph, Generator, GraphSource
+
+
+def graph_stage(source: GraphSource, case: StudyOptions) -> Stage:
+    """The stage that gives the graph. A generated one differs from replicate to replicate."""
+    plain = source.model_copy(update={"label": None, "transform": None})
+    if isinstance(plain, Generator):
+        identity = plain.model_dump_json(exclude_defaults=True)
+        graph = stage(generate_graph, generator=plain, seed=case.seed_for("graph", identity))
+    else:
+        graph = stage(load_graph, file=plain)
+    links = source.rough_links()
+    graph = graph.costing(seconds=links * 1e-6, memory=links * 150)
+    if source.transform is None:
+        return graph
+    return stage(
+        transform_graph, graph=graph, transform=source.transform.seeded(case.seed_for("transform"))
+    )
+
+
+def load_graph(file: FileGraph) -> Graph:
+    from tasks.io.read import read_graph
+
+    given = file.model_fields_set & set(ReadOptions.model_fields)
+    return read_graph(file.local(), **{name: getattr(file, name) for name in given})
+
+
+def generate_graph(generator: Generator, seed: int) -> Graph:
+    return generator.generate(seed)
+
+
+def transform_graph(graph: Graph, transform: Transform) -> Graph:
+    return transform.apply(graph)

@@ -1,0 +1,1 @@
+"""Studies of path finding in incomplete networks."""

@@ -1,0 +1,92 @@
+"""What cutting one pair's paths does to everyone else's (Kitsak et al. 2023, Fig. 2a)."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from pydantic import PositiveInt
+
+from tasks.figures.collateral import collateral_figure
+from tasks.graph.two_way import index_links
+from tasks.paths.ranking import Methods
+from tasks.protocol.stages import for_each, stage
+from tasks.protocol.study import Output, Picture, Results, Study, Summary
+from tasks.studies.cases import MOST_PICTURED, by_replicate
+from tasks.studies.paths.damaged_graph import Comparison
+from tasks.studies.paths.one_pair import (
+    OnePair,
+    closeness_after_removals,
+    pair_after_removals,
+    removal_order,
+)
+
+
+class CollateralDamage(OnePair, Comparison):
+    methods: Methods = ("degree", "geodesic", "network")  # type: ignore[assignment]
+    """The rankings in whose order nodes are removed."""
+    most_removed: PositiveInt = 100
+    """How many nodes go in the end. The network is measured at ten steps on the way."""
+    sources: PositiveInt = 200
+    """Random nodes from which the distances to all others are measured."""
+
+
+def outputs(case: CollateralDamage) -> Iterator[Output]:
+    evidence, pair = case.evidence(), case.pair_stage()
+    full = stage(index_links, graph=case.full_stage())
+    removed = np.unique(np.linspace(0, case.most_removed, 11).round().astype(int)).tolist()
+    for method in case.methods:
+        ranker, columns = method.plan(evidence), {"method": str(method)}
+        order = stage(removal_order, pair=pair, **ranker.arguments(evidence.seed))
+        others = for_each(
+            case.sources,
+            closeness_after_removals,
+            full=full,
+            order=order,
+            removed=removed,
+            seed=case.seed_for("sources"),
+        )
+        yield Output(others.costing(seconds=case.graph.rough_links() * 1e-7), columns=columns)
+        own = stage(pair_after_removals, full=full, order=order, most=case.most_removed, pair=pair)
+        yield Output(own, "pair", columns)
+
+
+def present(results: Results) -> Iterator[Summary | Picture]:
+    cases = list(by_replicate(results))
+    rows = [
+        case.values | _harm(method, others, case.tables["pair"])
+        for case in cases
+        for method, others in case.tables[""].groupby("method", sort=False)
+    ]
+    yield Summary(
+        "Cutting the pair, and what is left of the mean inverse distance", pd.DataFrame(rows)
+    )
+    for case in cases[:MOST_PICTURED]:
+        table, own = case.tables[""], case.tables["pair"]
+        caption = (
+            f"Nodes are removed in the order of their rank for the pair {own['source'].iloc[0]} - "
+            f"{own['target'].iloc[0]}. Left: the mean inverse distance between all nodes, with "
+            "95% intervals; a pair that is cut apart counts 0. Right: the pair's own distance, "
+            "up to the removal that cuts it (cross)."
+        )
+        yield case.picture("damage", caption, collateral_figure(table, own))
+
+
+def _harm(method: str, others: pd.DataFrame, pair: pd.DataFrame) -> dict[str, object]:
+    own = pair[pair["method"] == method]
+    means = others.groupby("removed")["inverse_distance"].mean()
+    return {
+        "pair": f"{own['source'].iloc[0]} - {own['target'].iloc[0]}",
+        "method": method,
+        "removals that cut the pair": own.loc[own["hops"].isna(), "removed"].min(),
+        "before": means.iloc[0],
+        f"after {means.index[-1]}": means.iloc[-1],
+        "share left": means.iloc[-1] / means.iloc[0],
+    }
+
+
+STUDY = Study(
+    "What does removing one pair's path nodes do to all other paths?",
+    CollateralDamage,
+    outputs,
+    present,
+)

@@ -1,0 +1,61 @@
+"""One pair's path nodes against its geodesic (Kitsak et al. 2023, Fig. 1)."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from tasks.figures.close_up import close_up_figure
+from tasks.paths.mapping import map_stage
+from tasks.protocol.stages import stage
+from tasks.protocol.study import Output, Picture, Results, Study, Summary
+from tasks.studies.cases import MOST_PICTURED, by_replicate
+from tasks.studies.paths.one_pair import OnePair, describe_nodes
+
+
+def outputs(case: OnePair) -> Iterator[Output]:
+    nodes = stage(
+        describe_nodes,
+        full=case.full_stage(),
+        network_map=map_stage(case.evidence()),
+        trials=case.trials_stage(),
+        pair=case.pair_stage(),
+        threshold=case.threshold,
+    )
+    yield Output(nodes)
+
+
+def present(results: Results) -> Iterator[Summary | Picture]:
+    cases = list(by_replicate(results))
+    rows = [case.values | _alignment(case.tables[""]) for case in cases]
+    yield Summary("How near to the geodesic the path nodes lie", pd.DataFrame(rows))
+    for case in cases[:MOST_PICTURED]:
+        nodes = case.tables[""]
+        pair = " and ".join(map(str, nodes.loc[nodes["role"] == "end", "node"]))
+        nearest = _by_distance(nodes).head(15)[["node", "distance", "relevance", "role", "degree"]]
+        yield Summary(f"The nodes nearest to the geodesic between {pair}", nearest)
+        caption = (
+            f"Nodes {pair}. (a) The map with their geodesic; path nodes are larger the more "
+            "relevant. (b) Distances to the geodesic, by Eq. 1. (c) Path relevance against that "
+            "distance. A nearly shortest path node has a relevance above the threshold."
+        )
+        yield case.picture("close-up", caption, close_up_figure(nodes))
+
+
+def _by_distance(nodes: pd.DataFrame) -> pd.DataFrame:
+    return nodes[nodes["role"] != "end"].sort_values("distance", ignore_index=True)
+
+
+def _alignment(nodes: pd.DataFrame) -> dict[str, object]:
+    ranked = _by_distance(nodes)
+    shortest, used = ranked[ranked["role"] == "shortest"], ranked[ranked["relevance"] > 0]
+    on_map = len(shortest) and shortest["distance"].notna().all()
+    return {
+        "pair": " - ".join(map(str, nodes.loc[nodes["role"] == "end", "node"])),
+        "shortest path nodes": len(shortest),
+        "worst rank of these": shortest.index.max() + 1 if on_map else None,
+        "nearly shortest": int((ranked["role"] == "near").sum()),
+        "rank correlation": used[["distance", "relevance"]].corr("spearman").iloc[0, 1],
+    }
+
+
+STUDY = Study("Do one pair's short paths follow its geodesic?", OnePair, outputs, present)

@@ -1,0 +1,63 @@
+"""Are the probabilities of the `paths` command calibrated against the full graph?"""
+
+from collections.abc import Iterator
+
+import pandas as pd
+from pydantic import PositiveInt
+
+from tasks.figures.reliability import reliability_figure
+from tasks.paths.answers.calibration import calibrate
+from tasks.paths.evaluation.reliability import forecast_measures, forecast_pair, reliability
+from tasks.paths.ranking import Methods
+from tasks.protocol.stages import for_each, stage
+from tasks.protocol.study import Output, Picture, Results, Study, Summary
+from tasks.studies.cases import by_case
+from tasks.studies.paths.removal_stages import LinkRemoval
+
+
+class PathProbabilities(LinkRemoval):
+    methods: Methods = ("completion",)  # type: ignore[assignment]
+    """Each a name, `module:function`, or a block with `name` and the method's options."""
+    top: PositiveInt = 100
+    """How many of each pair's best nodes are judged."""
+
+
+def outputs(case: PathProbabilities) -> Iterator[Output]:
+    evidence = case.evidence()
+    known = {"graph": evidence.graph, "missing": evidence.missing, "seed": evidence.seed}
+    for method in case.methods:
+        # The same pairs and fit as in link-removal, so a campaign with both computes them once.
+        ranker = method.plan(evidence)
+        shared = {"truth": case.truth_stage(), **ranker.arguments(evidence.seed)}
+        fit = stage(calibrate, method=method, **known).costing(seconds=1 + evidence.links * 1e-4)
+        rows = for_each(case.pairs, forecast_pair, calibration=fit, top=case.top, **shared)
+        yield Output(rows.costing(seconds=ranker.seconds + 3e-4), columns=case.columns(method))
+
+
+def present(results: Results) -> Iterator[Summary | Picture]:
+    rows, curves = [], {}
+    for case in by_case(results):
+        for method, forecasts in case.tables[""].groupby("method", sort=False):
+            rows.append({**case.values, "method": method, **forecast_measures(forecasts)})
+            named = results.main["method"].nunique() > 1 or not case.title
+            title = ", ".join(filter(None, [case.title, named * str(method)]))
+            curves[title] = reliability(forecasts)
+    yield Summary(
+        "Calibration error in ten bins of equal count, and Brier scores; lower is better. The "
+        "rank-only predictor knows each rank's share of true nodes in these very pairs",
+        pd.DataFrame(rows),
+    )
+    yield Picture(
+        "reliability",
+        "Stated probability against the share of true path nodes, in ten bins of equal count. "
+        "The probabilities were fitted to the damaged graph alone. The scales are square roots.",
+        reliability_figure(curves),
+    )
+
+
+STUDY = Study(
+    "Do the stated probabilities of being a path node come true?",
+    PathProbabilities,
+    outputs,
+    present,
+)

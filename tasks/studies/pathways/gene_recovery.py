@@ -1,0 +1,89 @@
+"""Hide a part of each pathway, and see which method finds it again."""
+
+from collections.abc import Iterator
+from typing import Annotated, Literal, get_args
+
+import pandas as pd
+from pydantic import Field, PositiveInt
+
+from tasks.figures.gene_recall import recall_figure
+from tasks.pathways.gene_lists import read_gene_sets
+from tasks.pathways.ranking import Method
+from tasks.protocol.stages import for_each, stage
+from tasks.protocol.study import Output, Picture, Results, Study, Summary
+from tasks.studies.cases import by_case, stacked
+from tasks.studies.pathways.options import PathwayOptions, network_stages
+from tasks.studies.pathways.stages import load_sets, recover_hidden
+from tasks.support.input_file import InputFile
+from tasks.support.statistics import paired_differences, summarise
+
+
+class GeneRecovery(PathwayOptions):
+    gene_sets: InputFile
+    """A GMT file of pathways."""
+    half: Literal["all", "odd", "even"] = "all"
+    """Which pathways, by their place in the file: tune on one half, and confirm on the other."""
+    pathways: PositiveInt | None = None
+    """Take only the first this many of those."""
+    smallest: Annotated[int, Field(ge=2)] = 10
+    """Pathways with fewer genes in the network are passed over."""
+    methods: Annotated[tuple[Method, ...], Field(min_length=1)] = get_args(Method)
+    """The rankings to compare."""
+    hidden: Annotated[float, Field(gt=0, lt=1)] = 0.3
+    """The share of a pathway's genes that is hidden."""
+    splits: PositiveInt = 5
+    """How often each pathway is split at random."""
+
+
+def outputs(case: GeneRecovery) -> Iterator[Output]:
+    graph, network = network_stages(case, case.methods)
+    first, step = int(case.half == "even"), 1 if case.half == "all" else 2
+    places = list(range(first, len(read_gene_sets(case.gene_sets.local())), step))[: case.pathways]
+    files = {"file": case.gene_sets, "gene_table": case.gene_table}
+    rows = for_each(
+        len(places),
+        recover_hidden,
+        network=network.hold(),
+        sets=stage(load_sets, graph=graph, places=places, **files),
+        methods=list(dict.fromkeys(case.methods)),
+        seed=case.seed_for("splits"),
+        **case.model_dump(include={"hidden", "splits", "top", "smallest", "restart"}),
+    )
+    yield Output(rows.costing(seconds=case.splits * case.graph.rough_links() * 5e-7))
+
+
+def present(results: Results) -> Iterator[Summary | Picture]:
+    if results.main.empty:
+        yield Summary("No pathway has enough genes in the network", results.main)
+        return
+    summaries = [(case, _recall(case.tables[""])) for case in by_case(results)]
+    caption = (
+        "The share of hidden genes found in the top, as a mean over pathways with its 95% "
+        "interval; gain is relative to the random walk, paired by pathway"
+    )
+    yield Summary(caption, stacked(summaries))
+    if {"combined", "combined-without-map"} <= set(results.main["method"]):
+        rows = [{**case.values, **_map_gain(case.tables[""])} for case in by_case(results)]
+        yield Summary("What the map adds to the rest of the combination", pd.DataFrame(rows))
+    figure = recall_figure({case.title: own for case, own in summaries})
+    yield Picture("recall", "Hidden genes found, with 95% intervals.", figure)
+
+
+def _recall(rows: pd.DataFrame, baseline: str = "random-walk") -> pd.DataFrame:
+    means = rows.groupby(["method", "pathway"], sort=False, as_index=False)["recall"].mean()
+    summary = summarise(means, "recall", ["method"]).set_index("method")
+    summary = summary.rename(columns={"mean": "recall", "n": "pathways"})
+    summary["found"] = rows.groupby("method")["found"].sum()
+    if summary["recall"].get(baseline, 0) > 0 and len(summary) > 1:
+        gains = paired_differences(means, "recall", baseline, on=["pathway"]).set_index("method")
+        for name, column in (("gain", "mean"), ("gain_low", "low"), ("gain_high", "high")):
+            summary[name] = gains[column] / summary["recall"][baseline]
+    return summary.sort_values("recall", ascending=False).reset_index()
+
+
+def _map_gain(rows: pd.DataFrame) -> pd.Series:
+    summary = _recall(rows, "combined-without-map").set_index("method")
+    return summary.loc["combined"].filter(like="gain")
+
+
+STUDY = Study("Which method finds a pathway's hidden genes?", GeneRecovery, outputs, present)

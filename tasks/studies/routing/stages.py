@@ -1,0 +1,75 @@
+"""The stages that the routing studies share: reading routes, and a topology with its map."""
+
+from typing import Annotated, cast
+
+import pandas as pd
+from pydantic import BeforeValidator, Field
+
+from tasks.embedding.hyperbolic import embed
+from tasks.geometry.maps import HyperbolicMap
+from tasks.graph.damage import thin_links
+from tasks.graph.graph import Graph
+from tasks.io.options import ReadOptions
+from tasks.protocol.stages import Stage, stage
+from tasks.protocol.study import StudyOptions
+from tasks.routing.records import Tally, log_remarks
+from tasks.routing.sources import route_batches
+from tasks.routing.topology import Topology, read_topology
+from tasks.sources.graph_source import FileGraph, GraphSource
+from tasks.studies.graph_stages import graph_stage
+from tasks.support.input_file import InputFile
+
+RouteFiles = Annotated[
+    tuple[InputFile, ...],
+    Field(min_length=1),
+    BeforeValidator(lambda given: given if isinstance(given, list | tuple) else [given]),
+]
+
+
+def topology_stages(source: GraphSource, missing: float, case: StudyOptions) -> tuple[Stage, ...]:
+    """The whole topology, the one that lacks a share of its links, and the latter's map."""
+    links = source.rough_links()
+    if isinstance(source, FileGraph):
+        whole = stage(load_topology, file=source.model_copy(update={"label": None}))
+    else:
+        whole = stage(bare_topology, graph=graph_stage(source, case))
+    seen = stage(thin_topology, topology=whole, missing=missing, seed=case.seed_for("damage"))
+    mapped = stage(map_topology, topology=seen, missing=missing, seed=case.seed_for("map"))
+    return whole, seen, mapped.hold().costing(seconds=0.3 + links * 2e-5, memory=links * 900)
+
+
+def routes_stage(files: tuple[InputFile, ...], *, prefixes: bool) -> Stage:
+    size = sum(file.local().stat().st_size for file in files)
+    return stage(load_routes, files=list(files), prefixes=prefixes).costing(seconds=size * 1e-6)
+
+
+def load_topology(file: FileGraph) -> Topology:
+    given = file.model_fields_set & {*ReadOptions.model_fields, "transform"}
+    topology, remarks = read_topology(file.local(), **{name: getattr(file, name) for name in given})
+    log_remarks(remarks)
+    return topology
+
+
+def bare_topology(graph: Graph) -> Topology:
+    topology, remarks = read_topology(graph)
+    log_remarks(remarks)
+    return topology
+
+
+def thin_topology(topology: Topology, missing: float, seed: int) -> Topology:
+    """Relationships count only on links that are left, so none of a removed link is seen."""
+    return Topology(thin_links(topology.graph, missing, seed=seed), topology.relationships)
+
+
+def map_topology(topology: Topology, missing: float, seed: int) -> HyperbolicMap:
+    return cast(HyperbolicMap, embed(topology.graph, missing=missing, seed=seed))
+
+
+def load_routes(files: list[InputFile], prefixes: bool) -> pd.DataFrame:
+    """The distinct paths or, with `prefixes`, the distinct routes."""
+    columns = ["path", "prefix"] if prefixes else ["path"]
+    tally = Tally()
+    batches = route_batches([file.local() for file in files], tally)
+    distinct = pd.concat(batch[columns].drop_duplicates() for batch in batches).drop_duplicates()
+    log_remarks(tally.losses())
+    return distinct.sort_values(columns, ignore_index=True)

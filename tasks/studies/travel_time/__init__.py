@@ -1,0 +1,1 @@
+"""Studies of travel-time maps."""

@@ -1,0 +1,88 @@
+"""Nodes settled by A* under heuristics from the ground, from a map and from landmarks."""
+
+from collections.abc import Iterator
+from typing import Annotated, Literal, get_args
+
+from pydantic import Field, PositiveInt
+
+from tasks.figures.travel_time_studies import settled_figure
+from tasks.protocol.stages import Stage, for_each, stage
+from tasks.protocol.study import Output, Picture, Results, Study, Summary
+from tasks.studies.cases import by_case, stacked
+from tasks.studies.travel_time.queries import answer_query
+from tasks.studies.travel_time.stages import MetricStudy, network_row
+from tasks.support.input_file import InputFile
+from tasks.support.statistics import summarise
+from tasks.travel_time import heuristics
+from tasks.travel_time.heuristics import HeuristicName
+from tasks.travel_time.methods import Dimensions, fit_layout
+
+_Landmarks = Annotated[int, Field(ge=1, le=1000)]
+
+
+class AStar(MetricStudy):
+    coordinates: InputFile | None = None
+    """A table of node, x, y for `straight-line`, if the graph's own file has none."""
+    heuristics: Annotated[tuple[HeuristicName, ...], Field(min_length=1)] = get_args(HeuristicName)
+    method: Literal["landmark", "classical", "stress"] = "landmark"
+    """How the map behind `embedding` and `embedding-scaled` is made."""
+    dims: Annotated[tuple[Dimensions, ...], Field(min_length=1)] = (2, 8)
+    """That map's dimensions."""
+    landmarks: Annotated[tuple[_Landmarks, ...], Field(min_length=1)] = (4, 16)
+    """The numbers of landmarks. Each takes two numbers a node, a distance to it and one back."""
+    queries: PositiveInt = 1000
+
+
+def outputs(case: AStar) -> Iterator[Output]:
+    metric = case.metric_stage(case.coordinates)
+    yield Output(stage(network_row, metric=metric), "network")
+    for name in dict.fromkeys(case.heuristics):
+        for numbers, heuristic in _heuristics(name, metric, case).items():
+            rows = for_each(
+                case.queries,
+                answer_query,
+                metric=metric,
+                heuristic=heuristic.hold(),
+                seed=case.seed_for("queries"),
+            ).costing(seconds=case.search_seconds)
+            yield Output(rows, columns={"heuristic": name, "numbers_per_node": numbers})
+
+
+def _heuristics(name: str, metric: Stage, case: AStar) -> dict[int, Stage]:
+    """The variants of one heuristic, by the numbers that they keep for each node."""
+    seed = case.seed_for("heuristic")
+    if name == "dijkstra":
+        return {0: stage(heuristics.no_heuristic, metric=metric)}
+    if name == "straight-line":
+        return {2: stage(heuristics.straight_line, metric=metric)}
+    if name == "landmarks":
+        return {
+            2 * count: stage(heuristics.landmark_bounds, metric=metric, count=count, seed=seed)
+            for count in case.landmarks
+        }
+    fit = heuristics.moved_to_fit if name == "embedding" else heuristics.shrunk_to_fit
+    return {
+        dim: stage(
+            fit,
+            metric=metric,
+            layout=stage(fit_layout, metric=metric, method=case.method, dim=dim, seed=seed),
+        ).costing(seconds=500 * dim * case.search_seconds * (name == "embedding"))
+        for dim in case.dims
+    }
+
+
+def present(results: Results) -> Iterator[Summary | Picture]:
+    variant = ["heuristic", "numbers_per_node"]
+    summaries = []
+    for case in by_case(results):
+        rows = case.tables[""]
+        summary = summarise(rows, "settled", variant).rename(columns={"mean": "settled"})
+        summary["of_dijkstra"] = summary["settled"] / rows["dijkstra_settled"].mean()
+        summaries.append((case, summary))
+    caption = "Nodes settled per query, with 95% intervals. Every route was exactly shortest."
+    yield Summary(caption, stacked(summaries))
+    caption = "Fewer is better. In brackets: the numbers that a heuristic keeps for each node."
+    yield Picture("settled", caption, settled_figure({case.title: own for case, own in summaries}))
+
+
+STUDY = Study("Does moving the nodes help A*?", AStar, outputs, present)

@@ -1,0 +1,68 @@
+"""A network's travel-time map, drawn beside the ground and checked from many sources."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+from pydantic import PositiveInt
+
+from tasks.figures.travel_time import map_figure
+from tasks.protocol.stages import for_each, stage, table_of
+from tasks.protocol.study import Output, Picture, Results, Study, Summary
+from tasks.studies.cases import by_case, pictured
+from tasks.studies.travel_time.stages import (
+    MetricStudy,
+    errors_from_source,
+    map_tables,
+    overall_stress,
+)
+from tasks.support.input_file import InputFile
+from tasks.travel_time.methods import LayoutOptions, fit_layout
+
+_DRAWN = ("nodes", "links", "pairs")
+
+
+class TravelTime(LayoutOptions, MetricStudy):
+    coordinates: InputFile | None = None
+    """A table of node, x, y, if the graph's own file has none."""
+    sources: PositiveInt = 1000
+    """The errors are measured from this many random nodes to all the others."""
+
+
+def outputs(case: TravelTime) -> Iterator[Output]:
+    metric, seconds = case.metric_stage(case.coordinates), case.search_seconds
+    layout = stage(
+        fit_layout,
+        metric=metric,
+        method=case.method,
+        dim=case.dim,
+        landmarks=case.landmarks,
+        seed=case.seed_for("layout"),
+    )
+    layout = layout.costing(seconds=2000 * seconds, memory=case.graph.rough_links() * 3000).hold()
+    shared = {"metric": metric, "layout": layout, "seed": case.seed_for("errors")}
+    yield Output(for_each(case.sources, errors_from_source, **shared).costing(seconds=2 * seconds))
+    tables = stage(map_tables, **shared).costing(seconds=1000 * seconds)
+    for part in ("network", *_DRAWN):
+        yield Output(table_of(tables, part), part)
+
+
+def present(results: Results) -> Iterator[Summary | Picture]:
+    rows = [
+        {
+            **case.values,
+            "stress": overall_stress(case.tables[""]),
+            "distortion": case.tables[""]["distortion"].mean(),
+            "lengths": case.tables["network"]["lengths"].iloc[0],
+            **case.tables["network"].loc[:, "nodes":"strain"].mean(),
+        }
+        for case in by_case(results)
+    ]
+    summary = pd.DataFrame(rows).astype({"nodes": int, "left_out": int, "centroids": int})
+    yield Summary("How well each map keeps the shortest-path distances", summary)
+    for case in pictured(results):
+        drawn = {part: case.tables[part] for part in _DRAWN}
+        figure = map_figure(**drawn, lengths=case.tables["network"]["lengths"].iloc[0])
+        yield case.picture("map", "The map, and its distances against the true ones.", figure)
+
+
+STUDY = Study("How well can a map show travel times?", TravelTime, outputs, present)

@@ -1,0 +1,1 @@
+"""What every layer uses: errors, options, seeds, the kernels' cache and statistics."""

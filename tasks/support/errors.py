@@ -1,0 +1,54 @@
+"""The error for mistakes that a user can fix."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from difflib import get_close_matches
+from typing import Literal
+
+MOST_CHOICES_LISTED = 24
+
+Spelling = Literal["python", "command", "campaign"]
+_spelling: ContextVar[Spelling] = ContextVar("spelling", default="python")
+
+
+class InputError(ValueError):
+    """A mistake in the input. The message names the place, the value and the way out."""
+
+    def _render_traceback_(self) -> list[str]:
+        """What a notebook shows: our own frames would only bury the message."""
+        return [f"InputError: {self}"]
+
+
+def suggestion(wrong: object, choices: Iterable[object]) -> str:
+    """A sentence offering the closest choices, or all of them when they are few."""
+    names = [str(choice) for choice in choices]
+    by_folded = {name.casefold(): name for name in names}
+    close = get_close_matches(str(wrong).casefold(), by_folded, n=3)
+    if close:
+        return f"Did you mean {' or '.join(repr(by_folded[name]) for name in close)}?"
+    if 0 < len(names) <= MOST_CHOICES_LISTED:
+        return f"Choose from: {', '.join(names)}."
+    return "Nothing similar was found."
+
+
+def option(name: str, value: str | bool | None = None) -> str:
+    """An option as the user would give it: `weight=NAME`, `--weight NAME` or `weight: NAME`."""
+    if _spelling.get() == "command":
+        flag = f"--{'no-' * (value is False)}{name.replace('_', '-')}"
+        return f"{flag} {value}" if isinstance(value, str) else flag
+    if value is None:
+        return repr(name)
+    if _spelling.get() == "python":
+        return f"{name}={value}"
+    return f"'{name}: {value if isinstance(value, str) else str(value).lower()}'"
+
+
+@contextmanager
+def spelling_options(spelling: Spelling) -> Iterator[None]:
+    """Inside the block, messages name options as a user of that interface writes them."""
+    token = _spelling.set(spelling)
+    try:
+        yield
+    finally:
+        _spelling.reset(token)

@@ -1,0 +1,83 @@
+"""A file that a campaign reads: on disk, or at a URL with a checksum."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Any, Self
+from urllib.parse import urlsplit
+
+from pydantic import Field, PrivateAttr, ValidationInfo, model_validator
+
+from tasks.support.errors import InputError, suggestion
+from tasks.support.options import Options, key_error
+from tasks.support.project import PROJECT_ROOT
+
+
+class InputFile(Options):
+    """Written as a path, or as a block. Stages are keyed by the file's content."""
+
+    path: str | None = None
+    """Relative to the campaign file, else to $GEODESICA_DATA."""
+    url: str | None = None
+    """Where to download the file, once, if there is no `path`."""
+    sha256: Annotated[str, Field(pattern="^[0-9a-fA-F]{64}$")] | None = None
+    """The checksum of the file at `url`."""
+    published: str | None = None
+    """Where the file is published, shown when it is absent."""
+
+    _found: Path | None = PrivateAttr(None)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_path(cls, given: Any) -> Any:
+        return {"path": str(given)} if isinstance(given, str | Path) else given
+
+    @model_validator(mode="after")
+    def _find(self, info: ValidationInfo) -> Self:
+        if (self.path is None) == (self.url is None):
+            raise InputError("give either 'path' or 'url'.")
+        if (self.url is None) != (self.sha256 is None):
+            raise InputError("'url' and 'sha256' go together, so that a download can be checked.")
+        if self.path is not None and self._found is None:
+            context = info.context or {}
+            # A path typed on the command line is first tried from where it was typed.
+            typed = self.path in context.get("typed", ()) and Path(self.path).is_file()
+            self._found = self._search(
+                self.path, Path() if typed else context.get("folder", Path())
+            )
+        return self
+
+    @property
+    def file_name(self) -> str:
+        return Path(self.path or urlsplit(self.url or "").path).name
+
+    def __str__(self) -> str:
+        return self.path or self.file_name
+
+    def local(self) -> Path:
+        """The file on this machine, downloaded first if need be."""
+        if self._found is not None:
+            return self._found
+        import pooch
+
+        checksum = str(self.sha256).lower()
+        cache = pooch.os_cache("geodesica") / checksum
+        try:
+            return Path(pooch.retrieve(self.url, f"sha256:{checksum}", self.file_name, cache))
+        except (OSError, ValueError) as error:
+            raise InputError(f"Cannot download {self.url}: {error}") from error
+
+    def _search(self, path: str, campaign_folder: Path) -> Path:
+        data = os.environ.get("GEODESICA_DATA")
+        folders = [campaign_folder, Path(data)] if data else [campaign_folder]
+        # Last, so that a copy of a shipped campaign still finds the files that came with it.
+        folders.append(PROJECT_ROOT / "experiments")
+        places = [(folder / Path(path).expanduser()).absolute() for folder in folders]
+        for place in places:
+            if place.is_file():
+                return place
+        advice = f"It is published at: {self.published}." if self.published else ""
+        if not advice and places[0].parent.is_dir():
+            advice = suggestion(places[0].name, [file.name for file in places[0].parent.iterdir()])
+        where = data or "$GEODESICA_DATA (not set)"
+        message = f"there is no file {path!r} in {campaign_folder.absolute()} or {where}. {advice}"
+        raise key_error("path", message.strip())

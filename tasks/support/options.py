@@ -1,0 +1,121 @@
+"""Validated, immutable options, and options that pick a class by its file's name."""
+
+import importlib
+import pkgutil
+import re
+import reprlib
+from collections.abc import Collection, Mapping
+from types import ModuleType
+from typing import Annotated, Any, Self, get_origin
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, model_validator
+from pydantic_core import PydanticCustomError
+
+from tasks.support.errors import InputError, suggestion
+
+Probability = Annotated[float, Field(ge=0, le=1)]
+Rate = Annotated[float, Field(ge=0, lt=1)]
+Place = tuple[str | int, ...]
+
+
+class Options(BaseModel):
+    """Base of every block of options in a campaign. A docstring under a field describes it."""
+
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        use_attribute_docstrings=True,
+    )
+
+    def __init__(self, /, **given: Any) -> None:
+        try:
+            super().__init__(**given)
+        except ValidationError as error:
+            place, message = explain(error)
+            path = ".".join(map(str, place))
+            raise InputError(f"{path}: {message}" if place else message) from None
+
+    # Else pydantic would send nested blocks through `__init__`, and their errors lose their place.
+    __init__.__pydantic_base_init__ = True  # type: ignore[attr-defined]
+
+    @classmethod
+    def from_block(cls, given: Mapping[Any, Any], info: ValidationInfo | None) -> Self:
+        """Validate a block, as part of the validation that `info` belongs to, if any."""
+        if info is None:
+            return cls(**{str(key): value for key, value in given.items()})
+        return cls.model_validate(given, context=info.context)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_as_meant(cls, given: Any) -> Any:
+        if not isinstance(given, Mapping):
+            return given
+        given = dict(given)
+        for key, value in given.items():
+            if key not in cls.model_fields:
+                raise key_error(key, f"unknown key. {suggestion(key, cls.model_fields)}")
+            if isinstance(value, bool) and cls.model_fields[key].annotation in (int, float):
+                raise key_error(key, f"needs a number, not {str(value).lower()}.")
+            # A list of one may be written as that one.
+            listed = get_origin(cls.model_fields[key].annotation) is tuple
+            if listed and isinstance(value, str | int | float | Mapping):
+                given[key] = [value]
+        return given
+
+
+def explain(error: ValidationError) -> tuple[Place, str]:
+    """The keys that lead to the first mistake, and what is wrong there."""
+    first = error.errors()[0]
+    place, context = first["loc"], first.get("ctx", {})
+    if first["type"] == "key":
+        return (*place, context["key"]), context["message"]
+    if first["type"] == "value_error":
+        return place, str(context["error"])
+    if first["type"] == "missing":
+        return place, "this key is required. Add it."
+    value = reprlib.repr(first["input"])
+    if first["type"] == "literal_error":
+        choices = re.findall("'(.*?)'", context["expected"])
+        return place, f"{value} is not a choice. {suggestion(first['input'], choices)}"
+    if first["type"] in ("tuple_type", "list_type"):
+        return place, f"{value} should be a list, as in [a, b]."
+    if first["type"] in ("model_type", "dict_type"):
+        return place, f"{value} should be a block of 'key: value' lines."
+    return place, f"{value} is not valid: {first['msg'][0].lower()}{first['msg'][1:]}."
+
+
+def key_error(key: object, message: str) -> PydanticCustomError:
+    """An error from a whole-block validator that is reported at one of the block's keys."""
+    return PydanticCustomError("key", "{message}", {"key": key, "message": message})
+
+
+def names_in(package: ModuleType) -> list[str]:
+    """The choices in a package of one file per choice: `link_removal.py` is `link-removal`."""
+    return sorted(file.name.replace("_", "-") for file in pkgutil.iter_modules(package.__path__))
+
+
+def known_name(name: object, choices: Collection[str], kind: str) -> str:
+    """`name` as one of `choices`, whatever its letter case, or an error with a suggestion."""
+    folded = str(name).casefold()
+    if folded not in choices:
+        raise InputError(f"unknown {kind} {name!r}. {suggestion(name, choices)}")
+    return folded
+
+
+def module_named(package: ModuleType, name: object, kind: str) -> ModuleType:
+    """Import the file of `package` that `name` picks."""
+    stem = known_name(name, names_in(package), kind).replace("-", "_")
+    return importlib.import_module(f"{package.__name__}.{stem}")
+
+
+def choose(package: ModuleType, kind: str, given: Any, info: ValidationInfo | None = None) -> Any:
+    """Validate `name` or `{kind: name, option: ...}` with the `CHOICE` class of that file."""
+    if isinstance(given, Options):
+        return given
+    options = dict(given) if isinstance(given, Mapping) else {kind: given}
+    if kind not in options:
+        raise InputError(f"add the key {kind!r}, one of: {', '.join(names_in(package))}.")
+    chosen = module_named(package, options.pop(kind), kind).CHOICE
+    return chosen.from_block(options, info)

@@ -1,0 +1,109 @@
+"""What a link's length is. Links are never counted, nor a strength taken, on a guess."""
+
+import logging
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from tasks.graph.graph import Graph
+from tasks.graph.transform import choose_transform
+from tasks.io.build import build_graph
+from tasks.io.cells import COMMA_NUMBER, NUMBER
+from tasks.io.column_names import words_of
+from tasks.io.listing import TWO_WAY, Listing
+from tasks.io.options import ReadOptions
+from tasks.io.read import GraphLike, list_links
+from tasks.support.errors import InputError
+from tasks.travel_time.metric import PathMetric, path_metric
+
+_TIMES = {"time", "traveltime", "seconds", "minutes", "mins", "hours"}
+_DISTANCES = {"length", "distance", "dist", "cost", "km", "miles", "metres", "meters"}
+# Any other word may turn the meaning around, as in `contact_time` or `km_per_hour`.
+_QUALIFIERS = {
+    "travel", "free", "flow", "drive", "driving", "walk", "walking", "road", "link", "edge",
+    "in", "s", "sec", "min", "h", "m", "mi", "ft",
+}  # fmt: skip
+_DOUBTFUL = _TIMES | _DISTANCES | {"duration", "weight"}
+_IDENTIFIERS = {"id", "osmid", "key", "index", "unnamed", "year", "timestamp", "relationship"}
+_EARLIEST_UNIX_TIME = 5e8
+_SAMPLE_ROWS = 1000
+
+_log = logging.getLogger("geodesica")
+
+
+def read_metric(
+    source: GraphLike, *, hops: bool = False, transform: Any = None, **reading: Any
+) -> PathMetric:
+    """The distances in a network, which is read with the options of `read_graph`."""
+    if isinstance(source, Graph):
+        graph, lengths = source, "weight"
+        if reading:
+            raise InputError(f"A Graph is already read: give {min(reading)!r} with its source.")
+        if graph.weights is None and not hops:
+            raise InputError(
+                "This Graph has no weights, though its source may have had lengths. Give the "
+                "source itself, or read it with weight='NAME', or count links with hops=True."
+            )
+    else:
+        graph, lengths = _read(source, hops, ReadOptions(**{"repeats": "min", **reading}))
+    if transform is not None:
+        graph = choose_transform(transform).apply(graph)
+    return path_metric(replace(graph, weights=None) if hops else graph, lengths)
+
+
+def _read(source: GraphLike, hops: bool, options: ReadOptions) -> tuple[Graph, str]:
+    listing = list_links(source, options)
+    origin = listing.cells.origin
+    if not hops and not options.weight and (own := _own_lengths(listing)):
+        _log.warning("%s: Taking %r as the links' lengths; --weight NAME changes it.", origin, own)
+        options = options.model_copy(update={"weight": own})
+    reading = build_graph(listing, options)
+    if reading.remarks:
+        _log.warning("%s: %s", origin, " ".join(reading.remarks))
+    return reading.graph, options.weight or ""
+
+
+def _own_lengths(listing: Listing) -> str | None:
+    """The column that plainly holds times or else distances; None if no column could."""
+    cells = listing.cells
+    rows = cells.rows.iloc[:: len(cells.rows) // _SAMPLE_ROWS + 1]
+    texts = {
+        name: column.dropna().astype("str").loc[lambda text: text != ""]
+        for name, column in rows.items()
+        if name not in (*listing.ends, TWO_WAY)
+    }
+    if listing.format == "DIMACS" and listing.directed and "weight" in texts:
+        return "weight"  # The shortest-path format defines it as a length.
+    named = _named_as(_TIMES, texts) or _named_as(_DISTANCES, texts)
+    if len(named) == 1 and not _may_be_dates(named[0], texts[named[0]]):
+        return named[0]
+    if cells.has_header:
+        texts.pop("1", None)  # pandas and R leave their column of row numbers unnamed.
+    doubtful = [name for name, text in texts.items() if _may_be_lengths(name, text)]
+    if not named and not doubtful:
+        return None
+    choices = list(dict.fromkeys(named + doubtful))
+    raise InputError(
+        f"{cells.origin} does not say how long its links are: it has "
+        f"column{'s' * (len(choices) > 1)} {', '.join(map(repr, choices[:8]))}. Name a length "
+        f"or a travel time with --weight {choices[0]!r}. For strengths, flows or dates, count "
+        "links with --hops. In Python and campaigns, the options are `weight` and `hops`."
+    )
+
+
+def _named_as(kind: set[str], texts: dict[str, pd.Series]) -> list[str]:
+    plain = _TIMES | _DISTANCES | _QUALIFIERS
+    return [name for name in texts if kind & (words := set(words_of(name))) and words <= plain]
+
+
+def _may_be_dates(name: str, text: pd.Series) -> bool:
+    numbers = pd.to_numeric(text.str.replace(",", "."), errors="coerce")
+    return words_of(name) == ["time"] and not (numbers < _EARLIEST_UNIX_TIME).any()
+
+
+def _may_be_lengths(name: str, text: pd.Series) -> bool:
+    words = set(words_of(name))
+    if words & _IDENTIFIERS or text.isin(["1", "1.0", "True"]).all():
+        return False
+    return bool(words & _DOUBTFUL) or text.str.fullmatch(f"{NUMBER}|{COMMA_NUMBER}").mean() >= 0.5

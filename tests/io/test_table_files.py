@@ -1,0 +1,42 @@
+import csv
+
+import pandas as pd
+import pytest
+
+from tasks.io.table import read_table
+from tasks.io.table_files import write_table, write_tables
+from tasks.support.errors import InputError
+
+TEXTS = ["=1+1", "+x", "-x", "@x", " =x", "'=x", "a;=x", "-5", "007", "O'Neil"]
+
+
+@pytest.mark.parametrize("dtype", ["str", "object", "category"])
+def test_no_cell_or_name_runs_as_a_formula_and_all_come_back(tmp_path, dtype):
+    table = pd.DataFrame({"=name": pd.Series(TEXTS, dtype=dtype), "value": -1.5})
+    write_table(table, tmp_path / "x.csv")
+    lines = (tmp_path / "x.csv").read_text().splitlines()
+    for separator in ",;":
+        cells = [cell.strip() for row in csv.reader(lines, delimiter=separator) for cell in row]
+        assert not [cell for cell in cells if cell[0] in "=+-@" and not cell[1].isdigit()]
+    assert read_table(tmp_path / "x.csv")["=name"].tolist() == TEXTS
+    assert pd.read_csv(tmp_path / "x.csv")["value"].sum() == -15
+
+
+@pytest.mark.parametrize(
+    ("name", "read"), [("x.csv.gz", pd.read_csv), ("x.parquet", pd.read_parquet)]
+)
+def test_parts_make_one_table(tmp_path, name, read):
+    table = pd.DataFrame({"node": ["a", "b;c", "d"], "r": [1.0, None, 3.0]})
+    write_tables([table[:0], table[:1], table[1:]], tmp_path / name)
+    pd.testing.assert_frame_equal(read(tmp_path / name), table)
+
+
+def test_csv_is_not_written_under_a_spreadsheets_name(tmp_path):
+    with pytest.raises(InputError, match=r"\.csv or \.parquet"):
+        write_table(pd.DataFrame({"a": [1]}), tmp_path / "x.xlsx")
+
+
+def test_a_private_file_stays_private_when_replaced(tmp_path):
+    (file := tmp_path / "table.csv").touch(0o600)
+    write_table(pd.DataFrame({"a": [1]}), file)
+    assert file.read_text() == "a\n1\n" and file.stat().st_mode & 0o777 == 0o600
