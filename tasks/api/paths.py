@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from pydantic import PositiveInt
 
+from tasks.embedding.embedder import Hyperbolic
 from tasks.geometry.map_files import MapLike, load_map
 from tasks.geometry.sides import AnyMap, ends
 from tasks.graph.graph import Graph
@@ -18,10 +19,8 @@ from tasks.io.pairs import Pairs
 from tasks.io.read import GraphLike
 from tasks.paths.answers.calibration import Calibration, best_nodes, calibrate
 from tasks.paths.answers.questions import Question, questions
-from tasks.paths.method import Evidence, Method
-from tasks.paths.methods.geodesic import Geodesic
-from tasks.paths.other_maps import hide_coordinates
-from tasks.paths.ranking import choose_method, compute, fit_method
+from tasks.paths.method import Method, map_seed
+from tasks.paths.ranking import choose_method, fit_method, make_map
 from tasks.paths.relevance import read_for_hops
 from tasks.paths.user_method import UserMethod
 from tasks.support.errors import InputError
@@ -94,11 +93,9 @@ class PathFinder:
 
     @cached_property
     def map(self) -> AnyMap:
-        """The map that a geodesic method ranks by, or the one given, or else a fresh one."""
-        seen = hide_coordinates(self.graph)
-        evidence = Evidence(seen, self.missing, self.seed, 0, self.given_map)
-        mapper = self.method if isinstance(self.method, Geodesic) else Geodesic()
-        return compute(mapper.map_stages(evidence)[0])
+        """The map that the method ranks by, or the one given, or else a fresh one."""
+        sources = self.method.map_sources(self.given_map) or [self.given_map or Hyperbolic()]
+        return make_map(sources[0], self.graph, self.missing, map_seed(self.seed, 0))
 
     def _ranking(self, question: Question, top: int) -> _Ranking | str:
         source, target = question.positions

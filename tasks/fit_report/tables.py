@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, PositiveInt
 
-from tasks.embedding import hyperbolic
+from tasks.embedding.embedder import Embedder, Hyperbolic
 from tasks.fit_report.prediction import held_out_auc, in_sample_auc
 from tasks.fit_report.structure import compare_structure
 from tasks.fit_report.verdict import judge
@@ -18,6 +18,7 @@ from tasks.geometry.sides import (
     on_labels,
     placed_anywhere,
 )
+from tasks.graph.damage import hide_coordinates
 from tasks.graph.graph import Graph
 from tasks.support.errors import InputError
 from tasks.support.options import Options, Rate
@@ -33,14 +34,21 @@ class FitOptions(Options):
 
 
 def fit_tables(
-    graph: Graph, fitted: AnyMap, *, missing: float, held_out: float, samples: int, seed: int
+    graph: Graph,
+    fitted: AnyMap,
+    *,
+    missing: float,
+    held_out: float,
+    samples: int,
+    seed: int,
+    embedder: Embedder | None = None,
 ) -> dict[str, pd.DataFrame]:
     """The fields of a `FitReport`. The map has the graph's nodes, in order."""
     if graph.link_count == 0:
         raise InputError("The graph has no links, so there is nothing to fit.")
-    embed = partial(hyperbolic.embed, missing=missing)
+    embed = partial((embedder or Hyperbolic()).embed, missing=missing)
     summary: dict[str, object] = {"nodes": graph.node_count, "links": graph.link_count}
-    graph = graph.subgraph(np.flatnonzero(placed_anywhere(fitted)))
+    graph = hide_coordinates(graph).subgraph(np.flatnonzero(placed_anywhere(fitted)))
     if graph.link_count == 0:
         raise InputError("No link joins two nodes of the map. Check that it is this graph's map.")
     fitted = on_labels(fitted, graph.labels)

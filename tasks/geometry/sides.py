@@ -101,3 +101,9 @@ def has_link_law(network_map: AnyMap) -> bool:
     """Whether the map has a radius and a temperature; an imported one may lack them."""
     model = ends(network_map)[0]
     return not np.isnan([model.radius, model.temperature]).any()
+
+
+def bare_map(graph: Graph, r: np.ndarray, theta: np.ndarray) -> HyperbolicMap:
+    """Coordinates in the graph's node order, with no link law."""
+    r, theta = np.asarray(r, float), np.asarray(theta, float)
+    return HyperbolicMap(graph.labels, r, theta, radius=np.nan, temperature=np.nan)

@@ -11,6 +11,7 @@ from tasks.support.randomness import stream
 
 # The most exposed link is lost at exp(4), about 55 times, the rate of the least exposed.
 _BIAS = 4.0
+_COORDINATES = {name + end for name in ("r", "theta") for end in ("", "_out", "_in")}
 
 
 def thin_links(
@@ -69,5 +70,13 @@ def on_nodes_of(observed: Graph, full: Graph) -> Graph:
             "the full graph lacks. Use the same labels in both."
         )
     tails, heads = (position[ends] for ends in observed.links())
-    aligned = Graph.from_links(full.labels, tails, heads, directed=full.directed)
+    aligned = Graph.from_links(
+        full.labels, tails, heads, weights=observed.link_weights(), directed=full.directed
+    )
     return replace(aligned, attributes=full.attributes)
+
+
+def hide_coordinates(graph: Graph) -> Graph:
+    """The graph as a method may see it. Coordinates tell of links that have been removed."""
+    kept = {name: each for name, each in graph.attributes.items() if name not in _COORDINATES}
+    return replace(graph, attributes=kept)

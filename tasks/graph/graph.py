@@ -3,6 +3,7 @@
 import reprlib
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -140,8 +141,10 @@ class Graph:
 
     def reversed(self) -> "Graph":
         """Every link turned around."""
-        if not self.directed:
-            return self
+        return self._reverse if self.directed else self
+
+    @cached_property
+    def _reverse(self) -> "Graph":
         sources, targets = self.links()
         return self._relinked(targets, sources, self.weights, True)
 

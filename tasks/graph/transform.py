@@ -1,9 +1,7 @@
 """Transforms: named changes to a graph that any command or campaign can apply after reading."""
 
 from functools import partial
-from typing import Annotated, Self
-
-from pydantic import BeforeValidator, SerializeAsAny
+from typing import Self
 
 from tasks.graph import transforms
 from tasks.graph.graph import Graph
@@ -23,6 +21,3 @@ class Transform(Options):
 
 
 choose_transform = partial(choose, transforms, "name")
-TransformOption = Annotated[
-    SerializeAsAny[Transform], BeforeValidator(lambda given, info: choose_transform(given, info))
-]

@@ -24,8 +24,11 @@ class TwoWay:
 
 
 def index_links(graph: Graph) -> TwoWay:
-    bare = replace(graph, weights=None, attributes={})
-    return TwoWay(bare, bare.reversed())
+    """Cheap after the first call, since a graph remembers its reverse."""
+    forward = replace(graph, weights=None, attributes={})
+    if not graph.directed:
+        return TwoWay(forward, forward)
+    return TwoWay(forward, replace(graph.reversed(), weights=None, attributes={}))
 
 
 def hops_from(graph: Graph, source: int) -> np.ndarray:

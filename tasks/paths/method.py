@@ -1,56 +1,43 @@
 """What a ranking method is: a fit, made once per observed graph, and a score for each pair."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
+from tasks.embedding.embedder import Embedder
 from tasks.geometry.sides import AnyMap
 from tasks.graph.graph import Graph
-from tasks.protocol.stages import Stage
 from tasks.support.errors import InputError
+from tasks.support.input_file import InputFile
 from tasks.support.options import Options
 from tasks.support.randomness import derive_seed
 
+# Where a map comes from. Only the control `true-geodesic` asks for the "true" coordinates.
+MapSource: TypeAlias = Embedder | InputFile | AnyMap | Literal["true"]
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class Evidence:
     """All that a method may know."""
 
-    graph: Stage | Graph
-    """The observed links. Treat it as a stage's argument: in a campaign it does not exist yet."""
+    graph: Graph
+    """The observed links."""
     missing: float
     """The share of the network's links that is thought to be absent."""
     seed: int
-    links: float
-    """Roughly how many links were observed, for estimates of cost."""
-    map: AnyMap | None = None
-    """A ready map in the graph's node order, to use instead of embedding."""
-    true_map: Stage | None = None
-    """For the control `true-geodesic` alone: `graph` does not carry the true coordinates."""
+    maps: Sequence[AnyMap] = ()
+    """One for each of the method's `map_sources`."""
 
 
-@dataclass(frozen=True)
-class Ranker:
-    """A method's work, described and not yet done.
+class Cost(NamedTuple):
+    """Rough core seconds for the fit and for one pair, and the fit's peak bytes."""
 
-    `score(fitted, source, target, seed, **options)` is a module-level function. It takes node
-    positions and returns a float for every node: the higher the better, NaN for unranked.
-    The ends' own scores are ignored. `fitted` is a stage, a plain value, or a list of those.
-    """
-
-    fitted: Any
-    score: Callable[..., np.ndarray]
-    options: Mapping[str, Any] = field(default_factory=dict)
-    seconds: float = 0.0
-    """Roughly what one pair costs."""
-
-    def arguments(self, seed: int) -> dict[str, Any]:
-        """What `pair_scores` needs beside the pair, in the form of a stage's arguments."""
-        options = dict(self.options)
-        return {"fitted": self.fitted, "score": self.score, "options": options, "seed": seed}
+    fit: float = 0.0
+    pair: float = 0.0
+    memory: float = 0.0
 
 
 class Method(Options):
@@ -60,26 +47,48 @@ class Method(Options):
     """What tables and figures call the method. By default, its name and the options given."""
 
     follows_direction: ClassVar[bool] = True
+    worth_keeping: ClassVar[bool] = False
+    """Whether a fit costs more to make again than to store."""
 
-    def plan(self, evidence: Evidence) -> Ranker:
+    def map_sources(self, usual: MapSource | None) -> list[MapSource]:
+        """The maps that it needs. `usual` is what the user chose for all methods, if anything."""
+        return []
+
+    @property
+    def fits(self) -> bool:
+        return type(self).fit is not Method.fit
+
+    def fit(self, evidence: Evidence) -> Any:
+        """What every pair's `score` shares."""
+
+    def score(self, evidence: Evidence, fitted: Any, source: int, target: int, seed: int) -> Any:
+        """A float for every node, by position: the higher the better, and NaN for unranked."""
         raise NotImplementedError
+
+    def cost(self, links: float, missing: float) -> Cost:
+        """For an observed graph of about so many links."""
+        return Cost(pair=links * 3e-8)
 
     @property
     def has_ready_map(self) -> bool:
         """Whether it ranks by a map in a file, which no later hiding of links can reach."""
-        return False
+        return any(isinstance(source, InputFile) for source in self.map_sources(None))
 
     @property
     def kind(self) -> str:
         return type(self).__module__.rpartition(".")[2].replace("_", "-")
 
+    def given_options(self) -> dict[str, Any]:
+        chosen = self.model_fields_set - {"label"}
+        return {key: value for key, value in self if key in chosen and value is not None}
+
+    def name_without(self, *options: str) -> str:
+        given = self.given_options().items()
+        shown = (f"{key}={_shown(value)}" for key, value in given if key not in options)
+        return self.label or " ".join([self.kind, *shown])
+
     def __str__(self) -> str:
-        given = (
-            f"{key}={_shown(value)}"
-            for key, value in self
-            if key in self.model_fields_set and value is not None
-        )
-        return self.label or " ".join([self.kind, *given])
+        return self.name_without()
 
 
 def check_methods_for(methods: Sequence[Method], directed: bool) -> None:
@@ -95,17 +104,16 @@ def check_methods_for(methods: Sequence[Method], directed: bool) -> None:
             )
 
 
-def pair_scores(
-    source: int,
-    target: int,
-    fitted: Any,
-    score: Callable[..., np.ndarray],
-    options: Mapping[str, Any],
-    seed: int,
-) -> np.ndarray:
-    """Every node's score for one pair, NaN for its ends. The rest is `Ranker.arguments`."""
-    pair_seed = derive_seed(seed, "scores", source, target)
-    scores = np.array(score(fitted, source, target, pair_seed, **options), float)
+def map_seed(seed: int, number: int) -> int:
+    """The seed of a method's map, equal for all methods so that they share it."""
+    return derive_seed(seed, "map", number)
+
+
+def pair_scores(source: int, target: int, method: Method, fitted: Any, **known: Any) -> np.ndarray:
+    """Every node's score for one pair, NaN for its ends. `known` holds the fields of `Evidence`."""
+    evidence = Evidence(**known)
+    seed = derive_seed(evidence.seed, "scores", source, target)
+    scores = np.array(method.score(evidence, fitted, source, target, seed), float)
     scores[[source, target]] = np.nan
     return scores
 

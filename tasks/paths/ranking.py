@@ -1,37 +1,49 @@
-"""Choosing a ranking method by name, and using it in this process, without a campaign."""
+"""Choosing a ranking method by name, and fitting it to a graph."""
 
 from collections.abc import Callable, Mapping
-from functools import cache, partial
+from functools import partial
 from typing import Annotated, Any
 
 import numpy as np
 from pydantic import BeforeValidator, Field, SerializeAsAny, ValidationInfo
 
+from tasks.embedding.embedder import Embedder
 from tasks.geometry.map_files import load_map
 from tasks.geometry.sides import AnyMap
+from tasks.graph.damage import hide_coordinates
 from tasks.graph.graph import Graph
 from tasks.paths import methods
-from tasks.paths.method import Evidence, Method, check_methods_for, pair_scores
-from tasks.paths.other_maps import hide_coordinates, true_map
+from tasks.paths.method import Evidence, MapSource, Method, check_methods_for, map_seed, pair_scores
+from tasks.paths.other_maps import true_map
 from tasks.paths.user_method import UserMethod
-from tasks.protocol.stages import Stage, stage, substitute
+from tasks.protocol.user_call import is_own
 from tasks.support.errors import InputError, suggestion
-from tasks.support.options import choose, names_in
+from tasks.support.input_file import InputFile
+from tasks.support.options import module_named, names_in
 
 
 def choose_method(given: Any, info: ValidationInfo | None = None) -> Method:
-    """Validate a name, a function, `module:function`, or a block with one of these as `name`."""
+    """Validate a name, a function, `module:function`, or a block with one of these as `name`.
+
+    Within a study, the method also takes those of the study's `method` options that it has.
+    """
+    if isinstance(given, Method):
+        return given
     block = dict(given) if isinstance(given, Mapping) else {"name": given}
-    name = block.pop("name", None)
-    if callable(name) or (isinstance(name, str) and ":" in name):
-        options = {"function": name, "label": block.pop("label", None), "arguments": block}
-        return UserMethod.from_block(options, info)
-    if not isinstance(given, Method) and str(name).casefold() not in names_in(methods):
+    name, shared = block.get("name"), (info and info.data and info.data.get("method")) or {}
+    if is_own(name):
+        taken = UserMethod.options_among(shared, block, info)
+        method: Any = UserMethod.from_written(block | taken, info)
+    elif str(name).casefold() in names_in(methods):
+        kind = module_named(methods, block.pop("name"), "method").CHOICE
+        taken = {key: value for key, value in shared.items() if key in kind.model_fields}
+        method = kind.from_block(block | taken, info)
+    else:
         raise InputError(
             f"unknown method {name or given!r}. {suggestion(name, names_in(methods))} Write your "
             "own as module:function, with no space, and options as {name: METHOD, OPTION: VALUE}."
         )
-    return choose(methods, "name", given, info)
+    return method.model_copy(update={"label": method.name_without(*taken)}) if taken else method
 
 
 MethodOption = Annotated[
@@ -55,17 +67,17 @@ def fit_method(
     """
     chosen = choose_method(method)
     check_methods_for([chosen], graph.directed)
-    aligned = None if network_map is None else load_map(network_map, graph)
-    seen, truth = hide_coordinates(graph), stage(true_map, graph=graph)
-    ranker = chosen.plan(Evidence(seen, missing, seed, graph.link_count, aligned, truth))
-    return partial(pair_scores, **compute(ranker.arguments(seed)))
+    maps = [
+        make_map(source, graph, missing, map_seed(seed, number))
+        for number, source in enumerate(chosen.map_sources(network_map))
+    ]
+    evidence = Evidence(hide_coordinates(graph), missing, seed, maps)
+    return partial(pair_scores, method=chosen, fitted=chosen.fit(evidence), **vars(evidence))
 
 
-def compute(described: Any) -> Any:
-    """The value with each stage in it replaced by its result."""
-
-    @cache
-    def call(stage: Stage) -> Any:
-        return stage.function(**substitute(stage.arguments, Stage, call))
-
-    return substitute(described, Stage, call)
+def make_map(source: MapSource, graph: Graph, missing: float, seed: int) -> AnyMap:
+    if isinstance(source, Embedder):
+        return source.embed(hide_coordinates(graph), missing, seed)
+    if isinstance(source, str):
+        return true_map(graph)
+    return load_map(source.local() if isinstance(source, InputFile) else source, graph)

@@ -59,3 +59,10 @@ def draw_pair(
         f"None of {MOST_DRAWS:,} random pairs has a node of relevance above {threshold:g}. "
         "Lower 'threshold' or 'removal': in a sparse graph, few paths survive a trial."
     )
+
+
+def given_pair(item: int, trials: Trials, ends: np.ndarray, threshold: float) -> dict[str, Any]:
+    """As `draw_pair`, for a row of `ends`. A pair with no true path node has the one node -1."""
+    source, target = ends[item]
+    nodes = np.flatnonzero(trials.relevance(source, target) > threshold)
+    return {"source": source, "target": target, "redrawn": 0, "node": nodes if len(nodes) else [-1]}

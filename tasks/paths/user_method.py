@@ -1,162 +1,124 @@
-"""A user's own ranking method or embedder, named as `module:function`."""
+"""A user's own ranking method."""
 
-import inspect
-import random
-from collections.abc import Callable, Mapping
-from typing import Annotated, Any, Self
+from collections.abc import Mapping
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
-from pydantic import (
-    AfterValidator,
-    BeforeValidator,
-    PlainSerializer,
-    ValidationInfo,
-    model_validator,
-)
+from pydantic import ValidationInfo
 
+from tasks.embedding.embedder import EmbedderOption, Hyperbolic
 from tasks.graph.graph import Graph, find_labels
 from tasks.graph.two_way import index_links
-from tasks.paths.method import Evidence, Method, Ranker
-from tasks.protocol.user_function import campaign_function
+from tasks.paths.method import Evidence, MapSource, Method
+from tasks.protocol.user_call import UserCall, UserFunction, imported, parameters_of, with_options
 from tasks.support.errors import InputError
 
 
-def _imported(given: Any, info: ValidationInfo) -> Any:
-    if callable(given):
-        return given
-    if not (isinstance(given, str) and ":" in given):
-        raise InputError(f"write a function as module:function, not {given!r}.")
-    return campaign_function(given, info.context or {})
+class _Fit(UserCall):
+    positional: ClassVar = ("graph",)
+    offered: ClassVar = ("network_map", "missing")
 
 
-def reference(function: Callable[..., Any]) -> str:
-    return f"{function.__module__}:{getattr(function, '__name__', type(function).__name__)}"
+class _Score(UserCall):
+    positional: ClassVar = ("graph", "source", "target")
+    offered: ClassVar = ("fitted", "network_map", "missing")
 
 
-UserFunction = Annotated[Callable[..., Any], BeforeValidator(_imported), PlainSerializer(reference)]
-
-
-def check_call(function: Callable[..., Any], /, *positional: str, **options: Any) -> None:
-    """Refuse, before any work, a function that cannot take these arguments."""
-    try:
-        inspect.signature(function).bind(*positional, **_seed_for(function, 0) | options)
-    except TypeError as error:
-        call = ", ".join([*positional, *(f"{name}=..." for name in options)])
-        raise InputError(
-            f"{reference(function)} cannot be called with ({call}): {error}."
-        ) from None
-
-
-def _takes_a_graph(function: Callable[..., Any]) -> Callable[..., Any]:
-    check_call(function, "graph")
-    return function
-
-
-Embedder = Annotated[UserFunction, AfterValidator(_takes_a_graph)]
-
-
-def call_seeded(function: Callable[..., Any], seed: int, /, *given: Any, **options: Any) -> Any:
-    """Call a user's function so that it repeats, even if it draws from the global generators."""
-    # 32 bits, which every library accepts.
-    seed %= 2**32
-    states = random.getstate(), np.random.get_state()  # noqa: NPY002
-    random.seed(seed)
-    np.random.seed(seed)  # noqa: NPY002
-    try:
-        found = function(*given, **_seed_for(function, seed) | options)
-    finally:
-        random.setstate(states[0])
-        np.random.set_state(states[1])  # noqa: NPY002
-    if found is None:
-        raise InputError(f"{reference(function)} returned nothing. Does it lack a 'return'?")
-    return found
-
-
-def as_numbers(found: Any, function: Callable[..., Any], wanted: str) -> np.ndarray:
-    try:
-        return np.asarray(found, float)
-    except (TypeError, ValueError):
-        name = reference(function)
-        raise InputError(f"{name} did not return an array of numbers. Return {wanted}.") from None
-
-
-def check_points(points: np.ndarray, function: Callable[..., Any]) -> None:
-    """Refuse an embedder's rows of coordinates if they would only score 0."""
-    if np.isinf(points).any():
-        raise InputError(f"{reference(function)} returned infinity. Give an unplaced node NaN.")
-    if np.isnan(points).any(axis=1).all():
-        raise InputError(f"{reference(function)} placed no node: each has NaN as a coordinate.")
-
-
-def _seed_for(function: Callable[..., Any], seed: int) -> dict[str, int]:
-    if "seed" not in inspect.signature(function).parameters:
-        return {}
-    # A partial's own seed stands, as one in the method's block does.
-    return {"seed": getattr(inspect.unwrap(function), "keywords", {}).get("seed", seed)}
-
-
-class UserMethod(Method):
-    function: UserFunction
-    """`function(graph, source, target, **arguments)`, on the observed graph and node positions.
+class UserMethod(Method, UserCall):
+    """`function(graph, source, target)`, on the observed graph and node positions.
 
     It returns a score for each node, or a dict or Series of scores by label. Higher is better.
-    A parameter named `seed` gets the pair's own seed.
     """
-    arguments: dict[str, Any]
 
-    @model_validator(mode="after")
-    def _callable(self, info: ValidationInfo) -> Self:
-        # A campaign in Python has had each of its functions replaced by a name.
-        live = (info.context or {}).get("live", {})
-        for key, value in self.arguments.items():
-            if isinstance(value, str) and value in live:
-                raise InputError(
-                    f"the option {key!r} cannot be a function. "
-                    f"Give the method as functools.partial(FUNCTION, {key}=...)."
-                )
-        check_call(self.function, "graph", "source", "target", **self.arguments)
-        return self
+    train: UserFunction | None = None
+    """`function(graph)`, called once for each observed graph. Its result arrives as `fitted`."""
+    embedder: EmbedderOption | None = None
 
-    def plan(self, evidence: Evidence) -> Ranker:
-        return Ranker(
-            evidence.graph, score, {"function": self.function, "arguments": self.arguments}
+    @staticmethod
+    def options_among(
+        shared: Mapping[str, Any], block: Mapping[str, Any], info: ValidationInfo | None
+    ) -> dict[str, Any]:
+        """Those of the options that a function of the written block names."""
+        functions = [block[key] for key in ("name", "train") if key in block] if shared else []
+        named = {name for each in functions for name in parameters_of(imported(each, info))}
+        return {key: value for key, value in shared.items() if key in named}
+
+    def check(self) -> None:
+        score, *trained = self._calls()
+        if trained and not score.asks_for("fitted"):
+            raise InputError(
+                f"{self.name} needs a parameter 'fitted' to get the result of 'train'."
+            )
+        if not trained and score.asks_for("fitted"):
+            raise InputError(f"{self.name} asks for 'fitted'. Add 'train: module:function' to it.")
+
+    def map_sources(self, usual: MapSource | None) -> list[MapSource]:
+        wanted = any(call.asks_for("network_map") for call in self._calls())
+        return [self.embedder or usual or Hyperbolic()] * wanted
+
+    @property
+    def fits(self) -> bool:
+        return self.train is not None
+
+    def fit(self, evidence: Evidence) -> Any:
+        if self.train is None:
+            return None
+        return self._calls()[1].call(evidence.seed, evidence.graph, **_offers(evidence))
+
+    def score(self, evidence: Evidence, fitted: Any, source: int, target: int, seed: int) -> Any:
+        graph, offers = evidence.graph, _offers(evidence)
+        found = self._calls()[0].call(seed, graph, source, target, fitted=fitted, **offers)
+        wanted = (
+            f"one score for each of the {graph.node_count:,} nodes, or a dict of scores by label"
         )
+        if isinstance(found, Mapping | pd.Series):
+            values = self.numbers([value for _, value in found.items()], wanted)
+            return self._by_position(list(found.keys()), values, graph)
+        scores = self.numbers(found, wanted)
+        if scores.shape != (graph.node_count,):
+            raise InputError(f"{self.name} returned shape {scores.shape}. Return {wanted}.")
+        if np.isnan(scores).all() and np.isfinite(
+            index_links(graph).hops_via(source, target)[source]
+        ):
+            raise InputError(
+                f"{self.name} returned only NaN for {graph.labels[source]!r} and "
+                f"{graph.labels[target]!r}, which a path joins. If it is meant to have no answer "
+                "there, return {}."
+            )
+        return scores
 
-    def __str__(self) -> str:
-        given = (f"{key}={value}" for key, value in self.arguments.items())
-        return self.label or " ".join([reference(self.function).removeprefix("__main__:"), *given])
+    def name_without(self, *options: str) -> str:
+        given = {key: value for key, value in self.given_options().items() if key not in options}
+        return self.label or with_options(self.name, given)
 
+    def given_options(self) -> dict[str, Any]:
+        return self.arguments | ({"embedder": self.embedder} if self.embedder else {})
 
-def score(
-    graph: Graph,
-    source: int,
-    target: int,
-    seed: int,
-    function: Callable[..., Any],
-    arguments: Mapping[str, Any],
-) -> np.ndarray:
-    found, name = (
-        call_seeded(function, seed, graph, source, target, **arguments),
-        reference(function),
-    )
-    wanted = f"one score for each of the {graph.node_count:,} nodes, or a dict of scores by label"
-    if isinstance(found, Mapping | pd.Series):
-        labels = list(found.keys())
+    def _calls(self) -> list[UserCall]:
+        """The scoring function and any fit, each with the options that it names."""
+        if self.train is None:
+            return [_Score(function=self.function, arguments=self.arguments)]
+        named, scored = parameters_of(self.train), parameters_of(self.function)
+        given = self.arguments.items()
+        rest = {key: value for key, value in given if key in scored or key not in named}
+        return [
+            _Score(function=self.function, arguments=rest),
+            _Fit(
+                function=self.train, arguments={key: value for key, value in given if key in named}
+            ),
+        ]
+
+    def _by_position(self, labels: list[Any], values: np.ndarray, graph: Graph) -> np.ndarray:
         nodes, scores = find_labels(labels, graph.labels), np.full(graph.node_count, np.nan)
         if (nodes < 0).any():
             raise InputError(
-                f"{name} gave a score to {labels[nodes.argmin()]!r}, which is no node's label. "
-                "Key scores by graph.labels[position], or return an array in node order."
+                f"{self.name} gave a score to {labels[nodes.argmin()]!r}, which is no node's "
+                "label. Key scores by graph.labels[position], or return an array in node order."
             )
-        scores[nodes] = as_numbers([value for _, value in found.items()], function, wanted)
+        scores[nodes] = values
         return scores
-    scores = as_numbers(found, function, wanted)
-    if scores.shape != (graph.node_count,):
-        raise InputError(f"{name} returned shape {scores.shape}. Return {wanted}.")
-    if np.isnan(scores).all() and np.isfinite(index_links(graph).hops_via(source, target)[source]):
-        raise InputError(
-            f"{name} returned only NaN for {graph.labels[source]!r} and {graph.labels[target]!r}, "
-            "which a path joins. If it is meant to have no answer there, return {}."
-        )
-    return scores
+
+
+def _offers(evidence: Evidence) -> dict[str, Any]:
+    return {"missing": evidence.missing, "network_map": next(iter(evidence.maps), None)}

@@ -1,27 +1,56 @@
 """The `graph` option of a study: a bundled name, a file, a URL or a generator."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any
+from numbers import Number
+from os import PathLike
+from typing import Annotated, Any, ClassVar
 
 from pydantic import BeforeValidator, Field, SerializeAsAny, ValidationInfo
 
 from tasks.graph.graph import Graph
-from tasks.graph.transform import TransformOption
+from tasks.graph.transform import Transform, choose_transform
 from tasks.io.bundled import BUNDLED
 from tasks.io.options import ReadOptions
+from tasks.io.read import read_graph
+from tasks.protocol.user_call import UserCall
 from tasks.sources import generators
+from tasks.support.errors import InputError
 from tasks.support.input_file import InputFile
 from tasks.support.options import Options, choose
 
 # For estimates only: about what a link takes in a compressed edge list.
 _FILE_BYTES_PER_LINK = 4
+_UNKNOWN_LINKS = 10_000
+
+
+class UserTransform(UserCall, Transform):
+    """`function(graph)` returns another graph."""
+
+    seed: int = 0
+
+    positional: ClassVar = ("graph",)
+
+    def apply(self, graph: Graph) -> Graph:
+        return read_like(self.call(self.seed, graph), graph)
+
+
+def read_like(found: Any, graph: Graph) -> Graph:
+    """What a user's function made of `graph`, in any library, with the same kind of links."""
+    if isinstance(found, Graph):
+        return found
+    weight = None if graph.weights is None else "weight"
+    return read_graph(found, directed=graph.directed, weight=weight)
+
+
+def _pick_transform(given: Any, info: ValidationInfo) -> Any:
+    return UserTransform.from_written(given, info) or choose_transform(given, info)
 
 
 class GraphSource(Options):
     label: str | None = None
     """What tables and figures call the graph."""
-    transform: TransformOption | None = None
-    """A change made after reading: a name, or a block with `name` and its options."""
+    transform: Annotated[SerializeAsAny[Transform], BeforeValidator(_pick_transform)] | None = None
+    """A change made after reading: a name, `module:function`, or a block with `name`."""
 
     def rough_links(self) -> float:
         """The order of the number of links, for estimates made before the graph exists."""
@@ -51,12 +80,50 @@ class Generator(GraphSource):
         return self.label or f"{kind} {chosen}".strip()
 
 
+class UserGenerator(UserCall, Generator):
+    """`function()` returns a graph, in any form that `read_graph` takes."""
+
+    def generate(self, seed: int) -> Graph:
+        return read_graph(self.call(seed))
+
+    def rough_links(self) -> float:
+        return _UNKNOWN_LINKS
+
+
+class GivenGraph(GraphSource):
+    """A graph in memory, which a campaign written in Python may hold."""
+
+    graph: Any
+
+    def rough_links(self) -> float:
+        return self.graph.link_count
+
+    def __str__(self) -> str:
+        return self.label or f"{self.graph.node_count} nodes, {self.graph.link_count} links"
+
+
+def _given_graph(block: dict[str, Any], info: ValidationInfo) -> GivenGraph:
+    """Each object is read once, however many cases use it."""
+    source = block.pop("graph")
+    reading = {key: block.pop(key) for key in block.keys() & ReadOptions.model_fields.keys()}
+    known = (info.context or {}).setdefault("graphs", {})
+    if (key := (id(source), repr(reading))) not in known:
+        known[key] = read_graph(source, **reading)
+    return GivenGraph.from_block(block | {"graph": known[key]}, info)
+
+
 def _pick_source(given: Any, info: ValidationInfo) -> Any:
     if isinstance(given, GraphSource):
         return given
     if isinstance(given, Mapping) and "generator" in given:
-        return choose(generators, "generator", given, info)
-    block = dict(given) if isinstance(given, Mapping) else {"path": given}
+        own = UserGenerator.from_written(given, info, "generator")
+        return own or choose(generators, "generator", given, info)
+    written = isinstance(given, str | Number | PathLike | None)
+    block = dict(given) if isinstance(given, dict) else {"path" if written else "graph": given}
+    if isinstance(block.get("graph"), list):
+        raise InputError("give one graph. To try each, write 'sweep: {graph: [...]}'.")
+    if "graph" in block:
+        return _given_graph(block, info)
     if isinstance(name := block.get("path"), str) and name in BUNDLED:
         block = {"label": name, **block, "path": str(BUNDLED[name])}
     return FileGraph.model_validate(block, context=info.context)

@@ -1,11 +1,28 @@
 """Embedding a graph as a stage of a campaign."""
 
-from tasks.embedding.hyperbolic import embed
+from typing import Any
+
+from tasks.embedding.embedder import Embedder, Hyperbolic
+from tasks.geometry.sides import AnyMap
+from tasks.graph.damage import hide_coordinates
 from tasks.graph.graph import Graph
 from tasks.protocol.stages import Stage, stage
 
 
-def embedding_stage(graph: Stage | Graph, links: float, **options: object) -> Stage:
-    """`embed` with these options, costed for a graph of about `links` links."""
-    embedded = stage(embed, graph=graph, **options)
+def embedding_stage(
+    graph: Stage,
+    links: float,
+    *,
+    seed: int,
+    missing: float = 0.0,
+    embedder: Embedder | None = None,
+    **more: Any,
+) -> Stage:
+    """The graph's map, costed for about `links` links. `more` is as in `Embedder.embed`."""
+    chosen = embedder or Hyperbolic()
+    embedded = stage(_embed, graph=graph, embedder=chosen, missing=missing, seed=seed, **more)
     return embedded.hold().costing(seconds=0.1 + links * 2e-5, memory=links * 900)
+
+
+def _embed(graph: Graph, embedder: Embedder, **options: Any) -> AnyMap:
+    return embedder.embed(hide_coordinates(graph), **options)

@@ -3,17 +3,25 @@
 from tasks.graph.graph import Graph
 from tasks.graph.transform import Transform
 from tasks.io.options import ReadOptions
+from tasks.io.read import read_graph
 from tasks.protocol.stages import Stage, stage
 from tasks.protocol.study import StudyOptions
-from tasks.sources.graph_source import FileGraph, Generator, GraphSource
+from tasks.protocol.user_call import UserCall
+from tasks.sources.graph_source import FileGraph, Generator, GivenGraph, GraphSource
 
 
 def graph_stage(source: GraphSource, case: StudyOptions) -> Stage:
     """The stage that gives the graph. A generated one differs from replicate to replicate."""
     plain = source.model_copy(update={"label": None, "transform": None})
     if isinstance(plain, Generator):
-        identity = plain.model_dump_json(exclude_defaults=True)
+        identity = (
+            str(plain)
+            if isinstance(plain, UserCall)
+            else plain.model_dump_json(exclude_defaults=True)
+        )
         graph = stage(generate_graph, generator=plain, seed=case.seed_for("graph", identity))
+    elif isinstance(plain, GivenGraph):
+        graph = stage(given_graph, graph=plain.graph)
     else:
         graph = stage(load_graph, file=plain)
     links = source.rough_links()
@@ -26,10 +34,12 @@ def graph_stage(source: GraphSource, case: StudyOptions) -> Stage:
 
 
 def load_graph(file: FileGraph) -> Graph:
-    from tasks.io.read import read_graph
-
     given = file.model_fields_set & set(ReadOptions.model_fields)
     return read_graph(file.local(), **{name: getattr(file, name) for name in given})
+
+
+def given_graph(graph: Graph) -> Graph:
+    return graph
 
 
 def generate_graph(generator: Generator, seed: int) -> Graph:

@@ -10,8 +10,8 @@ import pytest
 
 import geodesica
 from runner.failure import failure_from
-from tasks.paths.user_method import call_seeded
 from tasks.protocol.live_function import name_of
+from tasks.protocol.user_call import UserCall
 from tasks.protocol.user_function import campaign_function, import_function
 from tasks.support.errors import InputError
 from tasks.support.randomness import derive_seed
@@ -204,12 +204,4 @@ def test_a_seed_that_a_partial_fixes_is_kept(tmp_path):
         return seed
 
     functions = [draw, partial(draw, seed=5)]
-    assert [call_seeded(import_function("a:b", tmp_path, each), 9) for each in functions] == [9, 5]
-
-
-def test_a_function_as_a_methods_option_is_refused_before_it_arrives_as_text(tmp_path):
-    method = {"name": lambda graph, source, target, how: how(graph.degrees), "how": np.log}
-    graph = {"generator": "hyperbolic", "nodes": 200}
-    experiment = {"study": "link-removal", "graph": graph, "methods": [method]}
-    with pytest.raises(InputError, match=r"partial\(FUNCTION, how=\.\.\.\)"):
-        geodesica.plan({"experiments": {"x": experiment}}, out=tmp_path)
+    assert [UserCall(function=each).call(9) for each in functions] == [9, 5]

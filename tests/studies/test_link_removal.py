@@ -8,9 +8,9 @@ from tasks.figures.arrangement import Arrangement
 from tasks.geometry.hyperbolic import angle_between
 from tasks.geometry.map_files import save_map
 from tasks.paths.evaluation import scoring
-from tasks.paths.ranking import compute
 from tasks.paths.trials import draw_trials
 from tasks.paths.truth import draw_pair
+from tasks.protocol.stages import Stage, substitute
 from tasks.sources.generators.hyperbolic import RandomHyperbolic
 from tasks.studies.paths import removal_stages
 from tasks.studies.paths.summaries import with_zipped_axis
@@ -18,6 +18,10 @@ from tasks.support.errors import InputError
 
 GRAPH, TRUE_MAP = RandomHyperbolic(nodes=300, mean_degree=8, temperature=0.3).graph_and_map(0)
 SMALL = {"generator": "hyperbolic", "nodes": 300, "mean_degree": 8}
+
+
+def compute(described):
+    return substitute(described, Stage, lambda each: each.function(**compute(each.arguments)))
 
 
 def rows_of(**options):

@@ -3,7 +3,6 @@ import pytest
 
 import geodesica
 from tasks.graph.graph import Graph
-from tasks.graph.two_way import index_links
 from tasks.paths.trials import draw_trials
 from tasks.studies.paths.one_pair import (
     choose_pair,
@@ -18,14 +17,14 @@ ROUTES = Graph.from_links(7, [0, 2, 0, 3, 4, 5], [2, 1, 3, 4, 1, 6])
 
 
 def test_the_pair_takes_detours_until_it_is_cut():
-    rows = pair_after_removals(index_links(ROUTES), np.array([5, 2, 4, 3, 6]), 4, [0, 1])
+    rows = pair_after_removals(ROUTES, np.array([5, 2, 4, 3, 6]), 4, [0, 1])
     np.testing.assert_array_equal(rows["hops"], [2, 2, 3, np.nan, np.nan])
 
 
 @pytest.mark.parametrize("item", range(8))
 def test_mean_inverse_distance_matches_igraph(item):
     graph, order = random_graph(30, 70, 0), np.arange(30)
-    rows = closeness_after_removals(item, index_links(graph), order, [0, 12], seed=0)
+    rows = closeness_after_removals(item, graph, order, [0, 12], seed=0)
     for removed, found in zip(rows["removed"], rows["inverse_distance"], strict=True):
         left = graph.keep_links(graph.links()[0] >= removed).to_igraph()
         assert found == pytest.approx(left.harmonic_centrality(int(rows["source"])))

@@ -1,5 +1,6 @@
 """An ensemble of completed networks, and what it says about one pair."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,7 +42,7 @@ def fit_ensemble(
     graph: Graph,
     missing: float,
     seed: int,
-    given: AnyMap | None = None,
+    given: Sequence[AnyMap] = (),
     networks: int = NETWORKS,
     geometry: bool = True,
     closure: bool = True,
@@ -96,9 +97,11 @@ def map_count(links: float) -> int:
     return int(np.clip(_LINKS_EMBEDDED / max(links, 1), _FEWEST_MAPS, _MOST_MAPS))
 
 
-def _maps(graph: Graph, missing: float, seed: int, given: AnyMap | None, most: int) -> list[AnyMap]:
-    if given is not None:
-        return [given]
+def _maps(
+    graph: Graph, missing: float, seed: int, given: Sequence[AnyMap], most: int
+) -> list[AnyMap]:
+    if given:
+        return list(given)
     chains = min(map_count(graph.link_count), most) if missing else 1
     return sample_maps(graph, chains=chains, samples=1, missing=missing, seed=seed)
 

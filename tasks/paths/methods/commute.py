@@ -1,13 +1,11 @@
 """The mean time of a random walk's round trips between a node and each of the two ends."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
-import numpy as np
 from pydantic import PositiveInt
 
-from tasks.paths.method import Evidence, Method, Ranker
+from tasks.paths.method import Cost, Evidence, Method
 from tasks.paths.resistance import Circuit, circuit_of
-from tasks.protocol.stages import stage
 
 
 class Commute(Method):
@@ -16,14 +14,16 @@ class Commute(Method):
 
     follows_direction: ClassVar[bool] = False
 
-    def plan(self, evidence: Evidence) -> Ranker:
-        solve = evidence.links * 3e-7
-        circuit = stage(circuit_of, graph=evidence.graph, probes=self.probes, seed=evidence.seed)
-        return Ranker(circuit.costing(seconds=self.probes * solve), score, seconds=solve)
+    def fit(self, evidence: Evidence) -> Circuit:
+        return circuit_of(evidence.graph, probes=self.probes, seed=evidence.seed)
 
+    def score(
+        self, evidence: Evidence, fitted: Circuit, source: int, target: int, seed: int
+    ) -> Any:
+        return -fitted.commute_via(source, target)
 
-def score(circuit: Circuit, source: int, target: int, seed: int) -> np.ndarray:
-    return -circuit.commute_via(source, target)
+    def cost(self, links: float, missing: float) -> Cost:
+        return Cost(self.probes * links * 3e-7, links * 3e-7)
 
 
 CHOICE = Commute

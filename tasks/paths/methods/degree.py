@@ -1,25 +1,23 @@
 """Observed degree alone: the same ranking for every pair."""
 
+from typing import Any
+
 import numpy as np
 
-from tasks.graph.graph import Graph
 from tasks.graph.two_way import index_links
-from tasks.paths.method import Evidence, Method, Ranker
-from tasks.protocol.stages import stage
+from tasks.paths.method import Cost, Evidence, Method
 
 
 class Degree(Method):
-    def plan(self, evidence: Evidence) -> Ranker:
-        return Ranker(stage(observed_degrees, graph=evidence.graph), score)
+    def fit(self, evidence: Evidence) -> np.ndarray:
+        degrees = index_links(evidence.graph).degrees()
+        return np.where(degrees > 0, degrees, np.nan)
 
+    def score(self, evidence: Evidence, fitted: Any, source: int, target: int, seed: int) -> Any:
+        return fitted
 
-def observed_degrees(graph: Graph) -> np.ndarray:
-    degrees = index_links(graph).degrees()
-    return np.where(degrees > 0, degrees, np.nan)
-
-
-def score(degrees: np.ndarray, source: int, target: int, seed: int) -> np.ndarray:
-    return degrees
+    def cost(self, links: float, missing: float) -> Cost:
+        return Cost()
 
 
 CHOICE = Degree

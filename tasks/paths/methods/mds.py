@@ -1,13 +1,12 @@
 """Distance to the straight segment in a flat map of the hop distances."""
 
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
 from tasks.graph.graph import Graph
-from tasks.paths.method import Evidence, Method, Ranker
+from tasks.paths.method import Cost, Evidence, Method
 from tasks.paths.nearness import near_line
-from tasks.protocol.stages import stage
 from tasks.travel_time.methods import Dimensions, fit_layout
 from tasks.travel_time.metric import path_metric
 
@@ -18,25 +17,23 @@ class Mds(Method):
     """How the map is made: a method of `geodesica mds`."""
 
     follows_direction: ClassVar[bool] = False
+    worth_keeping: ClassVar[bool] = True
 
-    def plan(self, evidence: Evidence) -> Ranker:
-        points = stage(
-            hop_points,
-            graph=evidence.graph,
-            scaling=self.scaling,
-            dimensions=self.dimensions,
-            seed=evidence.seed,
-        ).costing(seconds=evidence.links * 5e-6, memory=evidence.links * 2000)
-        return Ranker(points.hold(), near_line, seconds=evidence.links * self.dimensions * 1e-9)
+    def fit(self, evidence: Evidence) -> np.ndarray:
+        """Each node's point; NaN outside the largest component."""
+        graph = evidence.graph
+        points = np.full((graph.node_count, self.dimensions), np.nan)
+        if graph.link_count:
+            metric = path_metric(Graph(graph.labels, graph.indptr, graph.indices))
+            layout = fit_layout(metric, self.scaling, self.dimensions, seed=evidence.seed)
+            points[metric.nodes] = layout.points
+        return points
 
+    def score(self, evidence: Evidence, fitted: Any, source: int, target: int, seed: int) -> Any:
+        return near_line(fitted, source, target)
 
-def hop_points(graph: Graph, scaling: str, dimensions: int, seed: int) -> np.ndarray:
-    """Each node's point; NaN outside the largest component."""
-    points = np.full((graph.node_count, dimensions), np.nan)
-    if graph.link_count:
-        metric = path_metric(Graph(graph.labels, graph.indptr, graph.indices))
-        points[metric.nodes] = fit_layout(metric, scaling, dimensions, seed=seed).points
-    return points
+    def cost(self, links: float, missing: float) -> Cost:
+        return Cost(links * 5e-6, links * self.dimensions * 1e-9, links * 2000)
 
 
 CHOICE = Mds

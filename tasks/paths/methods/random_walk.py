@@ -1,12 +1,13 @@
 """How often random walks from the two ends visit a node."""
 
+from typing import Any
+
 import numpy as np
 from pydantic import PositiveInt
 
 from tasks.embedding.walks import random_walks
-from tasks.graph.two_way import TwoWay, index_links
-from tasks.paths.method import Evidence, Method, Ranker
-from tasks.protocol.stages import stage
+from tasks.graph.two_way import index_links
+from tasks.paths.method import Cost, Evidence, Method
 from tasks.support.randomness import stream
 
 
@@ -16,19 +17,16 @@ class RandomWalk(Method):
     steps: PositiveInt = 20
     """Steps in each walk."""
 
-    def plan(self, evidence: Evidence) -> Ranker:
-        options = {"walks": self.walks, "steps": self.steps}
-        seconds = self.walks * self.steps * 4e-8
-        return Ranker(stage(index_links, graph=evidence.graph), score, options, seconds)
+    def score(self, evidence: Evidence, fitted: None, source: int, target: int, seed: int) -> Any:
+        graph, rng = index_links(evidence.graph), stream(seed, "walks")
+        visits = np.zeros(graph.forward.node_count)
+        for links, end in ((graph.forward, source), (graph.backward, target)):
+            visited = random_walks(links, np.full(self.walks, end), self.steps + 1, rng)
+            visits += np.bincount(visited[visited >= 0], minlength=len(visits))
+        return np.where(visits > 0, visits, np.nan)
 
-
-def score(graph: TwoWay, source: int, target: int, seed: int, walks: int, steps: int) -> np.ndarray:
-    rng = stream(seed, "walks")
-    visits = np.zeros(graph.forward.node_count)
-    for links, end in ((graph.forward, source), (graph.backward, target)):
-        visited = random_walks(links, np.full(walks, end), steps + 1, rng)
-        visits += np.bincount(visited[visited >= 0], minlength=len(visits))
-    return np.where(visits > 0, visits, np.nan)
+    def cost(self, links: float, missing: float) -> Cost:
+        return Cost(pair=self.walks * self.steps * 4e-8)
 
 
 CHOICE = RandomWalk

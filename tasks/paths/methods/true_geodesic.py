@@ -1,19 +1,17 @@
 """A control for generated graphs: distance to the geodesic in the true coordinates."""
 
-import numpy as np
+from typing import Any
 
-from tasks.geometry.sides import AnyMap
-from tasks.paths.method import Evidence, Method, Ranker
+from tasks.paths.method import Evidence, MapSource, Method
 from tasks.paths.nearness import near_geodesic
 
 
 class TrueGeodesic(Method):
-    def plan(self, evidence: Evidence) -> Ranker:
-        return Ranker(evidence.true_map, score, seconds=evidence.links * 3e-8)
+    def map_sources(self, usual: MapSource | None) -> list[MapSource]:
+        return ["true"]
 
-
-def score(truth: AnyMap, source: int, target: int, seed: int) -> np.ndarray:
-    return near_geodesic(truth, source, target)
+    def score(self, evidence: Evidence, fitted: None, source: int, target: int, seed: int) -> Any:
+        return near_geodesic(evidence.maps[0], source, target)
 
 
 CHOICE = TrueGeodesic

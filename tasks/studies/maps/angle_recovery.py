@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from tasks.embedding.embedder import EmbedderOption
 from tasks.figures.recovery import recovery_figure
 from tasks.fit_report.recovery import compare_with_truth
 from tasks.protocol.stages import stage, table_of
@@ -15,10 +16,13 @@ from tasks.studies.maps.stages import MappedOptions, case_map
 class AngleRecovery(StudyOptions):
     graph: GraphOption
     """A generated graph, or a file whose nodes have the true coordinates as attributes."""
+    embedder: EmbedderOption | None = None
 
 
 def outputs(case: AngleRecovery) -> Iterator[Output]:
-    embedded = case_map(case.graph, MappedOptions(seed=case.seed, replicate=case.replicate))
+    embedded = case_map(
+        case.graph, MappedOptions(seed=case.seed, replicate=case.replicate, embedder=case.embedder)
+    )
     found = stage(compare_with_truth, graph=graph_stage(case.graph, case), network_map=embedded)
     yield Output(table_of(found, "scores"))
     if case.replicate == 0:

@@ -32,6 +32,7 @@ def outputs(case: Fit) -> Iterator[Output]:
         missing=case.missing,
         held_out=case.held_out,
         samples=case.samples,
+        embedder=case.embedder,
         seed=case.seed_for("fit"),
     ).costing(seconds=2 + links * 1e-4, memory=links * 1200)
     yield Output(table_of(report, "summary"))

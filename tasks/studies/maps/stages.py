@@ -1,7 +1,10 @@
 """The stages that the studies of maps share."""
 
+from typing import Any
+
 import pandas as pd
 
+from tasks.embedding.embedder import EmbedderOption
 from tasks.geometry.sides import AnyMap
 from tasks.graph.graph import Graph
 from tasks.map_analysis.node_data import rows_for
@@ -18,6 +21,7 @@ from tasks.support.options import Rate
 class MappedOptions(StudyOptions):
     missing: Rate = 0.0
     """The share of the network's links that the graph lacks."""
+    embedder: EmbedderOption | None = None
 
 
 class AnalysisOptions(Questions, MappedOptions):
@@ -30,7 +34,8 @@ def case_map(
 ) -> Stage:
     """The graph's map; the same one in every study with the same seed and `start`."""
     graph, links = graph_stage(source, case), source.rough_links()
-    return embedding_stage(graph, links, missing=case.missing, seed=case.seed_for(purpose), **start)
+    chosen: dict[str, Any] = {"missing": case.missing, "embedder": case.embedder, **start}
+    return embedding_stage(graph, links, seed=case.seed_for(purpose), **chosen)
 
 
 def analysis_stage(

@@ -7,7 +7,6 @@ import pandas as pd
 from pydantic import PositiveInt
 
 from tasks.figures.collateral import collateral_figure
-from tasks.graph.two_way import index_links
 from tasks.paths.ranking import Methods
 from tasks.protocol.stages import for_each, stage
 from tasks.protocol.study import Output, Picture, Results, Study, Summary
@@ -31,12 +30,11 @@ class CollateralDamage(OnePair, Comparison):
 
 
 def outputs(case: CollateralDamage) -> Iterator[Output]:
-    evidence, pair = case.evidence(), case.pair_stage()
-    full = stage(index_links, graph=case.full_stage())
+    full, pair = case.full_stage(), case.pair_stage()
     removed = np.unique(np.linspace(0, case.most_removed, 11).round().astype(int)).tolist()
     for method in case.methods:
-        ranker, columns = method.plan(evidence), {"method": str(method)}
-        order = stage(removal_order, pair=pair, **ranker.arguments(evidence.seed))
+        columns = {"method": str(method)}
+        order = stage(removal_order, pair=pair, **case.ranker(method))
         others = for_each(
             case.sources,
             closeness_after_removals,

@@ -7,7 +7,7 @@ import numpy as np
 from tasks.geometry.maps import HyperbolicMap
 from tasks.graph.graph import Graph
 from tasks.graph.search import distances_from
-from tasks.graph.two_way import TwoWay, index_links
+from tasks.graph.two_way import index_links
 from tasks.paths.method import pair_scores
 from tasks.paths.nearness import near_geodesic
 from tasks.paths.trials import Trials
@@ -83,26 +83,26 @@ def removal_order(pair: list[int], **ranker: Any) -> np.ndarray:
 
 
 def closeness_after_removals(
-    item: int, full: TwoWay, order: np.ndarray, removed: list[int], seed: int
+    item: int, full: Graph, order: np.ndarray, removed: list[int], seed: int
 ) -> Rows:
     """The mean inverse distance from one random node to all others, as ranked nodes go."""
-    source = int(stream(seed, "source", item).integers(full.forward.node_count))
+    source = int(stream(seed, "source", item).integers(full.node_count))
     means = [
-        np.mean(1 / np.delete(_hops_without(full.forward, order[:count], source), source))
+        np.mean(1 / np.delete(_hops_without(full, order[:count], source), source))
         for count in removed
     ]
-    return {"source": full.forward.labels[source], "removed": removed, "inverse_distance": means}
+    return {"source": full.labels[source], "removed": removed, "inverse_distance": means}
 
 
-def pair_after_removals(full: TwoWay, order: np.ndarray, most: int, pair: list[int]) -> Rows:
+def pair_after_removals(full: Graph, order: np.ndarray, most: int, pair: list[int]) -> Rows:
     """The pair's own distance after each removal; NaN once it is cut apart."""
     hops = np.full(most + 1, np.nan)
     for count in range(most + 1):
-        found = _hops_without(full.forward, order[:count], pair[0])[pair[1]]
+        found = _hops_without(full, order[:count], pair[0])[pair[1]]
         if np.isinf(found):
             break
         hops[count] = found
-    source, target = full.forward.labels[pair]
+    source, target = full.labels[pair]
     return {"source": source, "target": target, "removed": np.arange(most + 1), "hops": hops}
 
 

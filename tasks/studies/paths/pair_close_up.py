@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import pandas as pd
 
 from tasks.figures.close_up import close_up_figure
-from tasks.paths.mapping import map_stage
 from tasks.protocol.stages import stage
 from tasks.protocol.study import Output, Picture, Results, Study, Summary
 from tasks.studies.cases import MOST_PICTURED, by_replicate
@@ -16,7 +15,7 @@ def outputs(case: OnePair) -> Iterator[Output]:
     nodes = stage(
         describe_nodes,
         full=case.full_stage(),
-        network_map=map_stage(case.evidence()),
+        network_map=case.map_stage(),
         trials=case.trials_stage(),
         pair=case.pair_stage(),
         threshold=case.threshold,

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from tasks.figures.arrangement import MEASURES, Arrangement, shown
 from tasks.figures.heat_maps import heat_maps
 from tasks.geometry.sides import AnyMap, ends
-from tasks.paths.mapping import map_stage
-from tasks.paths.method import Evidence
+from tasks.paths.method import map_seed
 from tasks.protocol.stages import Rows, stage
 from tasks.protocol.study import Output, Picture, Results, Study, Summary
 from tasks.sources.graph_source import GraphOption
+from tasks.studies.embedding_stage import embedding_stage
 from tasks.studies.graph_stages import graph_stage
 from tasks.studies.paths import removal_stages
 from tasks.studies.paths.link_removal import present as present_as_lines
@@ -26,8 +26,9 @@ class ParameterGrid(removal_stages.LinkRemoval):
 def outputs(case: ParameterGrid) -> Iterator[Output]:
     yield from removal_stages.outputs(case)
     for source in case.landmarks:
-        whole = Evidence(graph_stage(source, case), 0.0, case.seed, source.rough_links())
-        found = stage(inferred_parameters, network_map=map_stage(whole))
+        graph, seed = graph_stage(source, case), map_seed(case.seed, 0)
+        whole = embedding_stage(graph, source.rough_links(), seed=seed)
+        found = stage(inferred_parameters, network_map=whole)
         yield Output(found, "landmarks", {"network": str(source)})
 
 

@@ -23,15 +23,14 @@ class PathProbabilities(LinkRemoval):
 
 
 def outputs(case: PathProbabilities) -> Iterator[Output]:
-    evidence = case.evidence()
-    known = {"graph": evidence.graph, "missing": evidence.missing, "seed": evidence.seed}
     for method in case.methods:
         # The same pairs and fit as in link-removal, so a campaign with both computes them once.
-        ranker = method.plan(evidence)
-        shared = {"truth": case.truth_stage(), **ranker.arguments(evidence.seed)}
-        fit = stage(calibrate, method=method, **known).costing(seconds=1 + evidence.links * 1e-4)
-        rows = for_each(case.pairs, forecast_pair, calibration=fit, top=case.top, **shared)
-        yield Output(rows.costing(seconds=ranker.seconds + 3e-4), columns=case.columns(method))
+        ranker = case.ranker(method)
+        known = {name: ranker[name] for name in ("method", "graph", "missing", "seed")}
+        fit = stage(calibrate, **known).costing(seconds=1 + case.observed_links * 1e-4)
+        judged = {"truth": case.truth_stage(), "calibration": fit, "top": case.top}
+        rows = for_each(case.pair_count, forecast_pair, **judged, **ranker)
+        yield Output(rows.costing(seconds=case.pair_seconds(method)), columns=case.columns(method))
 
 
 def present(results: Results) -> Iterator[Summary | Picture]:

@@ -2,33 +2,49 @@
 
 import math
 from collections.abc import Iterator
+from numbers import Real
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, PositiveInt
+from pydantic import Field
 
-from tasks.graph.two_way import index_links
 from tasks.paths.evaluation.scoring import measure_pair
+from tasks.paths.evaluation.user_measure import MeasureOption
 from tasks.paths.method import Method
-from tasks.paths.truth import connected_core, draw_pair, true_angles
+from tasks.paths.truth import connected_core, draw_pair, given_pair, true_angles
 from tasks.protocol.stages import Stage, for_each, stage
 from tasks.protocol.study import Output
 from tasks.studies.paths.damaged_graph import Comparison
+from tasks.studies.paths.given_pairs import GivenPairs, PairsOption, find_pairs
 
 
 class LinkRemoval(Comparison):
-    pairs: PositiveInt = 1000
-    """Pairs per damaged graph."""
+    pairs: PairsOption = 1000
+    """How many random pairs for each damaged graph; or your own, as a file or a list."""
+    measures: tuple[MeasureOption, ...] = ()
+    """Your own measures of a ranking, each `module:function`."""
     pairs_from: Literal["damaged", "full"] = "damaged"
     """The graph from whose largest component pairs are drawn."""
     angle: Annotated[float, Field(gt=0, le=math.pi + 1e-4)] | None = None
     """The true angle between a pair's ends, in radians; for generated graphs."""
 
+    @property
+    def pair_count(self) -> int:
+        return len(self.pairs.ends) if isinstance(self.pairs, GivenPairs) else self.pairs
+
     def truth_stage(self) -> Stage:
         """The pairs, each with its true path nodes."""
         full = self.full_stage()
+        seconds = self.trials * self.graph.rough_links() * 2e-11
+        if isinstance(self.pairs, GivenPairs):
+            ends = stage(find_pairs, graph=full, ends=self.pairs.ends)
+            trials, threshold = self.trials_stage(), self.threshold
+            truth = for_each(
+                self.pair_count, given_pair, trials=trials, ends=ends, threshold=threshold
+            )
+            return truth.costing(seconds=seconds)
         drawn_from = full if self.pairs_from == "full" else self.observed_stage()
         return for_each(
-            self.pairs,
+            self.pair_count,
             draw_pair,
             trials=self.trials_stage(),
             candidates=stage(connected_core, graph=drawn_from),
@@ -36,27 +52,26 @@ class LinkRemoval(Comparison):
             seed=self.seed_for("pairs"),
             angle=self.angle,
             angles=None if self.angle is None else stage(true_angles, graph=full),
-        ).costing(seconds=self.trials * self.graph.rough_links() * 2e-11)
+        ).costing(seconds=seconds)
 
     def columns(self, method: Method) -> dict[str, Any]:
         """What tells one method's rows from another's."""
         numbers = {
             f"method.{key}": value
-            for key, value in method
-            if key in method.model_fields_set and type(value) in (int, float)
+            for key, value in method.given_options().items()
+            if key not in self.method and isinstance(value, Real) and not isinstance(value, bool)
         }
         return {"missing": self.missing, "method": str(method), **numbers}
 
 
 def outputs(case: LinkRemoval) -> Iterator[Output]:
-    evidence = case.evidence()
     judge = {
         "truth": case.truth_stage(),
-        "full": stage(index_links, graph=case.full_stage()),
-        "core": stage(connected_core, graph=evidence.graph),
+        "full": case.full_stage(),
+        "core": stage(connected_core, graph=case.observed_stage()),
+        "measures": case.measures,
     }
     for method in case.methods:
-        ranker = method.plan(evidence)
-        rows = for_each(case.pairs, measure_pair, **judge, **ranker.arguments(evidence.seed))
-        seconds = ranker.seconds + 3e-4 + case.graph.rough_links() * 2e-8
+        rows = for_each(case.pair_count, measure_pair, **judge, **case.ranker(method))
+        seconds = case.pair_seconds(method) + case.graph.rough_links() * 2e-8
         yield Output(rows.costing(seconds=seconds), columns=case.columns(method))

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from pydantic import PositiveInt
 
+from tasks.embedding.embedder import EmbedderOption
 from tasks.graph.transforms.similarity import Similarity
 from tasks.pathways.interactome import interactome_of, network_to_map, similar_links
 from tasks.pathways.ranking import Ranking, uses_similarity
@@ -22,6 +23,7 @@ class PathwayOptions(Ranking, StudyOptions):
     """A table of each gene's names, if the genes and the graph use different kinds of id."""
     maps: PositiveInt = 4
     """How many independent maps."""
+    embedder: EmbedderOption | None = None
 
 
 def network_stages(case: PathwayOptions, methods: Iterable[str]) -> tuple[Stage, Stage]:
@@ -33,7 +35,7 @@ def network_stages(case: PathwayOptions, methods: Iterable[str]) -> tuple[Stage,
     graph, links = graph_stage(source, case), source.rough_links()
     mapped = stage(network_to_map, graph=graph, similarity=similarity)
     maps = [
-        embedding_stage(mapped, links, seed=case.seed_for("map", number))
+        embedding_stage(mapped, links, seed=case.seed_for("map", number), embedder=case.embedder)
         for number in range(case.maps)
     ]
     similar = stage(similar_links, graph=graph) if uses_similarity(methods) else None

@@ -1,0 +1,133 @@
+"""A user's own function as one part of a study: a method, an embedder, a generator and so on."""
+
+import inspect
+import random
+import zlib
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Annotated, Any, ClassVar, Self
+
+import numpy as np
+from pydantic import BeforeValidator, Field, PlainSerializer, ValidationInfo, model_validator
+
+from tasks.protocol.live_function import name_of
+from tasks.protocol.user_function import campaign_function
+from tasks.support.errors import InputError
+from tasks.support.options import Options
+
+
+def is_own(name: object) -> bool:
+    """Whether a choice is the user's: an object, or `module:name`."""
+    return callable(name) or (isinstance(name, str) and ":" in name)
+
+
+def imported(given: Any, info: ValidationInfo | None) -> Any:
+    if not is_own(given):
+        raise InputError(f"write a function as module:function, not {given!r}.")
+    return given if callable(given) else campaign_function(given, (info and info.context) or {})
+
+
+UserFunction = Annotated[Callable[..., Any], BeforeValidator(imported), PlainSerializer(name_of)]
+
+
+def parameters_of(function: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:
+    return inspect.signature(function).parameters
+
+
+def asked_for(function: Callable[..., Any], offered: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of the offered arguments that the function names, and that no partial has fixed."""
+    fixed, named = getattr(inspect.unwrap(function), "keywords", {}), parameters_of(function)
+    return {name: each for name, each in offered.items() if name in named and name not in fixed}
+
+
+@contextmanager
+def seeded_globally(seed: int) -> Iterator[dict[str, Any]]:
+    """Make code repeat even if it draws from the global generators. Yields `seed` and `rng`."""
+    # 32 bits, which every library accepts.
+    short = seed % 2**32
+    states = random.getstate(), np.random.get_state()  # noqa: NPY002
+    random.seed(short)
+    np.random.seed(short)  # noqa: NPY002
+    try:
+        yield {"seed": short, "rng": np.random.default_rng(seed)}
+    finally:
+        random.setstate(states[0])
+        np.random.set_state(states[1])  # noqa: NPY002
+
+
+class UserCall(Options):
+    """A function with its options. A subclass says what else the function is given."""
+
+    function: UserFunction
+    arguments: dict[str, Any] = Field(default_factory=dict)
+
+    positional: ClassVar[tuple[str, ...]] = ()
+    offered: ClassVar[tuple[str, ...]] = ()
+    """What it gets by name if it asks, beside `seed` and `rng`."""
+
+    @classmethod
+    def from_written(
+        cls, given: Any, info: ValidationInfo | None, key: str = "name"
+    ) -> Self | None:
+        """Validate a function, or a block with one under `key`. Any other choice gives None."""
+        block = dict(given) if isinstance(given, Mapping) else {key: given}
+        if not is_own(block.get(key)):
+            return None
+        function = imported(block.pop(key), info)
+        theirs = {*UserCall.model_fields, *parameters_of(function)} - {"label"}
+        ours = {name: block.pop(name) for name in cls.model_fields.keys() & block.keys() - theirs}
+        return cls.from_block({"function": function, "arguments": block, **ours}, info)
+
+    @model_validator(mode="after")
+    def _refuse_wrong_signature(self) -> Self:
+        self.check()
+        return self
+
+    def check(self) -> None:
+        """Refuse, before any work, a function that cannot take its arguments."""
+        offered = asked_for(self.function, dict.fromkeys([*self.offered, "seed", "rng"]))
+        try:
+            inspect.signature(self.function).bind(*self.positional, **self._named(offered))
+        except TypeError as error:
+            call = ", ".join([*self.positional, *(f"{name}=..." for name in self.arguments)])
+            raise InputError(f"{self.name} cannot be called with ({call}): {error}.") from None
+
+    def asks_for(self, name: str) -> bool:
+        return name in asked_for(self.function, {name: None}) and name not in self.arguments
+
+    def call(self, seed: int, /, *positional: Any, **offered: Any) -> Any:
+        with seeded_globally(seed) as randomness:
+            named = self._named(asked_for(self.function, offered | randomness))
+            found = self.function(*positional, **named)
+        if found is None:
+            raise InputError(f"{self.name} returned nothing. Does it lack a 'return'?")
+        return found
+
+    def numbers(self, found: Any, wanted: str) -> np.ndarray:
+        try:
+            return np.asarray(found, float)
+        except (TypeError, ValueError):
+            raise InputError(f"{self.name} did not return numbers. Return {wanted}.") from None
+
+    @property
+    def name(self) -> str:
+        return name_of(self.function).removeprefix("__main__:")
+
+    def __str__(self) -> str:
+        return getattr(self, "label", None) or with_options(self.name, self.arguments)
+
+    def _named(self, offered: dict[str, Any]) -> dict[str, Any]:
+        first = list(parameters_of(self.function).values())[: len(self.positional)]
+        filled = [each.name for each in first if each.kind != each.KEYWORD_ONLY]
+        return {name: each for name, each in offered.items() if name not in filled} | self.arguments
+
+
+def with_options(name: str, options: Mapping[str, Any]) -> str:
+    """A label such as `walk steps=3`."""
+    return " ".join([name, *(f"{key}={_brief(value)}" for key, value in options.items())])
+
+
+def _brief(value: Any) -> str:
+    """A long value would swamp a figure, so it ends in a checksum that tells it from others."""
+    text = name_of(value).rpartition(":")[2] if callable(value) else str(value)
+    return text if len(text) <= 60 else f"{text[:24]}...{zlib.crc32(text.encode()):08x}"
