@@ -13,6 +13,7 @@ COMPUTING_LIBRARIES = (
     "gensim",
     "mrtparse",
     "pyarrow",
+    "scikit-learn",
 )
 
 
