@@ -11,7 +11,6 @@ COMPUTING_LIBRARIES = (
     "igraph",
     "pandas",
     "gensim",
-    "mrtparse",
     "pyarrow",
     "scikit-learn",
 )

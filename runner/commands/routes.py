@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 RouteFiles = Annotated[
     list[Path],
     typer.Argument(
-        help="Files or folders of AS paths, bgpdump -m text, MRT or RIPEstat JSON; - is stdin. "
-        "Or paths in quotes, such as '3356 15169'."
+        help="Files or folders of AS paths, MRT, RIPEstat JSON, or the output of bgpdump -m, "
+        "bgpreader, pybgpstream or bgpkit-parser; - is stdin. Or paths in quotes, such as '3356 15169'."
     ),
 ]
 
@@ -35,7 +35,7 @@ def routes(
         float | None, typer.Option(help="The share of clean paths to flag (default: 0.01).")
     ] = None,
     threshold: Annotated[float | None, typer.Option(help="Flag scores above this.")] = None,
-    origins: Annotated[Path | None, typer.Option(help="A table of prefix, origin.")] = None,
+    origins: Annotated[Path | None, typer.Option(help="A table of prefix, origin; or an RPKI export.")] = None,
     allow: Annotated[
         Path | None, typer.Option(help="ASes, links, paths and origins that raise no alarm.")
     ] = None,
@@ -67,14 +67,15 @@ def routes(
         **graph.read_options(),
     )
     if out is None:
-        for _ in stream:
+        for _ in stream.tables():
             pass
         _show(stream.sample.shown())
     elif str(out) == "-":
-        for place, table in enumerate(stream):
+        for place, table in enumerate(stream.tables()):
             print(printable(csv_text(table, header=place == 0)), end="", flush=True)
     else:
-        write_tables(stream, out)
+        write_tables(stream.tables(), out)
+    stream.totals.require_a_verdict()
     remark(str(stream.totals))
     count = stream.totals.verdicts.total()
     if out is None and count > SAMPLE_ROWS:

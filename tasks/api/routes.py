@@ -29,7 +29,7 @@ from tasks.routing.sources import (
 )
 from tasks.routing.thresholds import DEFAULT_THRESHOLD, Thresholds, fewest_paths
 from tasks.routing.topology import Topology, read_topology
-from tasks.support.errors import InputError
+from tasks.support.errors import InputError, option
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -42,9 +42,16 @@ class RouteStream:
     judge: Judge
     batches: Iterator[pd.DataFrame]
     totals: Totals
+    from_files: bool
     sample: Sample = field(default_factory=Sample)
 
     def __iter__(self) -> Iterator[pd.DataFrame]:
+        yield from self.tables()
+        if self.from_files:
+            self.totals.require_a_verdict()
+
+    def tables(self) -> Iterator[pd.DataFrame]:
+        """As iterating, but files of nothing but unscorable routes raise no error at the end."""
         for batch in self.batches:
             table = self.judge.judge(batch, self.totals)
             self.sample.add(table)
@@ -61,6 +68,8 @@ class RouteStream:
                     "to the topology, or use one that has it."
                 )
         self._voice_remarks()
+        if self.from_files and not self.totals.verdicts.total():
+            self.totals.require_a_verdict()
 
     def __repr__(self) -> str:
         return f"<RouteStream, so far {self.totals}>"
@@ -95,14 +104,16 @@ def check_routes(topology: Any, routes: RouteSource, **options: Any) -> RouteChe
 
     topology: anything that `read_graph` reads, with its options; a RIB; or a map alone. Give
         CAIDA's file itself, since a `Graph` holds no relationships.
-    routes: files or folders of AS paths, bgpdump -m text, MRT or RIPEstat JSON; a list of paths;
-        or a DataFrame with the column `path` and perhaps `prefix`.
+    routes: files or folders of AS paths, MRT, RIPEstat JSON, or the output of bgpdump -m,
+        bgpreader, pybgpstream or bgpkit-parser; a list of paths; or a DataFrame with the column
+        `path` and perhaps `prefix`. Files of which nothing can be judged raise an `InputError`.
     network_map: the topology's map, or its file. Otherwise the topology is embedded with `seed`,
         a share `missing` of its links being unknown. The routes never enter the map.
     baseline: clean routes, which set the thresholds and tell the origins of prefixes.
     false_alarms: the share of the baseline's distinct paths to flag; 0.01 by default.
     threshold: flag scores above this; 30 by default, without a baseline.
-    origins: a file or DataFrame of `prefix, origin`, or a dict. It overrules the baseline.
+    origins: a file or DataFrame of `prefix, origin`, an RPKI export, or a dict. It overrules
+        the baseline.
     allow: a file or list of ASes, links, paths and "PREFIX ORIGIN" that raise no alarm.
 
     The result has `totals`, `draw()` and `table`, with a row for each route: `path`, `stretch`,
@@ -137,7 +148,10 @@ def stream_routes(
     rate = 0.01 if false_alarms is None else false_alarms
     fewest_paths(rate)
     if false_alarms is not None and (baseline is None or threshold is not None):
-        raise InputError("--false-alarms is calibrated on a --baseline, in place of --threshold.")
+        raise InputError(
+            f"{option('false_alarms')} is calibrated on a {option('baseline')}, in place of "
+            f"{option('threshold')}."
+        )
     if threshold is not None and not threshold >= 0:
         raise InputError(f"The threshold must be a score of 0 or more, not {threshold:g}.")
     _check_files(topology, routes, baseline)
@@ -154,11 +168,11 @@ def stream_routes(
         thresholds = Thresholds(levels=(threshold,))
     elif baseline is None:
         totals.remarks.append(
-            f"The threshold is the default, {DEFAULT_THRESHOLD:g}; --baseline CLEAN_PATHS "
-            "calibrates it to your topology."
+            f"The threshold is the default, {DEFAULT_THRESHOLD:g}; "
+            f"{option('baseline', 'CLEAN_PATHS')} calibrates it to your topology."
         )
     judge = Judge(scorer, thresholds, tuple(tables), allowed)
-    return RouteStream(judge, route_batches(routes, totals), totals)
+    return RouteStream(judge, route_batches(routes, totals), totals, bool(files_in(routes)))
 
 
 def _scorer(
@@ -166,7 +180,7 @@ def _scorer(
 ) -> tuple[Scorer, tuple[str, ...]]:
     if isinstance(source, HyperbolicMap) or _is_saved_map(source):
         if given is not None:
-            raise InputError("Two maps were given. Give the topology first, and its map as --map.")
+            raise InputError("Two maps were given. Give the topology in place of the first.")
         alone = load_map(source)
         remark = "With a map alone every link counts as unseen; its topology would sharpen scores."
         return scorer_for(Topology(Graph.from_links(alone.labels, [], [])), alone), (remark,)

@@ -11,7 +11,8 @@ from pandas.api.types import is_list_like
 
 from tasks.io.text import Text, excerpt, read_bytes
 from tasks.routing.as_paths import AsPaths, as_number
-from tasks.routing.origins import Origins, parse_prefix
+from tasks.routing.origins import Origins
+from tasks.routing.prefixes import parse_prefix
 from tasks.routing.records import path_text
 from tasks.routing.scoring import Scores
 from tasks.support.errors import InputError

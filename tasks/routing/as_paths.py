@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 LARGEST_AS = 2**32 - 1
 AS_TRANS = 23456
+AS_SET = -2
 
 _PLAIN = r"[0-9]{1,9}( [0-9]{1,9})*"
 _SEGMENT = re.compile(r"\{[^{}]*\}|\([^()]*\)|\[[^\[\]]*\]|[^\s,;]+")
@@ -75,6 +76,8 @@ class Cleaned:
     paths: AsPaths
     faults: np.ndarray
     notes: np.ndarray
+    ends: np.ndarray
+    """What each path ended with as written: an AS, `AS_SET`, or -1 for nothing."""
 
 
 def as_number(word: str) -> int | None:
@@ -113,6 +116,8 @@ def clean_paths(texts: pd.Series, known: pd.Index | None = None) -> Cleaned:
         source[odd] = len(texts) + np.arange(len(odd))
         lists = pa.concat_arrays([lists, pa.array(hops, lists.type)]).take(source)
     paths = AsPaths.of(lists)
+    ends = paths.origins
+    ends[odd[texts[odd].str.contains(r"^[^#]*\}[^0-9#]*(?:#|$)").to_numpy()]] = AS_SET
 
     private = is_private(paths.numbers)
     if known is not None:
@@ -129,7 +134,7 @@ def clean_paths(texts: pd.Series, known: pd.Index | None = None) -> Cleaned:
     blame(faults, paths, stand_ins, "placeholder: AS{} stands for an unknown 32-bit AS")
     faults[(paths.lengths == 0) & (faults == "")] = "too short: no public AS"
     faults[(paths.lengths == 1) & (faults == "")] = "too short: only one AS"
-    return Cleaned(paths, faults, notes)
+    return Cleaned(paths, faults, notes, ends)
 
 
 def blame(faults: np.ndarray, paths: AsPaths, hops: np.ndarray, message: str) -> None:

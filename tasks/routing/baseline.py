@@ -6,13 +6,14 @@ import numpy as np
 import pandas as pd
 
 from tasks.routing.judge import score_texts
-from tasks.routing.origins import Origins, parse_prefix
+from tasks.routing.origins import Origins
+from tasks.routing.prefixes import parse_prefix
 from tasks.routing.records import Tally
 from tasks.routing.scoring import Scorer
 from tasks.routing.sources import RouteSource, route_batches
 from tasks.routing.thresholds import Thresholds, calibrate, fewest_paths
 from tasks.routing.topology import UNSEEN
-from tasks.support.errors import InputError
+from tasks.support.errors import InputError, option
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ def learn_baseline(scorer: Scorer, routes: RouteSource, false_alarms: float) -> 
             f"rate of {false_alarms:g} takes {fewest:,}"
         )
         if not origins.owners:
-            raise InputError(f"{shortage}. Give more, or a higher --false-alarms.")
+            raise InputError(f"{shortage}. Give more, or a higher {option('false_alarms')}.")
         remark = f"{shortage}: only its origins are used, with the default threshold."
         return Baseline(Thresholds(), origins, (*tally.losses(), remark))
     remarks = [

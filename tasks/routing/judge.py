@@ -9,10 +9,11 @@ import pandas as pd
 from tasks.routing.alarms import explain_hop, worst_hops
 from tasks.routing.allow_list import AllowList
 from tasks.routing.as_paths import Cleaned, blame, clean_paths
-from tasks.routing.origins import Origins, wrong_origin
-from tasks.routing.records import Tally
+from tasks.routing.origins import Claim, Origins, wrong_origin
+from tasks.routing.records import FORMATS, Tally
 from tasks.routing.scoring import Scorer, Scores
 from tasks.routing.thresholds import Thresholds
+from tasks.support.errors import InputError
 
 VERDICTS = ("ok", "suspicious", "allowed", "unscorable")
 _ABSENT = "not on the map"
@@ -39,6 +40,15 @@ class Totals(Tally):
         absent = odd["reason"][kinds == _ABSENT].str.removeprefix(f"{_ABSENT}: ")
         self.absent.update(absent.value_counts().to_dict())
 
+    def require_a_verdict(self) -> None:
+        """No alarm must never mean that nothing was looked at."""
+        if self.origins_checked or self.verdicts.total() > self.verdicts["unscorable"]:
+            return
+        way_out = f"Give routes as {FORMATS}."
+        for name, _ in self.absent.most_common(1):
+            way_out = f"Use a topology that has their ASes, such as {name}."
+        raise InputError(f"No route could be judged. {self} {way_out}")
+
     def __str__(self) -> str:
         parts = []
         for verdict in filter(self.verdicts.get, VERDICTS):
@@ -48,7 +58,7 @@ class Totals(Tally):
             parts.append(
                 f"{self.verdicts[verdict]:,} {verdict}" + f" ({', '.join(kinds)})" * bool(kinds)
             )
-        parts += [f"{count:,} {kind}" for kind, count in self.pathless.items() if count]
+        parts += self.contents()
         records = self.verdicts.total() + self.pathless.total()
         return f"{records:,} record{'s' * (records != 1)}: {'; '.join(parts) or 'none'}."
 
@@ -68,7 +78,7 @@ class Judge:
         cleaned, scores = score_texts(self.scorer, pd.Series(texts))
         table = self._verdicts(cleaned, scores).take(codes).set_axis(routes.index)
         if self.origins:
-            self._check_origins(table, routes["prefix"], cleaned.paths.origins[codes], totals)
+            self._check_origins(table, routes["prefix"], cleaned, codes, totals)
         table = table.astype({"verdict": "str", "reason": "str", "hop": "str"}).join(routes)
         totals.add(table)
         return table[[*_COLUMNS, *routes.columns.drop("path")]]
@@ -104,24 +114,28 @@ class Judge:
         )
 
     def _check_origins(
-        self, table: pd.DataFrame, prefixes: pd.Series, origins: np.ndarray, totals: Totals
+        self,
+        table: pd.DataFrame,
+        prefixes: pd.Series,
+        cleaned: Cleaned,
+        codes: np.ndarray,
+        totals: Totals,
     ) -> None:
-        claims = list(zip(prefixes.tolist(), origins.tolist(), strict=True))
-        found = {
-            claim: wrong_origin(*claim, self.origins) for claim in set(claims) if claim[1] >= 0
-        }
-        faults = [found.get(claim) for claim in claims]
+        origins, ends = cleaned.paths.origins[codes], cleaned.ends[codes]
+        claims = list(map(Claim, prefixes.tolist(), origins.tolist(), ends.tolist()))
+        found = {claim: wrong_origin(claim, self.origins) for claim in set(claims)}
+        faults = [found[claim] for claim in claims]
         totals.origins_checked += len(faults) - faults.count(None)
         rows = [row for row, fault in enumerate(faults) if fault]
         if not rows:
             return
         verdicts, reasons, hops = (table[name].to_numpy(object) for name in _COLUMNS[3:6])
         for row in rows:
-            excused = wrong_origin(*claims[row], [self.allowed.origins]) == ""
+            excused = wrong_origin(claims[row], [self.allowed.origins]) == ""
             if not excused or verdicts[row] == "ok":
                 verdicts[row] = "allowed" if excused else "suspicious"
                 reasons[row] = "; ".join(filter(None, [faults[row], reasons[row]]))
-                hops[row] = str(origins[row])
+                hops[row] = str(origins[row]) if origins[row] >= 0 else ""
         table["verdict"], table["reason"], table["hop"] = verdicts, reasons, hops
 
 

@@ -1,100 +1,156 @@
 """Who may originate which prefix. No geometry can tell: a hijacker's own route is a real path."""
 
+import json
 import re
-import socket
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from tasks.io.cells import Cells
 from tasks.io.column_names import words_of
 from tasks.io.table import frame_cells, read_cells
-from tasks.io.text import excerpt
-from tasks.routing.as_paths import as_number
+from tasks.io.text import excerpt, plain_name, read_bytes
+from tasks.routing.as_paths import AS_SET, as_number
+from tasks.routing.prefixes import LIKE_A_PREFIX, Prefix, parse_prefix, prefix_text
 from tasks.support.errors import InputError
 
-Prefix: TypeAlias = tuple[int, int, int]
-"""The bits of an address (32 or 128), the prefix's length, and its leading bits."""
+
+class Claim(NamedTuple):
+    """`origin` is a route's last public AS, and `last` what its path ends with as written."""
+
+    prefix: str
+    origin: int
+    last: int
+
+
+class _Row(NamedTuple):
+    place: str
+    prefix: Any
+    origins: Any
+    longest: Any = None
+    """None if the table has no maximum lengths."""
 
 
 @dataclass
 class Origins:
-    """The origins of prefixes according to one `source`, as alarms name it."""
+    """The origins of prefixes according to one `source`, as alarms name it.
+
+    Each comes with the longest prefix that it may announce. In an `rpki` table every entry around
+    a prefix counts (RFC 6811), and in others only the innermost.
+    """
 
     source: str
-    owners: dict[Prefix, tuple[int, ...]] = field(default_factory=dict)
+    rpki: bool = False
+    owners: dict[Prefix, tuple[tuple[int, int], ...]] = field(default_factory=dict)
     lengths: list[int] = field(default_factory=list)
 
-    def add(self, prefix: Prefix, origin: int) -> None:
-        known = self.owners.get(prefix, ())
-        if origin not in known:
-            self.owners[prefix] = (*known, origin)
+    def add(self, prefix: Prefix, origin: int, longest: int | None = None) -> None:
+        known, entry = (
+            self.owners.get(prefix, ()),
+            (origin, prefix[0] if longest is None else longest),
+        )
+        if entry not in known:
+            self.owners[prefix] = (*known, entry)
         if prefix[1] not in self.lengths:
             self.lengths = sorted([*self.lengths, prefix[1]], reverse=True)
 
-    def covering(self, prefix: Prefix) -> Prefix | None:
-        """The prefix itself or else the longest around it. A default route covers nothing."""
+    def covering(self, prefix: Prefix) -> Iterator[Prefix]:
+        """The entries that count, innermost first. A default route is nobody's claim."""
         bits, length, leading = prefix
         for shorter in self.lengths:
-            if 0 < shorter <= length:
+            if shorter <= length and (shorter or self.rpki):
                 wider = bits, shorter, leading >> (length - shorter)
                 if wider in self.owners:
-                    return wider
-        return None
+                    yield wider
+                    if not self.rpki:
+                        return
 
-
-def parse_prefix(text: str) -> Prefix | None:
-    address, _, length = text.strip().partition("/")
-    try:
-        packed = socket.inet_pton(socket.AF_INET6 if ":" in address else socket.AF_INET, address)
-        bits, kept = 8 * len(packed), int(length)
-    except (OSError, ValueError):
-        return None
-    return (bits, kept, int.from_bytes(packed) >> (bits - kept)) if 0 <= kept <= bits else None
-
-
-def prefix_text(prefix: Prefix) -> str:
-    bits, length, leading = prefix
-    packed = (leading << (bits - length)).to_bytes(bits // 8)
-    return f"{socket.inet_ntop(socket.AF_INET if bits == 32 else socket.AF_INET6, packed)}/{length}"
-
-
-def wrong_origin(prefix: str, origin: int, tables: Iterable[Origins]) -> str | None:
-    """Why the origin is wrong, "" if it is right, or None if no table covers the prefix."""
-    parsed = parse_prefix(prefix)
-    for table in tables:
-        if parsed and (cover := table.covering(parsed)):
-            if origin in table.owners[cover]:
+    def objection(self, claim: Claim, prefix: Prefix) -> str | None:
+        origin = claim.last if self.rpki else claim.origin
+        covers = list(self.covering(prefix))
+        if not covers or origin == -1:
+            return None
+        # AS0 stands for nobody, so no route matches it.
+        own = [
+            (longest, cover)
+            for cover in covers
+            for owner, longest in self.owners[cover]
+            if owner == origin != 0
+        ]
+        if own:
+            longest, cover = max(own)
+            if prefix[1] <= longest:
                 return ""
-            owners = " or ".join(f"AS{owner}" for owner in sorted(table.owners[cover]))
-            return (
-                f"wrong origin: AS{origin} announces {prefix}, but {table.source} gives "
-                f"{prefix_text(cover)} to {owners}"
-            )
+            given = f"{prefix_text(cover)} to it only in parts no longer than /{longest}"
+        else:
+            owners = sorted({owner for owner, _ in self.owners[covers[0]]} - {0})
+            names = " or ".join(f"AS{owner}" for owner in owners) or "nobody (AS0)"
+            given = f"{prefix_text(covers[0])} to {names}"
+        name = "an AS set" if origin == AS_SET else f"AS{origin}"
+        return f"wrong origin: {name} announces {claim.prefix}, but {self.source} gives {given}"
+
+
+def wrong_origin(claim: Claim, tables: Iterable[Origins]) -> str | None:
+    """Why the origin is wrong, "" if it is right, or None if no table covers the prefix."""
+    if prefix := parse_prefix(claim.prefix):
+        for table in tables:
+            if (objection := table.objection(claim, prefix)) is not None:
+                return objection
     return None
 
 
 def read_origins(source: str | Path | pd.DataFrame | Mapping[str, Any]) -> Origins:
-    """A table with a column of prefixes and one of origins, or `{prefix: origin or origins}`."""
-    origins = Origins("the table of origins")
+    """A table of prefixes and origins, an RPKI export, or `{prefix: origin or origins}`."""
     if isinstance(source, Mapping):
-        rows = [("The origins", prefix, owners) for prefix, owners in source.items()]
+        rows = [_Row("The origins", prefix, owners) for prefix, owners in source.items()]
+    elif isinstance(source, str | Path) and plain_name(source).suffix == ".json":
+        rows = _json_rows(source)
     else:
         rows = _rows_of(_cells_of(source))
-    for place, written, owners in rows:
-        prefix = parse_prefix(str(written))
+    rpki = any(row.longest is not None for row in rows)
+    origins = Origins("the RPKI export" if rpki else "the table of origins", rpki)
+    for row in rows:
+        prefix = parse_prefix(str(row.prefix))
         if prefix is None:
-            raise InputError(f"{place}: {excerpt(written)} is not a prefix such as 192.0.2.0/24.")
-        listed = owners if isinstance(owners, list | tuple | set) else [owners]
-        words = " ".join(map(str, listed)).translate(str.maketrans(",;_|", "    ")).split()
+            raise InputError(
+                f"{row.place}: {excerpt(row.prefix)} is not a prefix such as 192.0.2.0/24."
+            )
+        listed = row.origins if isinstance(row.origins, list | tuple | set) else [row.origins]
+        words = re.findall(r"[^\s,;_|]+", " ".join(map(str, listed)))
         for word in words or [""]:
             if (origin := as_number(word)) is None:
-                raise InputError(f"{place}: {excerpt(word)} is not an AS number such as 64500.")
-            origins.add(prefix, origin)
+                raise InputError(f"{row.place}: {excerpt(word)} is not an AS number such as 64500.")
+            origins.add(prefix, origin, _longest(row, prefix) if rpki else None)
     return origins
+
+
+def _longest(row: _Row, prefix: Prefix) -> int:
+    """An entry without a maximum length allows only its own prefix."""
+    bits, length, _ = prefix
+    found = re.fullmatch(r"/?([0-9]{1,3})(\.0)?", str(row.longest).strip() or str(length))
+    if not found or not length <= int(found[1]) <= bits:
+        raise InputError(
+            f"{row.place}: the maximum length {excerpt(row.longest)} of {row.prefix} must be a "
+            f"number from {length} to {bits}."
+        )
+    return int(found[1])
+
+
+def _json_rows(file: str | Path) -> list[_Row]:
+    data = read_bytes(file)
+    try:
+        return [
+            _Row(f"{file}, entry {place}", each["prefix"], each["asn"], each.get("maxLength") or "")
+            for place, each in enumerate(json.loads(data)["roas"], 1)
+        ]
+    except (ValueError, LookupError, TypeError, RecursionError) as error:
+        raise InputError(
+            f"{file} is not a whole RPKI export: JSON with a list 'roas' of 'prefix', 'asn' and "
+            "'maxLength'. Export it again, or give a table of prefix,origin."
+        ) from error
 
 
 def _cells_of(source: object) -> Cells:
@@ -108,15 +164,17 @@ def _cells_of(source: object) -> Cells:
     return cells
 
 
-def _rows_of(cells: Cells) -> list[tuple[str, str, Any]]:
+def _rows_of(cells: Cells) -> list[_Row]:
     rows = cells.rows.astype("str").fillna("")
-    prefixes = [name for name in rows if rows[name].str.contains("/", regex=False).any()]
-    others = [name for name in rows if name not in prefixes[:1]]
+    prefixes = [name for name in rows if rows[name].str.fullmatch(LIKE_A_PREFIX).any()]
+    limits = [name for name in rows if re.fullmatch(r"(?i).*max.*len(gth)?\W*", str(name))]
+    others = [name for name in rows if name not in prefixes[:1] + limits]
     named = [name for name in others if {"origin", "origins", "as", "asn"} & set(words_of(name))]
     if not prefixes or len(named or others) != 1:
         raise InputError(
             f"{cells.origin} needs a column of prefixes and one of origins. Give it the header "
-            "prefix,origin and rows such as 192.0.2.0/24,64500."
+            "prefix,origin and rows such as 192.0.2.0/24,64500; a third may be max_length."
         )
     places = [f"{cells.origin}, {cells.unit} {line}" for line in rows.index]
-    return list(zip(places, rows[prefixes[0]], rows[(named or others)[0]], strict=True))
+    columns = (rows[name].tolist() for name in (prefixes[0], (named or others)[0], *limits[:1]))
+    return [_Row(*row) for row in zip(places, *columns, strict=True)]

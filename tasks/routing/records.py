@@ -11,6 +11,11 @@ import pandas as pd
 WITHDRAWALS = "withdrawals"
 STATE_CHANGES = "state changes"
 DAMAGED = "damaged records"
+OTHER = "records of other kinds"
+FORMATS = (
+    "one path a line such as '3356 701 15169', MRT, RIPEstat JSON, or the output of bgpdump -m, "
+    "bgpreader, pybgpstream or bgpkit-parser"
+)
 
 
 @dataclass
@@ -22,6 +27,9 @@ class Tally:
 
     def cut_off(self, place: str) -> None:
         self.remarks.append(f"{place}: the file is cut off or damaged here; the rest is not read.")
+
+    def contents(self) -> list[str]:
+        return [f"{count:,} {kind}" for kind, count in self.pathless.items() if count]
 
     def losses(self) -> list[str]:
         """The remarks, with the damaged records, for a reader whose totals are not shown."""

@@ -35,6 +35,8 @@ def ripestat_batches(name: str, blocks: Iterator[bytes], tally: Tally) -> Iterat
             f"{name}, line 1: this JSON has no list data.updates or data.bgp_state of routes. "
             "Give the answer of RIPEstat's bgp-updates or bgp-state call."
         ) from error
-    moments = pd.to_datetime(pd.Series(times), format="ISO8601", utc=True, errors="coerce")
-    seconds = (moments - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
+    written = pd.Series(times, dtype="str")
+    moments = pd.to_datetime(written, format="ISO8601", utc=True, errors="coerce")
+    seconds = pd.to_numeric(written, errors="coerce")
+    seconds = seconds.fillna((moments - pd.Timestamp(0, tz="UTC")).dt.total_seconds())
     yield route_batch(name, records, paths, prefixes, seconds)

@@ -23,7 +23,7 @@ from tasks.routing.as_paths import AsPaths, as_numbers
 from tasks.routing.score_kernel import DETOUR_WEIGHT, score_hops
 from tasks.routing.topology import CUSTOMER, PROVIDER, UNKNOWN, Topology
 from tasks.support.arrays import freeze_fields, read_only
-from tasks.support.errors import InputError
+from tasks.support.errors import InputError, option
 
 _PROVIDER_RATIO = 30
 _COLDEST = 0.05
@@ -97,7 +97,8 @@ def checked_as_numbers(labels: pd.Index) -> np.ndarray:
     if (numbers < 0).mean() > 0.5:
         raise InputError(
             f"The graph's nodes must be AS numbers, but one is {labels[np.argmin(numbers)]!r}. "
-            "Choose other columns with --columns, or rename the nodes with --aliases."
+            f"Choose other columns with {option('columns')}, or rename the nodes with "
+            f"{option('aliases')}."
         )
     twice = pd.Index(numbers).duplicated() & (numbers >= 0)
     if twice.any():

@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from itertools import chain, islice
@@ -13,9 +14,10 @@ import pandas as pd
 
 from tasks.io.text import UNPACKING_ERRORS, open_unpacked
 from tasks.routing.mrt import is_mrt, mrt_batches
-from tasks.routing.records import Tally, path_text, route_batch
+from tasks.routing.prefixes import impossible_prefixes
+from tasks.routing.records import DAMAGED, Tally, path_text, route_batch
 from tasks.routing.ripestat import ripestat_batches
-from tasks.routing.text_routes import is_bgpdump, text_batches
+from tasks.routing.text_routes import is_tool_output, text_batches
 from tasks.support.errors import InputError
 
 RouteSource: TypeAlias = str | Path | pd.DataFrame | Iterable[Any]
@@ -25,12 +27,20 @@ DataFrame with the column `path` and perhaps `prefix`."""
 STANDARD_INPUT = "-"
 _BLOCK_BYTES = 2**22
 _PIPE_BYTES = 2**16
+_OPENING_BYTES = 2**12
 _BATCH_ROWS = 2**16
 
 
 def route_batches(source: RouteSource, tally: Tally) -> Iterator[pd.DataFrame]:
     """The routes in order, a bounded number at a time; at least one batch, which may be empty."""
     yield route_batch("", [], [], [], [])
+    for batch in _all_batches(source, tally):
+        damaged = impossible_prefixes(batch["prefix"])
+        tally.pathless[DAMAGED] += int(damaged.sum())
+        yield batch[~damaged].reset_index(drop=True) if damaged.any() else batch
+
+
+def _all_batches(source: RouteSource, tally: Tally) -> Iterator[pd.DataFrame]:
     if isinstance(source, pd.DataFrame):
         if "path" not in source:
             raise InputError("A DataFrame of routes needs the column 'path'.")
@@ -66,15 +76,15 @@ def files_in(source: RouteSource | None) -> list[str]:
 
 
 def holds_routes(path: str | Path) -> bool:
-    """Whether a file is MRT or bgpdump text, which no network file resembles."""
+    """Whether a file is MRT or the output of a BGP tool, which no network file resembles."""
     if not Path(path).is_file():
         return False
     with open_unpacked(path) as stream:
         try:
-            opening = stream.read(64)
+            opening = stream.read(_OPENING_BYTES).removeprefix(BOM_UTF8)
         except UNPACKING_ERRORS:
             return False
-    return is_mrt(opening) or is_bgpdump(opening)
+    return is_mrt(opening) or is_tool_output(opening)
 
 
 def _is_file_name(item: object) -> bool:
@@ -101,7 +111,7 @@ def _file_batches(file: str, tally: Tally) -> Iterator[pd.DataFrame]:
     with nullcontext(sys.stdin.buffer) if piped else open_unpacked(file) as stream:
         blocks = _blocks(stream, piped)
         try:
-            first = next(blocks, b"").removeprefix(b"\xef\xbb\xbf")
+            first = next(blocks, b"").removeprefix(BOM_UTF8)
         except EOFError:
             raise InputError(
                 f"{name}, line 1: the compressed file is cut off or damaged before its first "
@@ -111,7 +121,7 @@ def _file_batches(file: str, tally: Tally) -> Iterator[pd.DataFrame]:
             raise InputError(f"{name}, line 1: it is empty. Give AS paths, one a line.")
         if is_mrt(first):
             reader = mrt_batches
-        elif re.match(rb'\s*\{\s*["}]', first):
+        elif re.match(rb'\s*\{\s*["}]', first) and not is_tool_output(first[:_OPENING_BYTES]):
             reader = ripestat_batches
         else:
             reader = text_batches

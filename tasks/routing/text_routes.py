@@ -1,40 +1,86 @@
-"""Routes as text: one AS path a line, a table of them, or the output of `bgpdump -m`."""
+"""Routes as lines of text: bare AS paths, a table of them, or the output of a BGP tool."""
 
+import csv
+import json
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import partial
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from tasks.io.column_names import fold
-from tasks.io.fields import split_columns
-from tasks.io.separator import NO_SEPARATOR
-from tasks.io.text import Text, excerpt
-from tasks.routing.records import DAMAGED, STATE_CHANGES, WITHDRAWALS, Tally, route_batch
+from tasks.io.text import excerpt
+from tasks.routing.records import (
+    DAMAGED,
+    FORMATS,
+    STATE_CHANGES,
+    WITHDRAWALS,
+    Tally,
+    path_text,
+    route_batch,
+)
 from tasks.support.errors import InputError
 
+Parser: TypeAlias = Callable[[str, pd.Series, Tally], pd.DataFrame]
+"""From a file's name and its lines, indexed by their numbers."""
+
 _LONGEST_LINE = 2**24
+_LINES_TRIED = 100
 _LEADING_PREFIX = r"^([0-9A-Fa-f:.]+/[0-9]+)[\s,;|]+"
+_JSON_ELEMENT = r'\{.*"(as_path|ANNOUNCE|WITHDRAW)"'
+_ROUTE = "route"
+# bgpreader marks a table's beginning and end, and bgpkit-parser may write a header.
+_SKIPPED = "skipped"
 
 
-def is_bgpdump(opening: bytes) -> bool:
-    return re.match(rb"\s*(BGP4MP|TABLE_DUMP)\w*\|", opening) is not None
+@dataclass(frozen=True)
+class Layout:
+    """How a tool's lines open, and where their fields stand between the bars."""
+
+    opening: str
+    kinds: dict[str, str]
+    kind: int
+    time: int
+    prefix: int
+    path: int
+
+
+_BGPDUMP = {"A": _ROUTE, "B": _ROUTE, "W": WITHDRAWALS, "STATE": STATE_CHANGES}
+_BGPSTREAM = {"A": _ROUTE, "R": _ROUTE, "W": WITHDRAWALS, "S": STATE_CHANGES}
+_BGPSTREAM |= {"B": _SKIPPED, "E": _SKIPPED}
+_BGPKIT = {"A": _ROUTE, "W": WITHDRAWALS, "type": _SKIPPED}
+_STREAMED = r"(U|R|update|rib)\|[ARWSBE]\|[\d.]+\|"
+# The first that fits is taken: bgpdump with and without -p, BGPStream 1 and 2, bgpkit-parser.
+_LAYOUTS = (
+    Layout(r"(BGP4MP|TABLE_DUMP)\w*\|\d+\|[^|]*\|([ABW]|STATE)\|", _BGPDUMP, 3, 2, 6, 7),
+    Layout(r"(BGP4MP|TABLE_DUMP)\w*\|", _BGPDUMP, 2, 1, 5, 6),
+    Layout(_STREAMED + r"[^|]*\|[^|]*\|\d+\|[^|]*\|([^|]*/|\|)", _BGPSTREAM, 1, 2, 7, 9),
+    Layout(_STREAMED, _BGPSTREAM, 1, 2, 9, 11),
+    Layout(r"[AW]\|[\d.]+\|[^|]*[.:][^|]*\|\d+\|", _BGPKIT, 0, 1, 4, 5),
+)
+
+
+def is_tool_output(opening: bytes) -> bool:
+    return _tool_parser(opening.decode(errors="replace").splitlines()[:_LINES_TRIED]) is not None
 
 
 def text_batches(name: str, blocks: Iterator[bytes], tally: Tally) -> Iterator[pd.DataFrame]:
     done, parse = 0, None
     try:
         for data in _whole_lines(blocks, name):
-            # Bytes that are not ASCII belong in no AS path, so they only need to stay visible.
-            data = data if data.isascii() else data.decode(errors="replace").encode()
-            text = Text(name, data.replace(b"\r\n", b"\n").replace(b"\r", b"\n"))
-            rows = np.flatnonzero(~text.matching(r"#|[\s,;]*$", starts="#,;"))
-            if len(rows):
-                parse = parse or _choose_parser(text, rows)
-                batch = parse(text, rows, tally)
-                yield batch.assign(record=batch["record"] + done)
-            done += len(text)
+            # Bytes that are not UTF-8 belong in no AS path, so they only need to stay visible.
+            text = data.decode(errors="replace").replace("\r\n", "\n").replace("\r", "\n")
+            lines = pd.Series(text.split("\n")[:-1], dtype="str").str.strip()
+            lines.index += done + 1
+            done += len(lines)
+            lines = lines[~lines.str.match(r"#|[\s,;]*$")]
+            if len(lines):
+                parse = parse or _choose_parser(name, lines.head(_LINES_TRIED))
+                yield parse(name, lines, tally)
     except EOFError:
         tally.cut_off(f"{name}, line {done + 1:,}")
     if parse is None:
@@ -60,64 +106,104 @@ def _whole_lines(blocks: Iterator[bytes], name: str) -> Iterator[bytes]:
         yield rest + b"\n"
 
 
-def _choose_parser(text: Text, rows: np.ndarray) -> Callable[..., pd.DataFrame]:
-    lines = [text.line(row) for row in rows[:100]]
-    if any(is_bgpdump(line.encode()) for line in lines):
-        return _bgpdump_routes
-    separator = next((mark for mark in "\t;,|" if mark in lines[0]), NO_SEPARATOR)
-    names = [fold(name.strip('" ')) for name in lines[0].split(separator)]
-    if paths := [place for place, name in enumerate(names) if name in ("path", "aspath")]:
-        prefix = names.index("prefix") if "prefix" in names else len(names)
-        return partial(_table_routes, separator=separator, columns=(paths[0], prefix))
-    if len(lines) > 1 and not any(
-        re.match(r'[\s"\[({]*(AS)?\d[^|]*$|\S+/\d', line, re.I) for line in lines
-    ):
-        raise text.error(
-            rows[0],
-            f"{excerpt(lines[0])} is not an AS path, nor are the next lines. Give one path a line "
-            "such as '3356 701 15169', bgpdump -m text, MRT or RIPEstat JSON.",
+def _tool_parser(lines: list[str]) -> Parser | None:
+    for layout in _LAYOUTS:
+        if any(re.match(layout.opening, line.lstrip()) for line in lines):
+            return partial(_barred_routes, layout=layout)
+    return _json_routes if any(re.match(_JSON_ELEMENT, line) for line in lines) else None
+
+
+def _choose_parser(name: str, lines: pd.Series) -> Parser:
+    if parser := _tool_parser(lines.tolist()):
+        return parser
+    first = lines.iloc[0]
+    separator = next((mark for mark in "\t;,|" if mark in first), "\x1f")
+    names = [re.sub(r"[\W_]", "", each.lower()) for each in first.split(separator)]
+    if paths := [place for place, each in enumerate(names) if each in ("path", "aspath")]:
+        prefix = names.index("prefix") if "prefix" in names else None
+        return partial(_table_routes, separator=separator, path=paths[0], prefix=prefix)
+    if len(lines) > 1 and not lines.str.match(r'(?i)[\s"\[({]*(AS)?\d[^|]*$|[^\s|]+/\d').any():
+        raise InputError(
+            f"{name}, line {lines.index[0]}: {excerpt(first)} is not an AS path, nor are the next "
+            f"lines. Give {FORMATS}."
         )
     return _plain_routes
 
 
-def _plain_routes(text: Text, rows: np.ndarray, tally: Tally) -> pd.DataFrame:
-    lines = pd.Series(pd.array(text.lines.take(rows), "str")).str.strip()
+def _plain_routes(name: str, lines: pd.Series, tally: Tally) -> pd.DataFrame:
     prefixes = ""
-    if b"/" in text.data:
-        prefixes = lines.str.extract(_LEADING_PREFIX)[0].fillna("")
+    if lines.str.contains("/", regex=False).any():
+        prefixes = lines.str.extract(_LEADING_PREFIX)[0].fillna("").array
         lines = lines.str.replace(_LEADING_PREFIX, "", regex=True)
-    return route_batch(text.origin, rows + 1, lines, prefixes, None)
+    return route_batch(name, lines.index, lines, prefixes, None)
 
 
 def _table_routes(
-    text: Text, rows: np.ndarray, tally: Tally, *, separator: str, columns: tuple[int, int]
+    name: str, lines: pd.Series, tally: Tally, *, separator: str, path: int, prefix: int | None
 ) -> pd.DataFrame:
     """A table with a column of paths and perhaps one of prefixes, such as our own output."""
-    fields, _ = split_columns(text, rows, separator, max(columns) + 1)
-    fields = fields[~fields[columns[0]].str.fullmatch("(?i)(as[ _]?)?path")]
-    paths, prefixes = (fields[column].array for column in columns)
-    return route_batch(text.origin, fields.index, paths, prefixes, None)
+    routes = []
+    for number, line in lines.items():
+        try:
+            row = dict(enumerate(next(csv.reader([line], delimiter=separator))))
+        except csv.Error:
+            tally.pathless[DAMAGED] += 1
+            continue
+        text = row.get(path, "").strip()
+        if not re.fullmatch(r"(?i)(as[ _-]?)?path", text):
+            routes.append(
+                (number, text, "" if prefix is None else row.get(prefix, "").strip(), None)
+            )
+    return _batch_of(name, routes)
 
 
-def _bgpdump_routes(text: Text, rows: np.ndarray, tally: Tally) -> pd.DataFrame:
-    # bgpdump quotes nothing, so a stray quote must not swallow lines.
-    text = Text(text.origin, text.data.replace(b'"', b"'"))
-    fields, widths = split_columns(text, rows, "|", 8)
-    has_path_id = fields[0].str.endswith("_AP").to_numpy()
+def _barred_routes(name: str, lines: pd.Series, tally: Tally, *, layout: Layout) -> pd.DataFrame:
+    last = layout.path + 2
+    parts = pc.split_pattern(pa.array(lines), "|", max_splits=last)
+    widths = pc.list_value_length(parts).to_numpy()
+    padded = pc.list_slice(parts, 0, last, return_fixed_size_list=True)
+
+    def field(place: int) -> pd.Series:
+        return pd.Series(pd.array(pc.list_element(padded, place).fill_null(""), "str"), lines.index)
+
+    kinds, prefixes, times = (field(at) for at in (layout.kind, layout.prefix, layout.time))
+    has_path_id = field(0).str.endswith("_AP").to_numpy()
     # A path that no bar follows was cut off, and would look like a route to another origin.
-    routes = fields[2].isin(["A", "B"]).to_numpy() & (widths > 7 + has_path_id)
-    withdrawals, changes = (int((fields[2] == kind).sum()) for kind in ("W", "STATE"))
-    tally.pathless.update({WITHDRAWALS: withdrawals, STATE_CHANGES: changes})
-    tally.pathless[DAMAGED] += len(rows) - int(routes.sum()) - withdrawals - changes
-    paths = fields[6].mask(has_path_id, fields[7])[routes]
-    times = fields[1][routes]
-    seconds = times.where(times.str.fullmatch(r"[0-9]+(\.[0-9]+)?"), "nan").astype(
-        "float64[pyarrow]"
-    )
-    return route_batch(
-        text.origin,
-        paths.index,
-        paths,
-        fields[5][routes].array,
-        seconds.to_numpy(float, na_value=np.nan),
-    )
+    whole = (widths > layout.path + 1 + has_path_id) & prefixes.str.contains("/", regex=False)
+    routes = kinds.isin([mark for mark, kind in layout.kinds.items() if kind == _ROUTE]) & whole
+    for mark, count in kinds[~routes].value_counts().items():
+        if (kind := layout.kinds.get(mark, _ROUTE)) != _SKIPPED:
+            tally.pathless[DAMAGED if kind == _ROUTE else kind] += count
+    paths = field(layout.path).mask(has_path_id, field(layout.path + 1))[routes]
+    seconds = times.where(times.str.fullmatch(r"[0-9]+(\.[0-9]+)?"), "nan")[routes]
+    numbers = seconds.astype("float64[pyarrow]").to_numpy(float, na_value=np.nan)
+    return route_batch(name, paths.index, paths, prefixes[routes].array, numbers)
+
+
+def _json_routes(name: str, lines: pd.Series, tally: Tally) -> pd.DataFrame:
+    """bgpkit-parser's elements, one a line."""
+    routes = []
+    for number, line in lines.items():
+        try:
+            element = json.loads(line)
+            if str(element.get("type", element.get("elem_type"))).upper() in ("W", "WITHDRAW"):
+                tally.pathless[WITHDRAWALS] += 1
+                continue
+            path, time = element["as_path"] or "", float(element.get("timestamp", "nan"))
+            text = path if isinstance(path, str) else " ".join(map(_json_hop, path))
+            routes.append((number, text, str(element.get("prefix") or ""), time))
+        except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
+            tally.pathless[DAMAGED] += 1
+    return _batch_of(name, routes)
+
+
+def _json_hop(hop: object) -> str:
+    """An AS, a list for a set or, if the path has a confederation, a segment with its type."""
+    if not isinstance(hop, dict):
+        return path_text([hop])
+    brackets = {"AS_SEQUENCE": "%s", "AS_SET": "{%s}"}.get(hop["ty"], "(%s)")
+    return brackets % path_text(hop["values"])
+
+
+def _batch_of(name: str, routes: list) -> pd.DataFrame:
+    return route_batch(name, *(zip(*routes, strict=True) if routes else [[]] * 4))

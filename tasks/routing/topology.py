@@ -16,7 +16,7 @@ from tasks.io.listing import Listing
 from tasks.io.options import ReadOptions
 from tasks.io.read import list_links, read_graph
 from tasks.routing.as_paths import clean_paths
-from tasks.routing.records import Tally, log_remarks
+from tasks.routing.records import FORMATS, Tally, log_remarks
 from tasks.routing.sources import RouteSource, holds_routes, route_batches
 from tasks.support.errors import InputError
 
@@ -53,7 +53,7 @@ class Topology:
 def read_topology(
     source: Any, *, transform: Any = None, **options: Any
 ) -> tuple[Topology, tuple[str, ...]]:
-    """Anything that `read_graph` reads, or a RIB as MRT or bgpdump text; and remarks on it."""
+    """Anything that `read_graph` reads, or a RIB as MRT or a BGP tool's text; and remarks on it."""
     if isinstance(source, Topology):
         return source, ()
     chosen = ReadOptions(**options)
@@ -96,7 +96,10 @@ def distinct_links(routes: RouteSource, tally: Tally) -> pd.DataFrame:
         low, high = np.sort([numbers[hops], numbers[hops + 1]], axis=0)
         keys = pd.unique(np.concatenate([keys, low << 32 | high]))
     if not len(keys):
-        raise InputError("No route has two public ASes, so there are no links. Give a full RIB.")
+        held = "".join(f"; there are {each}" for each in tally.contents())
+        raise InputError(
+            f"No route has two public ASes, so there are no links{held}. Give a RIB as {FORMATS}."
+        )
     keys.sort()
     return pd.DataFrame({"source": keys >> 32, "target": keys & 0xFFFFFFFF}).astype("str")
 

@@ -3,6 +3,7 @@
 import struct
 from functools import cache
 from itertools import pairwise
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
@@ -14,6 +15,7 @@ from tasks.routing.records import Tally
 from tasks.routing.sources import route_batches
 from tasks.routing.topology import Topology
 
+CASES = Path(__file__).with_name("cases")
 CORES, REGIONS, STUBS = range(1, 4), range(10, 22), range(100, 340)
 
 
@@ -54,28 +56,35 @@ def clean_routes(count, seed=0):
     return [nx.shortest_path(network, *pair) for pair in ends]
 
 
+def read(source):
+    tally = Tally()
+    return [path for batch in route_batches(source, tally) for path in batch["path"]], tally
+
+
 def read_routes(source):
     return pd.concat(route_batches(source, Tally()), ignore_index=True)
 
 
-def mrt_update(segments, *, withdraw=False, as4_path=None, more_prefixes=b""):
-    """A BGP4MP record for 192.0.2.0/24; a segment is (1 for a set or 2 for a sequence, numbers).
+def mrt_record(kind, subtype, body):
+    return struct.pack(">IHHI", 1_400_000_000, kind, subtype, len(body)) + body
 
-    With `as4_path` it comes from a router that knows only 16-bit numbers.
-    """
 
-    def attribute(flags, kind, segments, width):
-        parts = [
-            struct.pack(f">BB{len(ases)}{width}", of, len(ases), *ases) for of, ases in segments
-        ]
-        return bytes([flags, kind, sum(map(len, parts))]) + b"".join(parts)
+def counted(data):
+    return struct.pack(">H", len(data)) + data
 
-    prefix, width = bytes([24, 192, 0, 2]), "H" if as4_path else "I"
-    attributes = bytes([64, 1, 1, 0, 64, 3, 4, 192, 0, 2, 1]) + attribute(64, 2, segments, width)
-    attributes += attribute(192, 17, as4_path, "I") if as4_path else b""
-    body = struct.pack(">HH", 0, len(attributes)) + attributes + prefix + more_prefixes
+
+def path_attribute(segments, width="I", kind=2):
+    """A segment is (1 for a set or 2 for a sequence, numbers)."""
+    parts = [struct.pack(f">BB{len(ases)}{width}", of, len(ases), *ases) for of, ases in segments]
+    return bytes([80, kind]) + counted(b"".join(parts))
+
+
+def mrt_update(segments, *, withdraw=False, subtype=4, more=b"", prefixes=bytes([24, 192, 0, 2])):
+    """A BGP4MP record, with `more` attributes. In subtypes 1 and 8, AS numbers have 16 bits."""
+    width = "H" if subtype in (1, 8) else "I"
+    attributes = bytes([64, 1, 1, 0, 64, 3, 4, 192, 0, 2, 1]) + path_attribute(segments, width)
+    body = counted(b"") + counted(attributes + more) + prefixes
     if withdraw:
-        body = struct.pack(">H", len(prefix)) + prefix + struct.pack(">H", 0)
+        body = counted(prefixes) + counted(b"")
     message = b"\xff" * 16 + struct.pack(">HB", 19 + len(body), 2) + body
-    record = struct.pack(f">2{width}HH8x", 100, 1, 0, 1) + message
-    return struct.pack(">IHHI", 1_400_000_000, 16, 1 if as4_path else 4, len(record)) + record
+    return mrt_record(16, subtype, struct.pack(f">2{width}HH8x", 100, 1, 0, 1) + message)

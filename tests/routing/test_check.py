@@ -10,7 +10,7 @@ from tasks.geometry.map_files import save_map
 from tasks.routing.topology import links_in_routes
 from tasks.support.errors import InputError
 from tests.io.samples import saved
-from tests.routing.internet import caida_text, clean_routes, mrt_update, small_internet
+from tests.routing.internet import CASES, caida_text, clean_routes, mrt_update, small_internet
 
 CLEAN, FORGED, LEAK = "100 10 1 2 14 181", "100 10 1 2 14 181 330", "100 10 120 11 1 2"
 
@@ -84,6 +84,31 @@ def test_origins_come_from_the_table_first_and_then_from_the_baseline(tmp_path):
     assert table["verdict"][1] == "allowed"
 
 
+@pytest.mark.parametrize("form", ["csv", "json", "frame"])
+def test_an_rpki_export_follows_rfc_6811(tmp_path, form):
+    origins = CASES / "vrps.csv"
+    if form != "csv":
+        origins = pd.read_csv(origins).set_axis(["asn", "prefix", "maxLength", "ta"], axis=1)
+    if form == "json":
+        origins = saved(tmp_path, f'{{"roas": {origins.to_json(orient="records")}}}', "vrps.json")
+    cases = {
+        ("198.51.100.0/24", "10 701"): "",
+        ("198.51.96.0/20", "10 80"): "",
+        ("198.51.96.0/21", "10 80"): "no longer than /20",
+        ("198.51.100.0/25", "10 701"): "no longer than /24",
+        ("198.51.0.0/16", "10 80"): "to AS701",
+        ("198.51.0.0/16", "10 701 {701}"): "an AS set",
+        ("198.51.0.0/16", "10 701 64512"): "AS64512",
+        ("198.50.0.0/15", "10 80"): "",
+        ("203.0.113.0/24", "10 701"): "nobody",
+        ("203.0.113.0/24", "10 0"): "nobody",
+    }
+    table = check(announced(*cases), origins=origins)
+    for row, cause in zip(table.itertuples(), cases.values(), strict=True):
+        assert (row.verdict == "suspicious") == bool(cause)
+        assert cause in row.reason
+
+
 @pytest.mark.parametrize("text", ["192.0.2.0/24 7\n", "prefix,origin\n192.0.2.0/24,7\n"])
 def test_a_table_of_one_origin(tmp_path, text):
     table = check(announced(("192.0.2.0/24", "10 100")), origins=saved(tmp_path, text))
@@ -95,8 +120,9 @@ def test_a_table_of_one_origin(tmp_path, text):
     [
         ({"baseline": [CLEAN]}, "1 distinct paths .* takes 99"),
         ({"false_alarms": 5}, "between 0 and 1"),
-        ({"false_alarms": 0.1}, "--baseline"),
+        ({"false_alarms": 0.1}, "baseline"),
         ({"origins": {"192.0.2.0/33": 7}}, "not a prefix"),
+        ({"origins": pd.DataFrame({"as": [7], "prefix": "::/32", "max_len": 8})}, "32 to 128"),
         ({"allow": ["1 2", "my friends"]}, "line 2: cannot allow"),
         ({"allow": 7}, "as a list"),
         ({"origins": 7}, "as a file"),
@@ -133,6 +159,24 @@ def test_the_command_answers_row_for_row_and_its_totals_add_up(cli, files, tmp_p
         "6 records: 3 ok; 1 suspicious (1 unseen link); 1 unscorable (1 malformed); 1 withdrawals."
     ) in outcome.err
     assert (tmp_path / "x.png").stat().st_size > 10_000
+
+
+@pytest.mark.parametrize(
+    ("content", "cause", "rows"),
+    [
+        ((CASES / "impossible-prefix.txt").read_bytes(), "1 damaged", None),
+        (mrt_update([], withdraw=True), "1 withdrawals", None),
+        (b"999 998\n999 10\n", "AS999", 2),
+        (b"7|8|9\n", "1 malformed", 1),
+    ],
+)
+def test_input_without_any_verdict_is_an_error(cli, files, tmp_path, content, cause, rows):
+    routes, out = saved(tmp_path, content, "routes"), tmp_path / "x.csv"
+    outcome = cli("routes", files[0], routes, "--map", files[1], "--out", out)
+    assert outcome.status != 0 and cause in outcome.err
+    assert (len(pd.read_csv(out)) if out.exists() else None) == rows
+    with pytest.raises(InputError, match=cause):
+        check(routes)
 
 
 def test_a_map_alone_judges_standard_input(cli, files, monkeypatch):

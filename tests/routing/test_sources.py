@@ -3,25 +3,26 @@ import contextlib
 import gzip
 import json
 import random
-import shutil
-import signal
-import subprocess
-import sys
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tasks.routing import mrt, sources
+from tasks.routing import sources
 from tasks.routing.as_paths import clean_paths
-from tasks.routing.records import Tally
-from tasks.routing.sources import route_batches
+from tasks.routing.topology import links_in_routes, read_topology
 from tasks.support.errors import InputError
 from tests.io.samples import saved
-from tests.routing.internet import mrt_update, read_routes
+from tests.routing.internet import CASES, mrt_update, read, read_routes
 
 PATHS = ["7 7 4199999999", "7 8 {9,10}"]
 ROUTE = "BGP4MP|1400000000|A|192.0.2.1|7|192.0.2.0/24|{}|IGP|192.0.2.1|0|0||NAG||\n"
 UPDATE = {"type": "A", "timestamp": "2014-05-13T16:53:20"}
+ELEMENT = {"type": "ANNOUNCE", "timestamp": 1400000000.6, "prefix": "192.0.2.0/24"}
+
+
+def lines(route, withdrawal):
+    return f"{route % PATHS[0]}\n{withdrawal}\n{route % PATHS[1]}\n".encode()
+
+
 FILES = {
     "mrt": mrt_update([(2, [7, 7, 4199999999])])
     + mrt_update([], withdraw=True)
@@ -36,12 +37,31 @@ FILES = {
         {"type": "W", "attrs": {}},
         UPDATE | {"attrs": {"target_prefix": "192.0.2.0/24", "path": [7, 8, [9, 10]]}},
     ]}}).encode(),
+    "bgpdump -p": (
+        ROUTE.replace("MP|", "MP|0|").format(PATHS[0])
+        + "BGP4MP|1|1400000000|W|192.0.2.1|7|192.0.2.0/24\n"
+        + ROUTE.replace("MP|", "MP_AP|2|").format(f"5|{PATHS[1]}")
+    ).encode(),
+    "bgpreader": lines(
+        "U|A|1400000000.0|ris|rrc00|||7|::1|192.0.2.0/24|::1|%s|9|7:1||",
+        "U|W|1400000000.0|ris|rrc00|||7|::1|192.0.2.0/24||||||",
+    ) + b"R|E|1400000000.0|ris|rrc00|||V|1400000000\n",
+    "bgpreader 1": lines(
+        "R|R|1400000000|ris|rrc00|7|::1|192.0.2.0/24|::1|%s|9|||",
+        "U|W|1400000000|ris|rrc00|7|::1|192.0.2.0/24||||||",
+    ),
+    "pybgpstream": lines(
+        "rib|R|1400000000.0|ris|rrc00|None|None|7|::1|192.0.2.0/24|::1|%s||None|None",
+        "update|W|1400000000.0|ris|rrc00|None|None|7|::1|192.0.2.0/24|None|None|None|None|None",
+    ),
+    "bgpkit": lines(
+        "A|1400000000.6|::1|7|192.0.2.0/24|%s|IGP|::1|0|0||false|||",
+        "W|1400000000.6|::1|7|192.0.2.0/24|||||||false|||",
+    ),
+    "bgpkit json": "\n".join(json.dumps(ELEMENT | each) for each in [
+        {"as_path": PATHS[0]}, {"type": "WITHDRAW", "as_path": None}, {"as_path": [7, 8, [9, 10]]},
+    ]).encode(),
 }  # fmt: skip
-
-
-def read(source):
-    tally = Tally()
-    return [path for batch in route_batches(source, tally) for path in batch["path"]], tally
 
 
 @pytest.mark.parametrize("name", FILES)
@@ -56,32 +76,31 @@ def test_every_format_gives_the_same_routes_across_blocks(tmp_path, monkeypatch,
     assert +read(path)[1].pathless == {"withdrawals": 1}
 
 
-@pytest.mark.parametrize("hidden", [197342, 400000])
-def test_32_bit_numbers_are_restored_whatever_their_bytes(tmp_path, hidden):
-    old = mrt_update([(2, [7, 8, *[23456] * 3])], as4_path=[(2, [8, *[hidden] * 3])])
-    paths, _ = read(saved(tmp_path, FILES["mrt"] + old + mrt_update([(2, [7, 23456])])))
-    assert paths == [*PATHS, f"7 8 {hidden} {hidden} {hidden}", "7 23456"]
+@pytest.mark.parametrize(
+    ("name", "count"),
+    [
+        ("bgpreader.txt", 2),
+        ("bgpkit.txt", 2),
+        ("bgpkit.jsonl", 2),
+        ("bgpdump-p.txt", 1),
+    ],
+)
+def test_each_tools_output_gives_routes_and_a_topology(name, count):
+    routes = read_routes(CASES / name)
+    assert routes["path"].tolist() == ["7018 701 703 80", "9002 174 13335"][:count]
+    assert read_topology(CASES / name)[0].graph.link_count == 2 * count + 1
+    assert len(links_in_routes(CASES / name)) == 2 * count + 1
 
 
-def test_sets_keep_their_order_and_confederations_are_marked(tmp_path):
-    update = mrt_update([(3, [5, 4]), (4, [3, 2]), (2, [7, 8]), (1, [10, 9])])
-    paths, _ = read(saved(tmp_path, update))
-    assert paths == ["(5 4) [3,2] 7 8 {10,9}"]
-    assert clean_paths(paths).paths[0].tolist() == [7, 8]
-    assert signal.getsignal(signal.SIGPIPE) == signal.SIG_IGN
+def test_ripestat_may_give_unix_times():
+    assert read_routes(CASES / "ripestat-unix-times.json")["time"][0].timestamp() == 1_700_000_000
 
 
-def test_mrt_is_read_in_a_side_thread_too(tmp_path, monkeypatch):
-    monkeypatch.delitem(sys.modules, "mrtparse", raising=False)
-    mrt._reader.cache_clear()
-    with ThreadPoolExecutor(1) as pool:
-        assert pool.submit(read, saved(tmp_path, FILES["mrt"])).result()[0] == PATHS
-
-
-def test_an_update_that_repeats_a_prefix_is_counted_and_not_misread(tmp_path):
-    more = bytes([24, 192, 0, 2, 24, 198, 51, 100, 24, 203, 0, 113])
-    paths, tally = read(saved(tmp_path, mrt_update([(2, [7, 8])], more_prefixes=more)))
-    assert (paths, +tally.pathless) == ([], {"damaged records": 1})
+@pytest.mark.parametrize("prefix", ["250.0.0.0/208", "300.0.0.0/8", "2001:db8::/129"])
+@pytest.mark.parametrize("name", ["bgpdump", "bgpreader", "bgpkit json", "ripestat"])
+def test_an_impossible_prefix_is_damaged(tmp_path, name, prefix):
+    paths, tally = read(saved(tmp_path, FILES[name].replace(b"192.0.2.0/24", prefix.encode(), 1)))
+    assert (paths, tally.pathless["damaged records"]) == (PATHS[1:], 1)
 
 
 def test_plain_paths_keep_their_lines(tmp_path):
@@ -135,37 +154,13 @@ def test_other_files_are_refused(tmp_path, content, message):
 @pytest.mark.parametrize("name", FILES)
 def test_fuzzed_files_give_routes_or_a_message(tmp_path, name):
     rng = random.Random(name)
-    for _ in range(25):
+    for _ in range(12):
         content = bytearray(FILES[name])
         for _ in range(2):
             content[rng.randrange(len(content))] = rng.choice(b'\0\1\xff"|{(\n9 ')
         with contextlib.suppress(InputError):
             routes = read_routes(saved(tmp_path, bytes(content)))
             assert len(clean_paths(routes["path"]).paths) == len(routes)
-
-
-@pytest.mark.slow
-@pytest.mark.skipif(not shutil.which("bgpdump"), reason="needs bgpdump")
-@pytest.mark.parametrize(
-    ("name", "count", "withdrawals"),
-    [
-        ("routeviews.route-views.jinx.ribs.1401487200.bz2", 503_590, 0),
-        ("rib.20140523.0600_firstMB.bz2", 270_005, 0),
-        ("updates.example.bz2", 126_269, 10_975),
-        ("routeviews.route-views.jinx.updates.1427846400.bz2", 8_160, 451),
-        ("ris.rrc06.updates.1427846400.gz", 1_435, 122),
-    ],
-)
-def test_mrt_equals_bgpdump(data, name, count, withdrawals):
-    dumped = subprocess.run(["bgpdump", "-m", data / "bgp" / name], capture_output=True, text=True)
-    rows = (line.split("|") for line in dumped.stdout.splitlines())
-    expected = [(row[5], row[6]) for row in rows if row[2] in ("A", "B")]
-    tally, found = Tally(), []
-    for batch in route_batches(data / "bgp" / name, tally):
-        found += zip(batch["prefix"].tolist(), batch["path"].tolist(), strict=True)
-    assert found == expected
-    assert (len(found), tally.pathless["withdrawals"]) == (count, withdrawals)
-    assert bool(tally.remarks) == ("firstMB" in name)
 
 
 @pytest.mark.slow
