@@ -18,7 +18,8 @@ RouteFiles = Annotated[
     list[Path],
     typer.Argument(
         help="Files or folders of AS paths, MRT, RIPEstat JSON, or the output of bgpdump -m, "
-        "bgpreader, pybgpstream or bgpkit-parser; - is stdin. Or paths in quotes, such as '3356 15169'."
+        "bgpreader, pybgpstream or bgpkit-parser; - is stdin. Or paths in quotes, such as "
+        "'3356 15169'."
     ),
 ]
 
@@ -35,7 +36,9 @@ def routes(
         float | None, typer.Option(help="The share of clean paths to flag (default: 0.01).")
     ] = None,
     threshold: Annotated[float | None, typer.Option(help="Flag scores above this.")] = None,
-    origins: Annotated[Path | None, typer.Option(help="A table of prefix, origin; or an RPKI export.")] = None,
+    origins: Annotated[
+        Path | None, typer.Option(help="A table of prefix, origin; or an RPKI export.")
+    ] = None,
     allow: Annotated[
         Path | None, typer.Option(help="ASes, links, paths and origins that raise no alarm.")
     ] = None,

@@ -10,13 +10,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 from threadpoolctl import ThreadpoolController
 
+_CUTS = np.linspace(0, 1, 254, endpoint=False)
+
 
 @dataclass(frozen=True, eq=False)
 class Learner:
     """A fitted model. It can be pickled, but only for the same release of scikit-learn."""
 
     trees: Any
-    columns: np.ndarray
+    edges: dict[int, np.ndarray]
 
     def log_odds(self, evidence: ArrayLike) -> np.ndarray:
         """For each row, the log of the odds that its label is true."""
@@ -24,7 +26,7 @@ class Learner:
         if not len(rows):
             return np.zeros(0)
         with _one_thread():
-            return self.trees.decision_function(rows[:, self.columns])
+            return self.trees.decision_function(_binned(rows, self.edges))
 
 
 def fit_learner(
@@ -49,8 +51,11 @@ def fit_learner(
     rows, truth = np.asarray(evidence, np.float64), np.asarray(labels, bool)
     if truth.all() or not truth.any():
         raise ValueError("The learner needs examples of both classes.")
-    # scikit-learn cannot bin a column that has no value at all.
-    columns = np.flatnonzero(~np.isnan(rows).all(axis=0))
+    # Binned here: with weights, scikit-learn takes far longer to find bins than to grow trees.
+    edges = {
+        column: np.unique(np.nanquantile(rows[:, column], _CUTS, method="lower"))
+        for column in np.flatnonzero(~np.isnan(rows).all(axis=0)).tolist()
+    }
     model = HistGradientBoostingClassifier(
         learning_rate=rate,
         max_iter=trees,
@@ -58,12 +63,17 @@ def fit_learner(
         min_samples_leaf=smallest_leaf,
         l2_regularization=1.0,
         max_features=0.5,
-        monotonic_cst=None if directions is None else np.asarray(directions)[columns],
+        monotonic_cst=None if directions is None else np.asarray(directions)[list(edges)],
         early_stopping=False,
         random_state=seed % 2**32,
     )
     with _one_thread():
-        return Learner(model.fit(rows[:, columns], truth, sample_weight=weights), columns)
+        return Learner(model.fit(_binned(rows, edges), truth, sample_weight=weights), edges)
+
+
+def _binned(rows: np.ndarray, edges: dict[int, np.ndarray]) -> np.ndarray:
+    bins = np.column_stack([cuts.searchsorted(rows[:, column]) for column, cuts in edges.items()])
+    return np.where(np.isnan(rows[:, list(edges)]), np.nan, bins)
 
 
 def _one_thread() -> AbstractContextManager:
