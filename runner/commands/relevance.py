@@ -7,7 +7,15 @@ import typer
 from runner.commands.console import deliver
 from runner.commands.graph_input import GraphFile, reads_graph
 from runner.commands.outputs import Out
-from runner.commands.pair_input import PairsFile, Source, Target, asked_pairs
+from runner.commands.pair_input import (
+    Hops,
+    PairsFile,
+    Source,
+    Strengths,
+    Target,
+    asked_pairs,
+    read_for_paths,
+)
 from runner.commands.values import Seed
 
 
@@ -21,14 +29,19 @@ def relevance(
     removal: Annotated[
         float, typer.Option(min=0, max=1, help="The chance that a trial removes a link.")
     ] = 0.5,
+    strengths: Strengths = False,
+    hops: Hops = False,
     seed: Seed = 0,
     out: Out = None,
 ) -> None:
     """How often each node lies on a shortest path of a pair when links fail at random."""
-    from tasks.paths.relevance import path_relevance
+    from tasks.paths.relevance import RelevanceOptions, path_relevance
 
     asked = asked_pairs(source, target, pairs)
-    deliver(path_relevance(graph.read(), asked, trials=trials, removal=removal, seed=seed), out)
+    given = RelevanceOptions(
+        trials=trials, removal=removal, strengths=strengths, hops=hops, seed=seed
+    )
+    deliver(path_relevance(read_for_paths(graph, strengths), asked, **dict(given)), out)
 
 
 COMMANDS = [relevance]

@@ -1,16 +1,22 @@
-"""Trials: many randomly thinned copies of one graph, stored as one bit per link and trial."""
+"""Trials: many randomly thinned copies of one graph, which exist only while they are searched."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Annotated
 
 import numpy as np
-from numpy.typing import ArrayLike
+from pydantic import Field
 
 from tasks.graph.graph import Graph
-from tasks.paths.relevance_kernel import ALL, LANES, Side, count_on_paths
+from tasks.paths import hops_kernel, lengths_kernel
+from tasks.paths.coins import coins_of
+from tasks.paths.lengths import closed_nodes
 from tasks.support.arrays import read_only
-from tasks.support.randomness import stream
+from tasks.support.randomness import derive_seed
 
-_COIN_BITS = 32
+MOST_TRIALS = 10_000_000
+TrialCount = Annotated[int, Field(ge=1, le=MOST_TRIALS)]
+Workspace = tuple[np.ndarray, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,71 +24,73 @@ class Trials:
     """`count` subgraphs of one graph. `draw_trials` makes them, once for any number of pairs."""
 
     count: int
-    forward: Side
-    backward: Side | None
+    removal: float
+    seed: int
+    forward: tuple[np.ndarray, ...]
+    """The arcs, as one of the two kernels reads them."""
+    backward: tuple[np.ndarray, ...] | None
     """The arcs turned around; an undirected graph needs none."""
 
-    @staticmethod
-    def of(graph: Graph, alive: np.ndarray, count: int) -> "Trials":
-        """Trial t keeps link i of `graph.links()` if bit `t % 64` of `alive[t // 64, i]` is set."""
-        tails, heads = graph.links()
-        # Links are sorted by tail, so a stable sort by head gives the rows of the reversed graph.
-        by_head = np.argsort(heads, kind="stable")
-        if graph.directed:
-            starts = np.searchsorted(heads[by_head], np.arange(graph.node_count + 1))
-            backward = _side(starts, tails[by_head], alive.take(by_head, axis=1))
-            return Trials(count, _side(graph.indptr, heads, alive), backward)
-        upward = np.repeat(np.arange(graph.node_count), graph.degrees) < graph.indices
-        link = np.empty(len(upward), np.int64)
-        link[upward], link[~upward] = np.arange(len(tails)), by_head
-        return Trials(count, _side(graph.indptr, graph.indices, alive.take(link, axis=1)), None)
+    @property
+    def node_count(self) -> int:
+        return len(self.forward[0]) - 1
+
+    @property
+    def has_lengths(self) -> bool:
+        return len(self.forward) > 2
+
+    def workspace(self) -> Workspace:
+        """Buffers that one thread can use again for any trials on as many nodes."""
+        return (lengths_kernel if self.has_lengths else hops_kernel).workspace(self.node_count)
 
     def count_on_paths(
-        self, sources: ArrayLike, targets: ArrayLike
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Columns `pair, node, count`: how many trials have the node inside a shortest path.
-
-        Nodes are positions. Only counts above 0 are listed, and no pair's own ends.
-        """
-        ends = read_only(np.array([sources, targets]), np.int64)
-        if ends.size and not 0 <= ends.min() <= ends.max() < len(self.forward[0]) - 1:
+        self, source: int, target: int, workspace: Workspace | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The positions of the nodes inside a shortest path, and in how many trials each is."""
+        if not (0 <= source < self.node_count and 0 <= target < self.node_count):
             raise IndexError("a pair's end is not a node position")
-        sides = (_side(*self.forward), _side(*(self.backward or self.forward)))
-        pair, node, count = count_on_paths(sides, self.count, ends[0], ends[1])
-        return pair.astype(np.int64), node.astype(np.int64), count.astype(np.int64)
+        searched = 0 if source == target else self.count if self.removal else 1
+        search: Callable[..., tuple[np.ndarray, np.ndarray]]
+        search = (lengths_kernel if self.has_lengths else hops_kernel).count_on_paths
+        nodes, counts = search(
+            workspace or self.workspace(),
+            (self.forward, self.backward or self.forward),
+            coins_of(self.seed, self.removal, self.backward is not None),
+            searched,
+            int(source),
+            int(target),
+        )
+        return nodes, counts if self.removal else counts * self.count
 
     def relevance(self, source: int, target: int) -> np.ndarray:
         """Every node's path relevance for one pair of positions."""
-        _, nodes, counts = self.count_on_paths([source], [target])
-        shares = np.zeros(len(self.forward[0]) - 1)
+        nodes, counts = self.count_on_paths(source, target)
+        shares = np.zeros(self.node_count)
         shares[nodes] = counts / self.count
         return shares
 
+    def on_shortest_paths(
+        self, source: int, target: int, workspace: Workspace | None = None
+    ) -> np.ndarray:
+        """The nodes inside a shortest path when no link is removed."""
+        return replace(self, removal=0.0).count_on_paths(source, target, workspace)[0]
 
-def draw_trials(
-    graph: Graph, *, trials: int = 1024, removal: float = 0.5, seed: int = 0, first_word: int = 0
-) -> Trials:
+
+def draw_trials(graph: Graph, *, trials: int = 1024, removal: float = 0.5, seed: int = 0) -> Trials:
     """Copies of the graph that each lose every link with probability `removal`.
 
-    They take `trials / 4` bytes a link. A trial depends only on the seed and its number,
-    which starts at `64 * first_word`.
+    Weights are lengths. A trial depends only on the seed and its number.
     """
-    words = range(first_word, first_word + -(-trials // LANES))
-    alive = [coin_flips(graph.link_count, 1 - removal, stream(seed, "trials", w)) for w in words]
-    return Trials.of(graph, np.array(alive), trials)
+    backward = _side(graph.reversed()) if graph.directed else None
+    return Trials(trials, removal, derive_seed(seed, "trials"), _side(graph), backward)
 
 
-def coin_flips(count: int, chance: float, rng: np.random.Generator) -> np.ndarray:
-    """Words whose bits are each set with probability `chance`, rounded to 32 binary digits."""
-    digits = round(chance * 2**_COIN_BITS)
-    words = np.full(count, ALL if digits == 2**_COIN_BITS else 0, np.uint64)
-    # From the last digit up: OR with a fair coin takes p to (1 + p) / 2, and AND to p / 2.
-    for digit in reversed(f"{digits % 2**_COIN_BITS:0{_COIN_BITS}b}".rstrip("0")):
-        fair = rng.bit_generator.random_raw(count)
-        words = words | fair if digit == "1" else words & fair
-    return words
-
-
-def _side(indptr: np.ndarray, indices: np.ndarray, alive: np.ndarray) -> Side:
-    # Unsigned positions spare the kernel a test for negative indices at every look-up.
-    return read_only(indptr, np.uint64), read_only(indices, np.uint32), read_only(alive, np.uint64)
+def _side(graph: Graph) -> tuple[np.ndarray, ...]:
+    # Unsigned positions spare the kernels a test for negative indices at every look-up.
+    indptr = read_only(graph.indptr, np.uint32)
+    indices = read_only(graph.indices, np.int32).view(np.uint32)
+    if graph.weights is None:
+        return indptr, indices
+    order = np.lexsort((graph.weights, np.repeat(np.arange(graph.node_count), graph.degrees)))
+    closed = read_only(closed_nodes(graph))
+    return indptr, read_only(indices[order]), read_only(graph.weights[order], float), closed

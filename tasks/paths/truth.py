@@ -52,7 +52,8 @@ def draw_pair(
             others = candidates[candidates != source]
             aim = angles[source] + rng.choice([-angle, angle])
             target = others[np.argmin(angle_between(angles[others], aim))]
-        nodes = np.flatnonzero(trials.relevance(source, target) > threshold)
+        nodes, counts = trials.count_on_paths(source, target)
+        nodes = np.sort(nodes[counts / trials.count > threshold])
         if len(nodes):
             return {"source": source, "target": target, "redrawn": redrawn, "node": nodes}
     raise InputError(

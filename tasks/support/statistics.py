@@ -126,7 +126,11 @@ def _ties(positives: ArrayLike, negatives: ArrayLike) -> tuple[np.ndarray, ...]:
     """For each score that a positive has: positives at and above it, items at and above it."""
     found = -np.asarray(positives, float)
     levels, hits = np.unique(found[~np.isnan(found)], return_counts=True)
-    others = np.sort(-np.asarray(negatives, float))
-    first, last = np.searchsorted(others, levels, "left"), np.searchsorted(others, levels, "right")
+    # Only the few negatives that reach a positive's score matter, and none needs sorting.
+    others = np.asarray(negatives, float)
+    others = -others[others >= -levels[-1]] if len(levels) else levels
+    place = np.searchsorted(levels, others)
+    tied = np.bincount(place[levels[place] == others], minlength=len(levels))
+    ahead = np.cumsum(np.bincount(place, minlength=len(levels))) - tied
     hits_ahead = np.cumsum(hits) - hits
-    return hits, hits_ahead, hits + last - first, hits_ahead + first
+    return hits, hits_ahead, hits + tied, hits_ahead + ahead

@@ -1,7 +1,6 @@
 import pandas as pd
 import pytest
 
-from tasks.paths import relevance
 from tasks.paths.relevance import path_relevance
 from tasks.support.errors import InputError
 from tasks.support.threads import limit_threads
@@ -18,9 +17,8 @@ def diamond(tmp_path):
     return file
 
 
-def test_threads_blocks_and_other_pairs_change_nothing(monkeypatch):
+def test_threads_and_other_pairs_change_nothing():
     whole = path_relevance(GRAPH, PAIRS, trials=200)
-    monkeypatch.setattr(relevance, "_COIN_BYTES", 1)
     with limit_threads(1):
         pd.testing.assert_frame_equal(path_relevance(GRAPH, PAIRS + PAIRS[:5], trials=200), whole)
     alone = path_relevance(GRAPH, [("11", "31")], trials=200)
@@ -61,8 +59,21 @@ def test_command_takes_one_pair_as_arguments(cli, diamond):
         (["a"], "two nodes"),
         (["a", "dd"], "'dd'"),
         (["a", "d", "--trials", 0], "--trials"),
+        (["a", "d", "--trials", 10**10], "10000000"),
+        (["a", "d", "--strengths"], "--weight"),
     ],
 )
 def test_command_explains_mistakes(cli, diamond, arguments, message):
     done = cli("relevance", diamond, *arguments)
     assert done.status != 0 and message in done.err
+
+
+@pytest.mark.parametrize(
+    ("flags", "nodes"), [([], ["b", "c"]), (["--strengths"], ["slow"]), (["--hops"], ["slow"])]
+)
+def test_weights_are_lengths_unless_said_otherwise(cli, tmp_path, flags, nodes):
+    file, out = tmp_path / "net.csv", tmp_path / "out.csv"
+    rows = "a,slow,100\na,slow,0.01\nslow,z,100\na,b,1\nb,c,1\nc,z,1\n"
+    file.write_text(f"source,target,ms\n{rows}")
+    cli("relevance", file, "a", "z", "--weight", "ms", "--removal", 0, "--out", out, *flags)
+    assert pd.read_csv(out)["node"].tolist() == nodes

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -5,6 +7,8 @@ from tasks.graph.graph import Graph
 from tasks.graph.two_way import index_links
 from tasks.paths.evaluation.removals import removals_to_disconnect
 from tests.paths.oracles import random_graph
+
+IN_NODE_ORDER = SimpleNamespace(random=lambda count: np.arange(count) / count)
 
 
 def remove_one_by_one(graph, order, source, target):
@@ -23,11 +27,9 @@ def test_equals_removing_one_node_at_a_time(directed):
     for seed in range(150):
         graph = random_graph(25, 30 + seed, seed, directed=directed)
         scores = np.random.default_rng(seed).choice([0, 1, 2, 3, np.nan], 25)
-        order = np.lexsort((np.random.default_rng(0).random(25), -scores))
+        order = np.argsort(-scores, kind="stable")
         expected.append(remove_one_by_one(graph, order[order > 1], 0, 1))
-        found.append(
-            removals_to_disconnect(index_links(graph), scores, 0, 1, np.random.default_rng(0))
-        )
+        found.append(removals_to_disconnect(index_links(graph), scores, 0, 1, IN_NODE_ORDER))
     np.testing.assert_array_equal(found, expected)
     assert 0 in found and np.isnan(found).any() and np.nanmax(found) > 15
 

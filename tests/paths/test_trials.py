@@ -1,13 +1,21 @@
+from dataclasses import replace
 from itertools import product
 
+import networkx
 import numpy as np
 import pytest
 
 from tasks.graph.graph import Graph
 from tasks.io.bundled import BUNDLED
 from tasks.io.read import read_graph
-from tasks.paths.trials import Trials, coin_flips, draw_trials
-from tests.paths.oracles import inside_shortest_paths, random_graph, trial_graph
+from tasks.paths.trials import draw_trials
+from tests.paths.oracles import (
+    coin_words,
+    inside_shortest_paths,
+    random_graph,
+    trial_graph,
+    with_lengths,
+)
 
 
 def lattice(side):
@@ -17,21 +25,64 @@ def lattice(side):
 
 
 def assert_equals_igraph(graph, removal, count, pairs):
-    rng = np.random.default_rng(1)
-    alive = np.array([coin_flips(graph.link_count, 1 - removal, rng) for _ in range(0, count, 64)])
-    sources, targets = rng.integers(graph.node_count, size=(2, pairs))
-    expected = np.zeros((pairs, graph.node_count), int)
+    trials = draw_trials(graph, removal=removal, seed=1)
+    ends = np.random.default_rng(1).integers(graph.node_count, size=(pairs, 2))
+    expected, workspace = np.zeros((pairs, graph.node_count), int), trials.workspace()
     for trial in range(count):
-        network = trial_graph(graph, alive, trial)
-        expected += [
-            inside_shortest_paths(network, *ends) for ends in zip(sources, targets, strict=True)
-        ]
+        network = trial_graph(graph, trials, trial)
+        expected += [inside_shortest_paths(network, *pair) for pair in ends]
         # Equal totals after every trial mean equal trials.
-        pair, node, times = Trials.of(graph, alive, trial + 1).count_on_paths(sources, targets)
         found = np.zeros_like(expected)
-        found[pair, node] = times
+        for row, pair in zip(found, ends, strict=True):
+            nodes, times = replace(trials, count=trial + 1).count_on_paths(*pair, workspace)
+            row[nodes] = times
         np.testing.assert_array_equal(found, expected)
     assert expected.any()
+
+
+LENGTHS = {
+    "distinct": np.linspace(0.01, 1, 10_007) ** 3,
+    "ties": [0.1, 0.2, 0.3],
+    "zeros": [0, 1, 1, 2, 5],
+    "all zero": [0],
+}
+
+
+@pytest.mark.parametrize("directed", [False, True])
+@pytest.mark.parametrize("lengths", LENGTHS)
+@pytest.mark.parametrize(
+    ("nodes", "links", "skew", "removal"), [(12, 30, 1, 0.5), (150, 500, 3, 0.3)]
+)
+def test_lengths_equal_igraph_trial_for_trial(nodes, links, skew, removal, lengths, directed):
+    graph = random_graph(nodes, links, 0, directed=directed, skew=skew)
+    assert_equals_igraph(with_lengths(graph, LENGTHS[lengths]), removal, count=24, pairs=6)
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_equal_lengths_give_the_same_trials_as_hops(directed):
+    graph = random_graph(3000, 9000, 0, directed=directed, skew=3)
+    hops, lengths = draw_trials(graph), draw_trials(with_lengths(graph, [0.7]))
+    for pair in (0, 700), (30, 5), (900, 901):
+        np.testing.assert_array_equal(hops.relevance(*pair), lengths.relevance(*pair))
+
+
+def test_links_of_length_zero_give_the_nodes_of_simple_paths():
+    for seed in range(60):
+        graph = with_lengths(random_graph(9, 13, seed), [0, 0, 1], seed)
+        network = graph.to_networkx()
+        paths = list(networkx.all_simple_paths(network, "0", "1"))
+        lengths = [networkx.path_weight(network, path, "weight") for path in paths]
+        shortest = [path for path, each in zip(paths, lengths, strict=True) if each == min(lengths)]
+        expected = {int(node) for path in shortest for node in path[1:-1]}
+        assert set(draw_trials(graph).on_shortest_paths(0, 1)) == expected
+
+
+def test_no_path_by_length_passes_a_zone_centroid():
+    zones = {"centroid": np.array([True, False, False, True, False])}
+    tails, heads, lengths = [0, 1, 3, 1, 2], [1, 3, 4, 2, 4], [0, 0, 0, 1, 1]
+    graph = Graph.from_links(5, tails, heads, weights=lengths, attributes=zones)
+    assert sorted(draw_trials(graph).on_shortest_paths(0, 4)) == [1, 2]
+    assert list(draw_trials(graph).on_shortest_paths(0, 3)) == [1]
 
 
 @pytest.mark.parametrize("directed", [False, True])
@@ -55,7 +106,8 @@ def test_equals_igraph_on_real_networks(data, directed):
     graph = read_graph(file, directed=directed)
     # Few of wiki-Vote's random pairs are joined by any path.
     connected = graph.subgraph(graph.largest_component(strong=True))
-    assert_equals_igraph(connected, 0.5, count=40, pairs=8)
+    assert_equals_igraph(connected, 0.5, count=20, pairs=8)
+    assert_equals_igraph(with_lengths(connected, np.arange(50.0)), 0.5, count=12, pairs=8)
 
 
 @pytest.mark.parametrize(("removal", "directed"), [(0.5, False), (0.13, False), (0.3, True)])
@@ -95,8 +147,12 @@ def test_linked_disconnected_and_equal_ends():
 
 
 @pytest.mark.parametrize("chance", [0, 0.001, 0.3, 0.5, 0.75, 0.999, 1])
-def test_coins_have_their_chance(chance):
-    heads = np.bitwise_count(coin_flips(20_000, chance, np.random.default_rng(0)))
-    variance = 64 * chance * (1 - chance)
+def test_coins_have_their_chance_and_are_independent(chance):
+    graph = Graph.from_links(20_001, [0] * 20_000, range(1, 20_001))
+    words = [coin_words(graph, draw_trials(graph, removal=1 - chance), word) for word in (0, 1)]
+    heads, variance = np.bitwise_count(words[0]), 64 * chance * (1 - chance)
     assert heads.mean() == pytest.approx(64 * chance, abs=4 * np.sqrt(variance / 20_000))
     assert heads.var() == pytest.approx(variance, rel=0.12)
+    for other in words[1], np.roll(words[0], 1):
+        both = np.bitwise_count(words[0] & other)
+        assert both.mean() == pytest.approx(64 * chance**2, abs=0.15)

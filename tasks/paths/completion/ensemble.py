@@ -9,11 +9,10 @@ from tasks.embedding.hyperbolic import sample_maps
 from tasks.geometry.sides import AnyMap
 from tasks.graph.graph import Graph
 from tasks.graph.two_way import index_links
+from tasks.paths.coins import LANES
 from tasks.paths.completion.detours import Atlas
 from tasks.paths.completion.guesses import guesser
-from tasks.paths.completion.support_kernel import sum_votes
-from tasks.paths.relevance_kernel import LANES, Side
-from tasks.paths.trials import draw_trials
+from tasks.paths.trials import Trials, draw_trials
 from tasks.support.arrays import read_only
 from tasks.support.randomness import derive_seed
 from tasks.support.threads import thread_map
@@ -28,10 +27,8 @@ _LEAST_DETOUR_WEIGHT, _MOST_DETOUR_WEIGHT = 0.005, 0.08
 
 @dataclass(frozen=True, eq=False)
 class Ensemble:
-    """Completed networks with 64 trials each, as `sum_votes` reads them."""
-
-    forward: Side
-    backward: Side | None
+    networks: list[Trials]
+    """Completed networks with 64 trials each."""
     atlas: Atlas | None
     popularity: np.ndarray
     """A tiny score that orders nodes by degree; NaN for one without links."""
@@ -53,20 +50,15 @@ def fit_ensemble(
     maps = _maps(both.forward, missing, seed, given, networks) if mapped else []
     guess = guesser(both, missing, maps, closure, seed)
 
-    def complete(number: int) -> tuple[Side, Side | None]:
+    def complete(number: int) -> Trials:
         links = [graph.links(), *guess(number)]
         tails, heads = (np.concatenate(column) for column in zip(*links, strict=True))
         whole = Graph.from_links(graph.labels, tails, heads, directed=graph.directed)
-        trials = draw_trials(
-            whole, trials=LANES, seed=derive_seed(seed, "completed trials", number)
-        )
-        return trials.forward, trials.backward
+        return draw_trials(whole, trials=LANES, seed=derive_seed(seed, "completed trials", number))
 
-    forward, backward = zip(*thread_map(complete, range(networks)), strict=True)
     degrees = both.forward.degrees + both.backward.degrees
     return Ensemble(
-        _joined(forward),
-        _joined(backward) if graph.directed else None,
+        thread_map(complete, range(networks)),
         Atlas.of(maps[:_MAPS_AVERAGED]) if maps else None,
         np.where(degrees > 0, 1e-7 * np.log1p(degrees), np.nan),
         missing,
@@ -77,10 +69,10 @@ def score(ensemble: Ensemble, source: int, target: int, seed: int = 0) -> np.nda
     """From 0 to about 1: the networks' mean vote, discounted by the distance to the geodesic."""
     if np.isnan(ensemble.popularity[[source, target]]).any():
         return np.full(len(ensemble.popularity), np.nan)
-    forward = tuple(map(read_only, ensemble.forward))
-    backward = tuple(map(read_only, ensemble.backward or forward))
-    scores = sum_votes(forward, backward, _VOTES, int(source), int(target))
-    scores /= len(ensemble.forward[0])
+    scores, workspace = np.zeros(len(ensemble.popularity)), ensemble.networks[0].workspace()
+    for network in ensemble.networks:
+        nodes, counts = network.count_on_paths(source, target, workspace)
+        scores[nodes] += _VOTES[counts] / len(ensemble.networks)
     scores += _LEAST_SUPPORT
     detours = ensemble.atlas.detours(source, target) if ensemble.atlas else None
     if ensemble.atlas and detours is not None:
@@ -104,9 +96,3 @@ def _maps(
         return list(given)
     chains = min(map_count(graph.link_count), most) if missing else 1
     return sample_maps(graph, chains=chains, samples=1, missing=missing, seed=seed)
-
-
-def _joined(sides: tuple[Side, ...]) -> Side:
-    indptr, indices, alive = zip(*sides, strict=True)
-    offsets = np.cumsum([0, *map(len, indices[:-1])]).astype(np.uint64)
-    return np.array(indptr) + offsets[:, None], np.concatenate(indices), np.hstack(alive)

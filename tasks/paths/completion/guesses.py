@@ -1,16 +1,24 @@
-"""The mixture of guesses that completes a network."""
+"""Guesses at the unseen links: how many each node lacks, and where they lead.
+
+Some are drawn from a map, where near nodes link. The others close observed triangles and squares.
+"""
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
-from tasks.geometry.sides import AnyMap
+from tasks.embedding.likelihood.disk import natural_radius
+from tasks.geometry.hidden_degrees import log_reach_of
+from tasks.geometry.maps import HyperbolicMap
+from tasks.geometry.sampling import LinkDraws, sample_unseen_links
+from tasks.geometry.sides import AnyMap, ends, sides, with_sides
+from tasks.graph.graph import Graph
 from tasks.graph.two_way import TwoWay
-from tasks.paths.completion import structural_links as structural
-from tasks.paths.completion.degrees import odds_of, unseen_degrees
-from tasks.paths.completion.geometric_links import fit_shift, link_model
-from tasks.paths.completion.structural_links import Links
 from tasks.support.randomness import stream
+
+Links: TypeAlias = tuple[np.ndarray, np.ndarray]
 
 # Shares of the unseen links that each kind of guess supplies. The map's is far below 1, because
 # a guessed link is usually wrong, and a wrong long one is a shortcut that hides the observed paths.
@@ -19,6 +27,14 @@ _GEOMETRIC, _TRIANGLES, _SQUARES = 0.35, 0.3, 0.4
 _HUB_DISCOUNT = 0.2
 # Few observed walks cannot stand for many unseen links.
 _MOST_CLOSURE = 2.5
+# Under a power law, a node with k seen links has about k - 0.6 in its next sample.
+_REGRESSION, _PRIOR_VARIANCE = 0.6, 0.1
+_MOST_ODDS = 19.0
+# A map is surer of itself than it should be: warm it, and let each node's reach vary.
+_WARMING, _REACH_SPREAD, _HOTTEST = 0.2, 0.7, 0.95
+# Drawing twice the links and keeping half gives them about their true lengths.
+_KEEP = 0.5
+_ROUNDS, _PILOT_DRAWS, _PILOT_LINKS = 4, 16, 30_000
 
 
 def guesser(
@@ -41,12 +57,163 @@ def guesser(
         if models:
             links = [models[number % len(models)].links(shift, rng)]
         else:
-            links = [structural.by_degree(wanted, rng.poisson(wanted.sum() / 2), rng)]
+            links = [by_degree(wanted, rng.poisson(wanted.sum() / 2), rng)]
         if closure:
-            links.append(structural.closing_triangles(graph, rng.poisson(_TRIANGLES * unseen), rng))
-            links.append(structural.closing_squares(graph, rng.poisson(_SQUARES * unseen), rng))
+            links.append(closing_triangles(graph, rng.poisson(_TRIANGLES * unseen), rng))
+            links.append(closing_squares(graph, rng.poisson(_SQUARES * unseen), rng))
         if closure and observed.directed:
-            links.append(structural.returning(graph, missing, rng))
+            links.append(returning(graph, missing, rng))
         return links
 
     return guess
+
+
+def odds_of(missing: float) -> float:
+    """Unseen links per seen one. Past 95% missing, more of them would only cost memory."""
+    return min(missing / (1 - missing), _MOST_ODDS)
+
+
+def unseen_degrees(graph: TwoWay, missing: float) -> np.ndarray:
+    """Expected unseen links to other nodes that have a link: a row, or an out- and an in-row.
+
+    A node with no link at all gets none, so it does not matter whether a file lists it.
+    """
+    seen = np.array([graph.forward.degrees, graph.backward.degrees])
+    linked = seen.any(axis=0)
+    expected = np.zeros(seen.shape)
+    for side, degrees in enumerate(seen):
+        expected[side, linked] = next_sample(degrees[linked])
+        # A node whose only link this is would have been invisible without it.
+        other = seen[1 - side] if graph.forward.directed else 0
+        idle = linked & (degrees == 0)
+        expected[side, idle] = np.sum((degrees == 1) & (other > 0)) / max(idle.sum(), 1)
+    # Links to invisible nodes lead nowhere, and are left out at both ends.
+    visible = expected.sum(axis=1) / max(seen[0].sum(), 1)
+    expected *= visible[::-1, None] * odds_of(missing)
+    return expected[: 1 + graph.forward.directed]
+
+
+def next_sample(degrees: np.ndarray) -> np.ndarray:
+    """Each node's expected links in a second, disjoint sample of the same size.
+
+    If N(k) nodes show k links, Robbins's formula gives `(k + 1) N(k + 1) / N(k)`, whatever the
+    distribution of the true degrees. Where N(k) is small, it gives way to a power law's value.
+    """
+    counts = np.bincount(degrees, minlength=degrees.max(initial=0) + 2)
+    robbins = (degrees + 1) * counts[degrees + 1] / counts[degrees]
+    trust = _PRIOR_VARIANCE / (_PRIOR_VARIANCE + 2 * (degrees + 1.0) ** 2 / counts[degrees])
+    return trust * robbins + (1 - trust) * np.maximum(degrees - _REGRESSION, 0)
+
+
+@dataclass(frozen=True, eq=False)
+class LinkModel:
+    """Arrays have a row for each side of the map."""
+
+    graph: Graph
+    missing: float
+    degrees: np.ndarray
+    log_reach: np.ndarray
+    """NaN for a node without links."""
+    theta: np.ndarray
+    """NaN outside the map. Such nodes get a new angle in each draw, one for a whole fragment."""
+    fragments: np.ndarray
+    temperature: float
+
+    def draw(self, shift: np.ndarray, rng: np.random.Generator, draws: int = 1) -> LinkDraws:
+        """Unseen links, after `shift` is added to the log-reaches."""
+        spread = _REACH_SPREAD / np.sqrt(self.degrees + 1)
+        log_reach = self.log_reach + shift + rng.normal(-(spread**2) / 2, spread)
+        count = self.graph.node_count
+        anywhere = rng.uniform(0, 2 * np.pi, count)[self.fragments]
+        anywhere = anywhere + 4 * rng.normal(size=count) * np.exp(2 * self.log_reach)
+        theta = np.where(np.isnan(self.theta), anywhere, self.theta)
+        radius = natural_radius(log_reach, self.temperature)
+        drawn = with_sides(
+            HyperbolicMap(self.graph.labels, radius / 2 - 2 * row, angles, radius, self.temperature)
+            for row, angles in zip(log_reach, theta, strict=True)
+        )
+        seed = int(rng.integers(2**62))
+        return sample_unseen_links(drawn, self.graph, self.missing, seed, draws=draws, keep=_KEEP)
+
+    def links(self, shift: np.ndarray, rng: np.random.Generator) -> Links:
+        drawn = self.draw(shift, rng)
+        return drawn.sources, drawn.targets
+
+
+def link_model(graph: Graph, degrees: np.ndarray, network_map: AnyMap, missing: float) -> LinkModel:
+    """The map's model, extended to every node that has a link."""
+    log_reach = np.array([log_reach_of(side) for side in sides(network_map).values()])
+    theta = np.array([side.theta for side in sides(network_map).values()])
+    size = np.log(np.maximum(degrees, 0.3))
+    usual = np.nanmedian(log_reach - size)
+    log_reach = np.where(np.isnan(log_reach), usual + size, log_reach)
+    log_reach[:, ~degrees.any(axis=0)] = np.nan
+    temperature = min(ends(network_map)[0].temperature, _HOTTEST)
+    temperature += _WARMING * (1 - temperature)
+    return LinkModel(graph, missing, degrees, log_reach, theta, graph.components(), temperature)
+
+
+def fit_shift(model: LinkModel, wanted: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """What to add to each log-reach so that nodes draw `wanted` links.
+
+    Nodes of one side and degree, on or off the map, share a shift, so the map keeps its say.
+    """
+    side = np.arange(len(wanted))[:, None]
+    kinds = np.unique(4 * model.degrees + 2 * np.isnan(model.theta) + side, return_inverse=True)[1]
+    goal = np.bincount(kinds.ravel(), wanted.ravel())
+    draws = int(np.clip(_PILOT_LINKS / wanted.sum(), 2, _PILOT_DRAWS))
+    shift = np.zeros(wanted.shape)
+    for _ in range(_ROUNDS):
+        pilot = model.draw(shift, rng, draws)
+        weights = np.bitwise_count(pilot.words) / draws
+        drawn = sum(
+            np.bincount(row[nodes], weights, len(goal))
+            for row, nodes in ((kinds[0], pilot.sources), (kinds[-1], pilot.targets))
+        )
+        error = np.log((goal + 3 / draws) / (drawn + 3 / draws))[kinds]
+        # A link has two ends, so each makes up for half of the error that all share.
+        shift += error - np.average(error, weights=wanted) / 2
+    return shift
+
+
+def by_degree(expected: np.ndarray, count: int, rng: np.random.Generator) -> Links:
+    """Each end on its own, in proportion to its expected unseen links."""
+    return _choose(expected[0], count, rng), rng.permutation(_choose(expected[-1], count, rng))
+
+
+def closing_triangles(graph: TwoWay, count: int, rng: np.random.Generator) -> Links:
+    """Links u → v beside observed walks u → c → v. A walk counts less the busier c is."""
+    outward, inward = graph.forward.degrees, graph.backward.degrees
+    walks = outward * (inward - (not graph.forward.directed))
+    middle = _choose(walks / np.maximum(graph.degrees(), 1), count, rng)
+    return _step(graph.backward, middle, rng), _step(graph.forward, middle, rng)
+
+
+def closing_squares(graph: TwoWay, count: int, rng: np.random.Generator) -> Links:
+    """Links u → v where u → a ← b → v: u shares a partner with b, so it may share another."""
+    tails, heads = graph.forward.links()
+    outward, inward = graph.forward.degrees[tails], graph.backward.degrees[heads]
+    weights = (outward - 1) * (inward - 1) / (outward * inward)
+    middle = _choose(weights, count, rng)
+    return _step(graph.backward, heads[middle], rng), _step(graph.forward, tails[middle], rng)
+
+
+def returning(graph: TwoWay, missing: float, rng: np.random.Generator) -> Links:
+    """The reverses of a directed graph's links, as often as its reciprocity suggests."""
+    mutual = graph.forward.to_scipy().multiply(graph.backward.to_scipy()).nnz
+    seen = mutual / graph.forward.link_count
+    unseen = min(seen / (1 - missing), 1.0) - seen
+    tails, heads = graph.forward.links()
+    drawn = rng.random(len(tails)) * (1 - seen) < unseen
+    return heads[drawn], tails[drawn]
+
+
+def _choose(weights: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    """Ascending positions, drawn in proportion to the weights; none if all are 0."""
+    total = np.cumsum(weights)
+    marks = np.sort(rng.random(count if total[-1] > 0 else 0)) * total[-1]
+    return np.searchsorted(total, marks, side="right")
+
+
+def _step(graph: Graph, nodes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    return graph.indices[rng.integers(graph.indptr[nodes], graph.indptr[nodes + 1])]

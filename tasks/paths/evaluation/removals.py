@@ -7,7 +7,7 @@ from tasks.graph.two_way import TwoWay
 from tasks.support.arrays import read_only
 from tasks.support.jit import kernel
 
-_APART, _LINKED = -1, -2
+_WAITING, _ENTERED = 1, 2
 
 
 def removals_to_disconnect(
@@ -15,51 +15,65 @@ def removals_to_disconnect(
 ) -> float:
     """Nodes go by falling score, NaN last, ties in random order. NaN for a linked pair.
 
-    The last node to go is the bottleneck of the path that survives longest, so one search for
-    that path replaces a test after each removal.
+    The last node to go is the bottleneck of the path that survives longest. One search finds its
+    score, and a second its place among the nodes of that score, so nothing is sorted.
     """
-    costs = np.where(np.isnan(scores), np.inf, -scores)
-    ties = rng.random(len(costs))
+    if source == target or target in graph.forward.neighbours(source):
+        return np.nan
     rows = tuple(
         (read_only(side.indptr, np.int64), read_only(side.indices, np.int32))
         for side in (graph.forward, graph.backward)
     )
-    last = _bottleneck(rows, costs, np.sort(costs), ties, int(source), int(target))
-    if last < 0:
-        return 0.0 if last == _APART else np.nan
-    gone = (costs < costs[last]) | ((costs == costs[last]) & (ties <= ties[last]))
-    gone[[source, target]] = False
-    return float(gone.sum())
+    heights = np.where(np.isnan(scores), -np.inf, scores)
+    level = _bottleneck(rows, heights, int(source), int(target))
+    if np.isnan(level):
+        return 0.0
+    earlier, tied = heights > level, heights == level
+    earlier[[source, target]] = tied[[source, target]] = False
+    lots = -rng.random(np.count_nonzero(tied))
+    last = lots[0]
+    if len(lots) > 1:
+        heights = np.where(earlier, np.inf, -np.inf)
+        heights[tied] = lots
+        last = _bottleneck(rows, heights, int(source), int(target))
+    return float(np.count_nonzero(earlier) + np.count_nonzero(lots >= last))
 
 
 @kernel
-def _bottleneck(
-    rows: tuple, costs: np.ndarray, ordered: np.ndarray, ties: np.ndarray, source: int, target: int
-) -> int:
-    """Both ends take turns to claim the adjacent node that goes last, until their claims touch."""
-    count = len(costs)
-    keys, items = np.empty((2, count + 2)), np.empty((2, count + 2), np.int64)
-    queued, claimed = np.zeros((2, count), np.bool_), np.zeros((2, count), np.bool_)
-    sizes = np.zeros(2, np.int64)
+def _bottleneck(rows: tuple, heights: np.ndarray, source: int, target: int) -> float:
+    """The least height that some path's inner nodes stay within; NaN if there is no path.
+
+    Both ends flood the nodes up to a level, which rises only when one flood can go no further.
+    """
+    count = len(heights)
+    keys, items = np.empty((2, count + 2)), np.empty((2, count + 2), np.int32)
+    states, queues = np.zeros((2, count), np.uint8), np.empty((2, count), np.int32)
+    waiting, done, entered = np.zeros(2, np.int64), np.zeros(2, np.int64), np.ones(2, np.int64)
     for side, end in enumerate((source, target)):
-        sizes[side] = push(keys[side], items[side], 0, -np.inf, end)
-        queued[side, end] = True
-    bottleneck, worst, side = _LINKED, -np.inf, 0
-    while sizes[side]:
-        heap_keys, heap_items = keys[side], items[side]
-        key, node = heap_keys[1], heap_items[1]
-        size = pop(heap_keys, heap_items, sizes[side])
-        if key > worst:
-            bottleneck, worst = node, key
-        if claimed[1 - side, node]:
-            return bottleneck
-        claimed[side, node] = True
+        states[side, end], queues[side, 0] = _ENTERED, end
+    level = -np.inf
+    while True:
+        side = 0 if entered[0] - done[0] <= entered[1] - done[1] else 1
+        if done[side] == entered[side]:
+            if not waiting[side]:
+                return np.nan
+            level, node = max(level, keys[side, 1]), items[side, 1]
+            waiting[side] = pop(keys[side], items[side], waiting[side])
+        else:
+            node = queues[side, done[side]]
+            done[side] += 1
+        if states[1 - side, node] == _ENTERED:
+            return level
+        states[side, node] = _ENTERED
         indptr, indices = rows[side]
         for head in indices[indptr[node] : indptr[node + 1]]:
-            if not queued[side, head]:
-                queued[side, head] = True
-                is_end = (head == source) | (head == target)
-                turn = np.inf if is_end else np.searchsorted(ordered, costs[head]) + ties[head]
-                size = push(heap_keys, heap_items, size, -turn, head)
-        sizes[side], side = size, 1 - side
-    return _APART
+            if states[1 - side, head] == _ENTERED:
+                return level
+            if states[side, head]:
+                continue
+            if heights[head] <= level:
+                states[side, head], queues[side, entered[side]] = _ENTERED, head
+                entered[side] += 1
+            else:
+                states[side, head] = _WAITING
+                waiting[side] = push(keys[side], items[side], waiting[side], heights[head], head)

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from tasks.embedding.embedder import Embedder, EmbedderOption
-from tasks.paths.completion.degrees import odds_of
 from tasks.paths.completion.ensemble import NETWORKS, Ensemble, fit_ensemble, map_count, score
+from tasks.paths.completion.guesses import odds_of
 from tasks.paths.method import Cost, Evidence, MapSource, Method
 from tasks.support.options import Rate
 

@@ -1,6 +1,6 @@
 """What every path-finding study starts from: a full graph, and what methods see of it."""
 
-from typing import Annotated, Any, Self
+from typing import Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
@@ -10,7 +10,7 @@ from tasks.geometry.sides import AnyMap, map_for_graph
 from tasks.paths.method import Evidence, MapSource, Method, check_methods_for
 from tasks.paths.other_maps import true_map
 from tasks.paths.ranking import Methods
-from tasks.paths.trials import draw_trials
+from tasks.paths.trials import TrialCount, draw_trials
 from tasks.protocol.stages import Stage, stage
 from tasks.sources.generators.directed_hyperbolic import RandomDirected
 from tasks.sources.graph_source import FileGraph
@@ -18,8 +18,6 @@ from tasks.studies.damage import GraphOptions
 from tasks.support.errors import InputError
 from tasks.support.input_file import InputFile
 from tasks.support.options import Rate, key_error
-
-MOST_TRIALS = 65_536
 
 
 class DamagedGraph(GraphOptions):
@@ -29,7 +27,7 @@ class DamagedGraph(GraphOptions):
     """The share of links removed."""
     removal: Rate = 0.5
     """The chance that a trial of path relevance removes a link."""
-    trials: Annotated[int, Field(ge=1, le=MOST_TRIALS)] = 1024
+    trials: TrialCount = 1024
     """Trials of path relevance."""
     threshold: Rate = 0.05
     """True path nodes have a relevance above this in the full graph."""
@@ -38,7 +36,7 @@ class DamagedGraph(GraphOptions):
         links = self.graph.rough_links()
         options = {"trials": self.trials, "removal": self.removal, "seed": self.seed_for("trials")}
         return stage(draw_trials, graph=self.full_stage(), **options).costing(
-            seconds=links * self.trials * 1e-9, memory=links * self.trials
+            seconds=links * 1e-8, memory=links * 12
         )
 
 

@@ -7,7 +7,6 @@ import numpy as np
 from tasks.geometry.maps import HyperbolicMap
 from tasks.graph.graph import Graph
 from tasks.graph.search import distances_from
-from tasks.graph.two_way import index_links
 from tasks.paths.method import pair_scores
 from tasks.paths.nearness import near_geodesic
 from tasks.paths.trials import Trials
@@ -61,8 +60,9 @@ def describe_nodes(
     """Each node's place, distance to the pair's geodesic, relevance and role."""
     if full.directed:
         raise InputError("A close-up draws one disk, so read the graph as undirected.")
-    hops, relevance = index_links(full).hops_via(*pair), trials.relevance(*pair)
-    role = np.select([hops == hops[pair[0]], relevance > threshold], ["shortest", "near"], "other")
+    relevance = trials.relevance(*pair)
+    shortest = np.isin(np.arange(full.node_count), trials.on_shortest_paths(*pair))
+    role = np.select([shortest, relevance > threshold], ["shortest", "near"], "other")
     role[pair] = "end"
     return {
         "node": full.labels,

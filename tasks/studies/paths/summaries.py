@@ -95,7 +95,7 @@ def _coverage(table: pd.DataFrame, keys: list[str]) -> Summary:
     }
     caption = (
         "The pairs, and the shares that lie on the map: the damaged graph's largest component. "
-        "A pair with no true path node is redrawn. Paths count hops, whatever the links' weights"
+        "A pair with no true path node is redrawn"
     )
     grouped = pairs.groupby(keys, sort=False, dropna=False)
     return Summary(caption, grouped.agg(**columns).reset_index())

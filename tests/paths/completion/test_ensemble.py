@@ -11,45 +11,15 @@ from tasks.geometry.sides import with_model
 from tasks.graph.graph import Graph
 from tasks.paths.completion.detours import Atlas
 from tasks.paths.completion.ensemble import fit_ensemble, score
-from tasks.paths.completion.support_kernel import sum_votes
 from tasks.paths.nearness import near_geodesic
 from tasks.paths.ranking import fit_method
 from tasks.paths.trials import draw_trials
 from tasks.paths.truth import connected_core
 from tasks.sources.generators.directed_hyperbolic import RandomDirected
 from tasks.sources.generators.hyperbolic import RandomHyperbolic
-from tasks.support.arrays import read_only
 from tasks.support.statistics import precision_at
 
 GENERATORS = [RandomHyperbolic, RandomDirected]
-
-
-def arcs_of(side, network):
-    indptr, indices, alive = side[0][network].astype(int), side[1], side[2][0]
-    span = slice(indptr[0], indptr[-1])
-    return np.repeat(np.arange(len(indptr) - 1), np.diff(indptr)), indices[span], alive[span]
-
-
-@pytest.mark.parametrize("generator", GENERATORS)
-def test_votes_equal_igraphs_shortest_paths_trial_for_trial(generator):
-    graph = remove_links(generator(nodes=60, mean_degree=6).generate(1), 0.4)
-    ensemble = fit_ensemble(graph, 0.4, 0, networks=3, geometry=False)
-    source, target = map(int, connected_core(graph)[[0, -1]])
-    votes, expected = np.sqrt(np.arange(65.0)), np.zeros(60)
-    for network in range(3):
-        tails, heads, alive = arcs_of(ensemble.forward, network)
-        assert set(zip(*graph.links(), strict=True)) < set(zip(tails, heads, strict=True))
-        counts = np.zeros(60, int)
-        for trial in range(64):
-            kept = alive >> np.uint64(trial) & np.uint64(1) == 1
-            links = Graph.from_links(60, tails[kept], heads[kept], directed=True).to_igraph()
-            via = np.add(links.distances(source)[0], links.distances(target, mode="in")[0])
-            counts += np.isfinite(via) & (via == via[source])
-        counts[[source, target]] = 0
-        expected += votes[counts]
-    sides = [tuple(map(read_only, side or ensemble.forward)) for side in (None, ensemble.backward)]
-    assert expected.any()
-    np.testing.assert_allclose(sum_votes(*sides, read_only(votes), source, target), expected)
 
 
 @pytest.mark.parametrize("generator", GENERATORS)
@@ -77,14 +47,15 @@ def test_completion_beats_hops_the_geodesic_and_degrees_alone(generator):
 
 def test_with_nothing_missing_no_link_is_added():
     graph = RandomHyperbolic(nodes=100, mean_degree=6).generate(0)
-    assert len(fit_ensemble(graph, 0, 0, networks=2).forward[1]) == 2 * len(graph.indices)
+    for network in fit_ensemble(graph, 0, 0, networks=2).networks:
+        np.testing.assert_array_equal(network.forward[1], graph.indices)
 
 
 def test_a_given_map_needs_no_link_law_and_may_lack_nodes():
     graph, true_map = RandomHyperbolic(nodes=150, mean_degree=8).graph_and_map(0)
     absent = np.where(np.arange(150) % 5, 0, np.nan)
     partial = replace(true_map, r=true_map.r + absent, theta=true_map.theta + absent)
-    ensemble = fit_ensemble(graph, 0.3, 0, load_map(with_model(partial, np.nan, np.nan), graph))
+    ensemble = fit_ensemble(graph, 0.3, 0, [load_map(with_model(partial, np.nan, np.nan), graph)])
     for pair in (0, 1), (1, 2):
         assert np.isfinite(score(ensemble, *pair)[graph.degrees > 0]).all()
 

@@ -7,9 +7,8 @@ from tasks.api.graphs import remove_links
 from tasks.geometry.sampling import has_links
 from tasks.graph.graph import Graph
 from tasks.graph.two_way import index_links
-from tasks.paths.completion import structural_links
-from tasks.paths.completion.degrees import unseen_degrees
-from tasks.paths.completion.geometric_links import fit_shift, link_model
+from tasks.paths.completion import guesses
+from tasks.paths.completion.guesses import fit_shift, link_model, unseen_degrees
 from tasks.sources.generators.directed_hyperbolic import RandomDirected
 from tasks.sources.generators.hyperbolic import RandomHyperbolic
 from tests.paths.oracles import random_graph
@@ -50,8 +49,8 @@ def test_the_map_draws_the_wanted_links_also_for_fragments():
 def test_closing_links_run_beside_observed_walks(directed):
     graph, rng = random_graph(200, 300, 0, directed=directed), np.random.default_rng(0)
     links = graph.to_scipy().toarray()
-    triangles = structural_links.closing_triangles(index_links(graph), 500, rng)
-    squares = structural_links.closing_squares(index_links(graph), 500, rng)
+    triangles = guesses.closing_triangles(index_links(graph), 500, rng)
+    squares = guesses.closing_squares(index_links(graph), 500, rng)
     assert len(triangles[0]) == len(squares[0]) == 500
     assert (links @ links)[triangles].all() and (links @ links.T @ links)[squares].all()
 
@@ -63,7 +62,7 @@ def test_as_many_links_are_returned_as_were_lost(mutual):
     ends = np.append(tails, heads[back]), np.append(heads, tails[back])
     full = Graph.from_links(20_000, *ends, directed=True)
     observed = remove_links(full, 0.5)
-    drawn = structural_links.returning(index_links(observed), 0.5, np.random.default_rng(0))
+    drawn = guesses.returning(index_links(observed), 0.5, np.random.default_rng(0))
     reverses = observed.links()[::-1]
     lost = has_links(full, *reverses).sum() - has_links(observed, *reverses).sum()
     assert np.sum(~has_links(observed, *drawn)) == pytest.approx(lost, rel=0.06, abs=10)
