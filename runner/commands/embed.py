@@ -1,13 +1,13 @@
 """Commands that make maps: `embed` and `place`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
 from runner.commands.console import deliver, save_plot
 from runner.commands.graph_input import GraphFile, reads_graph
-from runner.commands.map_input import read_for_map
+from runner.commands.map_input import OneMode, read_for_map
 from runner.commands.outputs import MAP_OR_GRAPH, Plot
 from runner.commands.values import Seed
 from runner.terminal import remark
@@ -33,6 +33,10 @@ def embed(
     missing: Annotated[float, typer.Option(help="The share of links that were not seen.")] = 0.0,
     out: MapOrGraphml = None,
     plot: Plot = None,
+    components: Annotated[
+        str, typer.Option(help="Which components to place.", metavar="all|largest")
+    ] = "all",
+    one_mode: OneMode = False,
     start: Annotated[
         Path | None, typer.Option(help="Begin from this map's angles.", metavar="MAP")
     ] = None,
@@ -55,6 +59,8 @@ def embed(
     network_map = hyperbolic.embed(
         network,
         missing=missing,
+        components=cast(Any, components),
+        one_mode=one_mode,
         temperature=temperature,
         exponent=exponent,
         exponent_in=exponent_in,
@@ -100,6 +106,14 @@ def _describe(network_map: "AnyMap", why_unplaced: str) -> None:
             f"Placed {placed.sum():,} of {len(placed):,} nodes: "
             f"temperature {model.temperature:.2f}, disk radius {model.radius:.1f}."
         )
+    if model.side is not None:
+        first, second = (int((model.side == each).sum()) for each in (0, 1))
+        remark(f"The map is two-mode: links join a side of {first:,} nodes to one of {second:,}.")
+    if model.component is not None and (apart := int((model.component > 0).sum())):
+        remark(
+            f"Outside the largest component: {apart:,} of the nodes. Their distances to other "
+            "components mean nothing."
+        )
     if not placed.all():
         names = ", ".join(map(str, network_map.labels[~placed][:5]))
         remark(
@@ -118,7 +132,8 @@ def _deliver(network_map: "AnyMap", graph: "Graph", out: Path | None, plot: Path
         remark(f"Wrote {out}.")
     else:
         table = map_table(network_map)
-        shown = table.filter(regex="^(node|r|theta|uncertainty|hidden_degree)(_out|_in)?$")
+        wanted = r"node|r|theta|x\d+|uncertainty|hidden_degree|component|side"
+        shown = table.filter(regex=f"^({wanted})(_out|_in)?$")
         deliver(table if out else shown, out)
     if plot is not None and not placed_anywhere(network_map).any():
         remark(f"No node is placed, so {plot} was not drawn.")

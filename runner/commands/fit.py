@@ -7,7 +7,7 @@ import typer
 
 from runner.commands.console import deliver, save_plot, show
 from runner.commands.graph_input import GraphFile, reads_graph
-from runner.commands.map_input import read_for_map
+from runner.commands.map_input import OneMode, read_for_map
 from runner.commands.outputs import TABLE, Plot
 from runner.commands.values import Seed
 
@@ -21,6 +21,7 @@ def fit(
     missing: Annotated[
         float | None, typer.Option(help="The share of links that the graph lacks.", metavar="Q")
     ] = None,
+    one_mode: OneMode = False,
     held_out: Annotated[float, typer.Option(help="The share of links hidden at a time.")] = 0.1,
     samples: Annotated[int, typer.Option(help="How many networks to draw from the map.")] = 10,
     seed: Seed = 0,
@@ -38,6 +39,7 @@ def fit(
         read_for_map(graph, given),
         given,
         missing=missing,
+        one_mode=one_mode,
         held_out=held_out,
         samples=samples,
         seed=seed,

@@ -21,6 +21,7 @@ def generate(
     mean_degree: Annotated[float, typer.Option(help="Links a node; outgoing, if directed.")] = 10,
     exponent: Annotated[float, typer.Option(help="Of the power law of degrees, above 1.")] = 2.5,
     temperature: Annotated[float, typer.Option(help="From 0, most clustered, to below 1.")] = 0.5,
+    dim: Annotated[int, typer.Option(help="Of the hyperbolic space; 2 is the disk.")] = 2,
     directed: Annotated[bool, typer.Option("--directed", help="Two points a node.")] = False,
     exponent_in: Annotated[float | None, _directed_only("Of the in-degrees.")] = None,
     angle_agreement: Annotated[
@@ -52,7 +53,7 @@ def generate(
     if given and not directed:
         raise InputError(f"--{next(iter(given)).replace('_', '-')} needs --directed. Add it.")
     model = {"mean_degree": mean_degree, "exponent": exponent, "temperature": temperature}
-    graph, truth = generate_graph(nodes, directed=directed, seed=seed, **model, **given)
+    graph, truth = generate_graph(nodes, dim=dim, directed=directed, seed=seed, **model, **given)
     isolated = int((graph.undirected().degrees == 0).sum())
     remark(f"{nodes:,} nodes ({isolated:,} without a link) and {graph.link_count:,} links.")
     deliver_graph(graph, out)

@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 
 MapFile = Annotated[Path, typer.Argument(metavar="MAP", help="A saved map, or another tool's.")]
 MapOut = Annotated[Path | None, MAP, typer.Option(help="Write the map here (.csv or .parquet).")]
+OneMode = Annotated[
+    bool, typer.Option("--one-mode", help="Let any two nodes link, even if the graph is bipartite.")
+]
 _GraphOption = Annotated[
     Path | None, typer.Option(help="The map's network: a file, or as-22july06.")
 ]

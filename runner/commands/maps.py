@@ -98,7 +98,8 @@ def draw(
 def import_map(
     graph: GraphFile | None,
     file: Annotated[
-        Path, typer.Argument(help="Mercator's .inf_coord, 'node kappa theta' or 'node r theta'.")
+        Path,
+        typer.Argument(help="(D-)Mercator's .inf_coord, 'node kappa theta' or 'node r theta'."),
     ],
     out: MapOut = None,
     layout: Annotated[
@@ -107,7 +108,7 @@ def import_map(
     degrees: Annotated[bool, typer.Option("--degrees", help="Angles are in degrees.")] = False,
     radius: Annotated[float | None, typer.Option(help="Of the disk, for radii.")] = None,
     temperature: Annotated[float | None, typer.Option(help="Of the link probability.")] = None,
-    beta: Annotated[float | None, typer.Option(help="1 / temperature.")] = None,
+    beta: Annotated[float | None, typer.Option(help="(dim - 1) / temperature.")] = None,
     mu: Annotated[float | None, typer.Option(help="For hidden degrees.")] = None,
 ) -> None:
     """Convert another tool's map. Parameters that it lacks are given, or fitted to the graph."""

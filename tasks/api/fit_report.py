@@ -34,7 +34,9 @@ class FitReport:
 
     def __repr__(self) -> str:
         nodes, placed = self.summary.nodes[0], self.summary.placed[0]
-        part = f", on the {placed:,} of {nodes:,} nodes that are placed" * bool(placed < nodes)
+        part = ", as a two-mode network" * bool(self.summary.two_mode[0])
+        if placed < nodes:
+            part += f", on the {placed:,} of {nodes:,} nodes in the map's largest component"
         return f"Verdict: {self.verdict}{part}.\n{textwrap.fill(self.reason, 88)}"
 
     def draw(self) -> "Figure":
@@ -50,16 +52,19 @@ def fit_report(
     *,
     directed: bool = False,
     missing: float | None = None,
+    one_mode: bool = False,
     held_out: float = 0.1,
     samples: int = 10,
     seed: int = 0,
 ) -> FitReport:
     """Test a graph, directed or not, against its map. Without a map it is embedded here.
 
-    A share `held_out` of the links is hidden at a time and predicted from a new embedding, since
-    a given map has seen them. `samples` networks are drawn from the map. `missing`, the share of
-    links that the graph lacks, defaults to the map's own, else 0. Only placed nodes take part.
-    `directed` is as in `embed`.
+    A share `held_out` of the links is hidden at a time and predicted from an embedding of the
+    rest. A given map may have seen them, so it has no held-out figures: it must explain the links
+    that there are, and a "new embedding" must predict the hidden ones. `samples` networks are
+    drawn from the map. `missing`, the share of links that the graph lacks, defaults to the map's
+    own, else 0. Only the map's largest component takes part. `directed` and `one_mode` are as in
+    `embed`.
 
     The result has `draw()`, and:
 
@@ -73,11 +78,22 @@ def fit_report(
     given = FitOptions(missing=missing or 0.0, held_out=held_out, samples=samples)
     if network_map is None:
         graph = graph_to_map(graph, directed)
-        fitted = embed(graph, missing=given.missing, seed=seed)
+        fitted = embed(
+            graph, missing=given.missing, components="largest", one_mode=one_mode, seed=seed
+        )
     else:
         fitted, graph = map_with_graph(
             network_map, graph_to_map(graph, True) if directed else graph
         )
     if missing is None:
         given = given.model_copy(update={"missing": ends(fitted)[0].missing})
-    return FitReport(**fit_tables(graph, fitted, **dict(given), seed=seed))
+    return FitReport(
+        **fit_tables(
+            graph,
+            fitted,
+            **dict(given),
+            seed=seed,
+            given=network_map is not None,
+            one_mode=one_mode,
+        )
+    )

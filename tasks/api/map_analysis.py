@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from tasks.geometry.map_files import MapLike, load_map, map_with_graph
+from tasks.geometry.sides import disk_of
 from tasks.io.read import GraphLike
 from tasks.map_analysis.node_files import read_node_data
 from tasks.map_analysis.tables import Questions, analysis_tables
@@ -67,5 +68,6 @@ def analyse_map(
         network_map = load_map(network_map)
     else:
         network_map, graph = map_with_graph(network_map, graph)
+    network_map = disk_of(network_map, "Analysing a map")
     known = None if node_data is None else read_node_data(node_data)
     return MapAnalysis(**analysis_tables(network_map, known, graph, asked, seed))

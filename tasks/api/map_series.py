@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from tasks.geometry.map_files import MapLike, load_map
-from tasks.geometry.sides import AnyMap
+from tasks.geometry.sides import AnyMap, disk_of
 from tasks.map_analysis.trajectories import align_in_turn, series_tables
 from tasks.support.errors import InputError
 
@@ -45,7 +45,7 @@ def align_series(maps: Mapping[Hashable, MapLike], *, follow: Sequence[Hashable]
     """
     if not isinstance(maps, Mapping) or len(maps) < 2:
         raise InputError("A series needs 2 maps or more, given as {time: map, ...}.")
-    loaded = [load_map(each) for each in maps.values()]
+    loaded = [disk_of(load_map(each), "A series of maps") for each in maps.values()]
     aligned = [loaded[0], *(each.map for each in align_in_turn(loaded))]
     tables = series_tables(list(maps), loaded, follow)
     return MapSeries(dict(zip(maps, aligned, strict=True)), **tables)

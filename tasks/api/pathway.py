@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any, cast, get_args
 
 import numpy as np
 
-from tasks.embedding.hyperbolic import embed
+from tasks.embedding.hyperbolic import AS_IN_PAPERS, embed
 from tasks.geometry.map_files import MapLike, load_map
 from tasks.geometry.maps import DirectedMap, HyperbolicMap
+from tasks.geometry.sides import disk_of
 from tasks.graph.graph import Graph
 from tasks.graph.transforms.similarity import Similarity
 from tasks.io.graphml import save_graphml
@@ -112,12 +113,12 @@ def _similarity(given: bool | Mapping[str, Any]) -> Similarity | None:
 def _maps(given: Any, graph: Graph, mapped: Graph, seed: int) -> list[HyperbolicMap]:
     if isinstance(given, int | np.integer):
         seeds = [derive_seed(seed, "map", number) for number in range(given)]
-        maps = thread_map(lambda own: embed(mapped, seed=own), seeds)
+        maps = thread_map(lambda own: embed(mapped, seed=own, **AS_IN_PAPERS), seeds)
     else:
         maps = list(given) if isinstance(given, list | tuple) else [given]
         if any(isinstance(each, DirectedMap) for each in maps):
             raise InputError("A pathway needs an undirected map. Make one without 'directed'.")
-        maps = [load_map(each, graph) for each in maps]
+        maps = [disk_of(load_map(each, graph), "Finding a pathway") for each in maps]
     if not maps:
         raise InputError(f"maps must be 1 or more, or ready maps, not {given}.")
     return cast(list[HyperbolicMap], maps)

@@ -11,6 +11,7 @@ import pandas as pd
 
 from tasks.geometry.map_files import MapLike, load_map
 from tasks.geometry.maps import HyperbolicMap
+from tasks.geometry.sides import disk_of
 from tasks.graph.graph import Graph
 from tasks.io.text import UNPACKING_ERRORS, open_unpacked
 from tasks.routing.allow_list import AllowList, read_allow_list
@@ -181,17 +182,17 @@ def _scorer(
     if isinstance(source, HyperbolicMap) or _is_saved_map(source):
         if given is not None:
             raise InputError("Two maps were given. Give the topology in place of the first.")
-        alone = load_map(source)
+        alone = disk_of(load_map(source), "Scoring routes")
         remark = "With a map alone every link counts as unseen; its topology would sharpen scores."
         return scorer_for(Topology(Graph.from_links(alone.labels, [], [])), alone), (remark,)
     topology, remarks = read_topology(source, **options)
     checked_as_numbers(topology.graph.labels)
     if given is None:
-        from tasks.embedding.hyperbolic import embed
+        from tasks.embedding.hyperbolic import AS_IN_PAPERS, embed
 
-        network_map = embed(topology.graph, missing=missing, seed=seed)
+        network_map = embed(topology.graph, missing=missing, seed=seed, **AS_IN_PAPERS)
     else:
-        network_map = load_map(given, topology.graph)
+        network_map = disk_of(load_map(given, topology.graph), "Scoring routes")
     if topology.relationships is None:
         remarks += ("The topology states no relationships, so degrees stand in for them.",)
     scorer = scorer_for(topology, network_map)

@@ -10,6 +10,7 @@ import pandas as pd
 from pydantic import BeforeValidator, Field, SerializeAsAny, ValidationInfo
 
 from tasks.embedding.hyperbolic import Exponent, embed
+from tasks.embedding.likelihood.problem import Components
 from tasks.geometry.link_law import fit_link_law
 from tasks.geometry.map_files import load_map
 from tasks.geometry.sides import AnyMap, bare_map, has_link_law, map_for_graph, sides, with_sides
@@ -25,7 +26,8 @@ class Embedder(Options):
     def embed(self, graph: Graph, missing: float, seed: int, **more: Any) -> AnyMap:
         """The map of a graph that lacks the share `missing` of its links, in its node order.
 
-        `more` holds further options of `geodesica.embed`, which an embedder may ignore.
+        `more` holds further options of `geodesica.embed`, which an embedder may ignore, and which
+        its own options override.
         """
         raise NotImplementedError
 
@@ -35,9 +37,14 @@ class Hyperbolic(Embedder):
     """The model's temperature; inferred if absent."""
     exponent: Exponent | None = None
     """Of a power law that the hidden degrees are made to follow."""
+    components: Components | None = None
+    """Which to place. If absent, `all`; but the largest, in studies that follow the papers."""
+    one_mode: bool | None = None
+    """Whether to ignore that a network is two-mode, as studies that follow the papers do."""
 
     def embed(self, graph: Graph, missing: float, seed: int, **more: Any) -> AnyMap:
-        return embed(graph, missing=missing, seed=seed, **dict(self) | more)
+        chosen = more | self.model_dump(exclude_none=True)
+        return embed(graph, missing=missing, seed=seed, **chosen)
 
     def __str__(self) -> str:
         return with_options("hyperbolic", self.model_dump(exclude_unset=True))

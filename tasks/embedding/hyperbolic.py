@@ -7,16 +7,19 @@ import pandas as pd
 from pydantic import Field, PositiveInt
 
 from tasks.embedding.likelihood.mapping import best_map, posterior_maps
-from tasks.embedding.likelihood.problem import Settings
+from tasks.embedding.likelihood.problem import Components, Settings
 from tasks.geometry.map_columns import cells_of, read_labels
 from tasks.geometry.map_files import MapLike, load_map
-from tasks.geometry.sides import AnyMap
+from tasks.geometry.sides import AnyMap, disk_of
 from tasks.graph.graph import Graph
 from tasks.io.read import GraphLike, read_graph
-from tasks.support.errors import InputError
+from tasks.support.errors import InputError, option
 from tasks.support.options import Options, Probability, Rate
 
 Exponent = Annotated[float, Field(ge=1.5)]
+# The options under which `embed` follows the papers, whose methods compare the angles of any two
+# placed nodes, and whose damaged graphs must not pass for two-mode ones.
+AS_IN_PAPERS: dict[str, Any] = {"components": "largest", "one_mode": True}
 
 
 class EmbedOptions(Options):
@@ -25,6 +28,8 @@ class EmbedOptions(Options):
     exponent: Exponent | None = None
     exponent_in: Exponent | None = None
     radius: Annotated[float, Field(gt=0, le=200)] | None = None
+    components: Components = "all"
+    one_mode: bool = False
     chains: PositiveInt = 1
     samples: PositiveInt = 1
 
@@ -34,6 +39,8 @@ def embed(
     *,
     directed: bool = False,
     missing: float = 0.0,
+    components: Components = "all",
+    one_mode: bool = False,
     temperature: float | None = None,
     exponent: float | None = None,
     exponent_in: float | None = None,
@@ -48,8 +55,14 @@ def embed(
     The map has `labels` in the graph's order and, beside them, the arrays `r` (at curvature -1),
     `theta` and `uncertainty` (in radians); and the model's `radius`, `temperature` and
     `exponent`. A directed graph's map has two such sides, `outgoing` and `incoming`. `map_table`
-    gives either as a DataFrame. Nodes outside the largest component are unplaced, with NaN for
-    coordinates. Weights play no part. What is left as `None` is inferred:
+    gives either as a DataFrame. Weights play no part.
+
+    - `components`: "all" places every node, and numbers its `component` from 0, the largest.
+      With "largest" the others are unplaced, with NaN for coordinates.
+    - `one_mode`: let any two nodes link. Otherwise a two-mode network is noticed, and its map has
+      each node's `side`.
+
+    What is left as `None` is inferred:
 
     - `temperature`, from 0 to 1: how softly the link probability falls with distance.
     - `exponent`: hidden degrees follow this power law, in the order of the degrees.
@@ -65,6 +78,8 @@ def embed(
     """
     given = EmbedOptions(
         missing=missing,
+        components=components,
+        one_mode=one_mode,
         temperature=temperature,
         exponent=exponent,
         exponent_in=exponent_in,
@@ -74,14 +89,18 @@ def embed(
         raise InputError("An exponent sets the hidden degrees. Give only one of the two.")
     graph = graph_to_map(graph, directed)
     if exponent_in is not None and not graph.directed:
-        raise InputError("exponent_in is for a directed graph. Read it with --directed.")
+        raise InputError(
+            f"exponent_in is for a directed graph. Read it with {option('directed', True)}."
+        )
     settings = Settings(
         given.missing,
         given.temperature,
         given.radius,
         (given.exponent, given.exponent_in or given.exponent),
         (None, None) if hidden_degrees is None else _by_side(hidden_degrees, graph.directed),
-        None if start is None else load_map(start),
+        _start(start),
+        components=given.components,
+        one_mode=given.one_mode,
     )
     return best_map(graph, settings, seed)
 
@@ -93,6 +112,8 @@ def sample_maps(
     chains: int = 4,
     samples: int = 4,
     missing: float = 0.0,
+    components: Components = "all",
+    one_mode: bool = False,
     temperature: float | None = None,
     start: MapLike | None = None,
     seed: int = 0,
@@ -103,9 +124,10 @@ def sample_maps(
     rotation and their large-scale order. Those of different chains do not: compare them by
     distances, or align them first.
     """
-    given = EmbedOptions(missing=missing, temperature=temperature, chains=chains, samples=samples)
-    begin = None if start is None else load_map(start)
-    settings = Settings(given.missing, given.temperature, start=begin)
+    shared: dict[str, Any] = {"missing": missing, "temperature": temperature}
+    shared |= {"components": components, "one_mode": one_mode}
+    given = EmbedOptions(**shared, chains=chains, samples=samples)
+    settings = Settings(**{name: getattr(given, name) for name in shared}, start=_start(start))
     graph = graph_to_map(graph, directed)
     return posterior_maps(graph, settings, seed, given.chains, given.samples)
 
@@ -115,6 +137,10 @@ def graph_to_map(source: GraphLike, directed: bool) -> Graph:
     if directed and not graph.directed:
         raise InputError("The Graph is already undirected. Read its source with directed=True.")
     return graph
+
+
+def _start(start: MapLike | None) -> AnyMap | None:
+    return None if start is None else disk_of(load_map(start), "Starting from a map")
 
 
 def _by_side(hidden_degrees: Any, directed: bool) -> tuple[pd.Series, ...]:

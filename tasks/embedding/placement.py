@@ -4,19 +4,30 @@ from dataclasses import replace
 
 import numpy as np
 
-from tasks.embedding.likelihood.disk import UNKNOWN_SPREAD
+from tasks.embedding.likelihood.assembly import BLUR
 from tasks.embedding.likelihood.model import Network, to_radians, to_turns
 from tasks.embedding.likelihood.parameters import fit_tie
 from tasks.embedding.likelihood.problem import network_of
 from tasks.embedding.likelihood.state import State, angle_spread, cool, draws
 from tasks.embedding.likelihood.trees import nearest_known
-from tasks.geometry.hidden_degrees import COLDEST, curve_among, log_reach_of
+from tasks.embedding.two_mode import parity_from
+from tasks.geometry.hidden_degrees import degree_curves
 from tasks.geometry.map_files import MapLike, graph_of_map, load_map
 from tasks.geometry.maps import HyperbolicMap
-from tasks.geometry.sides import AnyMap, has_link_law, map_for_graph, on_labels, sides, with_sides
+from tasks.geometry.sides import (
+    AnyMap,
+    has_link_law,
+    map_for_graph,
+    on_labels,
+    only_placing,
+    placed_anywhere,
+    sides,
+    with_sides,
+)
+from tasks.geometry.sphere import COLDEST, UNKNOWN_SPREAD
 from tasks.graph.graph import Graph, find_labels
 from tasks.io.read import GraphLike
-from tasks.support.errors import InputError
+from tasks.support.errors import InputError, option
 from tasks.support.randomness import stream
 
 WARMING_DRAWS = 4
@@ -27,8 +38,9 @@ def place_nodes(network_map: MapLike, graph: GraphLike, *, seed: int = 0) -> Any
     """The map with the graph's other nodes added after its own, which do not move.
 
     The graph holds every known link of the new nodes; links among old nodes may be left out.
-    Nodes that the map lists as unplaced count as new. One that no chain of links joins to a
-    placed node stays unplaced.
+    Nodes that the map lists as unplaced count as new, and so do those of a smaller component that
+    the graph now joins to a larger one. A new node that no chain of links joins to a placed node
+    stays unplaced.
     """
     network_map = load_map(network_map)
     graph = graph_of_map(graph, network_map)
@@ -43,59 +55,103 @@ def place_nodes(network_map: MapLike, graph: GraphLike, *, seed: int = 0) -> Any
     )
     position = find_labels(graph.labels, labels)
     sources, targets = (position[end] for end in graph.links())
-    network = network_of(Graph.from_links(labels, sources, targets, directed=graph.directed))
-    before = list(sides(on_labels(network_map, labels)).values())
+    graph = Graph.from_links(labels, sources, targets, directed=graph.directed)
+    before = list(sides(_numbered(on_labels(network_map, labels), graph)).values())
+    network = network_of(graph, before[0].side)
 
-    r, theta = (np.concatenate([getattr(side, name) for side in before]) for name in ("r", "theta"))
-    spread = np.concatenate(
-        [np.full(len(labels), np.nan) if s.uncertainty is None else s.uncertainty for s in before]
-    )
-    guess = nearest_known(network, theta)
-    new = np.isnan(theta) & ~np.isnan(guess)
+    def stacked(name: str) -> np.ndarray:
+        columns = (getattr(side, name) for side in before)
+        return np.concatenate([np.full(len(labels), np.nan) if c is None else c for c in columns])
+
+    r, direction, spread, blur = map(stacked, ("r", "direction", "uncertainty", "blur"))
+    guess = nearest_known(network, direction)
+    new = np.isnan(r) & ~np.isnan(guess.reshape(len(r), -1)[:, 0])
     linked, idle = (
         np.flatnonzero(new & each) for each in (network.degrees > 0, network.degrees == 0)
     )
     if len(linked):
-        state = _settle(before, network, linked, guess, random := stream(seed, "placement"))
-        r[linked] = before[0].radius / 2 - 2 * np.log(state.reach[state.frozen :], dtype=np.float64)
-        theta[linked] = to_radians(state.angles[state.frozen :])
-        spread[linked] = angle_spread(state, random)[state.frozen :]
+        log_reach = _log_reaches(before, network, linked)
+        nodes = np.concatenate([np.flatnonzero(~np.isnan(r)), linked])
+        direction[linked], spread[linked] = _settle_in_disk(
+            before[0],
+            network.subset(nodes),
+            log_reach[nodes],
+            guess[nodes],
+            len(nodes) - len(linked),
+            stream(seed, "placement"),
+        )
+        r[linked] = before[0].radius / 2 - 2 * log_reach[linked]
     rims = np.array([np.nanmax(side.r) for side in before])
-    r[idle], theta[idle] = rims[network.side[idle]], theta[network.twin[idle]]
+    r[idle], direction[idle] = rims[idle // len(labels)], direction[network.twin[idle]]
     spread[idle] = UNKNOWN_SPREAD
-    parts = (np.split(each, len(before)) for each in (r, theta, spread))
+    blur[new] = BLUR * spread[new]
+    if (component := before[0].component) is not None:
+        spread[new & (np.tile(component, len(before)) > 0)] = UNKNOWN_SPREAD
+    parts = (np.split(each, len(before)) for each in (r, direction, spread, blur))
     return with_sides(
-        replace(side, r=r, theta=theta, uncertainty=spread)
-        for side, r, theta, spread in zip(before, *parts, strict=True)
+        replace(s, r=r, direction=to, uncertainty=spread, blur=None if s.blur is None else blur)
+        for s, r, to, spread, blur in zip(before, *parts, strict=True)
     )
 
 
-def _settle(
-    before: list[HyperbolicMap],
-    network: Network,
-    new: np.ndarray,
-    guess: np.ndarray,
-    random: np.random.Generator,
-) -> State:
-    """The placed copies, frozen, and after them the new ones at their most likely angles."""
-    model, log_reach = before[0], np.concatenate([log_reach_of(side) for side in before])
-    old = np.flatnonzero(np.concatenate([side.placed for side in before]))
+def _numbered(network_map: AnyMap, graph: Graph) -> AnyMap:
+    """The map with a component and a side for each node that the graph's links lead to."""
+    component, side = network_map.component, network_map.side
+    if component is not None:
+        piece, none = graph.components(), component.max() + 1
+        largest = np.full(piece.max() + 1, none)
+        np.minimum.at(largest, piece, np.where(component < 0, none, component))
+        joined = np.where(largest < none, largest, -1)[piece]
+        network_map, component = only_placing(network_map, component == joined), joined
+    if side is not None:
+        placed = np.flatnonzero(placed_anywhere(network_map))
+        odd, root = parity_from(graph.to_scipy(), placed)
+        side = np.where(root < 0, -1, side[root] ^ odd)
+        sources, targets = graph.links()
+        if (within := (side[sources] == side[targets]) & (side[sources] >= 0)).any():
+            a, b = graph.labels[[sources[within][0], targets[within][0]]]
+            raise InputError(
+                f"The map is two-mode, and the link from {a!r} to {b!r} joins two nodes of one "
+                f"side. Remove it, or embed the network with {option('one_mode', True)}."
+            )
+    return with_sides(
+        replace(each, component=component, side=side) for each in sides(network_map).values()
+    )
+
+
+def _log_reaches(before: list[HyperbolicMap], network: Network, new: np.ndarray) -> np.ndarray:
+    """Of every copy. The new ones get those that their degrees stand for."""
+    model, log_reach = before[0], np.array([side.log_reach() for side in before])
+    degrees = np.zeros(log_reach.shape)
+    degrees.flat[new] = network.degrees[new] / (1 - model.missing)
     largest = (model.radius / 2 - LEAST_R) / 2
-    for side, partners in enumerate(reversed(before)):
-        own = new[network.side[new] == side]
-        reaches, degrees = curve_among(partners)
-        wanted = np.log(network.degrees[own] / (1 - model.missing))
-        log_reach[own] = np.minimum(np.interp(wanted, degrees, reaches), largest)
-    nodes = np.concatenate([old, new])
+    for own, wanted, partners in zip(log_reach, degrees, before[::-1], strict=True):
+        for nodes, (reaches, curve) in degree_curves(partners):
+            chosen = nodes & (wanted > 0)
+            own[chosen] = np.minimum(np.interp(np.log(wanted[chosen]), curve, reaches), largest)
+    return log_reach.ravel()
+
+
+def _settle_in_disk(
+    model: HyperbolicMap,
+    network: Network,
+    log_reach: np.ndarray,
+    guess: np.ndarray,
+    frozen: int,
+    random: np.random.Generator,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The most likely angles, and their spread, of the nodes after the first `frozen`."""
+    angles = to_turns(guess)
     state = State(
-        network.subset(nodes),
-        nodes,
-        reach=np.exp(log_reach[nodes]).astype(np.float32),
-        angles=to_turns(guess[nodes]),
+        network,
+        np.arange(network.count),
+        reach=np.exp(log_reach).astype(np.float32),
+        angles=angles,
         temperature=max(model.temperature, COLDEST),
         missing=model.missing,
-        tie=fit_tie(network.subset(old), to_turns(guess[old]))[0],
-        frozen=len(old),
+        tie=fit_tie(network.subset(np.arange(frozen)), angles[:frozen])[0],
+        frozen=frozen,
     )
     *_, warmed = draws(state, WARMING_DRAWS, random)
-    return cool(replace(state, angles=warmed), random)
+    state = cool(replace(state, angles=warmed), random)
+    return to_radians(state.angles[frozen:]), angle_spread(state, random)[frozen:]

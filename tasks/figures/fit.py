@@ -8,7 +8,12 @@ from matplotlib.figure import Figure
 from tasks.figures.scales import log_scale
 from tasks.figures.style import PALETTE, new_figure, styled
 
-_PREDICTORS = {"map": PALETTE[0], "undirected map": PALETTE[5], "degrees": PALETTE[6]}
+_PREDICTORS = {
+    "map": PALETTE[0],
+    "undirected map": PALETTE[5],
+    "degrees": PALETTE[6],
+    "new embedding": PALETTE[2],
+}
 _VERDICTS = {
     "geometric": PALETTE[0],
     "partly geometric": PALETTE[4],
@@ -64,7 +69,13 @@ def _draw_prediction(axes: Axes, prediction: pd.DataFrame) -> None:
     axes.axhline(0.5, color="black", linewidth=0.5, linestyle=":")
     axes.set_xticks(range(len(_TESTS)), list(_TESTS.values()))
     axes.set(ylim=(0, 1.08), ylabel="AUC")
-    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, fontsize=7, handlelength=1)
+    axes.legend(
+        loc="lower center",
+        bbox_to_anchor=(0.5, 1),
+        ncols=2 if len(prediction) > 3 else 3,
+        fontsize=7,
+        handlelength=1,
+    )
 
 
 def _draw_probability(axes: Axes, curve: pd.DataFrame) -> None:
@@ -83,5 +94,5 @@ def _draw_distribution(axes: Axes, measure: str, curve: pd.DataFrame) -> None:
     seen = curve[curve.observed > 0]
     axes.plot(seen.value, seen.observed, "o", color="black", markersize=2.5, label="network")
     axes.set(xlabel=measure.capitalize(), ylabel="Share of nodes at or above")
-    if measure != "clustering" and (curve.value > 0).all():
+    if not measure.endswith("clustering") and (curve.value > 0).all():
         log_scale(axes, "xy")

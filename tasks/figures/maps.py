@@ -15,7 +15,7 @@ from matplotlib.lines import Line2D
 from tasks.figures.disk import draw_disk, draw_geodesics, draw_links, label_nodes, mark_nodes
 from tasks.figures.style import BACKGROUND, PALETTE, new_figure, styled
 from tasks.geometry.map_files import MapLike, graph_of_map, load_map
-from tasks.geometry.maps import HyperbolicMap
+from tasks.geometry.maps import HyperbolicMap, require_disk
 from tasks.geometry.sides import ends, map_for_graph, placed_anywhere, sides
 from tasks.graph.graph import positions_of
 from tasks.io.read import GraphLike
@@ -47,6 +47,7 @@ def draw_map(
     if not isinstance(hubs, int | np.integer) or hubs < 0:
         raise InputError(f"hubs is {hubs!r}. Give how many nodes to name: 0 or more.")
     network_map = load_map(network_map)
+    require_disk(network_map, "Drawing")
     if graph is not None:
         graph = graph_of_map(graph, network_map)
     labels, each_side = network_map.labels, sides(network_map)

@@ -43,7 +43,7 @@ def _draw_pair(
     tails, heads = ends(network_map)
     r, theta = tails.r.copy(), tails.theta.copy()
     r[pair[1]], theta[pair[1]] = heads.point(pair[1])
-    disk = replace(tails, r=r, theta=theta)
+    disk = replace(tails, r=r, direction=theta)
     draw_disk(axes, disk, colours=BACKGROUND)
     if disk.placed[pair].all():
         draw_geodesics(axes, disk.point(pair[0]), disk.point(pair[1]), "black", label="geodesic")

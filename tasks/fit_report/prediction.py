@@ -1,4 +1,7 @@
-"""How well a map tells links from unlinked pairs, beside what degrees alone can do."""
+"""How well a map tells links from unlinked pairs, beside what degrees alone can do.
+
+A graph with the attribute `side`, 0 or 1, is two-mode: only pairs across its sides are compared.
+"""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -6,7 +9,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from tasks.geometry import hyperbolic
+from tasks.geometry.hyperbolic import distance_by_chord
 from tasks.geometry.maps import HyperbolicMap
 from tasks.geometry.sampling import has_links
 from tasks.geometry.sides import AnyMap, ends
@@ -24,15 +27,27 @@ Predictor = Callable[[np.ndarray, np.ndarray], np.ndarray]
 Embedder = Callable[..., AnyMap]
 
 
-def in_sample_auc(graph: Graph, network_map: AnyMap, embed: Embedder, seed: int) -> pd.Series:
+def in_sample_auc(graph: Graph, maps: dict[str, AnyMap], embed: Embedder, seed: int) -> pd.Series:
     """Each predictor's AUC on the very links that it was made from."""
     unlinked = unlinked_pairs(graph, seed)
     return pd.Series(
         {
             name: auc(score(*graph.links()), score(*unlinked))
-            for name, score in _predictors(graph, network_map, embed, seed).items()
+            for name, score in _predictors(graph, maps, embed, seed).items()
         }
     )
+
+
+def in_sample_score(graph: Graph, network_map: AnyMap, seed: int) -> Estimate:
+    """The geometry score on links that the map may have seen, which can only flatter it."""
+    chosen = stream(seed, "in sample").permutation(graph.link_count)[:UNLINKED_PAIRS]
+    sources, targets = (end[chosen] for end in graph.links())
+    predictors: dict[str, Predictor] = {
+        "map": partial(map_score, network_map),
+        "degrees": _by_degrees(graph),
+    }
+    rivals = _paired_anew((sources, targets), graph, seed)
+    return _geometry_score(_wins(predictors, (sources, targets), rivals))
 
 
 def held_out_auc(
@@ -49,7 +64,7 @@ def held_out_auc(
         seen, fold_seed = graph.keep_links(~hide), derive_seed(seed, "fold", fold)
         thinned = partial(embed, missing=1 - (1 - missing) * (1 - share))
         network_map = thinned(seen, seed=fold_seed)
-        predictors = _predictors(seen, network_map, thinned, fold_seed)
+        predictors = _predictors(seen, {"map": network_map}, thinned, fold_seed)
         sources, targets = (end[hide] for end in graph.links())
         plain.append(_wins(predictors, (sources, targets), unlinked))
         # No map can know where a node belongs once hiding has cut it off.
@@ -59,43 +74,65 @@ def held_out_auc(
         hidden = sources[known], targets[known]
         matched.append(_wins(predictors, hidden, _paired_anew(hidden, graph, fold_seed)))
     wins = pd.concat(matched)
+    table = pd.DataFrame({"auc": pd.concat(plain).mean(), "matched_auc": wins.mean()})
+    return table, _geometry_score(wins)
+
+
+def _geometry_score(wins: pd.DataFrame) -> Estimate:
     gain = mean_interval(wins["map"] - wins["degrees"])
     room = 1 - wins["degrees"].mean() or np.nan
-    table = pd.DataFrame({"auc": pd.concat(plain).mean(), "matched_auc": wins.mean()})
-    return table, Estimate(gain.mean / room, gain.low / room, min(gain.high / room, 1), gain.n)
+    return Estimate(gain.mean / room, gain.low / room, min(gain.high / room, 1), gain.n)
 
 
 def unlinked_pairs(graph: Graph, seed: int) -> Pairs:
-    """The unlinked pairs among nodes that have links: all of them, or a uniform sample."""
-    nodes = np.flatnonzero(np.add(*_degrees(graph)))
-    if len(nodes) ** 2 <= UNLINKED_PAIRS:
-        return _unlinked(graph, np.repeat(nodes, len(nodes)), np.tile(nodes, len(nodes)))
-    return _unlinked(graph, *stream(seed, "unlinked").choice(nodes, (2, UNLINKED_PAIRS)))
+    """The unlinked pairs that could link, among nodes that have links: all, or a uniform sample."""
+    tails, heads = _pools(graph, np.flatnonzero(np.add(*_degrees(graph))))
+    if len(tails) * len(heads) <= UNLINKED_PAIRS:
+        return _unlinked(graph, np.repeat(tails, len(heads)), np.tile(heads, len(tails)))
+    random = stream(seed, "unlinked")
+    return _unlinked(graph, *(random.choice(pool, UNLINKED_PAIRS) for pool in (tails, heads)))
 
 
 def map_score(network_map: AnyMap, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """Minus the distance. An unplaced node counts as on the rim, at right angles to any other."""
+    """The link probability or, where that follows from distance alone, minus the distance.
+
+    An unplaced node counts as on the rim, at right angles to any other.
+    """
     tails, heads = ends(network_map)
 
     def radii(side: HyperbolicMap, nodes: np.ndarray) -> np.ndarray:
         return np.where(side.placed[nodes], side.r[nodes], side.r[side.placed].max(initial=0))
 
-    gap = np.nan_to_num(tails.theta[sources] - heads.theta[targets], nan=np.pi / 2)
-    return -hyperbolic.distance((radii(tails, sources), gap), (radii(heads, targets), 0))
+    far = distance_by_chord(radii(tails, sources), radii(heads, targets), 0.5)
+    if tails.blur is None or not tails.temperature > 0:
+        known, guessed = -network_map.distance(sources, targets), -far
+    else:
+        known, guessed = network_map.link_probability(sources, targets), tails.probability(far)
+    return np.where(np.isnan(known), guessed, known)
 
 
 def _predictors(
-    seen: Graph, network_map: AnyMap, embed: Embedder, seed: int
+    seen: Graph, maps: dict[str, AnyMap], embed: Embedder, seed: int
 ) -> dict[str, Predictor]:
-    # The half keeps a node that lost its links from scoring 0 with every partner.
-    out_degrees, in_degrees = (degrees + 0.5 for degrees in _degrees(seen))
-    predictors: dict[str, Predictor] = {
-        "map": partial(map_score, network_map),
-        "degrees": lambda sources, targets: out_degrees[sources] * in_degrees[targets],
-    }
+    predictors: dict[str, Predictor] = {name: partial(map_score, maps[name]) for name in maps}
+    predictors["degrees"] = _by_degrees(seen)
     if seen.directed:
         predictors["undirected map"] = partial(map_score, embed(seen.undirected(), seed=seed))
     return predictors
+
+
+def _by_degrees(seen: Graph) -> Predictor:
+    # The half keeps a node that lost its links from scoring 0 with every partner.
+    out_degrees, in_degrees = (degrees + 0.5 for degrees in _degrees(seen))
+    return lambda sources, targets: out_degrees[sources] * in_degrees[targets]
+
+
+def _pools(graph: Graph, nodes: np.ndarray) -> Pairs:
+    """Those of the nodes that may be each end of a link."""
+    if "side" not in graph.attributes:
+        return nodes, nodes
+    second = graph.attributes["side"][nodes] == 1
+    return nodes[~second], nodes[second]
 
 
 def _degrees(graph: Graph) -> Pairs:
@@ -112,7 +149,7 @@ def _folds(links: int, share: float, seed: int) -> Iterator[np.ndarray]:
 def _paired_anew(links: Pairs, graph: Graph, seed: int) -> Pairs:
     if len(links[0]) == 0:
         return links
-    pools = links if graph.directed else (np.concatenate(links),) * 2
+    pools = links if graph.directed else _pools(graph, np.concatenate(links))
     random, count = stream(seed, "paired anew"), min(100 * len(links[0]), UNLINKED_PAIRS)
     return _unlinked(graph, random.choice(pools[0], count), random.choice(pools[1], count))
 

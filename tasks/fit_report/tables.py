@@ -1,5 +1,6 @@
 """The tables that say whether a network is geometric, and how well its map explains it."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Annotated
 
@@ -8,13 +9,15 @@ import pandas as pd
 from pydantic import Field, PositiveInt
 
 from tasks.embedding.embedder import Embedder, Hyperbolic
-from tasks.fit_report.prediction import held_out_auc, in_sample_auc
+from tasks.embedding.two_mode import two_sides
+from tasks.fit_report.prediction import held_out_auc, in_sample_auc, in_sample_score
 from tasks.fit_report.structure import compare_structure
-from tasks.fit_report.verdict import judge
+from tasks.fit_report.verdict import judge, judge_given
 from tasks.geometry.link_law import pair_distances, probability_curve
 from tasks.geometry.sides import (
     AnyMap,
     ends,
+    largest_component_of,
     on_labels,
     placed_anywhere,
 )
@@ -22,6 +25,8 @@ from tasks.graph.damage import hide_coordinates
 from tasks.graph.graph import Graph
 from tasks.support.errors import InputError
 from tasks.support.options import Options, Rate
+
+NEW_EMBEDDING = "new embedding"
 
 
 class FitOptions(Options):
@@ -42,29 +47,43 @@ def fit_tables(
     samples: int,
     seed: int,
     embedder: Embedder | None = None,
+    given: bool = False,
+    one_mode: bool = False,
 ) -> dict[str, pd.DataFrame]:
-    """The fields of a `FitReport`. The map has the graph's nodes, in order."""
+    """The fields of a `FitReport`. The map has the graph's nodes, in order.
+
+    Unless it is `given`, it came from the embedder, whose maps of fewer links speak for it.
+    """
     if graph.link_count == 0:
         raise InputError("The graph has no links, so there is nothing to fit.")
-    embed = partial((embedder or Hyperbolic()).embed, missing=missing)
     summary: dict[str, object] = {"nodes": graph.node_count, "links": graph.link_count}
-    graph = hide_coordinates(graph).subgraph(np.flatnonzero(placed_anywhere(fitted)))
+    fitted = largest_component_of(fitted)
+    graph = _with_sides(hide_coordinates(graph), fitted, notice=given and not one_mode)
+    graph = graph.subgraph(np.flatnonzero(placed_anywhere(fitted)))
     if graph.link_count == 0:
         raise InputError("No link joins two nodes of the map. Check that it is this graph's map.")
-    fitted = on_labels(fitted, graph.labels)
+    fitted, two_mode = on_labels(fitted, graph.labels), "side" in graph.attributes
+    embed = partial((embedder or Hyperbolic()).embed, missing=missing, one_mode=not two_mode)
     hidden, score = held_out_auc(graph, embed, held_out, missing, seed)
-    prediction = pd.DataFrame(
-        {
-            "in_sample_auc": in_sample_auc(graph, fitted, embed, seed),
-            "held_out_auc": hidden.auc,
-            "matched_auc": hidden.matched_auc,
-        }
-    )
+    maps = {"map": fitted}
+    if given:
+        hidden = hidden.rename({"map": NEW_EMBEDDING})
+        maps[NEW_EMBEDDING] = embed(graph, seed=seed)
+    prediction = in_sample_auc(graph, maps, embed, seed).to_frame("in_sample_auc")
+    prediction = prediction.assign(held_out_auc=hidden.auc, matched_auc=hidden.matched_auc)
     structure, distributions = compare_structure(graph, fitted, samples, seed)
-    clustering = structure.set_index("measure").loc["clustering"].fillna(0)
-    verdict, reason = judge(score, clustering.observed, clustering.model)
+    measure = "square clustering" if two_mode else "clustering"
+    clustering = structure.set_index("measure").loc[measure].fillna(0)
+    if given:
+        own = in_sample_score(graph, fitted, seed)
+        verdict, reason = judge_given(own, score, clustering.observed, clustering.model, measure)
+        summary |= {"given_map_score": own.mean, "new_embedding_score": score.mean}
+        score = score if score.mean < own.mean else own
+    else:
+        verdict, reason = judge(score, clustering.observed, clustering.model, measure)
     summary |= {
         "placed": graph.node_count,
+        "two_mode": two_mode,
         "verdict": verdict,
         "geometry_score": score.mean,
         "score_low": score.low,
@@ -85,3 +104,10 @@ def fit_tables(
         "distributions": distributions,
         "probability": probability_curve(fitted, pair_distances(fitted, graph, seed)),
     }
+
+
+def _with_sides(graph: Graph, fitted: AnyMap, notice: bool) -> Graph:
+    """The graph with the attribute `side`, as 0 and 1, if and only if it is judged as two-mode."""
+    side = two_sides(graph) if fitted.side is None and notice else fitted.side
+    others = {name: each for name, each in graph.attributes.items() if name != "side"}
+    return replace(graph, attributes=others if side is None else others | {"side": side})

@@ -8,7 +8,15 @@ from numpy.typing import ArrayLike
 
 from tasks.geometry.hyperbolic import angle_between
 from tasks.geometry.map_files import MapLike, load_map
-from tasks.geometry.sides import AnyMap, sides, with_sides
+from tasks.geometry.maps import require_disk
+from tasks.geometry.sides import (
+    AnyMap,
+    disk_of,
+    largest_component_of,
+    placed_anywhere,
+    sides,
+    with_sides,
+)
 from tasks.graph.graph import find_labels
 from tasks.support.errors import InputError
 
@@ -61,6 +69,7 @@ def best_turn(theta: np.ndarray, reference: np.ndarray) -> tuple[int, float]:
 def align_maps(network_map: MapLike, reference: MapLike) -> Alignment:
     """Turn, and if need be mirror, a map onto a reference. Nodes are matched by label.
 
+    Both maps are disks, and only their largest components are compared.
     No distance changes: both sides of a directed map move as one. The result has the moved `map`,
     `reflected`, the `rotation` in radians, the angles' circular `correlation` (from 0 to 1), and
     `shifts`: each shared node's remaining `angle_shift`, in radians, and `radial_shift`.
@@ -68,7 +77,10 @@ def align_maps(network_map: MapLike, reference: MapLike) -> Alignment:
     network_map, reference = load_map(network_map), load_map(reference)
     if type(network_map) is not type(reference):
         raise InputError("One map is directed and the other is not. Embed both the same way.")
+    require_disk(network_map, "Aligning")
+    reference = disk_of(reference, "Aligning")
     found = find_labels(network_map.labels, reference.labels)
+    found[~placed_anywhere(largest_component_of(network_map))] = -1
     here, there = np.flatnonzero(found >= 0), found[found >= 0]
     own, theirs = sides(network_map), sides(reference)
     theta = np.concatenate([side.theta[here] for side in own.values()])
@@ -81,7 +93,7 @@ def align_maps(network_map: MapLike, reference: MapLike) -> Alignment:
         )
     sign, rotation = best_turn(theta, wanted)
     turned = {
-        suffix: replace(side, theta=(sign * side.theta + rotation) % (2 * np.pi))
+        suffix: replace(side, direction=(sign * side.theta + rotation) % (2 * np.pi))
         for suffix, side in own.items()
     }
     shifts = pd.DataFrame({"node": network_map.labels[here]})

@@ -8,6 +8,7 @@ import pandas as pd
 from tasks.geometry.map_columns import indexed_by_node
 from tasks.geometry.map_files import MapLike, graph_of_map, load_map, map_table
 from tasks.geometry.sides import AnyMap, ends, map_for_graph
+from tasks.geometry.sphere import unit_vectors
 from tasks.io.graphml import save_graphml
 from tasks.io.read import GraphLike, read_graph
 
@@ -24,8 +25,9 @@ def write_graphml(
     """Replace `path` with the graph, its weights and its node attributes, as GraphML.
 
     A map adds the columns of its `map_table`, and `x` and `y`, at which Gephi places the nodes;
-    a directed map is laid out by its outgoing side. `attributes` adds further columns, from a
-    DataFrame that has the labels in its column `node` or else in its index.
+    a directed map is laid out by its outgoing side, and one of more dimensions by its first two
+    axes. `attributes` adds further columns, from a DataFrame
+    that has the labels in its column `node` or else in its index.
     """
     tables = []
     if network_map is None:
@@ -42,5 +44,5 @@ def write_graphml(
 def _laid_out(network_map: AnyMap) -> pd.DataFrame:
     side = ends(network_map)[0]
     r = side.r * (PICTURE_RADIUS / np.nanmax(side.r, initial=1.0))
-    table = map_table(network_map).drop(columns="map_format")
-    return table.assign(x=r * np.cos(side.theta), y=r * np.sin(side.theta))
+    x, y = unit_vectors(side.direction).T[:2]
+    return map_table(network_map).drop(columns="map_format").assign(x=r * x, y=r * y)

@@ -1,76 +1,100 @@
-"""The degrees that radii stand for, through each node's reach, `exp(R / 4 - r / 2)`.
+"""The degrees that radii stand for, and the reaches that give such degrees."""
 
-A pair's *stretch* is `sin(angle between / 2) / (reach_i reach_j)`, and `beta` is 1 / temperature.
-"""
-
-from functools import lru_cache
+from collections.abc import Callable
 
 import numpy as np
-from scipy.special import expit
 
 from tasks.geometry.maps import HyperbolicMap
 from tasks.geometry.sides import AnyMap, has_link_law, sides
+from tasks.geometry.sphere import mean_chance
 
-# A step at temperature 0 has no slope to follow, so it is softened to this.
-COLDEST = 0.02
 KNOTS = 32
-_LOG_SCALES = np.linspace(-24, 12, 145)
+# A largest component with fewer nodes cannot set the scale of a map on its own.
+FEWEST_TO_SET_SCALE = 30
 
 
 def hidden_degrees(network_map: AnyMap) -> dict[str, np.ndarray]:
-    """The degree that each node expects in the complete network, if angles were uniform.
+    """The degree that each node expects in the complete network, if directions were uniform.
 
     It is named `hidden_degree`, or `hidden_degree_out` and `hidden_degree_in`.
     """
     named = sides(network_map)
     columns = {}
-    for (suffix, side), partners in zip(named.items(), reversed(named.values()), strict=True):
-        degrees = np.full(len(side.labels), np.nan)
-        if partners.placed.any() and has_link_law(network_map):
-            degrees = np.exp(np.interp(log_reach_of(side), *curve_among(partners)))
+    for (suffix, own), partners in zip(named.items(), reversed(named.values()), strict=True):
+        degrees = np.full(len(own.labels), np.nan)
+        for nodes, curve in degree_curves(partners) if has_link_law(network_map) else []:
+            degrees[nodes] = np.exp(np.interp(own.log_reach(nodes), *curve))
         columns[f"hidden_degree{suffix}"] = degrees
     return columns
 
 
-def log_reach_of(side: HyperbolicMap) -> np.ndarray:
-    return side.radius / 4 - side.r / 2
+def degree_curves(
+    partners: HyperbolicMap,
+) -> list[tuple[np.ndarray, tuple[np.ndarray, np.ndarray]]]:
+    """Masks of nodes, each with its `degree_curve` among those partners that it can link to."""
+    usable = partners.placed
+    if partners.component is not None:
+        usable &= sets_scale(partners.component)
+    if partners.side is None:
+        groups = [(np.ones(len(usable), bool), usable)]
+    else:
+        groups = [(partners.side == each, usable & (partners.side != each)) for each in (0, 1)]
+    return [
+        (nodes, degree_curve(partners.log_reach(others), partners.beta, partners.dim))
+        for nodes, others in groups
+        if others.any()
+    ]
 
 
-def curve_among(partners: HyperbolicMap) -> tuple[np.ndarray, np.ndarray]:
-    """The `degree_curve` among the placed nodes of one side."""
-    beta = 1 / max(partners.temperature, COLDEST)
-    return degree_curve(log_reach_of(partners)[partners.placed], beta)
+def sets_scale(component: np.ndarray) -> np.ndarray:
+    """The nodes that are spread over all directions: the largest component, unless it is tiny."""
+    largest = component == 0
+    return largest if largest.sum() >= FEWEST_TO_SET_SCALE else component >= 0
 
 
-def degree_curve(log_partners: np.ndarray, beta: float) -> tuple[np.ndarray, np.ndarray]:
+def degree_curve(
+    log_partners: np.ndarray, beta: float, dim: int = 2
+) -> tuple[np.ndarray, np.ndarray]:
     """Log-reaches, and the log of the degree that each expects among partners of given reach."""
     knots, slot, beyond = on_knots(log_partners)
-    log_reach = np.arange(-22, 8, 0.1) - np.median(log_partners)
-    chance = mean_chance(log_reach[:, None] + knots, beta)
+    log_reach = np.arange(-22, 8, 0.1) / (dim - 1) - np.median(log_partners)
+    chance = mean_chance(log_reach[:, None] + knots, beta, dim)
     return log_reach, np.log(chance @ knot_counts(slot, beyond, KNOTS))
 
 
-def link_chance(log_stretch: np.ndarray, beta: float) -> np.ndarray:
-    return expit(-beta * log_stretch)
+def expected_links(
+    tails: np.ndarray, heads: np.ndarray, beta: float, dim: int, *, by_arc: bool = False
+) -> Callable[[float], float]:
+    """The sum of degrees from these log-reaches to those, as a function of a shift of them all.
+
+    Directions count as uniform.
+    """
+    (rows, *row_places), (columns, *column_places) = (
+        on_knots(each, 4 * KNOTS) for each in (tails, heads)
+    )
+    pairs = np.outer(*(knot_counts(a, b, 4 * KNOTS) for a, b in (row_places, column_places)))
+    pairs *= 1 - 1 / len(heads)
+    scales = rows[:, None] + columns
+    return lambda shift: np.sum(pairs * mean_chance(scales + 2 * shift, beta, dim, by_arc=by_arc))
 
 
-def mean_chance(log_scale: np.ndarray, beta: float) -> np.ndarray:
-    """The link probability at a uniformly random angle, for a log-product of two reaches."""
-    return np.exp(np.interp(log_scale, _LOG_SCALES, _log_mean_chances(beta)))
+def shift_for_links(
+    tails: np.ndarray, heads: np.ndarray, wanted: float, beta: float, dim: int
+) -> float:
+    """What to add to all log-reaches for the `expected_links` to be as wanted."""
+    links = expected_links(tails, heads, beta, dim)
+    shifts = np.array([-40.0, 10.0])
+    for _ in range(30):
+        middle = shifts.mean()
+        shifts[int(links(middle) > wanted)] = middle
+    return float(shifts.mean())
 
 
-@lru_cache(maxsize=256)
-def _log_mean_chances(beta: float) -> np.ndarray:
-    arc = np.geomspace(1e-13, 0.5, 500)
-    log_chord = np.log(np.sin(np.pi * np.sqrt(arc[1:] * arc[:-1])))
-    return np.log(2 * link_chance(log_chord - _LOG_SCALES[:, None], beta) @ np.diff(arc))
-
-
-def on_knots(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def on_knots(values: np.ndarray, count: int = KNOTS) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Evenly spaced knots, the one below each value, and the share of the way to the next."""
-    knots = np.linspace(values.min(), values.max() + 1e-3, KNOTS)
+    knots = np.linspace(values.min(), values.max() + 1e-3, count)
     place = (values - knots[0]) / (knots[1] - knots[0])
-    slot = np.minimum(place.astype(np.int64), KNOTS - 2)
+    slot = np.minimum(place.astype(np.int64), count - 2)
     return knots, slot, place - slot
 
 

@@ -1,6 +1,6 @@
-"""Distances in the hyperbolic plane of curvature -1, in native polar coordinates.
+"""Hyperbolic distances at curvature -1, in native polar coordinates.
 
-Every function broadcasts over numpy arrays. A point is a pair `(r, theta)`.
+Every function broadcasts over numpy arrays. A point of the plane is a pair `(r, theta)`.
 """
 
 import numpy as np
@@ -10,10 +10,13 @@ Point = tuple[ArrayLike, ArrayLike]
 
 
 def distance(a: Point, b: Point) -> np.ndarray:
+    return distance_by_chord(a[0], b[0], np.sin(np.subtract(a[1], b[1]) / 2) ** 2)
+
+
+def distance_by_chord(r_a: ArrayLike, r_b: ArrayLike, squared_chord: ArrayLike) -> np.ndarray:
     """`sinh²(d/2) = sinh²((r1 - r2)/2) + sinh r1 sinh r2 sin²(Δθ/2)`, which never cancels."""
-    radial = np.sinh(np.subtract(a[0], b[0]) / 2)
-    angular = np.sin(np.subtract(a[1], b[1]) / 2)
-    return 2 * np.arcsinh(np.sqrt(radial**2 + np.sinh(a[0]) * np.sinh(b[0]) * angular**2))
+    radial = np.sinh(np.subtract(r_a, r_b) / 2)
+    return 2 * np.arcsinh(np.sqrt(radial**2 + np.sinh(r_a) * np.sinh(r_b) * squared_chord))
 
 
 def angle_between(theta_a: ArrayLike, theta_b: ArrayLike) -> np.ndarray:
@@ -32,7 +35,11 @@ def geodesic_distance(a: Point, b: Point, c: Point) -> np.ndarray:
 
 def segment_distance(a: Point, b: Point, c: Point) -> np.ndarray:
     """The exact distance from C to the nearest point of the geodesic segment A-B."""
-    to_a, to_b, length = distance(a, c), distance(b, c), distance(a, b)
+    return height_over(distance(a, c), distance(b, c), distance(a, b))
+
+
+def height_over(to_a: np.ndarray, to_b: np.ndarray, length: np.ndarray) -> np.ndarray:
+    """The distance to a segment from those to its ends. Three points always share a plane."""
     # The foot of the perpendicular lies on the segment when the angles at A and B are acute.
     near, far = np.minimum(to_a, to_b), np.maximum(to_a, to_b)
     beside = np.cosh(far) < np.cosh(near) * np.cosh(length)

@@ -8,7 +8,7 @@ from scipy.optimize import minimize
 from scipy.special import expit, log_expit
 
 from tasks.geometry.sampling import has_links, sample_links
-from tasks.geometry.sides import AnyMap, ends, has_link_law, with_model
+from tasks.geometry.sides import AnyMap, ends, has_link_law, largest_component_of, with_model
 from tasks.graph.graph import Graph
 from tasks.support.errors import InputError
 
@@ -31,18 +31,22 @@ def pair_distances(
 ) -> PairDistances:
     """All pairs of a small graph; of a large one, a sample spread evenly over distance.
 
-    Pairs multiply as `exp(d/2)`, and the model at temperature 1 thins them at just that rate.
-    The graph has the map's nodes in the map's order.
+    Pairs multiply with distance at just the rate at which the model at temperature 1 thins them.
+    The graph has the map's nodes in the map's order. Only the largest component takes part.
     """
+    network_map = largest_component_of(network_map)
     tails, heads = ends(network_map)
+    step = 2 / (network_map.dim - 1)
     pairs = max(int(tails.placed.sum()) * int(heads.placed.sum()), 1)
-    radius = np.inf if pairs <= 2 * budget else 2 * np.log(budget / pairs)
+    if tails.side is not None:
+        pairs = max(2 * int(np.sum(tails.side == 0)) * int(np.sum(tails.side == 1)), 1)
+    radius = np.inf if pairs <= 2 * budget else step * np.log(budget / pairs)
     while True:
         sieve = with_model(network_map, radius, 1.0)
         found = sample_links(sieve, seed)
         if np.isinf(radius) or len(found.words) >= budget / 3:
             break
-        radius += 2 * np.log(budget / (len(found.words) + 20))
+        radius += step * np.log(budget / (len(found.words) + 20))
     apart = ~has_links(graph, found.sources, found.targets)
     unlinked = network_map.distance(found.sources[apart], found.targets[apart])
     lengths = network_map.distance(*graph.links())
@@ -91,7 +95,8 @@ def fit_link_law(network_map: AnyMap, graph: Graph) -> AnyMap:
 
     def surprise(guess: np.ndarray) -> float:
         radius, temperature = law(guess)
-        odds = (radius - length / total) / (2 * max(temperature, np.exp(_LOG_TEMPERATURES[0])))
+        depth = (radius - length / total) * (model.dim - 1)
+        odds = depth / (2 * max(temperature, np.exp(_LOG_TEMPERATURES[0])))
         absent = np.log(missing + (1 - missing) * expit(-odds)) if missing else log_expit(-odds)
         return float(-(links @ log_expit(odds) + (total - links) @ absent) / links.sum())
 

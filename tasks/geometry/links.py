@@ -20,19 +20,19 @@ def link_table(network_map: MapLike, pairs: Pairs) -> pd.DataFrame:
     """`source`, `target`, hyperbolic `distance` and link `probability`, row for row.
 
     `pairs` is a list of pairs of labels, or a file or DataFrame with `source` and `target`. The
-    probability holds for the complete network. Both are NaN if an end is unplaced. A directed
-    map answers from source to target, and adds the `symmetric_distance`.
+    probability holds for the complete network, and allows for the map's uncertainty, components
+    and sides. Both are NaN if an end is unplaced. A directed map answers from source to target,
+    and adds the `symmetric_distance`.
     """
     network_map = load_map(network_map)
     ends = [end for pair in listed_pairs(pairs, network_map.labels) for end in pair]
     sources, targets = positions_of(ends, network_map.labels).reshape(-1, 2).T
-    distance = network_map.distance(sources, targets)
     table = pd.DataFrame(
         {
             "source": network_map.labels[sources],
             "target": network_map.labels[targets],
-            "distance": distance,
-            "probability": network_map.probability(distance),
+            "distance": network_map.distance(sources, targets),
+            "probability": network_map.link_probability(sources, targets),
         }
     )
     if isinstance(network_map, DirectedMap):

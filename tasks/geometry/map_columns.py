@@ -59,20 +59,42 @@ def read_labels(cells: Cells, name: str) -> pd.Index:
 
 
 def read_points(
-    cells: Cells, radial: str, angular: str, largest: float = LARGEST_RADIUS
+    cells: Cells, radial: str, angular: list[str], largest: float = LARGEST_RADIUS
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Two columns of coordinates; both are NaN for an unplaced node."""
-    r, theta = cells.numbers(radial), cells.numbers(angular)
+    """Radii, and the angles of one column or the unit vectors of several; NaN if unplaced."""
+    values = np.column_stack([cells.numbers(name) for name in (radial, *angular)])
+    r, empty = values[:, 0].copy(), np.isnan(values)
+    length = np.linalg.norm(values[:, 1:], axis=1)
+    every = "both coordinates or, if it is unplaced, neither"
+    if len(angular) > 1:
+        every = "all coordinates or, if it is unplaced, none"
     for wrong, message in [
-        (np.isnan(r) != np.isnan(theta), "Give both coordinates or, if it is unplaced, neither."),
-        (np.isinf(r) | np.isinf(theta), "Coordinates must be finite."),
+        (empty.any(axis=1) != empty.all(axis=1), f"Give {every}."),
+        (np.isinf(values).any(axis=1), "Coordinates must be finite."),
         (r < 0, f"{radial} cannot be negative."),
         (r > largest, f"A radius at curvature -1 is at most {largest}; is this a hidden degree?"),
+        ((length == 0) & (len(angular) > 1), "A direction cannot be all zeros."),
     ]:
         if wrong.any():
             row = int(np.argmax(wrong))
-            raise cells.error(row, f"the node lies at ({r[row]:g}, {theta[row]:g}). {message}")
-    return r, theta
+            point = ", ".join(f"{each:g}" for each in values[row])
+            raise cells.error(row, f"the node lies at ({point}). {message}")
+    if len(angular) == 1:
+        return r, values[:, 1].copy()
+    # Unit vectors stay as they are, to the last digit.
+    return r, values[:, 1:] / np.where(np.abs(length - 1) < 1e-12, 1, length)[:, None]
+
+
+def read_numbering(cells: Cells, name: str, placed: np.ndarray, most: int) -> np.ndarray | None:
+    """A column of whole numbers from 0 to `most`, if the table has it; -1 for unplaced nodes."""
+    if (column := column_among(cells, name)) is None:
+        return None
+    values = cells.numbers(column)
+    wrong = placed & ~((values == np.floor(values)) & (values >= 0) & (values <= most))
+    if wrong.any():
+        row = int(np.argmax(wrong))
+        raise cells.error(row, f"{name} is {values[row]:g}. Give a whole number from 0 to {most}.")
+    return np.where(placed, values, -1).astype(np.int64)
 
 
 def read_constant(cells: Cells, name: str, low: float = -np.inf, below: float = np.inf) -> float:

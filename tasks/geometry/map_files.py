@@ -1,7 +1,8 @@
 """Maps as files: one table, a row for each node, whose constant columns hold the parameters."""
 
+from dataclasses import replace
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from tasks.geometry.map_columns import (
     column_among,
     read_constant,
     read_labels,
+    read_numbering,
     read_points,
     require_rows,
 )
@@ -21,18 +23,23 @@ from tasks.geometry.maps import DirectedMap, HyperbolicMap
 from tasks.geometry.sides import (
     AnyMap,
     coordinates,
+    direction_names,
     ends,
     map_for_graph,
+    placed_anywhere,
     sides,
     with_sides,
 )
+from tasks.geometry.sphere import MOST_DIMENSIONS
 from tasks.graph.graph import Graph
 from tasks.io.cells import Cells
 from tasks.io.read import GraphLike, read_graph
 from tasks.io.table_files import write_table
 from tasks.support.errors import InputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+MOST_COMPONENTS = 100_000_000
+_SPREADS = ("uncertainty", "blur")
 # A map, its file, or its table.
 MapLike: TypeAlias = AnyMap | str | Path | pd.DataFrame
 
@@ -40,10 +47,12 @@ MapLike: TypeAlias = AnyMap | str | Path | pd.DataFrame
 def map_table(network_map: MapLike) -> pd.DataFrame:
     """The map as `save_map` stores it, with a row for each node.
 
-    The columns are `node`; `r` (at curvature -1), `theta` and `uncertainty` (in radians) and
-    `hidden_degree` (the degree that `r` stands for), all NaN if the node is unplaced; and the
-    constants `disk_radius`, `temperature`, `missing`, `exponent` and `map_format`. In a directed
-    map, those that differ by side come twice, ending in `_out` and `_in`.
+    The columns are `node`; `r` (at curvature -1) and `theta` or, in more dimensions, the unit
+    vector `x1` to `xD`; `uncertainty` and `blur` (in radians); `hidden_degree` (the degree that
+    `r` stands for); `component`; and the `side` of a two-mode network. All are empty if the node
+    is unplaced. The constants `dim`, `disk_radius`, `temperature`, `missing`, `exponent` and
+    `map_format` follow. In a directed map, those that differ for a node's two points come twice,
+    ending in `_out` and `_in`.
     """
     network_map = load_map(network_map)
     model, each_side = ends(network_map)[0], sides(network_map).items()
@@ -52,11 +61,18 @@ def map_table(network_map: MapLike) -> pd.DataFrame:
             "node": network_map.labels,
             **{name: np.asarray(each, float) for name, each in coordinates(network_map).items()},
             **{
-                f"uncertainty{suffix}": np.asarray(side.uncertainty, float)
+                name + suffix: np.asarray(values, float)
+                for name in _SPREADS
                 for suffix, side in each_side
-                if side.uncertainty is not None
+                if (values := getattr(side, name)) is not None
             },
             **hidden_degrees(network_map),
+            **{
+                name: pd.arrays.IntegerArray(values.astype(np.int64), values < 0)
+                for name in ("component", "side")
+                if (values := getattr(network_map, name)) is not None
+            },
+            "dim": network_map.dim,
             "disk_radius": float(model.radius),
             "temperature": float(model.temperature),
             "missing": float(model.missing),
@@ -110,12 +126,15 @@ def _own_map(cells: Cells) -> AnyMap:
     require_rows(cells)
     cells.filled(cells.name_of("map_format"))
     version = read_constant(cells, "map_format")
-    if version != FORMAT_VERSION:
+    if version not in range(1, FORMAT_VERSION + 1):
         raise InputError(
-            f"{cells.origin} has map format {version:g}, and this release reads format "
+            f"{cells.origin} has map format {version:g}, and this release reads formats 1 to "
             f"{FORMAT_VERSION}. Upgrade geodesica to open it."
         )
     labels = read_labels(cells, cells.name_of("node"))
+    dim = 2 if version == 1 else read_constant(cells, "dim")
+    if dim not in range(2, MOST_DIMENSIONS + 1):
+        raise cells.error(0, f"dim is {dim:g}. Give a whole number from 2 to {MOST_DIMENSIONS}.")
     model = (
         read_constant(cells, "disk_radius"),
         read_constant(cells, "temperature", 0),
@@ -123,11 +142,23 @@ def _own_map(cells: Cells) -> AnyMap:
     )
 
     def side(suffix: str) -> HyperbolicMap:
-        r, theta = read_points(cells, cells.name_of(f"r{suffix}"), cells.name_of(f"theta{suffix}"))
-        spread = column_among(cells, f"uncertainty{suffix}")
+        angular = [cells.name_of(name + suffix) for name in direction_names(int(dim))]
+        points = read_points(cells, cells.name_of(f"r{suffix}"), angular)
         exponent = float(cells.numbers(cells.name_of(f"exponent{suffix}"))[0])
-        return HyperbolicMap(
-            labels, r, theta, *model, exponent, cells.numbers(spread) if spread else None
-        )
+        # Format 1 knew only the first, so a column that a user added to it means nothing.
+        known = _SPREADS[:1] if version == 1 else _SPREADS
+        columns = {name: column_among(cells, name + suffix) for name in known}
+        spreads: dict[str, Any] = {
+            name: cells.numbers(column) for name, column in columns.items() if column
+        }
+        return HyperbolicMap(labels, *points, *model, exponent, **spreads)
 
-    return with_sides(map(side, ("_out", "_in") if column_among(cells, "r_out") else ("",)))
+    found = with_sides(map(side, ("_out", "_in") if column_among(cells, "r_out") else ("",)))
+    if version == 1:
+        return found
+    placed = placed_anywhere(found)
+    component = read_numbering(cells, "component", placed, MOST_COMPONENTS)
+    kinds = None if isinstance(found, DirectedMap) else read_numbering(cells, "side", placed, 1)
+    return with_sides(
+        replace(each, component=component, side=kinds) for each in sides(found).values()
+    )

@@ -7,7 +7,9 @@ import pandas as pd
 from scipy.optimize import brentq
 from scipy.special import expit
 
+from tasks.geometry.hidden_degrees import shift_for_links
 from tasks.geometry.maps import HyperbolicMap
+from tasks.geometry.sphere import COLDEST, natural_radius
 from tasks.support.errors import InputError
 
 _RADIUS_RANGE = (0.05, 100.0)
@@ -22,11 +24,13 @@ def random_sides(
     mean_degree: float,
     temperature: float,
 ) -> list[HyperbolicMap]:
-    """A map, or the two sides of a directed one, from each node's radial quantile and angle.
+    """A map, or the two sides of a directed one, from each node's radial quantile and direction.
 
     The radius is solved for these very quantiles, so a lucky hub does not move the mean degree.
     """
     nodes = len(angles[0])
+    if angles[0].ndim == 2:
+        return _sides_on_sphere(quantiles, angles, exponents, mean_degree, temperature)
 
     def excess(radius: float) -> float:
         rings = [_rings(_radii(*side, radius)) for side in zip(quantiles, exponents, strict=True)]
@@ -45,6 +49,29 @@ def random_sides(
             labels, _radii(quantile, exponent, radius), theta, radius, temperature, 0.0, exponent
         )
         for quantile, theta, exponent in zip(quantiles, angles, exponents, strict=True)
+    ]
+
+
+def _sides_on_sphere(
+    quantiles: Sequence[np.ndarray],
+    directions: Sequence[np.ndarray],
+    exponents: Sequence[float],
+    mean_degree: float,
+    temperature: float,
+) -> list[HyperbolicMap]:
+    """More than two dimensions: hidden degrees follow the power law, and radii follow them."""
+    nodes, dim = directions[0].shape
+    sizes = [
+        np.minimum(-np.log(quantile) / (exponent - 1), 2 * np.log(nodes)) / (dim - 1)
+        for quantile, exponent in zip(quantiles, exponents, strict=True)
+    ]
+    beta = (dim - 1) / max(temperature, COLDEST)
+    shift = shift_for_links(sizes[0], sizes[-1], mean_degree * nodes, beta, dim)
+    radius = natural_radius(np.concatenate(sizes) + shift, temperature, dim)
+    labels, model = pd.RangeIndex(nodes).astype("str"), (radius, temperature, 0.0)
+    return [
+        HyperbolicMap(labels, radius / 2 - 2 * (size + shift), direction, *model, exponent)
+        for size, direction, exponent in zip(sizes, directions, exponents, strict=True)
     ]
 
 

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tasks.geometry.maps import DirectedMap, HyperbolicMap
+from tasks.geometry.maps import DirectedMap, HyperbolicMap, require_disk
+from tasks.geometry.sampling_cells import forest_of, sample_cells
 from tasks.geometry.sampling_kernel import Bands, sample_bands
 from tasks.geometry.sides import AnyMap, ends, has_link_law, with_model
 from tasks.graph.graph import Graph
 from tasks.support.errors import InputError
-from tasks.support.randomness import derive_seed
+from tasks.support.randomness import derive_seed, stream
 
 MOST_DRAWS = 64
 _BAND_WIDTH = 1.0
@@ -32,7 +33,8 @@ class LinkDraws:
 def sample_links(network_map: AnyMap, seed: int, *, draws: int = 1, keep: float = 1.0) -> LinkDraws:
     """Link each pair with `keep` times the map's probability, in up to 64 independent draws.
 
-    Unplaced nodes get no links. Many draws in one call cost far less than one call for each.
+    The points count as exact, with no blur. Unplaced nodes get no links. Many draws in one call,
+    which needs the disk, cost far less than one call for each.
     """
     if not 1 <= draws <= MOST_DRAWS:
         raise ValueError(f"draws must be from 1 to {MOST_DRAWS}, not {draws}")
@@ -40,19 +42,27 @@ def sample_links(network_map: AnyMap, seed: int, *, draws: int = 1, keep: float 
         raise InputError(
             "The map has no radius and temperature. Load it with its graph, to fit them."
         )
-    if isinstance(network_map, DirectedMap):
-        model, heads = network_map.outgoing, _bands(network_map.incoming)
+    model, heads = ends(network_map)
+    directed, key = isinstance(network_map, DirectedMap), np.uint64(derive_seed(seed, "links"))
+    law = float(np.exp(-model.radius)), _steepness(model), float(keep), int(draws)
+    if model.dim == 2:
+        bands = _bands(model)
+        pairs, words = sample_bands(bands, _bands(heads) if directed else bands, directed, law, key)
     else:
-        model, heads = network_map, None
-    tails = _bands(model)
-    pairs, words = sample_bands(
-        tails,
-        heads or tails,
-        heads is not None,
-        (float(np.exp(-model.radius)), _steepness(model.temperature), float(keep), int(draws)),
-        np.uint64(derive_seed(seed, "links")),
-    )
-    return LinkDraws(pairs[:, 0].copy(), pairs[:, 1].copy(), words)
+        if draws > 1:
+            require_disk(network_map, "Drawing many networks at once")
+        forest = forest_of(model)
+        found = sample_cells(forest, forest_of(heads) if directed else forest, directed, law, key)
+        pairs, words = found.reshape(-1, 2), np.ones(len(found) // 2, np.uint64)
+    sources, targets = pairs.T
+    possible = np.ones(len(words), bool)
+    if model.side is not None:
+        possible &= model.side[sources] != model.side[targets]
+    if model.component is not None:
+        # A link between two components exists only if it went unseen.
+        apart = np.flatnonzero(model.component[sources] != model.component[targets])
+        possible[apart] &= stream(seed, "unseen").random(len(apart)) < model.missing
+    return LinkDraws(sources[possible], targets[possible], words[possible])
 
 
 def sample_unseen_links(
@@ -66,14 +76,14 @@ def sample_unseen_links(
 ) -> LinkDraws:
     """Links absent from `seen`, each with `keep` times the chance `p q / (1 - p (1 - q))`.
 
-    That chance has q times the odds of p, so it is the same model with `2 T ln q` added to its
-    radius. `seen` has the map's nodes in the map's order, and `missing` is q.
+    That chance has q times the odds of p, so it is the same model with `2 T ln q / (dim - 1)`
+    added to its radius. `seen` has the map's nodes in the map's order, and `missing` is q.
     """
     if missing == 0:
         return LinkDraws(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.uint64))
 
     model = ends(network_map)[0]
-    radius = model.radius + 2 * model.temperature * np.log(missing)
+    radius = model.radius + 2 * model.temperature * np.log(missing) / (model.dim - 1)
     unseen = with_model(network_map, radius, model.temperature)
     links = sample_links(unseen, seed, draws=draws, keep=keep)
     new = ~has_links(seen, links.sources, links.targets)
@@ -87,8 +97,8 @@ def has_links(graph: Graph, sources: np.ndarray, targets: np.ndarray) -> np.ndar
     return graph.to_scipy()[sources, targets] > 0
 
 
-def _steepness(temperature: float) -> float:
-    return 0.5 / float(temperature) if temperature > 0 else np.inf
+def _steepness(model: HyperbolicMap) -> float:
+    return 0.5 * (model.dim - 1) / float(model.temperature) if model.temperature > 0 else np.inf
 
 
 def _bands(side: HyperbolicMap) -> Bands:

@@ -87,8 +87,8 @@ def _link_band(
             while step < high - low:
                 other = _along(start, step, way, low, high)
                 spread = _spread(here, node, there, other)
-                bound = _chance(exp_r / nearest, sinh_r * sinh_inner * spread, model)
-                leap = np.log(_uniform(state)) / np.log1p(-bound)
+                bound = chance_at(exp_r / nearest, sinh_r * sinh_inner * spread, model)
+                leap = np.log(uniform(state)) / np.log1p(-bound)
                 if not leap < (high - low - step) * draws:
                     break
                 step, draw = step + int(leap) // draws, int(leap) % draws
@@ -99,8 +99,8 @@ def _link_band(
                     break
                 step += 1
                 spread = _spread(here, node, there, other) * there[other, SINH_R]
-                chance = _chance(exp_r / there[other, EXP_R], sinh_r * spread, model)
-                word = np.uint64(_uniform(state) * bound < chance) << np.uint64(draw)
+                chance = chance_at(exp_r / there[other, EXP_R], sinh_r * spread, model)
+                word = np.uint64(uniform(state) * bound < chance) << np.uint64(draw)
                 if draw + 1 < draws:
                     later = ~np.uint64(0) >> np.uint64(65 - draws + draw) << np.uint64(draw + 1)
                     word |= _coins(later, chance, state)
@@ -128,7 +128,7 @@ def _spread(here: np.ndarray, node: int, there: np.ndarray, other: int) -> float
 
 
 @kernel
-def _chance(exp_radial_gap: float, angular_term: float, model: Model) -> float:
+def chance_at(exp_radial_gap: float, angular_term: float, model: Model) -> float:
     cosh = max((exp_radial_gap + 1 / exp_radial_gap) / 2 + angular_term, 1.0)
     return model[2] / (1 + ((cosh + np.sqrt(cosh * cosh - 1)) * model[0]) ** model[1])
 
@@ -148,7 +148,7 @@ def _coins(undecided: np.uint64, chance: float, state: np.ndarray) -> np.uint64:
 
 
 @kernel
-def _uniform(state: np.ndarray) -> float:
+def uniform(state: np.ndarray) -> float:
     return (np.int64(_bits(state) >> np.uint64(12)) + 0.5) * 2.0**-52
 
 

@@ -1,15 +1,16 @@
-"""Treating undirected and directed maps alike: one side, or two."""
+"""Treating all maps alike: one side or two, in any dimension."""
 
-from collections.abc import Iterable
-from dataclasses import replace
-from typing import TypeAlias
+from collections.abc import Container, Iterable
+from dataclasses import fields, replace
+from itertools import count
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from tasks.geometry.maps import DirectedMap, HyperbolicMap
+from tasks.geometry.maps import DirectedMap, HyperbolicMap, require_disk
 from tasks.graph.graph import Graph, find_labels
-from tasks.support.errors import InputError
+from tasks.support.errors import InputError, option
 
 AnyMap: TypeAlias = HyperbolicMap | DirectedMap
 
@@ -45,38 +46,90 @@ def on_labels(network_map: AnyMap, labels: pd.Index) -> AnyMap:
     """The map with exactly these nodes, in this order. Those that it lacks are unplaced."""
     if network_map.labels.equals(labels):
         return network_map
-    found = find_labels(labels, network_map.labels)
+    return _picked(network_map, labels, find_labels(labels, network_map.labels))
 
+
+def only_placing(network_map: AnyMap, kept: np.ndarray) -> AnyMap:
+    """The map with every node outside this mask unplaced."""
+    return _picked(network_map, network_map.labels, np.where(kept, np.arange(len(kept)), -1))
+
+
+def largest_component_of(network_map: AnyMap) -> AnyMap:
+    """The map without its smaller components, whose places beside the largest mean nothing."""
+    component = network_map.component
+    if component is None or (component <= 0).all():
+        return network_map
+    return only_placing(network_map, component == np.bincount(component[component >= 0]).argmax())
+
+
+def disk_of(network_map: AnyMap, purpose: str) -> AnyMap:
+    """The `largest_component_of` a map, for a `purpose` that reads meaning into angles."""
+    require_disk(network_map, purpose)
+    return largest_component_of(network_map)
+
+
+def _picked(network_map: AnyMap, labels: pd.Index, rows: np.ndarray) -> AnyMap:
     def pick(values: np.ndarray) -> np.ndarray:
-        return np.append(values, np.nan)[found]
+        if values.dtype.kind != "f":
+            return np.append(values, -1)[rows]
+        return np.concatenate([values, np.full((1, *values.shape[1:]), np.nan)])[rows]
+
+    def columns(side: HyperbolicMap) -> dict[str, Any]:
+        arrays = {field.name: getattr(side, field.name) for field in fields(side)}
+        return {name: pick(each) for name, each in arrays.items() if isinstance(each, np.ndarray)}
 
     return with_sides(
-        replace(
-            side,
-            labels=labels,
-            r=pick(side.r),
-            theta=pick(side.theta),
-            uncertainty=None if side.uncertainty is None else pick(side.uncertainty),
-        )
-        for side in sides(network_map).values()
+        replace(side, labels=labels, **columns(side)) for side in sides(network_map).values()
     )
 
 
+def direction_names(dim: int) -> list[str]:
+    return ["theta"] if dim == 2 else [f"x{axis + 1}" for axis in range(dim)]
+
+
+def dim_among(names: Container[str], suffix: str = "") -> int:
+    """The dimension that columns of these names stand for."""
+    axes = next(axis for axis in count() if f"x{axis + 1}{suffix}" not in names)
+    return 2 if f"theta{suffix}" in names else max(axes, 2)
+
+
 def coordinates(network_map: AnyMap) -> dict[str, np.ndarray]:
-    """`r` and `theta`, or `r_out`, `theta_out`, `r_in` and `theta_in`."""
+    """`r` and `theta`, or `r` and `x1` to `xD`; if directed, ending in `_out` and in `_in`."""
+    names = ["r", *direction_names(network_map.dim)]
     return {
-        name + suffix: getattr(side, name)
+        name + suffix: values
         for suffix, side in sides(network_map).items()
-        for name in ("r", "theta")
+        for name, values in zip(names, np.vstack([side.r, side.direction.T]), strict=True)
     }
+
+
+def true_map(graph: Graph) -> AnyMap:
+    """The points from which a graph was generated, from the `coordinates` in its attributes."""
+
+    def side(suffix: str) -> HyperbolicMap:
+        dim = dim_among(graph.attributes, suffix)
+        names = [name + suffix for name in ("r", *direction_names(dim))]
+        if any(name not in graph.attributes for name in names):
+            raise InputError(
+                "The graph has no true coordinates. Use a generated one, such as "
+                "{generator: hyperbolic, nodes: 5000}."
+            )
+        r, *axes = (graph.attributes[name] for name in names)
+        return bare_map(graph, r, axes[0] if dim == 2 else np.column_stack(axes))
+
+    return with_sides(map(side, ("_out", "_in") if graph.directed else ("",)))
 
 
 def map_for_graph(network_map: AnyMap, graph: Graph) -> AnyMap:
     """The map in the graph's node order, once it is clear that the two belong together."""
     if graph.directed and not isinstance(network_map, DirectedMap):
-        raise InputError("The graph is directed and the map is not. Leave out --directed.")
+        raise InputError(
+            f"The graph is directed and the map is not. Leave out {option('directed')}."
+        )
     if isinstance(network_map, DirectedMap) and not graph.directed:
-        raise InputError("The map is directed and the graph is not. Read it with --directed.")
+        raise InputError(
+            f"The map is directed and the graph is not. Read it with {option('directed', True)}."
+        )
     ordered = on_labels(network_map, graph.labels)
     if graph.link_count and not placed_anywhere(ordered).any():
         raise InputError(
@@ -103,7 +156,7 @@ def has_link_law(network_map: AnyMap) -> bool:
     return not np.isnan([model.radius, model.temperature]).any()
 
 
-def bare_map(graph: Graph, r: np.ndarray, theta: np.ndarray) -> HyperbolicMap:
+def bare_map(graph: Graph, r: np.ndarray, direction: np.ndarray) -> HyperbolicMap:
     """Coordinates in the graph's node order, with no link law."""
-    r, theta = np.asarray(r, float), np.asarray(theta, float)
-    return HyperbolicMap(graph.labels, r, theta, radius=np.nan, temperature=np.nan)
+    r, direction = np.asarray(r, float), np.asarray(direction, float)
+    return HyperbolicMap(graph.labels, r, direction, radius=np.nan, temperature=np.nan)

@@ -1,5 +1,6 @@
 """Making a network incomplete: links that go missing, and false links that appear."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +12,7 @@ from tasks.support.randomness import stream
 
 # The most exposed link is lost at exp(4), about 55 times, the rate of the least exposed.
 _BIAS = 4.0
-_COORDINATES = {name + end for name in ("r", "theta") for end in ("", "_out", "_in")}
+_COORDINATE = re.compile(r"(r|theta|x\d+)(_out|_in)?")
 
 
 def thin_links(
@@ -78,5 +79,9 @@ def on_nodes_of(observed: Graph, full: Graph) -> Graph:
 
 def hide_coordinates(graph: Graph) -> Graph:
     """The graph as a method may see it. Coordinates tell of links that have been removed."""
-    kept = {name: each for name, each in graph.attributes.items() if name not in _COORDINATES}
+    kept = {
+        name: each
+        for name, each in graph.attributes.items()
+        if not _COORDINATE.fullmatch(str(name))
+    }
     return replace(graph, attributes=kept)

@@ -2,29 +2,37 @@
 
 import numpy as np
 
-from tasks.geometry.hyperbolic import distance, segment_distance
+from tasks.geometry.hyperbolic import height_over
 from tasks.geometry.maps import HyperbolicMap
 from tasks.geometry.sides import AnyMap, ends
 
 
 def near_geodesic(network_map: AnyMap, source: int, target: int) -> np.ndarray:
     """Minus Eq. 1 for every node. On a directed map each leg runs from an out- to an in-copy."""
-    outgoing, incoming = ends(network_map)
-    nodes = np.flatnonzero(outgoing.placed & incoming.placed)
-    a, b = outgoing.point(source), incoming.point(target)
-    detour = distance(a, incoming.point(nodes)) + distance(outgoing.point(nodes), b)
-    scores = np.full(len(outgoing.r), np.nan)
-    scores[nodes] = (distance(a, b) - detour) / 2 - np.log(2)
+    nodes, distance = _beside(network_map, source, target), network_map.distance
+    detour = distance(source, nodes) + distance(nodes, target)
+    scores = np.full(len(network_map.labels), np.nan)
+    scores[nodes] = (distance(source, target) - detour) / 2 - np.log(2)
     return scores
 
 
 def near_segment(network_map: HyperbolicMap, source: int, target: int) -> np.ndarray:
     """Minus the exact distance from every node to the geodesic segment."""
-    scores = np.full(len(network_map.r), np.nan)
-    placed, point = network_map.placed, network_map.point
-    if placed[source] and placed[target]:
-        scores[placed] = -segment_distance(point(source), point(target), point(placed))
+    nodes, distance = _beside(network_map, source, target), network_map.distance
+    scores = np.full(len(network_map.labels), np.nan)
+    if network_map.placed[source] and network_map.placed[target]:
+        lengths = distance(source, nodes), distance(target, nodes), distance(source, target)
+        scores[nodes] = -height_over(*lengths)
     return scores
+
+
+def _beside(network_map: AnyMap, source: int, target: int) -> np.ndarray:
+    """The placed nodes that share a component with both ends."""
+    outgoing, incoming = ends(network_map)
+    usable = outgoing.placed & incoming.placed
+    if (component := network_map.component) is not None:
+        usable &= (component == component[source]) & (component[source] == component[target])
+    return np.flatnonzero(usable)
 
 
 def near_line(points: np.ndarray, source: int, target: int, seed: int = 0) -> np.ndarray:

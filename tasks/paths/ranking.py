@@ -8,13 +8,13 @@ import numpy as np
 from pydantic import BeforeValidator, Field, SerializeAsAny, ValidationInfo
 
 from tasks.embedding.embedder import Embedder
+from tasks.embedding.hyperbolic import AS_IN_PAPERS
 from tasks.geometry.map_files import load_map
-from tasks.geometry.sides import AnyMap
+from tasks.geometry.sides import AnyMap, largest_component_of, true_map
 from tasks.graph.damage import hide_coordinates
 from tasks.graph.graph import Graph
 from tasks.paths import methods
 from tasks.paths.method import Evidence, MapSource, Method, check_methods_for, map_seed, pair_scores
-from tasks.paths.other_maps import true_map
 from tasks.paths.user_method import UserMethod
 from tasks.protocol.user_call import is_own
 from tasks.support.errors import InputError, suggestion
@@ -77,7 +77,8 @@ def fit_method(
 
 def make_map(source: MapSource, graph: Graph, missing: float, seed: int) -> AnyMap:
     if isinstance(source, Embedder):
-        return source.embed(hide_coordinates(graph), missing, seed)
+        return source.embed(hide_coordinates(graph), missing, seed, **AS_IN_PAPERS)
     if isinstance(source, str):
         return true_map(graph)
-    return load_map(source.local() if isinstance(source, InputFile) else source, graph)
+    given = load_map(source.local() if isinstance(source, InputFile) else source, graph)
+    return largest_component_of(given)

@@ -16,6 +16,7 @@ def generate_graph(
     - `mean_degree` (10): links a node; outgoing ones, if directed.
     - `exponent` (2.5): of the power law of degrees, above 1.
     - `temperature` (0.5): from 0, most clustered, to below 1.
+    - `dim` (2): of the hyperbolic space, up to 16.
     - If directed: `exponent_in`, and how far a node's two points agree, from 0 (the default) to
       1: `angle_agreement` and `popularity_agreement`.
     """

@@ -3,6 +3,7 @@
 from typing import Any
 
 from tasks.embedding.embedder import Embedder, Hyperbolic
+from tasks.embedding.hyperbolic import AS_IN_PAPERS
 from tasks.geometry.sides import AnyMap
 from tasks.graph.damage import hide_coordinates
 from tasks.graph.graph import Graph
@@ -16,9 +17,11 @@ def embedding_stage(
     seed: int,
     missing: float = 0.0,
     embedder: Embedder | None = None,
+    as_in_papers: bool = True,
     **more: Any,
 ) -> Stage:
     """The graph's map, costed for about `links` links. `more` is as in `Embedder.embed`."""
+    more |= AS_IN_PAPERS if as_in_papers else {}
     chosen = embedder or Hyperbolic()
     embedded = stage(_embed, graph=graph, embedder=chosen, missing=missing, seed=seed, **more)
     return embedded.hold().costing(seconds=0.1 + links * 2e-5, memory=links * 900)

@@ -16,7 +16,8 @@ def links(tmp_path):
 
 def test_embed_writes_a_map_that_loads_and_names_the_unplaced(cli, links, tmp_path):
     out, plot = tmp_path / "map.csv", tmp_path / "map.png"
-    done = cli("embed", links, "--missing", 0.2, "--temperature", 0.4, "--out", out, "--plot", plot)
+    options = "--missing", 0.2, "--temperature", 0.4, "--components", "largest"
+    done = cli("embed", links, *options, "--out", out, "--plot", plot)
     assert (done.status, done.out) == (0, "")
     assert "Placed 34 of 36" in done.err and "(away, far)" in done.err
     table, loaded = pd.read_csv(out), load_map(out)
@@ -49,7 +50,7 @@ def test_graphml_holds_the_links_and_a_layout(cli, links, tmp_path, flags):
     node = graph.nodes["n0"]
     theta = node["theta_out" if flags else "theta"]
     assert np.arctan2(node["y"], node["x"]) % (2 * np.pi) == pytest.approx(theta)
-    assert "x" not in graph.nodes["far"]
+    assert (node["component"], graph.nodes["far"]["component"]) == (0, 1)
 
 
 @pytest.mark.parametrize("flags", [[], ["--directed"]])

@@ -14,7 +14,7 @@ from tasks.geometry.alignment import align_maps, angle_correlation
 from tasks.geometry.hyperbolic import angle_between
 from tasks.geometry.links import sample_graph
 from tasks.geometry.map_files import map_table
-from tasks.geometry.sides import sides
+from tasks.geometry.sides import largest_component_of, sides
 from tasks.graph.graph import Graph
 from tasks.io.bundled import BUNDLED
 from tasks.io.read import read_graph
@@ -48,7 +48,7 @@ def test_recovers_a_generated_graph_and_does_not_read_missing_links_as_heat(temp
     assert found.temperature == pytest.approx(temperature, abs=0.1)
     assert found.exponent == pytest.approx(2.5, abs=0.4)
     floor = 0.95 if temperature < 0.8 else 0.75
-    assert angle_correlation(found.theta, graph.attributes["theta"]) > floor
+    assert angle_correlation(largest_component_of(found).theta, graph.attributes["theta"]) > floor
 
 
 @pytest.mark.parametrize("missing", [0.0, 0.5])
@@ -100,7 +100,7 @@ def test_with_no_link_nothing_is_placed(nodes, directed):
 
 def test_nodes_outside_the_largest_component_are_listed_as_unplaced():
     graph = Graph.from_links(pd.Index(list("abcdef")), [0, 3, 4], [1, 4, 5])
-    found = embed(graph)
+    found = embed(graph, components="largest")
     assert found.labels.equals(graph.labels)
     assert found.placed.tolist() == [False, False, False, True, True, True]
     assert np.isnan(found.r[:3]).all()
@@ -131,7 +131,7 @@ def test_a_given_exponent_sets_the_hidden_degrees():
 
 def test_given_hidden_degrees_are_matched_by_label():
     wanted = pd.Series(generated().degrees + 3.0, generated().labels)
-    found = map_table(embed(generated(), hidden_degrees=wanted[::-1]))
+    found = map_table(embed(generated(), hidden_degrees=wanted[::-1], components="largest"))
     found = found.set_index("node").hidden_degree.dropna()
     assert found.to_numpy() == pytest.approx(wanted[found.index].to_numpy(), rel=0.15)
 
@@ -195,11 +195,14 @@ def test_a_hubs_leaves_are_less_certain_than_a_small_nodes():
     directed=st.booleans(),
     missing=st.sampled_from([0.0, 0.5, 0.99]),
 )
-def test_any_small_graph_has_just_its_largest_component_placed(links, directed, missing):
+def test_any_small_graph_has_all_its_nodes_placed_or_just_its_largest_component(
+    links, directed, missing
+):
     graph = Graph.from_links(25, *zip(*links, strict=True), directed=directed)
-    inside = (graph.components() == 0) & (graph.link_count > 0)
-    for side in sides(embed(graph, missing=missing)).values():
-        np.testing.assert_array_equal(np.isfinite(side.r + side.theta), inside)
+    for components, inside in ("all", np.ones(25, bool)), ("largest", graph.components() == 0):
+        for side in sides(embed(graph, missing=missing, components=components)).values():
+            placed = np.isfinite(side.r + side.theta)
+            np.testing.assert_array_equal(placed, inside & (graph.link_count > 0))
 
 
 @pytest.mark.slow

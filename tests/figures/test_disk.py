@@ -30,7 +30,7 @@ def test_an_arc_from_a_point_to_itself_stays_there():
 def test_names_are_plain_text_and_do_not_overlap(tmp_path):
     _, truth = generate_graph(100)
     labels = pd.Index([r"$\bad{$", *(f"node {each}" for each in range(99))])
-    crowded = replace(truth, labels=labels, theta=truth.theta / 100)
+    crowded = replace(truth, labels=labels, direction=truth.theta / 100)
     figure = draw_map(crowded, highlight=labels[:8], hubs=0, groups=pd.Series("_$x^$", labels))
     save_figure(figure, tmp_path / "map.png")
     texts = figure.axes[0].texts
@@ -41,7 +41,7 @@ def test_names_are_plain_text_and_do_not_overlap(tmp_path):
 
 def test_a_map_with_no_placed_node_is_an_empty_disk():
     graph, truth = generate_graph(30)
-    nowhere = replace(truth, r=truth.r * np.nan, theta=truth.theta * np.nan)
+    nowhere = replace(truth, r=truth.r * np.nan, direction=truth.theta * np.nan)
     figure = draw_map(nowhere, path=graph.labels[:3])
     assert not figure.axes[0].texts
     assert figure.get_suptitle() == "Unplaced, so not drawn: 0, 1, 2"

@@ -74,7 +74,7 @@ def test_auc_equals_the_count_over_every_link_and_unlinked_pair():
     nodes, linked = np.arange(60), graph.to_scipy().toarray() > 0
     distances = truth.distance(nodes[:, None], nodes)
     expected = (distances[linked][:, None] < distances[~linked & (nodes[:, None] != nodes)]).mean()
-    found = in_sample_auc(graph, truth, lambda *_, **__: truth.outgoing, 0)
+    found = in_sample_auc(graph, {"map": truth}, lambda *_, **__: truth.outgoing, 0)
     assert found["map"] == pytest.approx(expected)
 
 

@@ -11,7 +11,7 @@ from tasks.support.errors import InputError
 
 def turned(network_map, sign, rotation):
     return with_sides(
-        replace(s, theta=sign * s.theta + rotation) for s in sides(network_map).values()
+        replace(s, direction=sign * s.theta + rotation) for s in sides(network_map).values()
     )
 
 

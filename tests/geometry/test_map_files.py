@@ -91,7 +91,7 @@ def test_a_map_saved_again_by_a_spreadsheet_is_the_same(tmp_path):
 @pytest.mark.parametrize(
     ("column", "rows", "value", "message"),
     [
-        ("map_format", slice(None), 2, "format 2.*Upgrade"),
+        ("map_format", slice(None), 3, "format 3.*Upgrade"),
         ("temperature", 1, 0.9, "line 3: temperature is 0.9"),
         ("missing", slice(None), 1, "missing is 1"),
         ("node", 2, "a", "line 4.*second row"),

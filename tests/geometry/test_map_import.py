@@ -32,7 +32,7 @@ def test_hidden_degrees_keep_the_circle_models_probabilities(tmp_path):
     nodes, kappa, theta = circle_model()
     theta[1] = theta[0] + 0.0004
     path = write(tmp_path / "net_coordinates.txt", nodes, kappa, theta)
-    with pytest.raises(InputError, match="--beta"):
+    with pytest.raises(InputError, match="beta=B"):
         load_map(path)
     arc = 0.0004 * len(nodes) / (2 * np.pi)
     expected = 1 / (1 + (arc / (MU * kappa[0] * kappa[1])) ** BETA)
@@ -67,7 +67,7 @@ def test_what_is_ambiguous_is_asked_about(tmp_path):
     path = write(tmp_path / "few.txt", "abc", [1, 2, 3], [10.5, 90, 300])
     with pytest.raises(InputError, match="radii or hidden degrees"):
         load_map(path)
-    with pytest.raises(InputError, match=r"line 2.*--degrees"):
+    with pytest.raises(InputError, match=r"line 2.*degrees=True"):
         import_map(path, layout="r")
     assert import_map(path, layout="r", degrees=True).theta[1] == np.pi / 2
 

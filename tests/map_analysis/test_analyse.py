@@ -73,8 +73,10 @@ def test_mantel_p_values_hold_for_unrelated_points():
 
 def test_a_series_is_aligned_though_nodes_come_and_go():
     first = generate_graph(50)[1]
-    second = on_labels(replace(first, theta=2 - first.theta), first.labels[10:])
-    series = align_series({2001: first, 2002: second, 2003: replace(first, theta=first.theta + 1)})
+    second = on_labels(replace(first, direction=2 - first.theta), first.labels[10:])
+    series = align_series(
+        {2001: first, 2002: second, 2003: replace(first, direction=first.theta + 1)}
+    )
     assert np.allclose(series.trajectories.groupby("node").theta.std(), 0)
     assert list(series.steps.time) == [2002, 2003]
     assert series.trajectories.query("rank == 1").r.min() == first.r.min()

@@ -15,7 +15,7 @@ from tasks.embedding.likelihood.field import (
 )
 from tasks.embedding.likelihood.model import Network, Tie, chords
 from tasks.embedding.likelihood.moves import Terms, make_noise, move_nodes
-from tasks.geometry.hidden_degrees import link_chance
+from tasks.geometry.sphere import link_chance
 from tasks.support.threads import thread_count, thread_map
 
 NODES_PER_THREAD = 8_000

@@ -78,7 +78,7 @@ def _starts(core: State, sizes: np.ndarray, random: np.random.Generator) -> Iter
     for _ in range(np.clip(2 * LINKS_FOR_STARTS // links.nnz, 1, MOST_STARTS)):
         if apart:
             yield first_angles(links, core.reach, sizes, random)
-        if core.network.sides == 2:
+        if (core.network.twin >= 0).any():
             yield _tied_start(core, sizes, random)
 
 

@@ -20,7 +20,7 @@ class Network:
     """Symmetric links in compressed rows.
 
     A directed graph has two sides, out-copies (0) and in-copies (1), with links only between them.
-    `twin` is then each node's other copy, or -1.
+    `twin` is then each node's other copy, or -1. A two-mode graph has two sides and no twins.
     """
 
     indptr: np.ndarray

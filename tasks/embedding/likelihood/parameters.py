@@ -3,7 +3,7 @@
 import numpy as np
 
 from tasks.embedding.likelihood.model import Network, Tie, chords
-from tasks.geometry.hidden_degrees import link_chance, mean_chance
+from tasks.geometry.sphere import link_chance, mean_chance
 
 TEMPERATURES = np.linspace(0.1, 0.95, 86).round(2)
 MOST_LINKS = 200_000

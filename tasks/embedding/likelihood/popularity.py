@@ -4,10 +4,13 @@ import numpy as np
 import pandas as pd
 
 from tasks.embedding.likelihood.model import Network, chords
-from tasks.geometry.hidden_degrees import KNOTS, knot_counts, link_chance, mean_chance, on_knots
+from tasks.geometry.hidden_degrees import KNOTS, knot_counts, on_knots
+from tasks.geometry.sphere import link_chance, mean_chance
 
 
-def fit_reach(hidden: np.ndarray, side: np.ndarray, beta: float, seen: float) -> np.ndarray:
+def fit_reach(
+    hidden: np.ndarray, side: np.ndarray, beta: float, seen: float, dim: int = 2
+) -> np.ndarray:
     """The reach at which each node expects its hidden degree, if a share `seen` of links show.
 
     A hub's links saturate, so its reach grows faster than its degree.
@@ -19,11 +22,11 @@ def fit_reach(hidden: np.ndarray, side: np.ndarray, beta: float, seen: float) ->
     if sides == 1:
         partners = partners * (1 - 1 / len(hidden))
     wanted = np.log(np.minimum(np.exp(knots) / seen, 0.98 * partners.sum(axis=1, keepdims=True)))
-    log_reach = wanted - np.log(hidden.sum()) / 2
+    log_reach = (wanted - np.log(hidden.sum()) / 2) / (dim - 1)
     for _ in range(40):
-        chance = mean_chance(log_reach[:, :, None] + log_reach[::-1, None, :], beta)
+        chance = mean_chance(log_reach[:, :, None] + log_reach[::-1, None, :], beta, dim)
         error = wanted - np.log(np.einsum("sab,sb->sa", chance, partners))
-        log_reach += 0.8 * error
+        log_reach += 0.8 * error / (dim - 1)
         if np.abs(error).max() < 2e-3:
             break
     flat = log_reach.ravel()

@@ -1,6 +1,7 @@
 """A graph and the user's settings, checked and turned into what the model is fitted to."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -9,10 +10,12 @@ from scipy import sparse
 from tasks.embedding.likelihood.model import Network, to_turns
 from tasks.embedding.likelihood.popularity import power_law_degrees, tail_exponent
 from tasks.embedding.likelihood.trees import nearest_known
-from tasks.geometry.hidden_degrees import COLDEST
 from tasks.geometry.sides import AnyMap, ends, on_labels
+from tasks.geometry.sphere import COLDEST
 from tasks.graph.graph import Graph, find_labels
 from tasks.support.errors import InputError
+
+Components = Literal["all", "largest"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +28,13 @@ class Settings:
     exponents: tuple[float | None, ...] = (None, None)
     hidden_degrees: tuple[pd.Series | None, ...] = (None, None)
     start: AnyMap | None = None
+    dim: int = 2
+    components: Components = "all"
+    one_mode: bool = False
+
+    @property
+    def fixes_degrees(self) -> bool:
+        return any(each is not None for each in self.exponents + self.hidden_degrees)
 
     @property
     def fitting_temperature(self) -> float | None:
@@ -44,13 +54,15 @@ class Problem:
     """One for each side."""
     start: np.ndarray | None
     """Angles to begin from."""
+    side: np.ndarray | None
+    """Of each node of a two-mode graph."""
 
 
-def network_of(graph: Graph) -> Network:
+def network_of(graph: Graph, side: np.ndarray | None = None) -> Network:
     """The graph itself or, if it is directed, its out-copies followed by its in-copies."""
     links = graph.to_scipy()
     if not graph.directed:
-        return Network.of(links)
+        return Network.of(links, side)
     nodes = np.arange(graph.node_count)
     return Network.of(
         sparse.block_array([[None, links], [links.T, None]], format="csr"),
@@ -59,11 +71,13 @@ def network_of(graph: Graph) -> Network:
     )
 
 
-def problem_of(graph: Graph, settings: Settings) -> Problem:
-    """The largest component of a graph that has links. Nothing ties the other ones to it."""
-    whole, nodes = network_of(graph), graph.largest_component()
+def problem_of(
+    graph: Graph, nodes: np.ndarray, settings: Settings, kinds: np.ndarray | None = None
+) -> Problem:
+    """Whole components of a graph, each with a link. `kinds` are the sides of a two-mode one."""
+    whole = network_of(graph, kinds)
     copies, hidden, exponents = [], [], []
-    for side in range(whole.sides):
+    for side in range(1 + graph.directed):
         seen = whole.degrees[nodes + side * graph.node_count]
         linked, degrees = nodes[seen > 0], seen[seen > 0].astype(np.float64)
         exponent, given = settings.exponents[side], settings.hidden_degrees[side]
@@ -77,7 +91,9 @@ def problem_of(graph: Graph, settings: Settings) -> Problem:
     kept = np.concatenate(copies)
     network = whole.subset(kept)
     start = None if settings.start is None else _start_angles(settings.start, graph, network, kept)
-    return Problem(graph.labels, settings, network, kept, np.concatenate(hidden), exponents, start)
+    return Problem(
+        graph.labels, settings, network, kept, np.concatenate(hidden), exponents, start, kinds
+    )
 
 
 def _start_angles(start: AnyMap, graph: Graph, network: Network, copies: np.ndarray) -> np.ndarray:
@@ -88,7 +104,7 @@ def _start_angles(start: AnyMap, graph: Graph, network: Network, copies: np.ndar
             f"{list(start.labels[:3])}, and the graph {list(graph.labels[:3])}. "
             "Check that the two belong together."
         )
-    return to_turns(nearest_known(network, theta))
+    return to_turns(np.nan_to_num(nearest_known(network, theta)))
 
 
 def _given_degrees(given: pd.Series, labels: pd.Index) -> np.ndarray:

@@ -9,9 +9,8 @@ from scipy.optimize import isotonic_regression
 from tasks.embedding.likelihood.chain import Chain, Likelihood, likelihood_of
 from tasks.embedding.likelihood.lanes import TURN
 from tasks.embedding.likelihood.model import Network, Tie, to_radians
+from tasks.geometry.sphere import LEAST_UNSEEN
 
-# No real network links all its closest pairs, and a model that insists on it is brittle.
-LEAST_UNSEEN = 0.05
 WARM, COLD, COOLING_SWEEPS = 0.35, 0.025, 16
 SWEEPS_BETWEEN_DRAWS = 6
 SPREAD_DRAWS = 12

@@ -26,12 +26,14 @@ def prune(network: Network) -> Pruning:
     kept, sizes, rounds = np.ones(count, bool), np.ones(count), []
     for _ in range(MOST_ROUNDS):
         leaves = np.flatnonzero(kept & (links @ kept == 1))
-        left = kept.copy()
+        parents = (links[leaves] @ (kept * np.arange(count))).astype(np.int64)
+        # Of a component's last two nodes, one stays.
+        cut = ~np.isin(parents, leaves) | (parents < leaves)
+        leaves, parents, left = leaves[cut], parents[cut], kept.copy()
         left[leaves] = False
         still_linked = left[network.rows] & left[network.indices]
         if len(leaves) == 0 or left.sum() < SMALLEST_CORE or not still_linked.any():
             break
-        parents = (links[leaves] @ (kept * np.arange(count))).astype(np.int64)
         kept = left
         sizes += np.bincount(parents, sizes[leaves], count)
         rounds.append((leaves, parents))
@@ -50,10 +52,10 @@ def regrow(
     return angles
 
 
-def nearest_known(network: Network, theta: np.ndarray) -> np.ndarray:
-    """Each NaN angle replaced by the known one that is fewest hops away, if any can be reached."""
-    known = np.flatnonzero(~np.isnan(theta))
+def nearest_known(network: Network, direction: np.ndarray) -> np.ndarray:
+    """Each NaN direction replaced by the known one that is fewest hops away, if there is one."""
+    known = np.flatnonzero(~np.isnan(direction.reshape(network.count, -1)[:, 0]))
     *_, source = csgraph.dijkstra(
         network.ties_and_links(), indices=known, min_only=True, return_predecessors=True
     )
-    return np.append(theta, np.nan)[np.maximum(source, -1)]
+    return direction[np.where(source < 0, np.arange(network.count), source)]

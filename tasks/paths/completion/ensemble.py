@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tasks.embedding.hyperbolic import sample_maps
-from tasks.geometry.sides import AnyMap
+from tasks.embedding.hyperbolic import AS_IN_PAPERS, sample_maps
+from tasks.geometry.sides import AnyMap, disk_of
 from tasks.graph.graph import Graph
 from tasks.graph.two_way import index_links
 from tasks.paths.coins import LANES
@@ -93,6 +93,6 @@ def _maps(
     graph: Graph, missing: float, seed: int, given: Sequence[AnyMap], most: int
 ) -> list[AnyMap]:
     if given:
-        return list(given)
+        return [disk_of(each, "The method 'completion'") for each in given]
     chains = min(map_count(graph.link_count), most) if missing else 1
-    return sample_maps(graph, chains=chains, samples=1, missing=missing, seed=seed)
+    return sample_maps(graph, chains=chains, samples=1, missing=missing, seed=seed, **AS_IN_PAPERS)

@@ -9,11 +9,10 @@ from typing import TypeAlias
 
 import numpy as np
 
-from tasks.embedding.likelihood.disk import natural_radius
-from tasks.geometry.hidden_degrees import log_reach_of
 from tasks.geometry.maps import HyperbolicMap
 from tasks.geometry.sampling import LinkDraws, sample_unseen_links
 from tasks.geometry.sides import AnyMap, ends, sides, with_sides
+from tasks.geometry.sphere import natural_radius
 from tasks.graph.graph import Graph
 from tasks.graph.two_way import TwoWay
 from tasks.support.randomness import stream
@@ -142,7 +141,7 @@ class LinkModel:
 
 def link_model(graph: Graph, degrees: np.ndarray, network_map: AnyMap, missing: float) -> LinkModel:
     """The map's model, extended to every node that has a link."""
-    log_reach = np.array([log_reach_of(side) for side in sides(network_map).values()])
+    log_reach = np.array([side.log_reach() for side in sides(network_map).values()])
     theta = np.array([side.theta for side in sides(network_map).values()])
     size = np.log(np.maximum(degrees, 0.3))
     usual = np.nanmedian(log_reach - size)

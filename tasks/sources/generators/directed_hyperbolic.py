@@ -5,6 +5,7 @@ from scipy.special import ndtr
 
 from tasks.geometry.maps import DirectedMap
 from tasks.geometry.random_maps import random_sides
+from tasks.geometry.sphere import as_directions, random_directions
 from tasks.sources.generators.hyperbolic import Exponent, RandomHyperbolic
 from tasks.support.options import Probability
 from tasks.support.randomness import stream
@@ -25,10 +26,14 @@ class RandomDirected(RandomHyperbolic):
         random = stream(seed, "coordinates")
         shared, own, offset = random.standard_normal((3, self.nodes))
         mixed = self.popularity_agreement * shared + np.sqrt(1 - self.popularity_agreement**2) * own
-        theta_out, theta_in = random.uniform(0, 2 * np.pi, (2, self.nodes))
-        if self.angle_agreement > 0:
+        theta_out, theta_in = (random_directions(self.nodes, self.dim, random) for _ in range(2))
+        if self.angle_agreement > 0 and self.dim == 2:
             spread = np.sqrt(-2 * np.log(self.angle_agreement))
             theta_in = (theta_out + spread * offset) % (2 * np.pi)
+        elif self.angle_agreement > 0:
+            across = theta_in - np.sum(theta_in * theta_out, axis=1, keepdims=True) * theta_out
+            sine = np.sqrt(1 - self.angle_agreement**2)
+            theta_in = self.angle_agreement * theta_out + sine * as_directions(across)
         sides = random_sides(
             [ndtr(shared), ndtr(mixed)],
             [theta_out, theta_in],

@@ -3,12 +3,12 @@
 from dataclasses import replace
 from typing import Annotated, Self
 
-import numpy as np
 from pydantic import Field, PositiveFloat, model_validator
 
 from tasks.geometry.random_maps import random_sides
 from tasks.geometry.sampling import sample_links
 from tasks.geometry.sides import AnyMap, coordinates
+from tasks.geometry.sphere import MOST_DIMENSIONS, random_directions
 from tasks.graph.graph import Graph
 from tasks.sources.graph_source import Generator
 from tasks.support.options import Rate, key_error
@@ -29,6 +29,9 @@ class RandomHyperbolic(Generator):
     temperature: Rate = 0.5
     """0 links exactly the pairs within the disk's radius; towards 1, clustering vanishes."""
 
+    dim: Annotated[int, Field(ge=2, le=MOST_DIMENSIONS)] = 2
+    """Of the hyperbolic space; 2 is the disk."""
+
     @model_validator(mode="after")
     def _fits(self) -> Self:
         if self.mean_degree > 0.45 * (self.nodes - 1):
@@ -44,7 +47,10 @@ class RandomHyperbolic(Generator):
 
     def true_map(self, seed: int) -> AnyMap:
         random = stream(seed, "coordinates")
-        quantiles, angles = 1 - random.random(self.nodes), random.uniform(0, 2 * np.pi, self.nodes)
+        quantiles, angles = (
+            1 - random.random(self.nodes),
+            random_directions(self.nodes, self.dim, random),
+        )
         return random_sides(
             [quantiles], [angles], [self.exponent], self.mean_degree, self.temperature
         )[0]

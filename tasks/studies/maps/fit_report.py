@@ -28,7 +28,7 @@ def outputs(case: Fit) -> Iterator[Output]:
     report = stage(
         fit_tables,
         graph=graph_stage(case.graph, case),
-        fitted=case_map(case.graph, case),
+        fitted=case_map(case.graph, case, as_in_papers=False),
         missing=case.missing,
         held_out=case.held_out,
         samples=case.samples,

@@ -29,12 +29,10 @@ class AnalysisOptions(Questions, MappedOptions):
     """Files of what is known about the nodes. The graph's own attributes need none."""
 
 
-def case_map(
-    source: GraphSource, case: MappedOptions, purpose: str = "map", **start: Stage
-) -> Stage:
-    """The graph's map; the same one in every study with the same seed and `start`."""
+def case_map(source: GraphSource, case: MappedOptions, purpose: str = "map", **more: Any) -> Stage:
+    """The graph's map; the same one in every study with the same seed and options."""
     graph, links = graph_stage(source, case), source.rough_links()
-    chosen: dict[str, Any] = {"missing": case.missing, "embedder": case.embedder, **start}
+    chosen: dict[str, Any] = {"missing": case.missing, "embedder": case.embedder, **more}
     return embedding_stage(graph, links, seed=case.seed_for(purpose), **chosen)
 
 

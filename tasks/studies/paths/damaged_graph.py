@@ -6,9 +6,8 @@ from pydantic import Field, field_validator, model_validator
 
 from tasks.embedding.embedder import Embedder
 from tasks.geometry.map_files import load_map
-from tasks.geometry.sides import AnyMap, map_for_graph
+from tasks.geometry.sides import AnyMap, largest_component_of, map_for_graph, true_map
 from tasks.paths.method import Evidence, MapSource, Method, check_methods_for
-from tasks.paths.other_maps import true_map
 from tasks.paths.ranking import Methods
 from tasks.paths.trials import TrialCount, draw_trials
 from tasks.protocol.stages import Stage, stage
@@ -116,4 +115,4 @@ def fit_ranker(method: Method, **known: Any) -> Any:
 
 
 def read_map(file: InputFile) -> AnyMap:
-    return load_map(file.local())
+    return largest_component_of(load_map(file.local()))

@@ -5,7 +5,7 @@ from typing import Annotated, cast
 import pandas as pd
 from pydantic import BeforeValidator, Field
 
-from tasks.embedding.hyperbolic import embed
+from tasks.embedding.hyperbolic import AS_IN_PAPERS, embed
 from tasks.geometry.maps import HyperbolicMap
 from tasks.graph.damage import thin_links
 from tasks.graph.graph import Graph
@@ -62,7 +62,7 @@ def thin_topology(topology: Topology, missing: float, seed: int) -> Topology:
 
 
 def map_topology(topology: Topology, missing: float, seed: int) -> HyperbolicMap:
-    return cast(HyperbolicMap, embed(topology.graph, missing=missing, seed=seed))
+    return cast(HyperbolicMap, embed(topology.graph, missing=missing, seed=seed, **AS_IN_PAPERS))
 
 
 def load_routes(files: list[InputFile], prefixes: bool) -> pd.DataFrame:

@@ -14,7 +14,7 @@ from tasks.embedding.likelihood.moves import make_noise, move_nodes
 from tasks.embedding.likelihood.ordering import best_order
 from tasks.embedding.likelihood.popularity import fit_reach
 from tasks.embedding.likelihood.trees import prune
-from tasks.geometry.hidden_degrees import link_chance
+from tasks.geometry.sphere import link_chance
 from tasks.support.jit import kernel
 from tests.embedding.graphs import from_igraph
 

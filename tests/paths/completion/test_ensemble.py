@@ -54,7 +54,7 @@ def test_with_nothing_missing_no_link_is_added():
 def test_a_given_map_needs_no_link_law_and_may_lack_nodes():
     graph, true_map = RandomHyperbolic(nodes=150, mean_degree=8).graph_and_map(0)
     absent = np.where(np.arange(150) % 5, 0, np.nan)
-    partial = replace(true_map, r=true_map.r + absent, theta=true_map.theta + absent)
+    partial = replace(true_map, r=true_map.r + absent, direction=true_map.theta + absent)
     ensemble = fit_ensemble(graph, 0.3, 0, [load_map(with_model(partial, np.nan, np.nan), graph)])
     for pair in (0, 1), (1, 2):
         assert np.isfinite(score(ensemble, *pair)[graph.degrees > 0]).all()

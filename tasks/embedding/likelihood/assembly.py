@@ -1,4 +1,4 @@
-"""Between the fitted model and maps of the hyperbolic disk."""
+"""From the fitted model to a map."""
 
 from dataclasses import replace
 
@@ -6,24 +6,24 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit
 
-from tasks.embedding.likelihood.model import to_radians
 from tasks.embedding.likelihood.problem import Problem
-from tasks.geometry.hidden_degrees import COLDEST, degree_curve
+from tasks.geometry.hidden_degrees import degree_curve
 from tasks.geometry.maps import HyperbolicMap
 from tasks.geometry.sampling import MOST_DRAWS, sample_links
 from tasks.geometry.sides import AnyMap, ends, with_sides
+from tasks.geometry.sphere import COLDEST, UNKNOWN_SPREAD, natural_radius
 from tasks.support.errors import InputError
 
-NEAREST_TO_CENTRE = 2.0
-UNKNOWN_SPREAD = 2 * np.pi / 3
 CALIBRATION_LINKS = 100_000
+# A node's blur over its uncertainty. Held-out links are likeliest from 0.5 to 1.
+BLUR = 0.7
 
 
-def disk_map(
+def map_of(
     problem: Problem,
     nodes: np.ndarray,
     log_reach: np.ndarray,
-    angles: np.ndarray,
+    direction: np.ndarray,
     temperature: float,
     uncertainty: np.ndarray | None = None,
 ) -> AnyMap:
@@ -31,16 +31,16 @@ def disk_map(
     settings, shape = problem.settings, (len(problem.exponents), len(problem.labels))
 
     def by_side(values: np.ndarray) -> np.ndarray:
-        table = np.full(shape, np.nan)
-        table.flat[problem.copies[nodes]] = values
-        return table
+        table = np.full((np.prod(shape), *values.shape[1:]), np.nan)
+        table[problem.copies[nodes]] = values
+        return table.reshape(*shape, *values.shape[1:])
 
-    log_reach, theta = by_side(log_reach), by_side(to_radians(angles))
+    log_reach, direction = by_side(log_reach), by_side(direction)
     spread = None if uncertainty is None else by_side(uncertainty)
-    idle = _place_idle_copies(problem, temperature, log_reach, theta)
+    idle = _place_idle_copies(problem, temperature, log_reach, direction)
     if spread is not None:
         spread[idle] = UNKNOWN_SPREAD
-    radius = settings.radius or natural_radius(log_reach, temperature)
+    radius = settings.radius or natural_radius(log_reach, temperature, settings.dim)
     if radius < 4 * np.nanmax(log_reach):
         raise InputError(
             f"radius is {radius:g}, which leaves no room for the hubs. "
@@ -53,51 +53,42 @@ def disk_map(
         HyperbolicMap(
             problem.labels,
             r[side],
-            theta[side],
+            direction[side],
             *model,
             exponent,
-            None if spread is None else spread[side],
+            uncertainty=None if spread is None else spread[side],
+            blur=None if spread is None else BLUR * spread[side],
+            side=None if problem.side is None else np.where(np.isnan(r[0]), -1, problem.side),
         )
         for side, exponent in enumerate(problem.exponents)
     )
 
 
 def _place_idle_copies(
-    problem: Problem, temperature: float, log_reach: np.ndarray, theta: np.ndarray
+    problem: Problem, temperature: float, log_reach: np.ndarray, direction: np.ndarray
 ) -> np.ndarray:
-    """Put each copy with no link at its twin's angle, far out, and return which they are.
+    """Put each copy with no link in its twin's direction, far out, and return which they are.
 
     By Good and Turing's rule, they expect as many links in all as there are copies with one link.
     """
-    idle = np.isnan(theta) & ~np.isnan(theta[::-1])
-    theta[idle] = theta[::-1][idle]
-    network, linked = problem.network, ~np.isnan(log_reach)
+    network, dim, linked = problem.network, problem.settings.dim, ~np.isnan(log_reach)
+    idle = ~linked & linked[::-1]
+    direction[idle] = direction[::-1][idle]
     for side in np.flatnonzero(idle.any(axis=1)):
         single = np.sum(network.degrees[network.side == side] == 1)
         degree = min(max(single, 0.5) / idle[side].sum(), 0.5) / (1 - problem.settings.missing)
         partners = log_reach[1 - side, linked[1 - side]]
-        reaches, degrees = degree_curve(partners, 1 / max(temperature, COLDEST))
+        reaches, degrees = degree_curve(partners, (dim - 1) / max(temperature, COLDEST), dim)
         smallest = log_reach[side, linked[side]].min()
         log_reach[side, idle[side]] = min(np.interp(np.log(degree), degrees, reaches), smallest)
     return idle
-
-
-def natural_radius(log_reach: np.ndarray, temperature: float) -> float:
-    """The radius that puts the smallest nodes on the rim, or more if the hubs need it.
-
-    Adding 2a to the radius and a to every r leaves the model as it is. The disk follows the model
-    only while no node is near the centre and no difference in r comes near the radius.
-    """
-    least, most = np.nanmin(log_reach), np.nanmax(log_reach)
-    spanned = 2 * (most - least) + 6 * max(temperature, 0.5)
-    return float(max(-4 * least, 4 * most + 2 * NEAREST_TO_CENTRE, spanned))
 
 
 def calibration(
     problem: Problem,
     nodes: np.ndarray,
     log_reach: np.ndarray,
-    angles: np.ndarray,
+    theta: np.ndarray,
     temperature: float,
 ) -> np.ndarray:
     """What to add to each log-reach so that the disk expects as many links as there are.
@@ -106,7 +97,7 @@ def calibration(
     reweighted, gives the expected number after any small change.
     """
     unbound = replace(problem, settings=replace(problem.settings, radius=None))
-    trial = disk_map(unbound, nodes, log_reach, angles, temperature)
+    trial = map_of(unbound, nodes, log_reach, theta, temperature)
     complete = problem.hidden / (1 - problem.settings.missing)
     links = complete.sum() / 2
     draws = int(np.clip(CALIBRATION_LINKS // (8 * links), 1, MOST_DRAWS))
