@@ -105,7 +105,7 @@ def _numbered(network_map: AnyMap, graph: Graph) -> AnyMap:
         network_map, component = only_placing(network_map, component == joined), joined
     if side is not None:
         placed = np.flatnonzero(placed_anywhere(network_map))
-        odd, root = parity_from(graph.to_scipy(), placed)
+        odd, root = parity_from(graph.to_scipy(weighted=False), placed)
         side = np.where(root < 0, -1, side[root] ^ odd)
         sources, targets = graph.links()
         if (within := (side[sources] == side[targets]) & (side[sources] >= 0)).any():

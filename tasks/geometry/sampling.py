@@ -94,7 +94,7 @@ def has_links(graph: Graph, sources: np.ndarray, targets: np.ndarray) -> np.ndar
     """Whether each pair of node positions is linked."""
     if len(sources) == 0:
         return np.zeros(0, bool)
-    return graph.to_scipy()[sources, targets] > 0
+    return graph.to_scipy(weighted=False)[sources, targets] > 0
 
 
 def _steepness(model: HyperbolicMap) -> float:

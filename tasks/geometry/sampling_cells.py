@@ -93,7 +93,10 @@ def sample_cells(
                     waiting += 2
                     continue
                 rate = np.log1p(-bound)
-                while (leap := np.log(uniform(state)) / rate) < end - other:
+                while other < end:
+                    leap = np.log(uniform(state)) / rate
+                    if not 0 <= leap < end - other:
+                        break
                     other += int(leap)
                     gap = 0.0
                     for axis in range(dim):

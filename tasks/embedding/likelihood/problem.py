@@ -60,7 +60,7 @@ class Problem:
 
 def network_of(graph: Graph, side: np.ndarray | None = None) -> Network:
     """The graph itself or, if it is directed, its out-copies followed by its in-copies."""
-    links = graph.to_scipy()
+    links = graph.to_scipy(weighted=False)
     if not graph.directed:
         return Network.of(links, side)
     nodes = np.arange(graph.node_count)
