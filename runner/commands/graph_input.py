@@ -15,7 +15,7 @@ from runner.terminal import remark
 if TYPE_CHECKING:
     from tasks.graph.graph import Graph
     from tasks.graph.transform import Transform
-    from tasks.io.build import Reading
+    from tasks.io.read import Reading
 
 
 def _option(help_text: str, *flag: str, metavar: str | None = None) -> Any:

@@ -97,7 +97,7 @@ def _read_interactions(graph: GraphFile) -> tuple["Graph", dict[str, Any] | bool
 
 def _gene_table(path: Path | None, graph: GraphFile) -> "pd.DataFrame | Path | None":
     """Failing a table of its own, the one that renamed the nodes, so that old names still work."""
-    from tasks.io.aliases import read_aliases
+    from tasks.io.read import read_aliases
     from tasks.support.input_file import InputFile
 
     if path is not None or graph.options["aliases"] is None:

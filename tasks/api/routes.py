@@ -13,7 +13,7 @@ from tasks.geometry.map_files import MapLike, load_map
 from tasks.geometry.maps import HyperbolicMap
 from tasks.geometry.sides import disk_of
 from tasks.graph.graph import Graph
-from tasks.io.text import UNPACKING_ERRORS, open_unpacked
+from tasks.io.read import UNPACKING_ERRORS, open_unpacked
 from tasks.routing.allow_list import AllowList, read_allow_list
 from tasks.routing.baseline import learn_baseline
 from tasks.routing.judge import Judge, Totals

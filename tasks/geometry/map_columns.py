@@ -6,9 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tasks.io.cells import Cells
-from tasks.io.column_names import fold
-from tasks.io.table import frame_cells, read_cells
+from tasks.io.read import Cells, fold, frame_cells, read_cells
 from tasks.support.errors import InputError
 
 # Past this, the hyperbolic sines in a distance overflow.

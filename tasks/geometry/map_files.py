@@ -32,8 +32,7 @@ from tasks.geometry.sides import (
 )
 from tasks.geometry.sphere import MOST_DIMENSIONS
 from tasks.graph.graph import Graph
-from tasks.io.cells import Cells
-from tasks.io.read import GraphLike, read_graph
+from tasks.io.read import Cells, GraphLike, read_graph
 from tasks.io.table_files import write_table
 from tasks.support.errors import InputError
 

@@ -23,10 +23,7 @@ from tasks.geometry.map_columns import (
 from tasks.geometry.maps import HyperbolicMap
 from tasks.geometry.sides import AnyMap, ends, map_for_graph, with_model, with_sides
 from tasks.geometry.sphere import COLDEST, MOST_DIMENSIONS, natural_radius
-from tasks.io.cells import NUMBER, Cells
-from tasks.io.read import GraphLike, read_graph
-from tasks.io.table import read_cells
-from tasks.io.text import read_bytes
+from tasks.io.read import NUMBER, Cells, GraphLike, read_cells, read_graph, read_text
 from tasks.support.errors import InputError, option
 from tasks.support.options import Options, key_error
 
@@ -227,7 +224,7 @@ def _radii_of(
 
 def _stated_parameters(path: Path, cells: Cells) -> dict[str, float]:
     if column_among(cells, "Inf.Kappa"):
-        found = re.findall(rf"- (beta|mu|radius_H2): +({NUMBER})", read_bytes(path).decode())
+        found = re.findall(rf"- (beta|mu|radius_H2): +({NUMBER})", read_text(path).data.decode())
         return {name.removesuffix("_H2"): float(value) for name, value in found if float(value)}
     stem, word, _ = path.name.rpartition("coordinates")
     beside = path.with_name(f"{stem}parameters.txt")

@@ -36,6 +36,14 @@ class Cells:
     def keep(self, mask: np.ndarray) -> "Cells":
         return self if mask.all() else replace(self, rows=self.rows[mask])
 
+    def where(self, conditions: tuple[str, ...]) -> "Cells":
+        from tasks.io.filters import filter_rows
+
+        return filter_rows(self, conditions)
+
+    def as_text(self) -> pd.DataFrame:
+        return self.rows.astype("str").fillna("")
+
     def name_of(self, wanted: str) -> str:
         """The column with this name, in any letter case, or at this position from 1."""
         names = list(self.rows.columns)
@@ -114,6 +122,14 @@ class Cells:
             column.astype("str").str.fullmatch("-?0,[0-9]+").any() and looks_numeric(column)
             for _, column in self.rows.head(1000).items()
         )
+
+
+def are_numbers(text: pd.Series) -> pd.Series:
+    return text.str.fullmatch(f"{NUMBER}|{COMMA_NUMBER}")
+
+
+def are_missing(text: pd.Series) -> pd.Series:
+    return text.str.lower().isin(MISSING)
 
 
 def looks_numeric(column: pd.Series) -> bool:

@@ -27,6 +27,10 @@ class Listing:
     nodes: pd.DataFrame | None = None
     directed: bool | None = None
 
+    @property
+    def attributes(self) -> list[str]:
+        return [name for name in self.cells.rows if name not in (*self.ends, TWO_WAY)]
+
 
 def link_frame(ends: Any, attributes: Mapping[Any, Any]) -> pd.DataFrame:
     """Pairs of node positions as the columns `source` and `target`, beside link attributes."""

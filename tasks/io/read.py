@@ -1,4 +1,4 @@
-"""The one reader: from a file or a Python object to a graph."""
+"""The reader's interface: graphs, tables and lines of text."""
 
 import logging
 import os
@@ -8,14 +8,27 @@ from typing import Any, TypeAlias
 
 from tasks.graph.graph import Graph
 from tasks.graph.transform import choose_transform
-from tasks.io.build import Reading, build_graph
+from tasks.io.aliases import read_aliases, rename
+from tasks.io.build import NOT_USED, Reading, build_graph
 from tasks.io.bundled import network_file
+from tasks.io.cells import NUMBER, Cells, are_missing, are_numbers
+from tasks.io.column_names import fold, words_of
+from tasks.io.fields import split_columns
 from tasks.io.formats.choose import file_listing
 from tasks.io.labels import index_of
 from tasks.io.listing import Listing
 from tasks.io.objects import object_listing
 from tasks.io.options import ReadOptions
+from tasks.io.table import frame_cells, read_cells
+from tasks.io.text import UNPACKING_ERRORS, Text, open_unpacked, plain_name, read_text
 from tasks.support.errors import InputError, suggestion
+
+__all__ = [
+    "NOT_USED", "NUMBER", "UNPACKING_ERRORS", "Cells", "GraphLike", "Listing", "ReadOptions",
+    "Reading", "Text", "are_missing", "are_numbers", "build_graph", "fold", "frame_cells",
+    "list_links", "open_unpacked", "plain_name", "read_aliases", "read_cells", "read_graph",
+    "read_text", "read_with_account", "rename", "split_columns", "words_of",
+]  # fmt: skip
 
 # A `Graph`, or anything that `read_graph` reads.
 GraphLike: TypeAlias = Any

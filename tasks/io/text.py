@@ -17,6 +17,7 @@ import pyarrow.compute as pc
 
 from tasks.io import limits
 from tasks.support.errors import InputError, suggestion
+from tasks.support.errors import excerpt as excerpt
 
 PARQUET_MARK = b"PAR1"
 ROUTES_NOT_LINKS = (
@@ -35,7 +36,6 @@ _BINARY_OPENINGS = {
 }
 _BLOCK_BYTES = 2**24
 _SCAN_BYTES = 2**18
-_LONGEST_EXCERPT = 60
 
 
 def plain_name(path: str | Path) -> Path:
@@ -173,7 +173,6 @@ class Text:
         return InputError(f"{self.place(row)}: {message}")
 
 
-def excerpt(value: object) -> str:
-    """A value in quotes for a message, shortened if it is long."""
-    text = str(value)
-    return repr(text if len(text) <= _LONGEST_EXCERPT else text[:_LONGEST_EXCERPT] + "...")
+def read_text(path: str | Path, *, may_be_empty: bool = False) -> Text:
+    """The lines of a file."""
+    return Text.of(str(path), read_bytes(path) + b"\n#" * may_be_empty)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from tasks.graph.graph import Graph, find_labels
-from tasks.io.column_names import fold
+from tasks.io.read import fold
 from tasks.support.errors import InputError, suggestion
 
 FEWEST_KNOWN = 3

@@ -10,11 +10,8 @@ import pandas as pd
 from pydantic import field_validator
 
 from tasks.geometry.map_columns import cells_of, column_among, indexed_by_node, read_labels
-from tasks.io.cells import MISSING, Cells, looks_numeric
-from tasks.io.filters import filter_rows
 from tasks.io.options import ReadOptions
-from tasks.io.table import read_cells
-from tasks.io.text import Text, plain_name, read_bytes
+from tasks.io.read import Cells, are_missing, are_numbers, plain_name, read_cells, read_text
 from tasks.support.errors import InputError
 from tasks.support.input_file import InputFile
 
@@ -54,7 +51,7 @@ def read_node_file(file: NodeFile) -> pd.DataFrame:
         cells = _named_in_first_line(path)
     else:
         cells = read_cells(path, expected=[*file.columns.values(), *filter(None, [file.node])])
-    cells = filter_rows(cells, file.where)
+    cells = cells.where(file.where)
     node = cells.name_of(file.node or column_among(cells, "node") or "1")
     kept = {new: cells.name_of(old) for new, old in file.columns.items()}
     kept = kept or {name: name for name in cells.rows if name != node}
@@ -96,13 +93,13 @@ def _values(cells: Cells, name: str, logarithm: bool) -> Any:
         numbers = cells.numbers(name)
         return np.log(np.where(numbers > 0, numbers, np.nan))
     text = cells.rows[name].astype("str")
-    if looks_numeric(text) or text.str.lower().isin(MISSING).all():
+    if (are_numbers(text) | are_missing(text)).all():
         return cells.numbers(name)
     return text.array
 
 
 def _named_in_first_line(path: Path) -> Cells:
-    names = Text.of(str(path), read_bytes(path)).line(0).lstrip("#").split()
+    names = read_text(path).line(0).lstrip("#").split()
     rows = read_cells(path, header=False).rows
     if len(names) != len(rows):
         raise InputError(
@@ -114,7 +111,7 @@ def _named_in_first_line(path: Path) -> Cells:
 
 def _json_groups(path: Path) -> pd.Series:
     try:
-        groups = json.loads(read_bytes(path))
+        groups = json.loads(read_text(path).data)
     except ValueError as error:
         raise InputError(f"{path} is not JSON: {error}.") from error
     if not (isinstance(groups, dict) and all(isinstance(each, list) for each in groups.values())):

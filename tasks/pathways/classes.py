@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from tasks.io.table import read_table
+from tasks.io.read import read_cells
 from tasks.pathways.gene_names import GeneNames
 from tasks.support.errors import InputError
 from tasks.support.randomness import stream
@@ -15,7 +15,7 @@ from tasks.support.randomness import stream
 
 def read_classes(path: str | Path) -> dict[str, str]:
     """A table of two columns, the gene and its class, with or without a header."""
-    table = read_table(path, header=None)
+    table = read_cells(path, header=None).as_text()
     if table.shape[1] != 2:
         raise InputError(f"{path} needs two columns, gene and class, not {table.shape[1]}.")
     table = table[(table != "").all(axis="columns")].drop_duplicates()

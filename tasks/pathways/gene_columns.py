@@ -5,8 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from itertools import zip_longest
 
-from tasks.io.text import excerpt
-from tasks.support.errors import InputError
+from tasks.support.errors import InputError, excerpt
 
 _HEADER = re.compile(
     r"(gene|protein|node|hgnc|entrez|ensembl)s?([ _.]?gene)?([ _.]?(symbol|name|id|list)s?)?"

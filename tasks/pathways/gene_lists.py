@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from tasks.io.text import Text, excerpt, plain_name, read_bytes
+from tasks.io.read import plain_name, read_text
 from tasks.pathways.gene_columns import Known, genes_in
-from tasks.support.errors import InputError, suggestion
+from tasks.support.errors import InputError, excerpt, suggestion
 
 
 def read_gene_sets(path: str | Path) -> dict[str, list[str]]:
     """The sets of a GMT file: on each line a name, a description and genes, between tabs."""
-    text, sets = Text.of(str(path), read_bytes(path)), {}
+    text, sets = read_text(path), {}
     for row in text.content_rows("#"):
         name, *fields = (field.strip() for field in text.line(row).split("\t"))
         if not fields:
@@ -41,7 +41,7 @@ def read_genes(path: str | Path, name: str | None, known: Known) -> list[str]:
     """The genes of a list or a table, or of the set `name` in a GMT file."""
     if name is not None or plain_name(path).suffix == ".gmt":
         return _named_set(read_gene_sets(path), name, str(path))
-    text = Text.of(str(path), read_bytes(path))
+    text = read_text(path)
     return genes_in([text.line(row) for row in text.content_rows("#")], known, str(path))
 
 

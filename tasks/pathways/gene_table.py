@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from tasks.io.table import read_table
+from tasks.io.read import read_cells
 
 # The `source` of a row in STRING's aliases, by how it ends. Those of symbols are best first.
 _SYMBOL_SOURCES = ("HGNC_symbol", "BioMart_HUGO", "Ensembl_EntrezGene", "GN_Name", "KEGG_NAME")
@@ -22,11 +22,11 @@ def read_gene_table(source: pd.DataFrame | str | Path) -> pd.DataFrame:
 
 
 def _read(path: str | Path) -> pd.DataFrame:
-    table = read_table(path, header=None)
+    table = read_cells(path, header=None).as_text()
     headless = table.columns.str.isdecimal().all()
     # Among nothing but text, only the words tell a header from a gene.
     if headless and table.head(1).stack().str.contains(r"symbol|gene|synonym", case=False).any():
-        return read_table(path)
+        return read_cells(path).as_text()
     return table
 
 

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 from pandas.api.types import is_list_like
 
-from tasks.io.text import Text, excerpt, read_bytes
+from tasks.io.read import Text, read_text
 from tasks.routing.as_paths import AsPaths, as_number
 from tasks.routing.origins import Origins
 from tasks.routing.prefixes import parse_prefix
 from tasks.routing.records import path_text
 from tasks.routing.scoring import Scores
-from tasks.support.errors import InputError
+from tasks.support.errors import InputError, excerpt
 
 
 @dataclass
@@ -50,7 +50,7 @@ class AllowList:
 def read_allow_list(source: str | Path | Iterable[Any]) -> AllowList:
     """A file or lines, each `AS`, a link `AS AS`, a longer path, or `PREFIX ORIGIN`."""
     if isinstance(source, str | Path):
-        text = Text.of(str(source), read_bytes(source) + b"\n#")
+        text = read_text(source, may_be_empty=True)
     elif isinstance(source, Iterable):
         lines = [path_text(each) if is_list_like(each) else str(each) for each in source]
         text = Text.of("The allow-list", "\n".join([*lines, "#"]).encode())

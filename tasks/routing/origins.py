@@ -9,13 +9,10 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from tasks.io.cells import Cells
-from tasks.io.column_names import words_of
-from tasks.io.table import frame_cells, read_cells
-from tasks.io.text import excerpt, plain_name, read_bytes
+from tasks.io.read import Cells, frame_cells, plain_name, read_cells, read_text, words_of
 from tasks.routing.as_paths import AS_SET, as_number
 from tasks.routing.prefixes import LIKE_A_PREFIX, Prefix, parse_prefix, prefix_text
-from tasks.support.errors import InputError
+from tasks.support.errors import InputError, excerpt
 
 
 class Claim(NamedTuple):
@@ -140,7 +137,7 @@ def _longest(row: _Row, prefix: Prefix) -> int:
 
 
 def _json_rows(file: str | Path) -> list[_Row]:
-    data = read_bytes(file)
+    data = read_text(file)
     try:
         return [
             _Row(f"{file}, entry {place}", each["prefix"], each["asn"], each.get("maxLength") or "")

@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from tasks.io.text import UNPACKING_ERRORS, open_unpacked
+from tasks.io.read import UNPACKING_ERRORS, open_unpacked
 from tasks.routing.mrt import is_mrt, mrt_batches
 from tasks.routing.prefixes import impossible_prefixes
 from tasks.routing.records import DAMAGED, Tally, path_text, route_batch

@@ -13,7 +13,6 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tasks.io.text import excerpt
 from tasks.routing.records import (
     DAMAGED,
     FORMATS,
@@ -23,7 +22,7 @@ from tasks.routing.records import (
     path_text,
     route_batch,
 )
-from tasks.support.errors import InputError
+from tasks.support.errors import InputError, excerpt
 
 Parser: TypeAlias = Callable[[str, pd.Series, Tally], pd.DataFrame]
 """From a file's name and its lines, indexed by their numbers."""

@@ -8,13 +8,8 @@ import numpy as np
 import pandas as pd
 
 from tasks.graph.graph import Graph, find_labels
-from tasks.io.aliases import rename
-from tasks.io.build import NOT_USED, build_graph
-from tasks.io.column_names import fold
-from tasks.io.filters import filter_rows
-from tasks.io.listing import Listing
 from tasks.io.options import ReadOptions
-from tasks.io.read import list_links, read_graph
+from tasks.io.read import NOT_USED, Listing, build_graph, fold, list_links, read_graph, rename
 from tasks.routing.as_paths import clean_paths
 from tasks.routing.records import FORMATS, Tally, log_remarks
 from tasks.routing.sources import RouteSource, holds_routes, route_batches
@@ -111,7 +106,7 @@ def _relationships(listing: Listing, options: ReadOptions) -> pd.DataFrame | Non
         return None
     # In CAIDA's files -1 marks a provider first. SNAP's also use 1, and there -1 is a customer.
     provides = 1 if (listing.cells.numbers(names[0]) == 1).any() else -1
-    kept = filter_rows(listing.cells, options.where)
+    kept = listing.cells.where(options.where)
     codes = kept.numbers(names[0])
     ends = pd.Index(pd.concat([kept.rows[end] for end in listing.ends]))
     if options.aliases is not None:

@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from typing import Literal
 
 MOST_CHOICES_LISTED = 24
+_LONGEST_EXCERPT = 60
 
 Spelling = Literal["python", "command", "campaign"]
 _spelling: ContextVar[Spelling] = ContextVar("spelling", default="python")
@@ -18,6 +19,12 @@ class InputError(ValueError):
     def _render_traceback_(self) -> list[str]:
         """What a notebook shows: our own frames would only bury the message."""
         return [f"InputError: {self}"]
+
+
+def excerpt(value: object) -> str:
+    """A value in quotes for a message, shortened if it is long."""
+    text = str(value)
+    return repr(text if len(text) <= _LONGEST_EXCERPT else text[:_LONGEST_EXCERPT] + "...")
 
 
 def suggestion(wrong: object, choices: Iterable[object]) -> str:

@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 
 from tasks.graph.graph import find_labels
-from tasks.io.column_names import words_of
-from tasks.io.table import frame_cells, read_cells
+from tasks.io.read import frame_cells, read_cells, words_of
 from tasks.support.errors import InputError
 from tasks.travel_time.geography import ground_names
 from tasks.travel_time.metric import PathMetric

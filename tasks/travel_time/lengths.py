@@ -8,12 +8,8 @@ import pandas as pd
 
 from tasks.graph.graph import Graph
 from tasks.graph.transform import choose_transform
-from tasks.io.build import build_graph
-from tasks.io.cells import COMMA_NUMBER, NUMBER
-from tasks.io.column_names import words_of
-from tasks.io.listing import TWO_WAY, Listing
 from tasks.io.options import ReadOptions
-from tasks.io.read import GraphLike, list_links
+from tasks.io.read import GraphLike, Listing, are_numbers, build_graph, list_links, words_of
 from tasks.support.errors import InputError
 from tasks.travel_time.metric import PathMetric, path_metric
 
@@ -71,7 +67,7 @@ def _own_lengths(listing: Listing) -> str | None:
     texts = {
         name: column.dropna().astype("str").loc[lambda text: text != ""]
         for name, column in rows.items()
-        if name not in (*listing.ends, TWO_WAY)
+        if name in listing.attributes
     }
     if listing.format == "DIMACS" and listing.directed and "weight" in texts:
         return "weight"  # The shortest-path format defines it as a length.
@@ -106,4 +102,4 @@ def _may_be_lengths(name: str, text: pd.Series) -> bool:
     words = set(words_of(name))
     if words & _IDENTIFIERS or text.isin(["1", "1.0", "True"]).all():
         return False
-    return bool(words & _DOUBTFUL) or text.str.fullmatch(f"{NUMBER}|{COMMA_NUMBER}").mean() >= 0.5
+    return bool(words & _DOUBTFUL) or are_numbers(text).mean() >= 0.5
