@@ -170,24 +170,28 @@ class Graph:
     def components(self, *, strong: bool = False) -> np.ndarray:
         """Each node's component, numbered from 0 by falling size."""
         connection = "strong" if strong else "weak"
-        _, found = csgraph.connected_components(self.to_scipy(), self.directed, connection)
+        links = self.to_scipy(weighted=False)
+        _, found = csgraph.connected_components(links, self.directed, connection)
         return np.argsort(np.argsort(-np.bincount(found), kind="stable"))[found]
 
     def largest_component(self, *, strong: bool = False) -> np.ndarray:
         """The positions of the nodes in the largest component."""
         return np.flatnonzero(self.components(strong=strong) == 0)
 
-    def to_scipy(self, *, weighted: bool = False) -> sparse.csr_array:
-        """The adjacency matrix, of ones unless `weighted`."""
-        data = self.weights if weighted else np.ones(len(self.indices))
+    def to_scipy(self, *, weighted: bool = True) -> sparse.csr_array:
+        """The adjacency matrix: of the weights if there are any and `weighted`, else of ones."""
+        data = self.weights if weighted and self.weights is not None else np.ones(len(self.indices))
         return sparse.csr_array((data, self.indices, self.indptr), shape=(self.node_count,) * 2)
 
     def to_igraph(self) -> "igraph.Graph":
-        """The bare structure, with igraph's edges in the order of `links`."""
+        """Nodes by position, and edges in the order of `links`, with any weights as `weight`."""
         import igraph
 
         edges = np.column_stack(self.links())
-        return igraph.Graph(n=self.node_count, edges=edges, directed=self.directed)
+        network = igraph.Graph(n=self.node_count, edges=edges, directed=self.directed)
+        if (weights := self.link_weights()) is not None:
+            network.es["weight"] = weights.tolist()
+        return network
 
     def to_networkx(self) -> "networkx.Graph":
         """The graph under its labels, with `weight` and node attributes. It needs NetworkX."""

@@ -57,7 +57,7 @@ def circuit_of(graph: Graph, probes: int, seed: int) -> Circuit:
     rows = graph.indptr.astype(np.uint64), graph.indices.astype(np.uint32)
     circuit = Circuit(*rows, component, np.zeros(count))
     tails, heads = graph.links()
-    adjacency, degrees = graph.to_scipy(), np.maximum(graph.degrees, 1)
+    adjacency, degrees = graph.to_scipy(weighted=False), np.maximum(graph.degrees, 1)
 
     def squares(first: int) -> np.ndarray:
         total = np.zeros(count)

@@ -14,7 +14,7 @@ def walk_with_restart(graph: Graph, genes: np.ndarray, restart: float) -> np.nda
     At each step it jumps to one of `genes` with chance `restart`, and otherwise follows a link,
     in proportion to its weight. The system is solved by conjugate gradients, in symmetric form.
     """
-    adjacency = graph.to_scipy(weighted=graph.weights is not None)
+    adjacency = graph.to_scipy()
     strength = adjacency.sum(axis=1)
     root = np.sqrt(np.where(strength > 0, strength, 1))
     start = np.zeros(graph.node_count)

@@ -105,7 +105,7 @@ def path_metric(graph: Graph, lengths: str = "weight") -> PathMetric:
     keep = np.zeros(graph.node_count, bool)
     keep[through[streets.largest_component(strong=graph.directed)]] = True
     if closed.any():
-        adjacency = graph.to_scipy()
+        adjacency = graph.to_scipy(weighted=False)
         keep |= closed & (adjacency @ keep > 0) & (adjacency.T @ keep > 0)
     nodes = np.flatnonzero(keep)
     if len(nodes) < 2:
@@ -128,7 +128,7 @@ def _with_side_roads(graph: Graph, closed: np.ndarray, keep: np.ndarray) -> Grap
     """A link for each route that a kept centroid has over nodes that are not kept."""
     dropped, links = ~keep & ~closed, [(*graph.links(), graph.link_weights())]
     for step, side in ((1, graph), (-1, graph.reversed()))[: 1 + graph.directed]:
-        adjacency = side.to_scipy()
+        adjacency = side.to_scipy(weighted=False)
         exits = np.flatnonzero(keep & (adjacency.T @ dropped > 0))
         for centroid in np.flatnonzero(keep & closed & (adjacency @ dropped > 0))[:, None]:
             lengths = distances_from(side, keep | closed, centroid)[0, exits]

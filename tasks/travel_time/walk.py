@@ -9,7 +9,7 @@ from tasks.support.jit import kernel
 
 def tree_walk(graph: Graph, root: int) -> np.ndarray:
     """Each node's turn in a walk around the breadth-first tree from `root`, which reaches all."""
-    return _turns(*csgraph.breadth_first_order(graph.to_scipy(), root))
+    return _turns(*csgraph.breadth_first_order(graph.to_scipy(weighted=False), root))
 
 
 # scipy's depth-first order takes time in the square of a hub's degree.

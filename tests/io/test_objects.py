@@ -95,3 +95,15 @@ def test_a_graph_goes_to_networkx_and_describes_itself():
     assert "nodes       3 (0 isolated)" in repr(graph_info(graph))
     with pytest.raises(InputError, match="positions"):
         graph.neighbours("10")
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_weights_that_were_read_go_to_scipy_and_igraph(directed):
+    graph = read_graph(ROWS, directed=directed, weight="weight")
+    expected = nx.to_numpy_array(graph.to_networkx())
+    assert np.array_equal(graph.to_scipy().toarray(), expected)
+    assert np.array_equal(graph.to_igraph().get_adjacency(attribute="weight").data, expected)
+    assert np.array_equal(graph.to_scipy(weighted=False).toarray(), expected > 0)
+    plain = read_graph(ROWS, directed=directed)
+    assert np.array_equal(plain.to_scipy().toarray(), expected > 0)
+    assert not plain.to_igraph().is_weighted()

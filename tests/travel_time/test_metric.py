@@ -73,7 +73,7 @@ def test_spread_nodes_are_distinct_and_equally_likely():
 @pytest.mark.parametrize("directed", [True, False])
 def test_the_walk_is_depth_first(directed):
     graph = path_metric(town(1, directed=directed)).graph
-    tree = csgraph.breadth_first_tree(graph.to_scipy(), 7).sorted_indices()
+    tree = csgraph.breadth_first_tree(graph.to_scipy(weighted=False), 7).sorted_indices()
     order = csgraph.depth_first_order(tree, 7)[0]
     np.testing.assert_array_equal(np.argsort(tree_walk(graph, 7)), order)
 
