@@ -13,7 +13,6 @@ from tasks.io.build import NOT_USED, Reading, build_graph
 from tasks.io.bundled import network_file
 from tasks.io.cells import NUMBER, Cells, are_missing, are_numbers
 from tasks.io.column_names import fold, words_of
-from tasks.io.fields import split_columns
 from tasks.io.formats.choose import file_listing
 from tasks.io.labels import index_of
 from tasks.io.listing import Listing
@@ -27,7 +26,7 @@ __all__ = [
     "NOT_USED", "NUMBER", "UNPACKING_ERRORS", "Cells", "GraphLike", "Listing", "ReadOptions",
     "Reading", "Text", "are_missing", "are_numbers", "build_graph", "fold", "frame_cells",
     "list_links", "open_unpacked", "plain_name", "read_aliases", "read_cells", "read_graph",
-    "read_text", "read_with_account", "rename", "split_columns", "words_of",
+    "read_text", "read_with_account", "rename", "words_of",
 ]  # fmt: skip
 
 # A `Graph`, or anything that `read_graph` reads.

@@ -137,7 +137,7 @@ def _longest(row: _Row, prefix: Prefix) -> int:
 
 
 def _json_rows(file: str | Path) -> list[_Row]:
-    data = read_text(file)
+    data = read_text(file).data
     try:
         return [
             _Row(f"{file}, entry {place}", each["prefix"], each["asn"], each.get("maxLength") or "")
