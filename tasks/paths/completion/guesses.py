@@ -199,7 +199,8 @@ def closing_squares(graph: TwoWay, count: int, rng: np.random.Generator) -> Link
 
 def returning(graph: TwoWay, missing: float, rng: np.random.Generator) -> Links:
     """The reverses of a directed graph's links, as often as its reciprocity suggests."""
-    mutual = graph.forward.to_scipy().multiply(graph.backward.to_scipy()).nnz
+    ahead, back = (side.to_scipy(weighted=False) for side in (graph.forward, graph.backward))
+    mutual = ahead.multiply(back).nnz
     seen = mutual / graph.forward.link_count
     unseen = min(seen / (1 - missing), 1.0) - seen
     tails, heads = graph.forward.links()
