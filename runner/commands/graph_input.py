@@ -39,6 +39,9 @@ def _reading_options(
         _option("How repeated links' weights merge (default: min).", metavar="min|max|sum"),
     ] = None,
     mutual: Annotated[bool, _option("Keep only links listed both ways.", "--mutual")] = False,
+    two_mode: Annotated[
+        bool, _option("The two columns are different kinds of node.", "--two-mode")
+    ] = False,
     aliases: Annotated[
         str | None, _option("A table of old and new node names.", metavar="FILE")
     ] = None,
@@ -48,8 +51,11 @@ def _reading_options(
     node_names: Annotated[
         str | None, _option("The node attribute that names nodes.", metavar="NAME")
     ] = None,
+    part: Annotated[
+        str | None, _option("The sheet, archived file or matrix to read.", metavar="NAME")
+    ] = None,
     format: Annotated[
-        str | None, _option("edges, metis, sif, ... if the file does not show it.", metavar="NAME")
+        str | None, _option("edges, matrix, adjacency-list, ... if it is unclear.", metavar="NAME")
     ] = None,
     separator: Annotated[
         str | None, _option("tab, comma, semicolon, bar or space, if ambiguous.", metavar="NAME")

@@ -11,8 +11,9 @@ from tasks.support.input_file import InputFile
 from tasks.support.options import Options
 
 Format = Literal[
-    "edges", "graphml", "gexf", "gml", "pajek", "matrix-market", "metis", "dimacs", "tntp", "sif"
-]
+    "edges", "matrix", "adjacency-list", "json", "graphml", "gexf", "gml", "pajek", "ucinet",
+    "matrix-market", "metis", "dimacs", "tntp", "sif", "tgf",
+]  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -45,12 +46,16 @@ class ReadOptions(Options):
     """How the weights of a repeated link merge: `min` suits lengths, `sum` flows and counts."""
     mutual: bool = False
     """Keep only links that are listed in both directions."""
+    two_mode: bool = False
+    """The two columns are different kinds of node, even where their labels coincide."""
     aliases: InputFile | None = None
     """A table that renames nodes: old names, then new ones."""
     alias_columns: str | None = None
     """The alias table's columns of old and new names, as `A,B`, if it has more than two."""
     node_names: str | None = None
     """The node attribute that names the nodes, in formats that have attributes."""
+    part: str | None = None
+    """The sheet, archived file, matrix or network to read, if the file holds several."""
     format: Format | None = None
     """The file's format, if its name and first lines do not tell."""
     separator: Literal["tab", "comma", "semicolon", "bar", "space"] | None = None

@@ -1,5 +1,6 @@
 """The pairs of nodes that a user asks about, in any of the forms that they may come in."""
 
+import logging
 from collections.abc import Hashable, Iterable
 from os import PathLike
 from pathlib import Path
@@ -8,7 +9,10 @@ from typing import TypeAlias
 import pandas as pd
 from pandas.api.types import is_list_like
 
-from tasks.io.pair_files import read_pairs
+from tasks.graph.graph import find_labels, unknown_node
+from tasks.io.graphs.ends import choose_ends, refuse_total_row
+from tasks.io.tables.names import end_pairs
+from tasks.io.tables.table import read_cells
 from tasks.support.errors import InputError
 
 Pairs: TypeAlias = str | PathLike[str] | pd.DataFrame | Iterable[tuple[Hashable, Hashable]]
@@ -28,3 +32,22 @@ def listed_pairs(pairs: Pairs, labels: pd.Index | None = None) -> list[tuple[Has
         if len(ends) != 2 or not all(isinstance(end, Hashable) for end in ends):
             raise InputError(f"{pair!r} is not a pair. Write pairs as [(source, target), ...].")
     return [(source, target) for source, target in listed]
+
+
+def read_pairs(path: str | Path, labels: pd.Index | None = None) -> pd.DataFrame:
+    """The columns `source` and `target` as text, in the file's order."""
+    cells = read_cells(path, header=None)
+    if cells.rows.empty:
+        raise InputError(f"{path} has no pairs below its header. Add rows of source,target.")
+    names = list(cells.rows)
+    if len(names) == 2:
+        ends = (end_pairs(names) or [(names[0], names[1])])[0]
+    elif (ends := choose_ends(cells, "Give it the header source,target.")) != ("source", "target"):
+        logging.getLogger("geodesica").warning("%s: The pairs are columns %r and %r.", path, *ends)
+    refuse_total_row(cells, ends)
+    source, target = (cells.filled(end).astype("str").array for end in ends)
+    pairs = pd.DataFrame({"source": source, "target": target})
+    if labels is not None and (unknown := find_labels(pairs.to_numpy().ravel(), labels) < 0).any():
+        row, end = divmod(int(unknown.argmax()), 2)
+        raise cells.error(row, unknown_node(pairs.iloc[row, end], labels))
+    return pairs

@@ -2,25 +2,25 @@
 
 import logging
 import os
-import re
 from dataclasses import replace
 from typing import Any, TypeAlias
 
 from tasks.graph.graph import Graph
 from tasks.graph.transform import choose_transform
-from tasks.io.aliases import read_aliases, rename
-from tasks.io.build import NOT_USED, Reading, build_graph
 from tasks.io.bundled import network_file
-from tasks.io.cells import NUMBER, Cells, are_missing, are_numbers
-from tasks.io.column_names import fold, words_of
-from tasks.io.formats.choose import file_listing
-from tasks.io.labels import index_of
-from tasks.io.listing import Listing
-from tasks.io.objects import object_listing
+from tasks.io.graphs.aliases import read_aliases, rename
+from tasks.io.graphs.build import NOT_USED, Reading, build_graph
+from tasks.io.graphs.formats import file_listing
+from tasks.io.graphs.labels import index_of
+from tasks.io.graphs.listing import Listing
+from tasks.io.graphs.objects import object_listing
 from tasks.io.options import ReadOptions
-from tasks.io.table import frame_cells, read_cells
-from tasks.io.text import UNPACKING_ERRORS, Text, open_unpacked, plain_name, read_text
-from tasks.support.errors import InputError, suggestion
+from tasks.io.tables.cells import NUMBER, Cells, are_missing, are_numbers, frame_cells
+from tasks.io.tables.files import UNPACKING_ERRORS, open_unpacked, plain_name
+from tasks.io.tables.names import fold, words_of
+from tasks.io.tables.table import read_cells
+from tasks.io.tables.text import Text, read_text
+from tasks.support.errors import InputError, option, suggestion
 
 __all__ = [
     "NOT_USED", "NUMBER", "UNPACKING_ERRORS", "Cells", "GraphLike", "Listing", "ReadOptions",
@@ -47,12 +47,12 @@ def read_graph(source: GraphLike, **options: Any) -> Graph:
     where: conditions that rows must meet, such as "year=2006", "Type=S,Sp" or "trade>0".
     repeats: how the weights of a repeated link merge: "min" (the default), "max" or "sum".
     mutual: keep only links that are listed in both directions.
+    two_mode: the two columns are different kinds of node, even where their labels coincide.
     aliases, alias_columns: a file that renames nodes, and its columns of old and new names.
     node_names: the node attribute that names the nodes.
+    part: the sheet, archived file, matrix or network to read, if the file holds several.
     format, separator, header: how to read a file that is ambiguous; the error gives the choices.
     transform: a change made after reading, as its name or {"name": NAME, OPTION: VALUE}.
-
-    Errors spell these options as the command line does: `--no-header` is `header=False`.
 
     >>> read_graph("trade.csv", directed=True, weight="flow", where=["year=2006", "flow>0"])
     """
@@ -66,8 +66,7 @@ def read_graph(source: GraphLike, **options: Any) -> Graph:
     reading = read_with_account(source, **options)
     if reading.remarks:
         name = f"{source}: " if isinstance(source, str | os.PathLike) else ""
-        remarks = _without_flags(" ".join(reading.remarks))
-        logging.getLogger("geodesica").warning("%s%s", name, remarks)
+        logging.getLogger("geodesica").warning("%s%s", name, " ".join(reading.remarks))
     return reading.graph
 
 
@@ -88,16 +87,9 @@ def list_links(source: Any, options: ReadOptions) -> Listing:
     if options.columns and listing.cells.two_columns(options.columns) != listing.ends:
         raise InputError(
             f"{listing.cells.origin}: {listing.format} says itself where links start and "
-            "end. Leave out --columns."
+            f"end. Leave out {option('columns')}."
         )
     return _named_by(listing, options.node_names) if options.node_names else listing
-
-
-def _without_flags(remark: str) -> str:
-    """Python and campaigns have options where the command line has flags."""
-    remark = re.sub(r"--(weight|repeats|where) ", r"\1=", remark)
-    remark = re.sub(r"--(directed|header)\b", r"\1=True", remark)
-    return remark.replace("--no-header", "header=False").replace("--aliases", "aliases=FILE")
 
 
 def _named_by(listing: Listing, attribute: str) -> Listing:

@@ -7,8 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from tasks.graph.graph import Graph
-from tasks.io.build import Reading
-from tasks.io.read import read_graph, read_with_account
+from tasks.io.read import Reading, read_graph, read_with_account
 
 _PATHS_PER_BLOCK = 2**22
 _DROPPED = {

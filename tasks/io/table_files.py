@@ -13,7 +13,7 @@ from tasks.support.files import check_table_name, replacing
 _FORMULA = r"'*(?:\s*[=+\-@]|[\t\r])"
 _NUMBER = r"[+-]?[0-9]+(\.[0-9]+)?"
 # Unquoted, these would be trimmed, taken for a comment, or split where `;` separates cells.
-_NEEDS_QUOTES = r"^[\s\p{Z}#%]|[\s\p{Z}]$|[;|\t\r]"
+_NEEDS_QUOTES = r"^[\s\p{Z}#%]|[\s\p{Z}]$|[;|\t\r\n]"
 
 
 def spreadsheet_safe(table: pd.DataFrame) -> pd.DataFrame:

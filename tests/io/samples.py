@@ -36,6 +36,15 @@ FILES = {
     + "</nodes><edges>\n"
     + _each('<edge source="{}" target="{}" weight="{}"/>\n')
     + "</edges></graph></gexf>\n",
+    "adjacency.csv": ",1,2,3,4\n1,0,1.5,4,0\n2,1.5,0,2,0\n3,4,2,0,7\n4,0,0,7,0\n",
+    "ucinet.dl": "dl n=4 format=edgelist1\ndata:\n" + _ROWS,
+    "half.dl": "DL N=4\nFORMAT=LOWERHALF DIAGONAL=ABSENT\n"
+    "LABELS:\n1,2,3,4\nDATA:\n1.5\n4 2\n0 0 7\n",
+    "d3.json": '{"nodes": [{"id": 4}, {"id": 3}, {"id": 2}, {"id": 1}], "links": ['
+    + _each('{{"source": {}, "target": {}, "weight": {}}},')[:-1]
+    + "]}",
+    "cytoscape.csv": "name,interaction,weight\n"
+    + _each("{} (binds (weakly)) {},binds (weakly),{}\n"),
     "cytoscape.sif": "1 pp 2 3\n2 pd 3\n3 pp 4\n",
 }
 

@@ -6,11 +6,13 @@ import re
 
 import pytest
 
-from tasks.io import limits
 from tasks.io.read import read_with_account
+from tasks.io.tables import files
 from tasks.support.errors import InputError
 from tests.io.samples import FILES, saved
 from tests.routing.internet import mrt_update
+
+pytestmark = pytest.mark.usefixtures("flags")
 
 TRILLION = 10**12
 BOMB = '<?xml version="1.0"?>\n<!DOCTYPE g [<!ENTITY a "a"><!ENTITY b "&a;&a;">]><graphml/>'
@@ -21,17 +23,19 @@ BOMB = '<?xml version="1.0"?>\n<!DOCTYPE g [<!ENTITY a "a"><!ENTITY b "&a;&a;">]
     [
         ("x.csv", "", "line 1: the file is empty"),
         ("x.csv", "# nothing\n\n", "line 1: .* only comments"),
-        ("x.xlsx", b"PK\3\4\0\0", 'line 1: .* "CSV UTF-8"'),
-        ("x.csv", "a,b\nb,é\n".encode("cp1252"), "line 2: byte 0xe9"),
-        ("x.txt", "a\tb\n".encode("utf-16"), "line 1: .* UTF-16, another encoding"),
         ("x.txt", gzip.compress(b"1 2\n"), "line 1: this is compressed"),
         ("rib", mrt_update([(2, [7, 8])]), "line 1: .* geodesica topology"),
         ("rib.txt", "TABLE_DUMP2|1|B|192.0.2.1|7|192.0.2.0/24|7 8|IGP\n", "line 1: .* BGP routes"),
-        ("x.txt.gz", gzip.compress(b"1 2\n" * 9)[:-6], r"line \d+: .* cut off"),
-        ("x.txt.xz", "1 2\n", "line 1: .* not compressed"),
         ("x.csv", "<!DOCTYPE html>\n<html>Not found</html>", "line 2: .* web page"),
         ("x.txt", '{"nodes": []}', "line 1: .* JSON"),
         ("x.txt", "digraph g {\na -> b\n}", "line 1: .* Graphviz"),
+        ("x.txt", "/* a */ graph { a -- b }", "line 1: .* Graphviz"),
+        ("x.txt", "nodedef>name VARCHAR\na\n", "line 1: .* GDF"),
+        ("x.txt", "*Node data\nID\na\n", "line 1: .* VNA"),
+        ("x.gpickle", b"\x80\x04\x95", "line 1: .* pickle"),
+        ("x.mat", b"MATLAB 7.3 MAT-file", "line 1: .* MATLAB 7.3"),
+        ("x.xml", '<?xml version="1.0"?><graph/>', "line 1: .* XGMML"),
+        ("x.csv", 'a,b,"x\nb,c,y\nc,d,5"\n', "line 1: .* never closed"),
         ("x.csv", "version https://git-lfs.github.com/spec/v1\n", "line 1: .* Git LFS"),
         ("x.txt", "TP53\nMDM2\n", "line 1: .* one field"),
         ("x.graph", "1 2\n2 3\n3 1\n", "line 3: .* --format"),
@@ -63,8 +67,14 @@ def test_a_format_that_states_its_size_or_end_is_refused_when_cut(tmp_path, name
         read_with_account(saved(tmp_path, cut, name))
 
 
+@pytest.mark.parametrize("content", [gzip.compress(b"1 2\n" * 9, mtime=0)[:-6], b"1 2\n"])
+def test_a_file_that_does_not_unpack_is_refused(tmp_path, content):
+    with pytest.raises(InputError, match=r"x\.gz is cut off, damaged or not compressed"):
+        read_with_account(saved(tmp_path, content, "x.gz"))
+
+
 def test_unpacking_stops_at_the_limit(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "MOST_BYTES", 1000)
+    monkeypatch.setattr(files, "MOST_BYTES", 1000)
     with pytest.raises(InputError, match="past the limit"):
         read_with_account(saved(tmp_path, gzip.compress(b"1 2\n" * 1000), "x.gz"))
 

@@ -6,6 +6,8 @@ from tasks.io.read import read_graph, read_with_account
 from tasks.support.errors import InputError
 from tests.io.samples import links_of, saved
 
+pytestmark = pytest.mark.usefixtures("flags")
+
 NAMES = [f"{first}{second}" for first in ("Ann", "Bob", "Eve") for second in "abcdefghij"]
 RING = "".join(f"{one},{other}\n" for one, other in zip(NAMES, NAMES[1:] + NAMES[:1], strict=True))
 NUMBERED = "".join(f"{one} {other}\n" for one in range(1, 7) for other in range(1, one))
@@ -18,7 +20,7 @@ NUMBERED = "".join(f"{one} {other}\n" for one in range(1, 7) for other in range(
         "A,B\nAl,Bo\nBo,Cy\n",
         "V1,V2\nAl,Bo\nBo,Cy\n",
         '"","V1","V2"\n"1","Al","Bo"\n"2","Bo","Cy"\n',
-        "von;nach\nAl;Bo\nBo;Cy\n",
+        "Quelle;Ziel;Gewicht\nAl;Bo;2\nBo;Cy;3\n",
         "regulator\tgene\nAl\tBo\nBo\tCy\n",
         "Protein A Protein B\nAl Bo\nBo Cy\n",
         "subject,predicate,object\nAl,likes,Bo\nBo,knows,Cy\n",
@@ -47,26 +49,67 @@ def test_numbered_nodes_are_told_from_periods(tmp_path, text):
     assert list(links_of(read_graph(saved(tmp_path, text)))) == [("5", "6"), ("6", "7")]
 
 
+DOUBTFUL = {
+    "time first": "1609459200 1 2\n1609459220 2 3\n",
+    "small times first": "20 1 2\n20 2 3\n40 1 3\n40 3 1\n",
+    "kind between": "A pp B\nB pp C\n",
+    "kind between named": "gene,action,chemical\nGA,blocks,x\nGB,opens,x\nGB,blocks,y\n",
+    "tuples": "(1, 2)\n(2, 3)\n",
+    "nodes with attributes": "id,friend,club\n1,Al,x\n2,Bo,y\n",
+    "Gephi's nodes": "Id,Label\nAl,Al\nBo-B,Bo B\n",
+    "numbered names": "1 oak\n2 ash\n3 fig\n",
+    "degrees": "TP53 12\nMDM2 7\nATM 7\n",
+    "year first": "2006,ARG,BRA,9\n2006,BRA,CHL,7\n2007,ARG,CHL,2\n",
+    "constant first": "9606 11 21\n9606 12 22\n9606 13 23\n",
+    "row id": "1,Al,Bo\n2,Bo,Cy\n3,Cy,Di\n",
+    "row id before numbers": "".join(f"{row} {row * 7 % 11} {row * 5 % 13}\n" for row in range(40)),
+    "row id that covers the nodes": "".join(f"{row},{row % 3},x{row % 5}\n" for row in range(20)),
+    "routes": "2B,410,AER,2965,KZN,2990\n2B,410,KZN,2990,AER,2965\n",
+    "two pairs": "gene_a,gene_b,source,target\nA,B,db,x\n",
+    "source is a database": "drug,target,source\nx,GA,db\ny,GA,db\nz,GB,db\n",
+    "neighbours after a colon": "1: 2 3\n2: 3 4\n",
+    "two neighbours": "0 1 2\n1 2 3\n2 3 4\n3 4 0\n4 0 1\n",
+    "padded neighbours": "oak,ash,fig\nash,fig,\nfig,elm,oak\n",
+    "counted neighbours": "node,neighbor1,neighbor2\noak,ash,fig\nash,fig,\nfig,ash,oak\n",
+    "three authors": "author1,author2,author3\nAl,Bo,Cy\nBo,Cy,Al\n",
+    "neighbours in a cell": 'node,neighbors\noak,"ash, fig"\nash,fig\nfig,"oak, ash"\n',
+    "nodes, then links": "1 oak\n2 ash\n3 fig\n#\n1 2\n2 3\n",
+    "a second header": "a,Oak\nb,Ash\nsource,target\na,b\n",
+    "numbers in a grid": "1 2 3 4 5\n2 1 5 6 7\n3 5 1 7 9\n",
+    "a small square": "1 2 3 4\n2 1 5 6\n3 5 1 7\n4 6 7 1\n",
+    "ones and zeros": "1 1 0 0\n0 1 1 0\n0 0 1 1\n",
+    "a full table of counts": ",U1,U2,U3\ns1,4,2,1\ns2,3,1,7\ns3,2,2,5\ns4,1,9,2\n",
+    "counts under a title": "species,x,y,z\na,3,2,0\nb,0,5,1\n",
+    "a square with other names": ",A,B,C\noak,0,1,1\nash,1,0,0\nfig,1,0,0\n",
+    "some names on both sides": ",b,c,d\na,1,0,1\nb,0,1,0\n",
+}
+
+
+@pytest.mark.parametrize("kind", DOUBTFUL)
+def test_a_doubt_shows_the_first_rows_and_an_option(tmp_path, kind):
+    with pytest.raises(InputError, match=r"--(columns|two-mode).* begins:\n  '"):
+        read_graph(saved(tmp_path, DOUBTFUL[kind]))
+
+
+def test_a_failed_formula_is_no_node(tmp_path):
+    with pytest.raises(InputError, match=r"line 3: .* --where 'target!=#N/A'"):
+        read_graph(saved(tmp_path, "source,target\nAl,Bo\nBo,#N/A\n"))
+
+
 @pytest.mark.parametrize(
-    ("text", "message"),
+    "text",
     [
-        ("1609459200 1 2\n1609459220 2 3\n", "seems to hold times"),
-        ("A pp B\nB pp C\n", "kind of link"),
-        ("(1, 2)\n(2, 3)\n", "opens a bracket"),
-        ("id,friend,club\n1,Al,x\n2,Bo,y\n", "do not look like"),
-        ("Id,Label\nAl,Al\nBo-B,Bo B\n", "do not look like"),
-        ("2006,ARG,BRA,9\n2006,BRA,CHL,7\n2007,ARG,CHL,2\n", "'2' and '3' do"),
-        ("1,Al,Bo\n2,Bo,Cy\n3,Cy,Di\n", "'2' and '3' do"),
-        ("2B,410,AER,2965,KZN,2990\n2B,410,KZN,2990,AER,2965\n", "'3' and '5' do"),
-        ("gene_a,gene_b,source,target\nA,B,db,x\n", "gene_a,gene_b or source,target"),
-        ("1: 2 3\n2: 3 4\n", "list of neighbours"),
-        ("1 2 3 4\n2 1 5 6\n3 5 1 7\n4 6 7 1\n", "adjacency matrix"),
-        ("source,target\nAl,Bo\nBo,#N/A\n", "line 3: .* --where 'target!=#N/A'"),
+        "1 2 5\n2 3 7\n3 1 2\n",
+        "0 1 1\n1 2 1\n2 0 1\n0 3 1\n",
+        "hub a 3\nhub b 4\nhub c 9\n",
+        "Al,Bo,friend\nBo,Cy,foe\nCy,Al,friend\n",
+        "7 101 4 881250949\n7 102 3 881250950\n8 101 5 881250951\n9 103 1 881250952\n",
+        "".join(f"{node} {(node + 1) % 30} {node % 4 + 1}\n" for node in range(30)),
+        "".join(f"{node} {node // 2}\n" for node in range(1, 30)),
     ],
 )
-def test_doubtful_ends_are_not_guessed(tmp_path, text, message):
-    with pytest.raises(InputError, match=message):
-        read_graph(saved(tmp_path, text))
+def test_weights_and_kinds_are_no_rivals(tmp_path, text):
+    assert read_graph(saved(tmp_path, text)).link_count == text.count("\n")
 
 
 @pytest.mark.parametrize(
@@ -86,9 +129,14 @@ def test_a_first_link_stays(tmp_path, text):
     assert read_graph(saved(tmp_path, text)).link_count == text.count("\n")
 
 
-@pytest.mark.parametrize("text", ["Mentor,Pupil\n" + RING, "6 15\n" + NUMBERED])
-def test_a_first_row_of_names_or_counts_goes_with_a_remark(tmp_path, text):
-    reading = read_with_account(saved(tmp_path, text))
-    assert reading.graph.link_count == text.count("\n") - 1
+def test_a_first_row_of_counts_goes_with_a_remark(tmp_path):
+    reading = read_with_account(path := saved(tmp_path, "6 15\n" + NUMBERED))
+    assert (reading.graph.link_count, reading.counts["filtered_out"]) == (15, 1)
     assert "--no-header" in reading.remarks[0]
-    assert read_graph(saved(tmp_path, text), header=False).link_count == text.count("\n")
+    assert read_graph(path, header=False).link_count == 16
+
+
+def test_words_that_could_be_a_header_or_a_link_are_asked_about(tmp_path):
+    with pytest.raises(InputError, match="--header or --no-header"):
+        read_graph(path := saved(tmp_path, "Mentor,Pupil\n" + RING))
+    assert [read_graph(path, header=given).link_count for given in (True, False)] == [30, 31]

@@ -69,7 +69,6 @@ def test_a_frame_without_names_has_its_ends_first():
         (np.eye(3), "square array"),
         (np.arange(10).reshape(2, 5), "all sources and then all targets"),
         ([[1, 2, 3, 4], [2, 5]], "paths"),
-        (pd.DataFrame(np.eye(3) + 1, list("abc"), list("abc")), "adjacency matrix"),
         ({"a": ["b"]}, "from a dict"),
         (pd.DataFrame({"source": ["a", "b"], "target": ["b", None]}), "row 2: column 'target'"),
         (igraph.Graph(2, vertex_attrs={"name": ["a", "a"]}), "repeated"),

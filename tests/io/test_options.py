@@ -5,6 +5,8 @@ from tasks.io.read import read_graph, read_with_account
 from tasks.support.errors import InputError
 from tests.io.samples import FILES, links_of, saved
 
+pytestmark = pytest.mark.usefixtures("flags")
+
 TRADE = """from,to,year,flow,kind
 a,b,2005,1,S
 a,b,2006.0,2,Sp
@@ -65,7 +67,7 @@ def test_repeats(trade, repeats, weight):
     reading = read_with_account(trade, weight="flow", where="flow>0", repeats=repeats)
     assert links_of(reading.graph) == {("a", "b"): weight}
     assert (reading.counts["repeats"], reading.counts["self_loops"]) == (2, 1)
-    assert not reading.remarks
+    assert reading.remarks == ("The ends of links are the columns 'from' and 'to'.",)
 
 
 def test_merging_weights_by_default_is_remarked_unless_nothing_is_lost(tmp_path):
@@ -86,10 +88,10 @@ def test_mutual_links(trade):
 def test_unused_direction_and_weight_get_one_remark(trade, caplog):
     read_graph(trade)
     (message,) = caplog.messages
-    assert "(directed=True keeps it)" in message
+    assert "(--directed keeps it)" in message
     assert "column 'flow'" in message
     read_graph(trade, directed=True, where="flow>0")
-    assert len(caplog.messages) == 1
+    assert "Not used" not in caplog.messages[-1]
 
 
 def test_aliases_rename_merge_and_keep_what_they_cannot_name(tmp_path):
@@ -110,7 +112,7 @@ def test_interaction_tables_suggest_no_direction_and_no_ids_or_flags_as_weights(
     header = "Symbol Interactor A,Symbol Interactor B,Entrez Gene Interactor A,in_screen_1\n"
     reading = read_with_account(saved(tmp_path, header + "A,B,7,0\nB,A,8,1\nB,C,8,0\nC,-,9,1\n"))
     assert list(reading.graph.labels) == ["A", "B", "C"]
-    assert reading.remarks == ("Left out 1 of 4 rows, in which an interactor is '-'.",)
+    assert reading.remarks[1:] == ("Left out 1 of 4 rows, in which an interactor is '-'.",)
 
 
 def test_a_stray_opposite_link_is_no_sign_of_direction():

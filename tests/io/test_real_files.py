@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from tasks.io.read import read_with_account
-from tasks.support.errors import InputError
 
 pytestmark = pytest.mark.slow
 
@@ -44,6 +43,8 @@ FILES = [
     ("roads/bremen_dist.gr.gz", ARCS, 40_461, 85_111),
     ("roads/NY.gr.xz", {}, 264_346, 365_050),
     ("large/tech-RL-caida.edges.gz", {}, 190_914, 607_610),
+    ("link-prediction/USAir.mat", {}, 332, 2_126),
+    ("link-prediction/NS.mat", {}, 1_589, 2_742),
     ("formats/out.foodweb-baydry", {**ARCS, "weight": "weight"}, 128, 2_137),
     ("formats/chesapeake.mtx", {}, 39, 170),
     ("formats/netscience.mtx", {"weight": "weight"}, 1_589, 2_742),
@@ -91,6 +92,10 @@ def test_gml_and_an_edge_list_of_one_network_give_one_graph(data):
     assert np.array_equal(gml.indices, tsv.indices)
 
 
-def test_an_old_spreadsheet_is_refused_with_a_way_out(data):
-    with pytest.raises(InputError, match="CSV UTF-8"):
-        read_with_account(data / "directed/celegans/NeuronConnect.xls.gz")
+def test_an_old_workbook_equals_its_csv(data):
+    book, table = (
+        read_with_account(data / f"directed/celegans/NeuronConnect.{kind}", weight="Nbr").graph
+        for kind in ("xls.gz", "csv")
+    )
+    assert book.labels.equals(table.labels)
+    assert np.array_equal(book.weights, table.weights)

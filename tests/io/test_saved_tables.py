@@ -2,12 +2,13 @@
 
 import pytest
 
-from tasks.io import fields
-from tasks.io.pair_files import read_pairs
-from tasks.io.read import read_graph, read_with_account
-from tasks.io.table import read_table
+from tasks.io.pairs import read_pairs
+from tasks.io.read import read_cells, read_graph, read_with_account
+from tasks.io.tables import text as fields
 from tasks.support.errors import InputError
 from tests.io.samples import links_of, saved
+
+pytestmark = pytest.mark.usefixtures("flags")
 
 CLEAN = "source,target,weight\nAl,Bo B,1.5\nBo B,José,2\n007,Al,1234.5\n"
 EXPECTED = {("Al", "Bo B"): 1.5, ("Bo B", "José"): 2, ("007", "Al"): 1234.5}
@@ -46,7 +47,6 @@ SAME = {
 REFUSED = {
     "Total,,1238\n": "line 5: column 'target' is empty",
     "Total,1238,3\n": "line 5: 'Total' looks like a row of totals",
-    'Al,Cy,"1,234.5"\n': "line 5: '1,234.5' in column 'weight' is not a plain number",
     "Al,Cy,#DIV/0!\n": "line 5: '#DIV/0!'",
     "Al,Cy,n/a\n": "line 5: the weight in column 'weight' is 'n/a'",
     "Al,Cy,inf\n": "line 5: the weight .* finite",
@@ -54,7 +54,7 @@ REFUSED = {
     "Al,Cy\n": "line 5: the weight .* is missing",
     "Al,C": "line 5: .* cut off",
     "Smith, John,Al,2\n": "line 5: .* more fields",
-    '"Al,Cy,2\n': "line 5: the quote .* never closed",
+    '"Al,Cy,2\n': "line 5: a quote .* never closed",
     "Al\0,Cy,2\n": "line 5: a NUL byte",
 }
 
@@ -74,8 +74,7 @@ def test_a_bad_row_is_named(tmp_path, row):
     ("text", "message"),
     [
         ("a;b;1,234\nb;c;2,500\n", "'1,234' .* thousands"),
-        ("a;b;1,5\nb;c;1.234,5\n", "line 2: '1.234,5'"),
-        ("target,weight\na,1\n", "do not look like a link's ends"),
+        ("target,weight\na,1\n", "'weight' holds values"),
         ("sp|P1|A,sp|P2|B\nsp|P2|B,sp|P3|C\n", "comma or bar"),
         ("gene_a,gene_b\n", "no links"),
         (
@@ -85,8 +84,6 @@ def test_a_bad_row_is_named(tmp_path, row):
         ("New York Boston\nBoston Austin\nAustin Dallas\n", "line 1: .* more fields"),
         ("1 2 3 4\n2 1\n3 1 4\n4 1 3\n", "more fields"),
         ("5 4\n1 2 1\n2 3 1\n3 4 1\n4 5 1\n", "line 1: .* fewer fields"),
-        ("0,1,1\n1,0,0\n1,0,0\n", "adjacency matrix"),
-        (",a,b\na,0,1\nb,1,0\n", "adjacency matrix"),
         ("a 0.31 1.5\nb 0.52 2.5\nc 0.73 0.5\n", "measurements"),
     ],
 )
@@ -132,7 +129,7 @@ def test_headers_comments_and_separators_are_told_from_labels(tmp_path, text, li
     [
         ("Al,Bo\nBo,Cy\nbo.,Al\n", "such as 'Bo' and 'bo.'"),
         ("1;7018\n1;7\xa0018\n", "Labels are text"),
-        ("hero,villain\nAl,Bo\nBo,Cy\n", "add --header"),
+        ("HERO,FOE\nAl,Bo\nBo,Cy\n", "add --header"),
         ("source,target\nAl,NA\nBo,NA\n", "if it marks a missing value"),
         ("Report\nsource,target\nAl,Bo\n", "Skipped the title above line 2"),
         ("# Nodes: 9 Edges: 20\n1 2\n", "may be cut off"),
@@ -162,14 +159,13 @@ def test_options_settle_doubts(tmp_path):
 )  # fmt: skip
 def test_long_files_are_read_like_short_ones(tmp_path, monkeypatch, text):
     path = saved(tmp_path, text)
-    short = read_table(path, header=False)
+    short = read_cells(path, header=False).rows
     monkeypatch.setattr(fields, "_BLOCK_ROWS", 2)
-    monkeypatch.setattr(fields, "_empty_cells", fields._empty_cells.__wrapped__)
-    assert read_table(path, header=False).equals(short)
+    assert read_cells(path, header=False).rows.equals(short)
 
 
 def test_a_table_is_text_by_line(tmp_path):
-    table = read_table(saved(tmp_path, "Title\n\nNODE;R\n007;1e5\n\nNA;\n"))
+    table = read_cells(saved(tmp_path, "Title\n\nNODE;R\n007;1e5\n\nNA;\n")).rows
     assert table.to_dict("index") == {4: {"NODE": "007", "R": "1e5"}, 6: {"NODE": "NA", "R": ""}}
 
 
@@ -187,3 +183,34 @@ def test_a_bad_pair_is_named(tmp_path, rows, message):
     labels = read_graph(saved(tmp_path, CLEAN)).labels
     with pytest.raises(InputError, match=message):
         read_pairs(saved(tmp_path, f"source,target\n{rows}", "pairs.csv"), labels)
+
+
+@pytest.mark.parametrize(
+    ("written", "values"),
+    [
+        (["1,050.5", "3.25"], [1050.5, 3.25]),
+        (["1,050", "3.25"], [1050, 3.25]),
+        (["1,050,000", "2,500"], [1_050_000, 2500]),
+        (["1.050,5", "3,25", "2.000"], [1050.5, 3.25, 2000]),
+        (["1\xa0050,5", "7"], [1050.5, 7]),
+        (["1'050.5", "7"], [1050.5, 7]),
+        (["1.050", "2.125"], [1.05, 2.125]),
+        (["1,050", "7"], None),
+        (["1.050", "950"], None),
+        (["1,5", "2.5"], None),
+        (["1,05,0.5"], None),
+    ],
+)
+def test_a_column_has_one_decimal_mark_or_is_refused(tmp_path, written, values):
+    cells = read_cells(saved(tmp_path, "node;km\n" + "".join(f"a;{each}\n" for each in written)))
+    if values is None:
+        with pytest.raises(InputError, match="which mark is decimal"):
+            cells.numbers("km")
+    else:
+        assert cells.numbers("km").tolist() == values
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8-sig"])
+def test_what_excel_saves_on_windows(tmp_path, encoding):
+    text = CLEAN.replace(",", "\t").replace("\n", "\r\n")
+    assert links_of(read_graph(saved(tmp_path, text.encode(encoding)), weight="weight")) == EXPECTED

@@ -3,7 +3,7 @@ import csv
 import pandas as pd
 import pytest
 
-from tasks.io.table import read_table
+from tasks.io.read import read_cells
 from tasks.io.table_files import write_table, write_tables
 from tasks.support.errors import InputError
 
@@ -18,7 +18,7 @@ def test_no_cell_or_name_runs_as_a_formula_and_all_come_back(tmp_path, dtype):
     for separator in ",;":
         cells = [cell.strip() for row in csv.reader(lines, delimiter=separator) for cell in row]
         assert not [cell for cell in cells if cell[0] in "=+-@" and not cell[1].isdigit()]
-    assert read_table(tmp_path / "x.csv")["=name"].tolist() == TEXTS
+    assert read_cells(tmp_path / "x.csv").rows["=name"].tolist() == TEXTS
     assert pd.read_csv(tmp_path / "x.csv")["value"].sum() == -15
 
 

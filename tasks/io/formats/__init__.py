@@ -1,1 +1,0 @@
-"""One file per format, each turning text into a `Listing`."""

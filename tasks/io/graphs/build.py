@@ -1,0 +1,156 @@
+"""From listed links to a graph, by one set of rules for every format."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from tasks.graph.graph import Graph
+from tasks.io.graphs.aliases import rename
+from tasks.io.graphs.labels import canonical_order, lookalikes, number_labels, stand_ins, told_apart
+from tasks.io.graphs.links import Links
+from tasks.io.graphs.listing import REMOVES, TWO_WAY, Listing
+from tasks.io.graphs.weights import link_weights, unused_weights, zero_flows
+from tasks.io.options import ReadOptions
+from tasks.io.tables.files import check_size
+from tasks.io.tables.names import are_interactors
+from tasks.support.errors import InputError, option
+
+NOT_USED = "Not used: "
+_BY_COLUMN = ("edge list", "adjacency list", "SIF")
+_FAILED_FORMULAS = ["#N/A", "#REF!", "#NAME?", "#VALUE!"]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A graph, how its source was understood, and what was merged or dropped on the way."""
+
+    graph: Graph
+    format: str
+    notes: tuple[str, ...]
+    counts: dict[str, int]
+    remarks: tuple[str, ...]
+
+
+def build_graph(listing: Listing, options: ReadOptions) -> Reading:
+    cells = listing.cells.where(options.where)
+    # BioGRID and PSI-MITAB write `-` for an interactor with no name, which must be no hub.
+    if listing.nodes is None and are_interactors(listing.ends):
+        named = ~cells.rows[list(listing.ends)].isin(["-"]).any(axis="columns").to_numpy()
+        cells = cells.keep(named, "in which an interactor is '-'")
+    listing = replace(listing, cells=cells)
+    sources, targets, labels, attributes, remarks = _numbered(listing, options)
+    check_size(cells.origin, nodes=len(labels), links=len(sources))
+    two_way = np.full(len(sources), listing.directed is False)
+    if TWO_WAY in cells.rows:
+        two_way = cells.rows[TWO_WAY].to_numpy(bool)
+    links = Links(len(labels), sources, targets, two_way)
+    standing = np.ones(len(sources), bool)
+    if REMOVES in cells.rows:
+        standing = links.standing(cells.rows[REMOVES].to_numpy(bool))
+        remarks.append(f"Left out {(~standing).sum():,} rows of links that the file removes.")
+    keep = standing & (sources != targets)
+    proper = int(keep.sum())
+    if options.mutual:
+        keep[keep] = links.keep(keep).answered()
+    links = links.keep(keep)
+    if options.weight:
+        links = replace(links, weights=(weights := link_weights(listing, options.weight, keep)))
+        remarks += zero_flows(options.weight, weights)
+    merged = links.arcs() if options.directed else links
+    graph = merged.to_graph(labels, options.directed, options.repeats)
+    counts = {
+        "rows": len(cells.rows) + cells.left_out,
+        "filtered_out": cells.left_out + int((~standing).sum()),
+        "self_loops": int(standing.sum()) - proper,
+        "not_mutual": proper - len(links.sources),
+        "repeats": len(merged.sources) - graph.link_count,
+    }
+    if "repeats" not in options.model_fields_set and merged.loses_weight_in(graph):
+        remarks.append(
+            "Links that are listed more than once kept their smallest weight; "
+            f"for flows and counts use {option('repeats', 'sum')}."
+        )
+    unused, stated = [], bool(listing.directed)
+    ordered = stated or not are_interactors(listing.ends)
+    if ordered and not options.mutual and links.loses_direction_in(graph, stated=stated):
+        unused.append(f"the direction of links ({option('directed', True)} keeps it)")
+    if not options.weight and (names := unused_weights(listing, options.where)):
+        unused.append(f"the numbers in {names} ({option('weight', 'NAME')} takes one as weights)")
+    remarks += [f"{NOT_USED}{', and '.join(unused)}."] * bool(unused)
+    graph = replace(graph, attributes=attributes)
+    return Reading(graph, listing.format, cells.notes, counts, (*cells.remarks, *remarks))
+
+
+def _numbered(
+    listing: Listing, options: ReadOptions
+) -> tuple[np.ndarray, np.ndarray, pd.Index, dict[str, np.ndarray], list[str]]:
+    """The ends as positions among the final labels, those labels, their attributes, remarks."""
+    cells, nodes, remarks = listing.cells, listing.nodes, []
+    if nodes is None:
+        codes, labels = number_labels(*map(cells.filled, listing.ends))
+        _refuse_failed_formulas(listing, codes, labels)
+        nodes = pd.DataFrame(index=labels)
+    else:
+        codes = np.concatenate([cells.rows[end].to_numpy(np.int64) for end in listing.ends])
+    if not len(nodes):
+        raise InputError(f"{cells.origin} has no nodes or links left to read. Export it again.")
+    codes, nodes, two_mode = _with_sides(listing, options, codes, nodes)
+    labels = nodes.index
+    if options.aliases is not None:
+        labels, remark = rename(labels, options.aliases.local(), options.alias_columns)
+        remarks.append(remark)
+    elif options.alias_columns:
+        raise InputError(f"Give {option('alias_columns')} together with {option('aliases')}.")
+    if two_mode:
+        labels, renamed = told_apart(labels, sides := nodes["side"].to_numpy())
+        remarks += [f"Two-mode: {(sides == 0).sum():,} nodes and {sides.sum():,}.", *renamed]
+    position, labels = canonical_order(labels)
+    first = np.unique(position, return_index=True)[1] if len(nodes.columns) else None
+    attributes = {str(name): _plain(column)[first] for name, column in nodes.items()}
+    sources, targets = np.split(position[codes], 2)
+    return sources, targets, labels, attributes, remarks + lookalikes(labels) + stand_ins(labels)
+
+
+def _with_sides(
+    listing: Listing, options: ReadOptions, codes: np.ndarray, nodes: pd.DataFrame
+) -> tuple[np.ndarray, pd.DataFrame, bool]:
+    """The ends' positions and the nodes, with `side` if the network is two-mode; and if it is."""
+    if listing.two_mode and "side" in nodes:
+        return codes, nodes, True
+    sources, targets = np.split(codes, 2)
+    # Our own attribute, NetworkX's and igraph's.
+    for name in (name for name in ("side", "bipartite", "type") if name in nodes):
+        if nodes[name].isin([0, 1, False, True]).all() and len(sources):
+            side = nodes[name].to_numpy(int)
+            if (side[sources] != side[targets]).all():
+                return codes, nodes.assign(side=side), True
+    if not (listing.two_mode or options.two_mode):
+        return codes, nodes, False
+    # A node that is at both ends becomes two; one with no link counts to the first side.
+    keys = np.concatenate([2 * sources.astype(np.int64), 2 * targets.astype(np.int64) + 1])
+    alone = 2 * np.setdiff1d(np.arange(len(nodes)), codes)
+    keys, codes = np.unique(np.concatenate([keys, alone]), return_inverse=True)
+    if len(keys) > len(nodes) and listing.nodes is not None and listing.format not in _BY_COLUMN:
+        raise InputError(
+            f"{listing.cells.origin} has nodes at both ends of links, so these do not show its "
+            "two sides. Give each node the attribute 'side', 0 or 1."
+        )
+    return codes[: 2 * len(sources)], nodes.iloc[keys // 2].assign(side=keys % 2), True
+
+
+def _refuse_failed_formulas(listing: Listing, codes: np.ndarray, labels: pd.Index) -> None:
+    """A spreadsheet's failed lookups would all become one node, and so a hub."""
+    for failed in np.flatnonzero(labels.isin(_FAILED_FORMULAS))[:1]:
+        end, row = divmod(int(np.argmax(codes == failed)), len(listing.cells.rows))
+        raise listing.cells.error(
+            row,
+            f"{labels[failed]!r} is a spreadsheet's error, not a node. Correct it, or leave such "
+            f"rows out with {option('where', repr(f'{listing.ends[end]}!={labels[failed]}'))}.",
+        )
+
+
+def _plain(column: pd.Series) -> np.ndarray:
+    if pd.api.types.is_numeric_dtype(column):
+        return column.to_numpy()
+    return column.astype("str").fillna("").to_numpy(object)

@@ -1,0 +1,181 @@
+"""Tables of links, with what the exports of NetworkX, KONECT, CAIDA, SNAP and Gephi imply."""
+
+import ast
+import re
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from tasks.io.graphs.ends import ask, choose_ends, refuse_total_row, with_cytoscape_ends
+from tasks.io.graphs.labels import number_labels
+from tasks.io.graphs.listing import REMOVES, TWO_WAY, Listing
+from tasks.io.graphs.matrices import grid_listing
+from tasks.io.options import Condition, ReadOptions
+from tasks.io.tables.cells import Cells
+from tasks.io.tables.header import is_word
+from tasks.io.tables.layout import SEPARATORS, find_layout
+from tasks.io.tables.names import end_pairs, fold
+from tasks.io.tables.table import text_cells
+from tasks.io.tables.text import Text
+from tasks.support.errors import InputError, excerpt, option
+
+_DICTIONARY = re.compile(rb"[ \t,;|](\{(?:'.*)?\})[ \t]*$", re.MULTILINE)
+_STATED_LINKS = r"(?m)^(?:# Nodes: ?\d+\s+Edges: ?|% (?=\d+ \d+ \d+\s*$))(\d{1,18})"
+_SAMPLE_ROWS = 20_000
+
+
+def read_table(text: Text, options: ReadOptions) -> Listing:
+    text, attributes = _networkx_attributes(text)
+    layout = find_layout(text, SEPARATORS.get(options.separator or ""))
+    header = options.header if attributes is None else False
+    cells = text_cells(text, layout, options.expected_columns(), header)
+    comments = "\n".join(layout.opening_comments)
+    stated = re.search(_STATED_LINKS, comments)
+    if stated and int(stated[1]) > len(cells.rows):
+        cells = cells.remarking(
+            f"The file has {len(cells.rows):,} links, but its comment states {int(stated[1]):,}: "
+            "it may be cut off."
+        )
+    if konect := re.match(r"% *(sym|asym|bip)\b *(\w*)", comments):
+        return _konect(cells, konect[1], konect[2])
+    if attributes is not None:
+        if cells.rows.shape[1] != 2:
+            raise cells.error(0, "labels with spaces cannot be told apart here. Export as GraphML.")
+        cells = _named(cells, "source", "target")
+        return Listing("edge list", replace(cells, rows=cells.rows.join(attributes)))
+    # CAIDA writes `provider|customer|-1` and `peer|peer|0`.
+    if not cells.has_header and cells.rows.shape[1] in (3, 4) and options.format != "matrix":
+        codes = cells.rows["3"]
+        if codes.head(100).isin(["-1", "0"]).all() and {*codes.unique()} - {"0"} == {"-1"}:
+            cells = _named(cells, "source", "target", "relationship", "inference")
+    listing = table_listing("edge list", cells, options)
+    return replace(listing, directed=True) if re.match(r"# *Directed\b", comments) else listing
+
+
+def table_listing(name: str, cells: Cells, options: ReadOptions) -> Listing:
+    """The links of a table from any source."""
+    if cells.rows.empty:
+        place = f"{cells.origin}, line 1" if cells.unit == "line" else cells.origin
+        raise InputError(f"{place}: there is a header but no links below it. Export it again.")
+    if options.columns:
+        ends = cells.two_columns(options.columns)
+    elif options.format != "edges" and (matrix := grid_listing(cells, options)):
+        return matrix
+    else:
+        cells, ends = _find_ends(with_cytoscape_ends(cells), options)
+    refuse_total_row(cells, ends)
+    if options.header is None and not cells.has_header and cells.unit == "line":
+        cells = _settle_first_row(cells, ends)
+    cells = replace(cells, notes=(*cells.notes, f"ends: columns {ends[0]!r} and {ends[1]!r}"))
+    for kind in (kind for kind in cells.rows if fold(kind) == "type"):
+        if str(cells.rows[kind].iloc[0]).lower().endswith("directed"):
+            two_way = cells.rows[kind].astype("str").str.lower() == "undirected"
+            cells = replace(cells, rows=cells.rows.assign(**{TWO_WAY: two_way}))
+            return Listing(name, cells, ends, directed=not two_way.all())
+    return Listing(name, cells, ends)
+
+
+def _find_ends(cells: Cells, options: ReadOptions) -> tuple[Cells, tuple[str, str]]:
+    names, weight = list(cells.rows), None
+    if fold(options.weight) == "weight" and not cells.has_header and len(names) == 3:
+        weight = names[2]
+    with suppress(InputError):
+        weight = cells.name_of(options.weight) if options.weight else None
+    advice = (
+        f"Name the two columns of ends with {option('columns', 'A,B')}, or another layout with "
+        f"{option('format', 'NAME')}: adjacency-list, matrix, sif or tgf."
+    )
+    if len(names) == 2 and (options.two_mode or options.format == "edges"):
+        return cells, (end_pairs(names) or [(names[0], names[1])])[0]
+    ends = choose_ends(cells, advice, weight)
+    if not cells.has_header and options.format != "edges" and _opens_with_nodes(cells, ends):
+        raise ask(cells, "the first rows seem to list nodes, and the later ones links", advice)
+    used = {fold(Condition.of(each).column) for each in options.where}
+    if any(name not in (*ends, weight) and fold(name) not in used for name in names):
+        cells = cells.remarking(f"The ends of links are the columns {ends[0]!r} and {ends[1]!r}.")
+    return cells, ends
+
+
+def _opens_with_nodes(cells: Cells, ends: tuple[str, str]) -> bool:
+    """Whether a gap or a second header parts rows of `id name` from links between those ids."""
+    rows = cells.rows.head(_SAMPLE_ROWS)
+    first, second = (rows[end].to_numpy() for end in ends)
+    headers = (np.isin(first, ["source", "Source"]) & np.isin(second, ["target", "Target"]))[1:]
+    for gap in np.flatnonzero((np.diff(rows.index) > 1) | headers)[:1] + 1:
+        ids, below = {*first[:gap]}, {*first[gap:], *second[gap:]}
+        return headers[gap - 1] or (len(ids) == gap > 1 and below <= ids - {*second[:gap]})
+    return False
+
+
+def _settle_first_row(cells: Cells, ends: tuple[str, str]) -> Cells:
+    """In a table with no clear header, the first row may still be counts or names."""
+    first, rest = [cells.rows[end].iloc[0] for end in ends], cells.rows.iloc[1:][list(ends)]
+    row = f"Line {cells.rows.index[0]} ({excerpt(first[0])}, {excerpt(first[1])})"
+    if len(rest) >= 10 and first[1] == str(len(rest)) and rest.stack().str.isdecimal().all():
+        largest = int(max(rest.stack(), key=lambda label: (len(label), label))[:18])
+        if largest < len(rest) and first[0] in (str(largest), str(largest + 1)):
+            remark = (
+                f"{row} counts nodes and links; if it is a link, add {option('header', False)}."
+            )
+            return cells.keep(np.arange(len(rest) + 1) > 0).remarking(remark)
+    if len(rest) < 2 or any(each.isdecimal() or (rest == each).any(axis=None) for each in first):
+        return cells
+    if all(map(is_word, first)):
+        nodes, _ = number_labels(*(rest[end] for end in ends))
+        # Where many links touch no other, a first one that does not is nothing special.
+        if (np.bincount(nodes) == 1)[nodes].reshape(2, -1).all(axis=0).mean() < 0.05:
+            advice = f"Give {option('header', True)} or {option('header', False)}."
+            raise ask(cells, "these words occur nowhere else, so they could be a header", advice)
+    return cells.remarking(f"{row} is a link; if it is a header, add {option('header', True)}.")
+
+
+def _named(cells: Cells, *names: str) -> Cells:
+    rows = cells.rows.rename(columns=dict(zip(cells.rows.columns, names, strict=False)))
+    return replace(cells, rows=rows, has_header=True)
+
+
+def _konect(cells: Cells, kind: str, weights: str) -> Listing:
+    cells = _named(cells, "source", "target", "weight", "timestamp")
+    rows = cells.rows
+    if "target" not in rows:
+        raise cells.error(0, "a row is one field, but a link needs two. Get the file again.")
+    signs = set(rows["weight"].unique()) if "weight" in rows else set()
+    unsigned = weights in ("dynamic", "unweighted", "positive") and "-1" in signs
+    if unsigned and signs <= {"+1", "1", "-1"}:
+        rows = rows.assign(**{REMOVES: rows["weight"] == "-1"})
+        if "timestamp" in rows:
+            rows = rows.iloc[np.argsort(cells.numbers("timestamp"), kind="stable")]
+    if kind == "bip":  # Each side is numbered from 1.
+        rows = rows.assign(source="L" + cells.filled("source"), target="R" + cells.filled("target"))
+        cells = cells.remarking("The sides of this bipartite network are L1, L2, ... and R1, ...")
+    cells = replace(cells, rows=rows)
+    return Listing("KONECT", cells, directed=kind == "asym", two_mode=kind == "bip")
+
+
+def _networkx_attributes(text: Text) -> tuple[Text, pd.DataFrame | None]:
+    """The text without the `{'weight': 2}` that ends each line, and those attributes by line."""
+    opening = text.data[: 2**16].splitlines()[:100]
+    first = next((line for line in opening if line.strip() and line[:1] != b"#"), opening[0])
+    if not _DICTIONARY.search(first):
+        return text, None
+    records, lines = {}, text.data.split(b"\n")
+    for row, line in enumerate(lines):
+        found = _DICTIONARY.search(line)
+        if not line.strip() or re.match(rb"\s*#\s" if found else rb"\s*#", line):
+            continue
+        try:
+            written = re.sub(r"np\.\w+\(", "(", found[1].decode() if found else "")
+            records[row + 1] = {} if written == "{}" else dict(ast.literal_eval(written))
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            raise text.error(
+                row,
+                f"{excerpt(text.line(row))} does not end in plain attributes such as "
+                "{'weight': 2}. The file may be cut off; export it again.",
+            ) from None
+        # NetworkX writes no comments, so a label that looks like one is put in quotes.
+        lines[row] = re.sub(rb"^[#%][^\s,;|]*", rb'"\g<0>"', line[: found.start()])  # type: ignore[union-attr]
+    attributes = pd.DataFrame(list(records.values()), index=list(records)).rename(columns=str)
+    attributes = attributes.drop(columns=["source", "target"], errors="ignore")
+    return replace(text, data=b"\n".join(lines)), attributes

@@ -1,0 +1,126 @@
+"""Telling a file's format from its first lines or, failing that, its name."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+import pandas as pd
+
+from tasks.io.graphs import markup, neighbour_lists, numbered, pajek
+from tasks.io.graphs.edge_list import read_table, table_listing
+from tasks.io.graphs.listing import Listing, named_nodes, positions_among
+from tasks.io.graphs.matrices import stored_matrix
+from tasks.io.graphs.objects import array_listing
+from tasks.io.graphs.xml_graphs import read_xml_graph
+from tasks.io.options import ReadOptions
+from tasks.io.tables.cells import looks_numeric
+from tasks.io.tables.files import File, plain_name, read_file
+from tasks.io.tables.names import fold
+from tasks.io.tables.table import file_cells
+from tasks.io.tables.text import Text, text_of
+
+_READERS: dict[str, Callable[[Text, ReadOptions], Listing]] = {
+    "edges": read_table,
+    "matrix": read_table,
+    "adjacency-list": neighbour_lists.read_adjacency_list,
+    "sif": neighbour_lists.read_sif,
+    "tgf": neighbour_lists.read_tgf,
+    "gml": markup.read_gml,
+    "json": markup.read_json,
+    "pajek": pajek.read_pajek,
+    "ucinet": pajek.read_dl,
+    "matrix-market": numbered.read_matrix_market,
+    "metis": numbered.read_metis,
+    "dimacs": numbered.read_dimacs,
+    "tntp": numbered.read_tntp,
+}
+_OPENINGS = {
+    "graphml": r"\s*<(\?xml|!--|!doctype|graphml|gexf|html)",
+    "matrix-market": r"\s*%+ ?matrixmarket",
+    "tntp": r"(\s*+~.*+)*+\s*<[a-z ]+>[ \t]*\d",
+    "pajek": r"(\s*+%.*+)*+\s*\*(vertices|network|partition|vector|permutation|cluster)\b",
+    "ucinet": r"\s*dl[\s,]+(n[rcm]?[\s=]+\d|format\b)",
+    "gml": r'(\s*+(#.*+|(creator|version)\s+("[^"]*"|\S+)))*+\s*graph\s*\[',
+    "dimacs": r"(\s*+c\b.*+)*+\s*p[ \t]+[a-z]+[ \t]+\d+[ \t]+\d+\s"
+    r"|(c\b.*+\n)*+(a \d+ \d+ \d+ *\n){4}",
+    "json": r'\s*(\{\s*["}]|\[\s*[\[{"\]])',
+    "adjacency-list": r"#.*\n# gmt .*\n#",  # As NetworkX opens one.
+}
+# `.net` is absent: it is as often a plain edge list, and a Pajek file shows itself.
+_ENDINGS = {
+    ".graphml": "graphml", ".gexf": "gexf", ".gml": "gml", ".mtx": "matrix-market",
+    ".graph": "metis", ".metis": "metis", ".gr": "dimacs", ".dimacs": "dimacs", ".tntp": "tntp",
+    ".sif": "sif", ".adjlist": "adjacency-list", ".tgf": "tgf",
+}  # fmt: skip
+_UNREAD = {
+    "a Graphviz drawing": r"(\s*+(//.*+|#.*+|/\*[\s\S]*?\*/))*+\s*(strict\s+)?(di)?graph\b\s*"
+    r'("[^"]*"|\w*)\s*\{(?![}\'])',
+    "GDF": r"\s*(nodedef|edgedef)>",
+    "VNA or NWB": r"\s*\*(node data|tie data|node properties|nodes)\b",
+    "LEDA": r"(\s*+#.*+)*+\s*leda\.graph",
+    "Tulip": r"\s*\(tlp\b",
+    "an OBO ontology": r"format-version:",
+    "graph6": r">>(graph|sparse|digraph)6<<",
+    "a Mermaid drawing": r"\s*(graph|flowchart) (td|tb|lr|rl|bt)\b",
+    "an Octave text file": r"# created by octave",
+}
+
+
+def file_listing(path: str, options: ReadOptions) -> Listing:
+    file = read_file(path, options.part)
+    listing = _listing(file, options)
+    if file.nodes is not None and listing.nodes is None and not listing.two_mode:
+        listing = _with_node_table(listing, file.nodes)
+    return listing
+
+
+def _listing(file: File, options: ReadOptions) -> Listing:
+    remarks = file.remarks
+    if file.kind == "Parquet":
+        listing = table_listing("Parquet", file_cells(file), options)
+    elif file.kind in ("MATLAB", "SciPy", "NumPy"):
+        matrix, chosen = stored_matrix(file, options.part)
+        first, remarks = int(file.kind == "MATLAB"), (*remarks, *chosen)
+        listing = replace(array_listing(file.origin, matrix, options, first), format=file.kind)
+    else:
+        text = text_of(file, options.part)
+        if (name := options.format or _format_of(text)) in ("graphml", "gexf"):
+            listing = read_xml_graph(file)
+        else:
+            listing, remarks = _READERS[name](text, options), text.remarks
+    cells, nodes = listing.cells, listing.nodes
+    # From every file, labels are text.
+    if nodes is None:
+        cells = replace(cells, rows=cells.rows.astype(dict.fromkeys(listing.ends, "str")))
+    else:
+        nodes = nodes.set_axis(nodes.index.astype("str"))
+    return replace(listing, cells=replace(cells, remarks=(*remarks, *cells.remarks)), nodes=nodes)
+
+
+def _format_of(text: Text) -> str:
+    opening, ending = (
+        text.data[: 2**16].decode(errors="ignore").lower(),
+        plain_name(text.origin).suffix,
+    )
+    for name, pattern in _OPENINGS.items():
+        if re.match(pattern, opening):
+            return name
+    unread = [name for name, pattern in _UNREAD.items() if re.match(pattern, opening)]
+    for name in unread + ["a GMT file of gene sets"] * (ending == ".gmt"):
+        raise text.error(0, f"this is {name}, which is not read as a network. Give CSV or GraphML.")
+    return _ENDINGS.get(ending, "edges")
+
+
+def _with_node_table(listing: Listing, file: File) -> Listing:
+    """Netzschleuder numbers its nodes, and names them in a table beside the links."""
+    table = file_cells(file)
+    key = next(
+        (name for name in table.rows if fold(name) in ("index", "id")), table.rows.columns[0]
+    )
+    nodes = table.as_text().set_index(key)
+    found = positions_among(nodes.index, listing.cells, listing.ends)
+    nodes, remarks = named_nodes(nodes, *("name", "label") * (fold(key) == "index"))
+    for name in [name for name in nodes if looks_numeric(nodes[name])]:
+        nodes[name] = pd.to_numeric(nodes[name], errors="coerce")
+    cells = replace(listing.cells, rows=listing.cells.rows.assign(**found)).remarking(*remarks)
+    return replace(listing, cells=cells, nodes=nodes)

@@ -1,0 +1,198 @@
+"""Adjacency matrices, one-mode and two-mode: in tables, and in MATLAB's and SciPy's files."""
+
+import io
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from tasks.io.graphs.ends import ask, is_total
+from tasks.io.graphs.listing import Listing, link_frame, numbers_from
+from tasks.io.options import ReadOptions
+from tasks.io.tables.cells import Cells, are_missing, are_numbers, looks_numeric
+from tasks.io.tables.files import File, check_size, choose_part, reading_as
+from tasks.io.tables.names import end_pairs
+from tasks.support.errors import InputError, excerpt, option
+
+
+def matrix_listing(
+    origin: str, matrix: Any, rows: pd.Index, columns: pd.Index | None = None, name: str = "matrix"
+) -> Listing:
+    """An entry other than 0 is a link. `columns` are the nodes of a second side, if any."""
+    entries = sparse.coo_array(matrix, dtype=float, copy=True)
+    entries.sum_duplicates()
+    entries.data[np.isnan(entries.data)] = 0
+    entries.eliminate_zeros()
+    nodes, symmetric = pd.DataFrame(index=rows), columns is None and (entries != entries.T).nnz == 0
+    entries = sparse.triu(entries, format="coo") if symmetric else entries
+    links = link_frame(np.column_stack(entries.coords), {"weight": entries.data})
+    if columns is not None:
+        nodes, links["target"] = two_sides(rows, columns), links["target"] + len(rows)
+    cells = Cells(origin, links.set_axis(links["source"].to_numpy() + 1), "matrix row")
+    directed = columns is None and not symmetric
+    return Listing(name, cells, nodes=nodes, directed=directed, two_mode=columns is not None)
+
+
+def two_sides(rows: pd.Index, columns: pd.Index) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"side": np.repeat([0, 1], [len(rows), len(columns)])}, rows.append(columns)
+    )
+
+
+@dataclass(frozen=True)
+class _Grid:
+    """A table of numbers, with the names of its rows and columns where it has them."""
+
+    cells: Cells
+    rows: pd.Index | None
+    columns: pd.Index | None
+    binary: bool
+    hollow: bool
+    """Whether it has the many zeros of a matrix, also where an edge list has its ends."""
+
+    @cached_property
+    def values(self) -> np.ndarray:
+        """Parsed at once, so that one decimal mark holds for all."""
+        body = self.cells.rows.iloc[:, int(self.rows is not None) :]
+        if body.empty:
+            raise self.cells.error(0, "a matrix needs columns of numbers. Check the separator.")
+        flat = pd.concat([column for _, column in body.items()]).to_frame("entry")
+        numbers = replace(self.cells, rows=flat, notes=()).numbers("entry")
+        return np.where(np.isnan(numbers), 0, numbers).reshape(body.shape[::-1]).T
+
+    @property
+    def loopless(self) -> bool:
+        return len(self.values) == len(self.values.T) > 2 and not np.diag(self.values).any()
+
+    @property
+    def symmetric(self) -> bool:
+        return len(self.values) > 2 and np.array_equal(self.values, self.values.T)
+
+    def listing(self, values: Any, rows: pd.Index, columns: pd.Index | None) -> Listing:
+        for labels in (rows, rows if columns is None else columns):
+            wrong = labels.duplicated() | (labels == "") | labels.isna()
+            wrong[-1] |= is_total(labels[-1])
+            if wrong.any():
+                name = excerpt(labels[wrong][0])
+                raise self.cells.error(0, f"the label {name} is empty, repeated or a total.")
+        listing, own = matrix_listing(self.cells.origin, values, rows, columns), self.cells
+        return replace(listing, cells=replace(listing.cells, notes=own.notes, remarks=own.remarks))
+
+
+def grid_listing(cells: Cells, options: ReadOptions) -> Listing | None:
+    """The table as a matrix, if it is one. A grid that could be several things is an error."""
+    forced, top, (height, width) = options.format == "matrix", cells.sample(200), cells.rows.shape
+    cornered = cells.has_corner or (cells.has_header and width == height + 1)
+    named = int(cornered or not looks_numeric(top.iloc[:, 0]))
+    flat, width = pd.Series(top.iloc[:, named:].to_numpy().ravel(), dtype="str"), width - named
+    if not forced and (min(height, width) < 2 or not (are_numbers(flat) | are_missing(flat)).all()):
+        return None
+    zero = (are_missing(flat) | flat.str.fullmatch(r"0+([.,]0*)?(e\+00)?")).to_numpy()
+    binary = bool((zero | flat.str.fullmatch(r"1([.,]0*)?(e\+00)?")).all())
+    zero = zero.reshape(len(top), -1)
+    row_words = cells.has_corner and not looks_numeric(top.iloc[:, 0])
+    hollow = width > 2 and zero.mean() >= 0.2 and (row_words or zero[:, :2].all(1).mean() > 0.15)
+    hollow |= row_words and options.two_mode
+    if not (forced or binary or hollow or height == width):
+        return None
+    rows = pd.Index(cells.rows.iloc[:, 0]).rename(None) if named else None
+    columns = cells.rows.columns[named:] if cells.has_header else None
+    grid = _Grid(cells, rows, columns, binary, hollow)
+    if rows is None or columns is None:
+        return _unnamed_matrix(grid, options)
+    return _named_matrix(grid, rows, columns, options)
+
+
+def _unnamed_matrix(grid: _Grid, options: ReadOptions) -> Listing | None:
+    """Without names on both sides, only the numbers tell a matrix from an edge list."""
+    height, width = grid.values.shape
+    signs = grid.loopless + grid.symmetric
+    sure = height == width > 2 and (grid.binary or signs > (height <= 4))
+    if options.format != "matrix":
+        possible = (grid.binary and min(height, width) > 2) or grid.hollow or grid.loopless
+        if end_pairs(list(grid.cells.rows)) or not (sure or possible or (signs and height > 3)):
+            return None
+        if not (sure or (options.two_mode and grid.binary)):
+            advice = f"Give {option('format', 'matrix')}, or the ends: {option('columns', 'A,B')}."
+            raise ask(grid.cells, "this grid of numbers could be an adjacency matrix", advice)
+    rows = numbers_from(1, height) if grid.rows is None else grid.rows
+    columns = numbers_from(1, width) if grid.columns is None else grid.columns
+    if options.two_mode or height != width:
+        return grid.listing(grid.values, rows, columns)
+    return grid.listing(grid.values, columns if grid.rows is None else rows, None)
+
+
+def _named_matrix(
+    grid: _Grid, rows: pd.Index, columns: pd.Index, options: ReadOptions
+) -> Listing | None:
+    forced, numbered = options.format == "matrix", looks_numeric(rows.to_series())
+    found = _partners(rows, columns) if rows.is_unique else np.full(len(columns), -1)
+    same = len(rows) == len(columns) and (found >= 0).all()
+    # pandas numbers the rows and columns of a small edge list in the same way.
+    sure = same and (len(rows) > 3 or not numbered or grid.loopless or grid.symmetric)
+    plain = grid.binary or (grid.hollow and not end_pairs(list(columns)))
+    if not (forced or sure or (plain and (rows.is_unique or grid.cells.has_corner))):
+        return None
+    apart = option("two_mode", True)
+    if options.two_mode:
+        return grid.listing(grid.values, rows, columns)
+    if same:
+        return grid.listing(grid.values[:, np.argsort(found)], rows, None)
+    if not numbered and (found >= 0).any():
+        if not forced:
+            advice = f"{option('format', 'matrix')} joins equal names; {apart} keeps them apart."
+            raise ask(grid.cells, "the matrix has only some nodes on both sides", advice)
+        rows = rows.append(columns[found < 0])
+        found[found < 0] = np.arange(len(grid.values), len(rows))
+        at = grid.values.nonzero()
+        joined = sparse.coo_array((grid.values[at], (at[0], found[at[1]])), (len(rows),) * 2)
+        return grid.listing(joined, rows, None)
+    if rows.is_unique and (grid.loopless or grid.symmetric):
+        advice = f"Name both alike or, if they differ in kind, give {apart}."
+        raise ask(grid.cells, "the matrix's rows and columns could be the same nodes", advice)
+    return grid.listing(grid.values, rows, columns)
+
+
+def _partners(rows: pd.Index, columns: pd.Index) -> np.ndarray:
+    """Each column's row, or -1. R writes `Red Oak` as `Red.Oak`, and 7 as `X7` or `V7`."""
+    exact = rows.astype("str").get_indexer(columns)
+    keys = [
+        pd.Index(
+            ["".join(filter(str.isalnum, str(name).casefold())) for name in names], dtype="str"
+        )
+        for names in (rows, columns)
+    ]
+    own, others = (key.str.replace(r"^[xv]([0-9])", r"\1", regex=True) for key in keys)
+    loose = (exact < 0).any() and own.is_unique and others.is_unique
+    return own.get_indexer(others) if loose else exact
+
+
+def stored_matrix(file: File, part: str | None) -> tuple[Any, tuple[str, ...]]:
+    """The array of a MATLAB, SciPy or NumPy file, and a remark if it was one of several."""
+    import scipy.io
+
+    with reading_as(file.origin, f"a {file.kind} file of a matrix"):
+        stream = io.BytesIO(file.data)
+        if file.kind == "MATLAB":
+            for _, shape, kind in scipy.io.whosmat(stream):
+                check_size(file.origin, nodes=max(shape), cells=np.prod(shape) * (kind != "sparse"))
+            stored = scipy.io.loadmat(stream, simplify_cells=True)
+            stored = stored.get("Problem", stored)  # The SuiteSparse collection's wrapping.
+        else:
+            stored = {"": sparse.load_npz(stream) if file.kind == "SciPy" else np.load(stream)}
+        arrays = {
+            name: each
+            for name, each in stored.items()
+            if getattr(each, "ndim", 0) == 2 and each.dtype.kind in "biuf"
+        }
+        if not arrays:
+            raise InputError(f"{file.origin} holds no matrix of real numbers. Export one.")
+        ranks = {name: (len({*a.shape}), not sparse.issparse(a)) for name, a in arrays.items()}
+        aside = [name for name, rank in ranks.items() if rank > min(ranks.values())]
+        name, remarks = choose_part(file.origin, "matrix", list(arrays), part, aside)
+        if hasattr(arrays[name], "check_format"):
+            arrays[name].check_format()
+    return arrays[name], remarks

@@ -1,0 +1,120 @@
+"""Finding a table's header below any title, or that it has none."""
+
+import re
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+
+from tasks.io.tables.cells import NUMBER, are_missing, are_numbers, looks_numeric
+from tasks.io.tables.names import are_placeholders, end_pairs, fold, is_column_word, words_of
+
+_MOST_TITLE_ROWS = 20
+_SAMPLE = 200
+_ENOUGH_FOR_A_PATTERN = 10
+# Names stand out above codes in capitals, proper names, and labels that all hold a digit.
+_UNLIKE_LABELS = ("[a-z]", "^[a-z]", r"^\D*$")
+
+
+def find_header(
+    rows: pd.DataFrame, widths: np.ndarray, expected: Collection[str], header: bool | None
+) -> tuple[int, bool]:
+    """How many title rows come first, and whether the next row is a header.
+
+    `expected` are column names that the caller will ask for; `header` overrides the evidence.
+    """
+    if header is False:
+        return 0, False
+    rows = rows.iloc[:, :_SAMPLE]
+    top = rows.head(_MOST_TITLE_ROWS).to_numpy().tolist()
+    wanted = {fold(name) for name in expected if not name.strip().isdecimal()}
+    named = [bool(wanted) and wanted <= set(map(fold, cells)) for cells in top]
+    for place, cells in enumerate(top):
+        asked = named[place] and (place == 0 or len(wanted) > 1)
+        if asked or _names_the_ends(rows, place, cells) or _heads_a_grid(rows, widths, place):
+            if not any(_recurs(rows, above, top[above][:2]) for above in range(place)):
+                return place, True
+            break
+    usual, place = int(np.median(widths[:_SAMPLE])), 0
+    while place < len(top) - 1 and _is_title(rows, place, top, widths[place], usual):
+        place += 1
+    return place, bool(header) or named[place] or _stands_out(rows, place, top[place], short=True)
+
+
+def is_word(cell: str) -> bool:
+    return re.search("[a-z]{3}", cell) is not None and not cell[-1].isdigit()
+
+
+def _names_the_ends(rows: pd.DataFrame, place: int, cells: list[str]) -> bool:
+    if place == 0 and {"source", "target"} <= set(map(fold, cells)):
+        return True
+    for names in end_pairs(cells)[:1]:
+        # Above `node3 node4`, the row `node1 node2` is a link like the others.
+        others = rows.iloc[place + 1 : place + _SAMPLE, cells.index(names[0])]
+        stem = words_of(names[0])[:-1]
+        alike = stem and any(words_of(cell)[:-1] == stem for cell in others if cell != names[0])
+        return not alike and not _recurs(rows, place, list(names))
+    return False
+
+
+def _heads_a_grid(rows: pd.DataFrame, widths: np.ndarray, place: int) -> bool:
+    """A matrix's column names may be numbers, and they recur as the names of its rows."""
+    cells, below = rows.iloc[place], rows.iloc[place + 1 : place + _SAMPLE]
+    if len(below) < 2 or widths[place + 1] < 3 or below[0].iloc[0] == "":
+        return False
+    cornerless = widths[place] < widths[place + 1]  # As R writes it.
+    names = cells[:-1] if cornerless else cells[1:]
+    recur = names.tolist()[:100] == below[0].tolist()[:100]
+    clear = not cells[0] or (recur and (cornerless or not _is_number(cells[0])))
+    if (names != "").sum() < 2 or not (clear or not are_numbers(names).any()):
+        return False
+    body = below.iloc[:20, 1:20].stack()
+    return bool((are_numbers(body) | are_missing(body)).all() and are_numbers(body).any())
+
+
+def _is_title(rows: pd.DataFrame, place: int, top: list[list[str]], width: int, usual: int) -> bool:
+    filled = [cell for cell in top[place] if cell]
+    if usual < 2 or any(map(_is_number, filled[:1])):
+        return False
+    # Of two rows of words above values, the upper one is a title.
+    if len(filled) < 2 or _stands_out(rows, place + 1, top[place + 1]):
+        return not _recurs(rows, place, filled[:2])
+    # Between blanks, a header such as `Protein A Protein B` has too many fields to be used.
+    split_names = is_column_word(filled[0]) and filled[0] in filled[1:]
+    return width > usual and (split_names or _stands_out(rows, place, top[place]))
+
+
+def _stands_out(rows: pd.DataFrame, place: int, cells: list[str], *, short: bool = False) -> bool:
+    """Whether a row is unlike those below it, as names are unlike values; even `short` ones."""
+    columns = [column for column, cell in enumerate(cells) if cell][:2]
+    first, below = [cells[column] for column in columns], rows.iloc[place + 1 : place + _SAMPLE]
+    if first == ["0", "1"] and place == 0 and len(below):  # pandas' names for unnamed columns.
+        return not cells[0] or not are_numbers(below[0]).any()
+    if not first or any(map(_is_number, first)):
+        return False
+    labels = below[columns].to_numpy().ravel()
+    words = ~are_missing(row := rows.iloc[place]) & ~row.str.match(r"[-+.]?\d|inf$")
+    patterned = len(below) >= _ENOUGH_FOR_A_PATTERN and all(map(is_word, first))
+    unlike = (
+        all(map(is_column_word, first))
+        or (short and len(first) == 2 and len(labels) > 0 and are_placeholders(first, labels))
+        or any(looks_numeric(below[column]) for column in row.index[words])
+        or any(
+            all(re.search(pattern, cell) for cell in first)
+            and not any(re.search(pattern, label) for label in labels)
+            for pattern in _UNLIKE_LABELS * patterned
+        )
+    )
+    return unlike and not _recurs(rows, place, first)
+
+
+def _recurs(rows: pd.DataFrame, place: int, names: list[str]) -> bool:
+    """Whether a name is also a value in another row; a repeat of the whole row does not count."""
+    own, names = rows.iloc[place].tolist(), [name for name in names if name]
+    part = rows[sorted({*rows.columns[:2], *map(own.index, names)})]
+    hits = part[np.logical_or.reduce([part[column].isin(names) for column in part])]
+    return bool((hits != part.iloc[place]).any(axis=None))
+
+
+def _is_number(cell: str) -> bool:
+    return re.fullmatch(NUMBER, cell) is not None
