@@ -7,7 +7,7 @@ import typer
 
 from runner.commands.console import deliver, save_plot
 from runner.commands.graph_input import GraphFile, reads_graph
-from runner.commands.map_input import OneMode, read_for_map
+from runner.commands.map_input import Dim, OneMode, read_for_map
 from runner.commands.outputs import MAP_OR_GRAPH, Plot
 from runner.commands.values import Seed
 from runner.terminal import remark
@@ -31,6 +31,7 @@ def _override(help_text: str) -> Any:
 def embed(
     graph: GraphFile,
     missing: Annotated[float, typer.Option(help="The share of links that were not seen.")] = 0.0,
+    dim: Dim = "2",
     out: MapOrGraphml = None,
     plot: Plot = None,
     components: Annotated[
@@ -50,7 +51,7 @@ def embed(
         _override("A table of node and hidden_degree (or hidden_degree_out, hidden_degree_in)."),
     ] = None,
 ) -> None:
-    """Map a network into the hyperbolic disk; with --directed, two points for each node."""
+    """Map a network into hyperbolic space; with --directed, two points for each node."""
     from tasks.embedding import hyperbolic
 
     network = graph.read()
@@ -59,6 +60,7 @@ def embed(
     network_map = hyperbolic.embed(
         network,
         missing=missing,
+        dim=cast(Any, dim),
         components=cast(Any, components),
         one_mode=one_mode,
         temperature=temperature,
@@ -103,8 +105,8 @@ def _describe(network_map: "AnyMap", why_unplaced: str) -> None:
     placed, model = placed_anywhere(network_map), ends(network_map)[0]
     if placed.any():
         remark(
-            f"Placed {placed.sum():,} of {len(placed):,} nodes: "
-            f"temperature {model.temperature:.2f}, disk radius {model.radius:.1f}."
+            f"Placed {placed.sum():,} of {len(placed):,} nodes in {model.dim} dimensions: "
+            f"temperature {model.temperature:.2f}, radius {model.radius:.1f}."
         )
     if model.side is not None:
         first, second = (int((model.side == each).sum()) for each in (0, 1))
@@ -137,6 +139,8 @@ def _deliver(network_map: "AnyMap", graph: "Graph", out: Path | None, plot: Path
         deliver(table if out else shown, out)
     if plot is not None and not placed_anywhere(network_map).any():
         remark(f"No node is placed, so {plot} was not drawn.")
+    elif plot is not None and network_map.dim > 2:
+        remark(f"Drawing needs the disk, which is --dim 2, so {plot} was not drawn.")
     elif plot is not None:
         from tasks.figures.maps import draw_map
 

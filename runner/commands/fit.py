@@ -1,13 +1,13 @@
 """The `fit` command."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, cast
 
 import typer
 
 from runner.commands.console import deliver, save_plot, show
 from runner.commands.graph_input import GraphFile, reads_graph
-from runner.commands.map_input import OneMode, read_for_map
+from runner.commands.map_input import Dim, OneMode, read_for_map
 from runner.commands.outputs import TABLE, Plot
 from runner.commands.values import Seed
 
@@ -21,6 +21,7 @@ def fit(
     missing: Annotated[
         float | None, typer.Option(help="The share of links that the graph lacks.", metavar="Q")
     ] = None,
+    dim: Dim = "2",
     one_mode: OneMode = False,
     held_out: Annotated[float, typer.Option(help="The share of links hidden at a time.")] = 0.1,
     samples: Annotated[int, typer.Option(help="How many networks to draw from the map.")] = 10,
@@ -39,6 +40,7 @@ def fit(
         read_for_map(graph, given),
         given,
         missing=missing,
+        dim=cast(Any, dim),
         one_mode=one_mode,
         held_out=held_out,
         samples=samples,

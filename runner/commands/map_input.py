@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 
 MapFile = Annotated[Path, typer.Argument(metavar="MAP", help="A saved map, or another tool's.")]
 MapOut = Annotated[Path | None, MAP, typer.Option(help="Write the map here (.csv or .parquet).")]
+Dim = Annotated[
+    str, typer.Option(help="Dimensions: from 2, the disk, to 16; or auto.", metavar="D|auto")
+]
 OneMode = Annotated[
     bool, typer.Option("--one-mode", help="Let any two nodes link, even if the graph is bipartite.")
 ]

@@ -2,7 +2,7 @@
 
 import textwrap
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import pandas as pd
 
@@ -11,6 +11,7 @@ from tasks.fit_report.tables import FitOptions, fit_tables
 from tasks.geometry.map_files import MapLike, map_with_graph
 from tasks.geometry.sides import ends
 from tasks.io.read import GraphLike
+from tasks.support.errors import InputError, option
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -51,6 +52,7 @@ def fit_report(
     network_map: MapLike | None = None,
     *,
     directed: bool = False,
+    dim: int | Literal["auto"] = 2,
     missing: float | None = None,
     one_mode: bool = False,
     held_out: float = 0.1,
@@ -63,8 +65,8 @@ def fit_report(
     rest. A given map may have seen them, so it has no held-out figures: it must explain the links
     that there are, and a "new embedding" must predict the hidden ones. `samples` networks are
     drawn from the map. `missing`, the share of links that the graph lacks, defaults to the map's
-    own, else 0. Only the map's largest component takes part. `directed` and `one_mode` are as in
-    `embed`.
+    own, else 0. Only the map's largest component takes part. `directed`, `dim` and `one_mode` are
+    as in `embed`.
 
     The result has `draw()`, and:
 
@@ -79,12 +81,19 @@ def fit_report(
     if network_map is None:
         graph = graph_to_map(graph, directed)
         fitted = embed(
-            graph, missing=given.missing, components="largest", one_mode=one_mode, seed=seed
+            graph,
+            dim=dim,
+            missing=given.missing,
+            components="largest",
+            one_mode=one_mode,
+            seed=seed,
         )
     else:
         fitted, graph = map_with_graph(
             network_map, graph_to_map(graph, True) if directed else graph
         )
+        if str(dim) not in ("2", str(fitted.dim)):
+            raise InputError(f"The map has {fitted.dim} dimensions. Leave out {option('dim')}.")
     if missing is None:
         given = given.model_copy(update={"missing": ends(fitted)[0].missing})
     return FitReport(

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from pydantic import BeforeValidator, Field, SerializeAsAny, ValidationInfo
 
-from tasks.embedding.hyperbolic import Exponent, embed
+from tasks.embedding.hyperbolic import Dimension, Exponent, embed
 from tasks.embedding.likelihood.problem import Components
 from tasks.geometry.link_law import fit_link_law
 from tasks.geometry.map_files import load_map
@@ -33,6 +33,8 @@ class Embedder(Options):
 
 
 class Hyperbolic(Embedder):
+    dim: Dimension | None = None
+    """Of the hyperbolic space: 2, the disk, if absent; `auto` chooses by hidden links."""
     temperature: Probability | None = None
     """The model's temperature; inferred if absent."""
     exponent: Exponent | None = None

@@ -1,21 +1,36 @@
-"""Maps of networks in the hyperbolic disk; of a directed one, with two points for each node."""
+"""Maps of networks in hyperbolic space; of a directed one, with two points for each node."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any
+from dataclasses import replace
+from typing import Annotated, Any, Literal
 
 import pandas as pd
-from pydantic import Field, PositiveInt
+from pydantic import BeforeValidator, Field, PositiveInt
 
+from tasks.embedding.dimension import HIDDEN_SHARE, choose_dimension
 from tasks.embedding.likelihood.mapping import best_map, posterior_maps
 from tasks.embedding.likelihood.problem import Components, Settings
 from tasks.geometry.map_columns import cells_of, read_labels
 from tasks.geometry.map_files import MapLike, load_map
 from tasks.geometry.sides import AnyMap, disk_of
+from tasks.geometry.sphere import MOST_DIMENSIONS
 from tasks.graph.graph import Graph
 from tasks.io.read import GraphLike, read_graph
 from tasks.support.errors import InputError, option
 from tasks.support.options import Options, Probability, Rate
 
+
+def _dimension(given: Any) -> Any:
+    word = str(given).strip().casefold().removesuffix(".0")
+    if word != "auto" and word not in map(str, range(2, MOST_DIMENSIONS + 1)):
+        raise ValueError(
+            f"{given!r} is not valid. Give a whole number from 2, the disk, to {MOST_DIMENSIONS}, "
+            "or auto."
+        )
+    return word if word == "auto" else int(word)
+
+
+Dimension = Annotated[int | Literal["auto"], BeforeValidator(_dimension)]
 Exponent = Annotated[float, Field(ge=1.5)]
 # The options under which `embed` follows the papers, whose methods compare the angles of any two
 # placed nodes, and whose damaged graphs must not pass for two-mode ones.
@@ -28,6 +43,7 @@ class EmbedOptions(Options):
     exponent: Exponent | None = None
     exponent_in: Exponent | None = None
     radius: Annotated[float, Field(gt=0, le=200)] | None = None
+    dim: Dimension = 2
     components: Components = "all"
     one_mode: bool = False
     chains: PositiveInt = 1
@@ -38,6 +54,7 @@ def embed(
     graph: GraphLike,
     *,
     directed: bool = False,
+    dim: int | Literal["auto"] = 2,
     missing: float = 0.0,
     components: Components = "all",
     one_mode: bool = False,
@@ -57,6 +74,9 @@ def embed(
     `exponent`. A directed graph's map has two such sides, `outgoing` and `incoming`. `map_table`
     gives either as a DataFrame. Weights play no part.
 
+    - `dim`: the dimension of the hyperbolic space, from 2, the disk, to 16. With "auto" it is the
+      one that best predicts hidden links. Above 2, `direction` holds a unit vector for each node
+      in place of `theta`, and is the posterior's mean.
     - `components`: "all" places every node, and numbers its `component` from 0, the largest.
       With "largest" the others are unplaced, with NaN for coordinates.
     - `one_mode`: let any two nodes link. Otherwise a two-mode network is noticed, and its map has
@@ -78,6 +98,7 @@ def embed(
     """
     given = EmbedOptions(
         missing=missing,
+        dim=dim,
         components=components,
         one_mode=one_mode,
         temperature=temperature,
@@ -102,7 +123,7 @@ def embed(
         components=given.components,
         one_mode=given.one_mode,
     )
-    return best_map(graph, settings, seed)
+    return best_map(graph, _with_dim(settings, given.dim, graph, seed), seed)
 
 
 def sample_maps(
@@ -111,6 +132,7 @@ def sample_maps(
     directed: bool = False,
     chains: int = 4,
     samples: int = 4,
+    dim: int | Literal["auto"] = 2,
     missing: float = 0.0,
     components: Components = "all",
     one_mode: bool = False,
@@ -126,10 +148,12 @@ def sample_maps(
     """
     shared: dict[str, Any] = {"missing": missing, "temperature": temperature}
     shared |= {"components": components, "one_mode": one_mode}
-    given = EmbedOptions(**shared, chains=chains, samples=samples)
+    given = EmbedOptions(**shared, dim=dim, chains=chains, samples=samples)
     settings = Settings(**{name: getattr(given, name) for name in shared}, start=_start(start))
     graph = graph_to_map(graph, directed)
-    return posterior_maps(graph, settings, seed, given.chains, given.samples)
+    return posterior_maps(
+        graph, _with_dim(settings, given.dim, graph, seed), seed, given.chains, given.samples
+    )
 
 
 def graph_to_map(source: GraphLike, directed: bool) -> Graph:
@@ -137,6 +161,20 @@ def graph_to_map(source: GraphLike, directed: bool) -> Graph:
     if directed and not graph.directed:
         raise InputError("The Graph is already undirected. Read its source with directed=True.")
     return graph
+
+
+def _with_dim(settings: Settings, dim: int | str, graph: Graph, seed: int) -> Settings:
+    if settings.start is not None and dim != 2:
+        raise InputError(f"Starting from a map needs the disk. Leave out {option('dim')}.")
+    if isinstance(dim, int):
+        return replace(settings, dim=dim)
+    missing = 1 - (1 - settings.missing) * (1 - HIDDEN_SHARE)
+    trial = replace(settings, missing=missing, radius=None, components="largest", trial=True)
+
+    def trial_map(seen: Graph, dim: int, seed: int) -> AnyMap:
+        return best_map(seen, replace(trial, dim=dim), seed)
+
+    return replace(settings, dim=choose_dimension(graph, trial_map, seed))
 
 
 def _start(start: MapLike | None) -> AnyMap | None:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from tasks.embedding.likelihood.assembly import BLUR
+from tasks.embedding.likelihood.ball import Average, Dynamics
 from tasks.embedding.likelihood.model import Network, to_radians, to_turns
 from tasks.embedding.likelihood.parameters import fit_tie
 from tasks.embedding.likelihood.problem import network_of
@@ -30,7 +31,7 @@ from tasks.io.read import GraphLike
 from tasks.support.errors import InputError, option
 from tasks.support.randomness import stream
 
-WARMING_DRAWS = 4
+WARMING_DRAWS, WARMING_ROUNDS, AVERAGED_ROUNDS = 4, 6, 8
 LEAST_R = 0.5
 
 
@@ -72,7 +73,8 @@ def place_nodes(network_map: MapLike, graph: GraphLike, *, seed: int = 0) -> Any
     if len(linked):
         log_reach = _log_reaches(before, network, linked)
         nodes = np.concatenate([np.flatnonzero(~np.isnan(r)), linked])
-        direction[linked], spread[linked] = _settle_in_disk(
+        settle = _settle_in_disk if network_map.dim == 2 else _settle_in_ball
+        direction[linked], spread[linked] = settle(
             before[0],
             network.subset(nodes),
             log_reach[nodes],
@@ -155,3 +157,22 @@ def _settle_in_disk(
     *_, warmed = draws(state, WARMING_DRAWS, random)
     state = cool(replace(state, angles=warmed), random)
     return to_radians(state.angles[frozen:]), angle_spread(state, random)[frozen:]
+
+
+def _settle_in_ball(
+    model: HyperbolicMap,
+    network: Network,
+    log_reach: np.ndarray,
+    guess: np.ndarray,
+    frozen: int,
+    random: np.random.Generator,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The mean directions, and their spread, of the nodes after the first `frozen`."""
+    temperature = max(model.temperature, COLDEST)
+    chain = Dynamics(network, guess, log_reach, temperature, model.missing, random, frozen)
+    average = Average()
+    for number in range(WARMING_ROUNDS + AVERAGED_ROUNDS):
+        chain.run()
+        if number >= WARMING_ROUNDS:
+            average.add(chain.direction[frozen:])
+    return average.result()

@@ -6,7 +6,7 @@ import pandas as pd
 from tasks.geometry.alignment import align_maps, angle_correlation
 from tasks.geometry.hyperbolic import angle_between
 from tasks.geometry.maps import HyperbolicMap
-from tasks.geometry.sides import AnyMap, sides, with_sides
+from tasks.geometry.sides import AnyMap, disk_of, sides, with_sides
 from tasks.graph.graph import Graph
 from tasks.support.errors import InputError
 
@@ -18,6 +18,7 @@ def compare_with_truth(graph: Graph, network_map: AnyMap) -> dict[str, pd.DataFr
 
     `scores` has a row for each side, and `nodes` the true and inferred angles of the first nodes.
     """
+    network_map = disk_of(network_map, "Comparing angles")
     if not all(f"theta{suffix}" in graph.attributes for suffix in sides(network_map)):
         raise InputError(
             "The graph has no true coordinates. Generate it: hyperbolic or directed-hyperbolic."

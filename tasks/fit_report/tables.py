@@ -63,7 +63,9 @@ def fit_tables(
     if graph.link_count == 0:
         raise InputError("No link joins two nodes of the map. Check that it is this graph's map.")
     fitted, two_mode = on_labels(fitted, graph.labels), "side" in graph.attributes
-    embed = partial((embedder or Hyperbolic()).embed, missing=missing, one_mode=not two_mode)
+    embed = partial(
+        (embedder or Hyperbolic()).embed, missing=missing, dim=fitted.dim, one_mode=not two_mode
+    )
     hidden, score = held_out_auc(graph, embed, held_out, missing, seed)
     maps = {"map": fitted}
     if given:
@@ -83,6 +85,7 @@ def fit_tables(
         verdict, reason = judge(score, clustering.observed, clustering.model, measure)
     summary |= {
         "placed": graph.node_count,
+        "dim": fitted.dim,
         "two_mode": two_mode,
         "verdict": verdict,
         "geometry_score": score.mean,

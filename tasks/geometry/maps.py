@@ -6,6 +6,7 @@ position, and the arguments broadcast.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
@@ -19,6 +20,8 @@ from tasks.support.arrays import freeze_fields
 from tasks.support.errors import InputError, option
 
 Nodes: TypeAlias = int | np.ndarray
+# Near nodes that both have links nearly always share a neighbour, and so a component.
+_NO_SHARED_NEIGHBOUR = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +69,13 @@ class HyperbolicMap:
     @property
     def placed(self) -> np.ndarray:
         return ~np.isnan(self.direction if self.dim == 2 else self.direction[:, 0])
+
+    @cached_property
+    def alone(self) -> np.ndarray:
+        """Whether each node is known to be a component by itself."""
+        if self.component is None:
+            return np.zeros(len(self.r), bool)
+        return np.bincount(self.component + 1)[self.component + 1] == 1
 
     @property
     def beta(self) -> float:
@@ -161,10 +171,13 @@ def _link_probability(tails: HyperbolicMap, heads: HyperbolicMap, a: Nodes, b: N
         lowered = np.minimum(anywhere / mean_chance(widened, tails.beta, tails.dim), 1)
         chance = tails.probability(distance - 2 * (widened - log_scale)) * lowered
     if tails.component is not None:
-        # Only degrees speak for such a link, and it exists only if it went unseen.
+        # Only degrees speak for a link between components, and it exists only if it went unseen.
         unseen = max(tails.missing, LEAST_UNSEEN)
-        apart = tails.component[a] != tails.component[b]
-        chance = np.where(apart, anywhere * unseen / (anywhere + unseen), chance)
+        odds = np.where(
+            tails.alone[a] | tails.alone[b], 1, max(tails.missing**2, _NO_SHARED_NEIGHBOUR)
+        )
+        between = odds * anywhere * unseen / (anywhere + unseen)
+        chance = np.where(tails.component[a] != tails.component[b], between, chance)
     if tails.side is not None:
         chance = chance * (tails.side[a] != tails.side[b])
     return chance

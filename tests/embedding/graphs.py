@@ -2,11 +2,23 @@
 
 from functools import cache
 
+import igraph
 import numpy as np
 
 from tasks.graph.graph import Graph
 from tasks.sources.generators.directed_hyperbolic import RandomDirected
 from tasks.sources.generators.hyperbolic import RandomHyperbolic
+
+SHAPES = {
+    "two nodes": igraph.Graph([(0, 1)]),
+    "three in a row": igraph.Graph([(0, 1), (1, 2)]),
+    "clique": igraph.Graph.Full(12),
+    "star": igraph.Graph.Star(200),
+    "tree": igraph.Graph.Tree(127, 2),
+    "ring": igraph.Graph.Ring(60),
+    "lattice": igraph.Graph.Lattice([10, 10], circular=False),
+    "bipartite": igraph.Graph.Full_Bipartite(5, 12),
+}
 
 
 @cache
@@ -31,3 +43,8 @@ def all_probabilities(network_map):
     chance = network_map.probability(network_map.distance(nodes[:, None], nodes))
     np.fill_diagonal(chance, 0)
     return np.nan_to_num(chance)
+
+
+def link_probabilities(network_map):
+    nodes = np.arange(len(network_map.labels))
+    return network_map.link_probability(nodes[:, None], nodes) * (nodes[:, None] != nodes)

@@ -1,6 +1,5 @@
 from functools import cache
 
-import igraph
 import numpy as np
 import pandas as pd
 import pytest
@@ -20,19 +19,8 @@ from tasks.io.bundled import BUNDLED
 from tasks.io.read import read_graph
 from tasks.support.errors import InputError
 from tasks.support.threads import limit_threads
-from tests.embedding.graphs import all_probabilities, from_igraph, generated
+from tests.embedding.graphs import SHAPES, all_probabilities, from_igraph, generated
 from tests.embedding.scores import greedy_success, path_precision, true_paths
-
-SHAPES = {
-    "two nodes": igraph.Graph([(0, 1)]),
-    "three in a row": igraph.Graph([(0, 1), (1, 2)]),
-    "clique": igraph.Graph.Full(12),
-    "star": igraph.Graph.Star(200),
-    "tree": igraph.Graph.Tree(127, 2),
-    "ring": igraph.Graph.Ring(60),
-    "lattice": igraph.Graph.Lattice([10, 10], circular=False),
-    "bipartite": igraph.Graph.Full_Bipartite(5, 12),
-}
 
 
 @cache

@@ -84,14 +84,7 @@ def _starts(core: State, sizes: np.ndarray, random: np.random.Generator) -> Iter
 
 def _plainly_tied(network: Network) -> bool:
     """Whether most links are returned. In a sparse graph, only twins that lie together do that."""
-    if network.sides == 1 or network.degrees.mean() > SPARSE * network.count:
-        return False
-    back = network.twin[network.rows], network.twin[network.indices]
-    possible = (back[0] >= 0) & (back[1] >= 0)
-    if not possible.any():
-        return False
-    returned = network.to_scipy()[back[0][possible], back[1][possible]].sum()
-    return returned > len(network.indices) / 2
+    return network.degrees.mean() <= SPARSE * network.count and network.returned_share() > 0.5
 
 
 def _tied_start(core: State, sizes: np.ndarray, random: np.random.Generator) -> np.ndarray:

@@ -166,6 +166,17 @@ def store(_: Any, array: Any, start: Any, lanes: Any) -> Any:
 
 
 @intrinsic
+def prefetch(_: Any, array: Any, start: Any) -> Any:
+    """Ask the processor to start reading a contiguous array's cache line at `start`."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        address = _address(context, builder, signature, values, ir.IntType(8))
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, *map(ir.IntType(32), (0, 3, 1)))
+
+    return types.void(array, types.intp), generate
+
+
+@intrinsic
 def arcs(_: Any, angles: Any, start: Any, other: Any) -> Any:
     """The arcs, in turns, from sixteen entries of an `int32` array of angles to one angle."""
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from tasks.embedding.components import with_other_components
 from tasks.embedding.likelihood.assembly import calibration, map_of
+from tasks.embedding.likelihood.ball import Average, BallFit
 from tasks.embedding.likelihood.fit import fit_network
 from tasks.embedding.likelihood.model import to_radians
 from tasks.embedding.likelihood.popularity import refine_reach
@@ -17,9 +18,12 @@ from tasks.embedding.two_mode import two_sides
 from tasks.geometry.hidden_degrees import sets_scale
 from tasks.geometry.maps import HyperbolicMap
 from tasks.geometry.sides import AnyMap, ends, sides, with_sides
+from tasks.geometry.sphere import as_directions
 from tasks.graph.graph import Graph
 from tasks.support.randomness import stream
 from tasks.support.threads import thread_map
+
+ROUNDS, TRIAL_ROUNDS, ROUNDS_BETWEEN_DRAWS = 16, 7, 4
 
 
 def best_map(graph: Graph, settings: Settings, seed: int) -> AnyMap:
@@ -45,7 +49,7 @@ def _mapper(
     everything, linked = settings.components == "all", np.bincount(component)[component] > 1
     first = sets_scale(component) & linked if everything else component == 0
     problem = problem_of(graph, np.flatnonzero(first), settings, side)
-    fit = partial(_disk_maps, samples=samples)
+    fit = partial(_disk_maps if settings.dim == 2 else _ball_maps, samples=samples)
 
     def maps(random: np.random.Generator) -> list[AnyMap]:
         main = fit(problem, random)
@@ -91,6 +95,30 @@ def _disk_maps(problem: Problem, random: np.random.Generator, samples: int) -> l
         temperature = fit.temperature if settings.temperature is None else settings.temperature
         maps.append(map_of(problem, fit.nodes, log_reach + shift, theta, temperature, spread))
     return maps
+
+
+def _ball_maps(problem: Problem, random: np.random.Generator, samples: int) -> list[AnyMap]:
+    settings = problem.settings
+    law = settings.dim, settings.missing, settings.fitting_temperature, settings.fixes_degrees
+    fit = BallFit(problem.network, problem.hidden, *law, random)
+    rounds = TRIAL_ROUNDS if settings.trial else ROUNDS
+    fit.learn(rounds)
+    temperature = fit.chain.temperature if settings.temperature is None else settings.temperature
+    maps = []
+    for _ in range(samples):
+        for _ in range(ROUNDS_BETWEEN_DRAWS):
+            fit.run(heat=1.0)
+        direction = as_directions(fit.chain.direction)
+        maps.append(map_of(problem, fit.nodes, fit.log_reach, direction, temperature))
+    if samples:
+        return maps
+    average, log_reach = Average(), np.zeros(len(fit.nodes))
+    for _ in range(rounds):
+        fit.run()
+        average.add(fit.chain.direction)
+        log_reach += fit.log_reach / rounds
+    direction, spread = average.result()
+    return [map_of(problem, fit.nodes, log_reach, direction, temperature, spread)]
 
 
 def _empty_map(graph: Graph, settings: Settings) -> AnyMap:

@@ -61,11 +61,19 @@ class Network:
         ones = np.ones(len(self.indices), np.float32)
         return sparse.csr_array((ones, self.indices, self.indptr), shape=(self.count,) * 2)
 
-    def ties_and_links(self) -> sparse.csr_array:
+    def ties_and_links(self, weight: float = 1.0) -> sparse.csr_array:
         """The adjacency matrix with twins joined as well."""
         twins = np.flatnonzero(self.twin >= 0)
-        ties = (np.ones(len(twins), np.float32), (twins, self.twin[twins]))
+        ties = (np.full(len(twins), weight, np.float32), (twins, self.twin[twins]))
         return self.to_scipy() + sparse.csr_array(ties, shape=(self.count,) * 2)
+
+    def returned_share(self) -> float:
+        """The share of a directed graph's links that have one in the other direction."""
+        back = self.twin[self.rows], self.twin[self.indices]
+        possible = (back[0] >= 0) & (back[1] >= 0)
+        if not possible.any():
+            return 0.0
+        return float(self.to_scipy()[back[0][possible], back[1][possible]].sum()) / len(possible)
 
     def subset(self, nodes: np.ndarray) -> "Network":
         """The given nodes, in that order, with the links among them."""
@@ -85,8 +93,14 @@ class Tie:
 
 
 def chords(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """The sine of half the angle between `int32` angles; never quite zero."""
+    """The sine of half the angle between `int32` angles, or unit vectors; never quite zero."""
+    if a.ndim == 2:
+        return np.sqrt(np.einsum("ij,ij->i", a - b, a - b)) / 2 + 1e-12
     return np.abs(np.sin((a - b).astype(np.float32) * np.float32(np.pi / TURN))) + 1e-12
+
+
+def dim_of(direction: np.ndarray) -> int:
+    return 2 if direction.ndim == 1 else direction.shape[1]
 
 
 def to_radians(angles: np.ndarray) -> np.ndarray:

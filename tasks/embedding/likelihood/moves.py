@@ -60,7 +60,7 @@ def make_noise(random: np.random.Generator) -> np.ndarray:
 
 
 @kernel(inline="always")
-def _scramble(key: np.uint64) -> np.uint64:
+def scramble(key: np.uint64) -> np.uint64:
     """The SplitMix64 finaliser."""
     key = (key ^ (key >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     key = (key ^ (key >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
@@ -93,7 +93,7 @@ def move_nodes(
     moved, offers = np.empty(len(nodes), np.int32), np.empty(WIDTH, np.int32)
     for place in range(len(nodes)):
         node = np.uint64(nodes[place])
-        bits = np.int64(_scramble(np.uint64(key) + node) >> np.uint64(1))
+        bits = np.int64(scramble(np.uint64(key) + node) >> np.uint64(1))
         first, degree = indptr[node], indptr[nodes[place] + 1] - indptr[node]
         own, twin = reach[node], terms.twin[node]
         picks, shifts = bits & (NOISE_SIZE - 1), bits >> 12 & (NOISE_SIZE - 1)

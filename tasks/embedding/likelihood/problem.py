@@ -31,6 +31,8 @@ class Settings:
     dim: int = 2
     components: Components = "all"
     one_mode: bool = False
+    trial: bool = False
+    """Whether the map only serves to compare dimensions, so that a shorter fit will do."""
 
     @property
     def fixes_degrees(self) -> bool:
