@@ -30,12 +30,12 @@ def routes(
     paths: RouteFiles,
     map_file: Annotated[Path | None, typer.Option("--map", help="A saved map of GRAPH.")] = None,
     baseline: Annotated[
-        list[Path] | None, typer.Option(help="Clean routes, for thresholds and origins.")
+        list[Path] | None, typer.Option(help="Clean routes, to learn the score and origins from.")
     ] = None,
     false_alarms: Annotated[
         float | None, typer.Option(help="The share of clean paths to flag (default: 0.01).")
     ] = None,
-    threshold: Annotated[float | None, typer.Option(help="Flag scores above this.")] = None,
+    threshold: Annotated[float | None, typer.Option(help="Flag default scores above this.")] = None,
     origins: Annotated[
         Path | None, typer.Option(help="A table of prefix, origin; or an RPKI export.")
     ] = None,

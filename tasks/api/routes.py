@@ -15,7 +15,7 @@ from tasks.geometry.sides import disk_of
 from tasks.graph.graph import Graph
 from tasks.io.read import UNPACKING_ERRORS, open_unpacked
 from tasks.routing.allow_list import AllowList, read_allow_list
-from tasks.routing.baseline import learn_baseline
+from tasks.routing.baseline import Calibration, read_baseline
 from tasks.routing.judge import Judge, Totals
 from tasks.routing.origins import read_origins
 from tasks.routing.records import log_remarks
@@ -61,6 +61,11 @@ class RouteStream:
         if self.judge.origins and not self.totals.origins_checked:
             self.totals.remarks.append(
                 "No origin was checked: no route carries a prefix whose origins are known."
+            )
+        if others := self.totals.from_other_observers:
+            self.totals.remarks.append(
+                f"Routes that start at an AS where none of the baseline does: {others:,}. They "
+                "have the default score, rescaled; a baseline from the same peers catches more."
             )
         for name, count in self.totals.absent.most_common(1):
             if 2 * count > self.totals.verdicts.total():
@@ -110,9 +115,10 @@ def check_routes(topology: Any, routes: RouteSource, **options: Any) -> RouteChe
         `path` and perhaps `prefix`. Files of which nothing can be judged raise an `InputError`.
     network_map: the topology's map, or its file. Otherwise the topology is embedded with `seed`,
         a share `missing` of its links being unknown. The routes never enter the map.
-    baseline: clean routes, which set the thresholds and tell the origins of prefixes.
+    baseline: clean routes. A sharper score is learnt from them, with `seed`; they also set the
+        thresholds and tell the origins of prefixes.
     false_alarms: the share of the baseline's distinct paths to flag; 0.01 by default.
-    threshold: flag scores above this; 30 by default, without a baseline.
+    threshold: flag default scores above this; 30 without a baseline. With it, nothing is learnt.
     origins: a file or DataFrame of `prefix, origin`, an RPKI export, or a dict. It overrules
         the baseline.
     allow: a file or list of ASes, links, paths and "PREFIX ORIGIN" that raise no alarm.
@@ -159,20 +165,23 @@ def stream_routes(
     tables = [] if origins is None else [read_origins(origins)]
     allowed = AllowList() if allow is None else read_allow_list(allow)
     scorer, remarks = _scorer(topology, network_map, missing, seed, read_options)
-    totals, thresholds = Totals(remarks=list(remarks)), Thresholds()
-    if baseline is not None:
-        learnt = learn_baseline(scorer, baseline, rate)
-        tables += [learnt.origins] if learnt.origins.owners else []
-        thresholds = learnt.thresholds
-        totals.remarks += learnt.remarks if threshold is None else ()
+    totals = Totals(remarks=list(remarks))
+    clean = None if baseline is None else read_baseline(scorer, baseline, rate)
+    if clean is not None:
+        tables += [clean.origins] if clean.origins.owners else []
+        totals.remarks += clean.losses
     if threshold is not None:
-        thresholds = Thresholds(levels=(threshold,))
-    elif baseline is None:
-        totals.remarks.append(
-            f"The threshold is the default, {DEFAULT_THRESHOLD:g}; "
-            f"{option('baseline', 'CLEAN_PATHS')} calibrates it to your topology."
+        chosen = Calibration(Thresholds(levels=(threshold,)))
+    elif clean is not None:
+        chosen = clean.calibration(scorer, rate, seed)
+    else:
+        remark = (
+            f"The score is the default, with the threshold {DEFAULT_THRESHOLD:g}; "
+            f"{option('baseline', 'CLEAN_PATHS')} learns a sharper one from your routes."
         )
-    judge = Judge(scorer, thresholds, tuple(tables), allowed)
+        chosen = Calibration(remarks=(remark,))
+    totals.remarks += chosen.remarks
+    judge = Judge(scorer, chosen.thresholds, tuple(tables), allowed, chosen.detector)
     return RouteStream(judge, route_batches(routes, totals), totals, bool(files_in(routes)))
 
 

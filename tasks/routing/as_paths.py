@@ -51,6 +51,11 @@ class AsPaths:
         """Each path's last AS, or -1 if it is empty."""
         return np.where(self.lengths > 0, np.append(self.numbers, -1)[self.offsets[1:] - 1], -1)
 
+    @property
+    def observers(self) -> np.ndarray:
+        """Each path's first AS, or -1 if it is empty."""
+        return np.where(self.lengths > 0, np.append(self.numbers, -1)[self.offsets[:-1]], -1)
+
     def take(self, paths: np.ndarray) -> "AsPaths":
         return AsPaths.of(self._lists().take(paths))
 

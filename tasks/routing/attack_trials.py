@@ -6,16 +6,18 @@ import pandas as pd
 from tasks.geometry.maps import HyperbolicMap
 from tasks.routing.as_paths import AsPaths, clean_paths
 from tasks.routing.attacks import Attack, World, simulate
+from tasks.routing.baseline import calibrate_on
 from tasks.routing.scoring import checked_as_numbers, scorer_for
 from tasks.routing.signals import SIGNALS, detection, signals_of
-from tasks.routing.thresholds import calibrate, fewest_paths
+from tasks.routing.thresholds import fewest_paths
 from tasks.routing.topology import Topology
-from tasks.support.errors import InputError
-from tasks.support.randomness import stream
+from tasks.support.errors import InputError, option
+from tasks.support.randomness import derive_seed, stream
 from tasks.support.statistics import auc
 
 BY_LENGTH = "score-by-length"
 """The score under the thresholds of `geodesica routes --baseline`, which allow for path length."""
+DEFAULT_SCORE = "default-score"
 
 
 def draw_paths(
@@ -37,39 +39,54 @@ def draw_paths(
     held = (stream(seed, "halves").random(len(numbers)) < 0.5)[nodes.origins]
     if not held.any():
         raise InputError("No route runs within the topology. Check that the two belong together.")
-    real = [tuple(nodes[path].tolist()) for path in np.flatnonzero(held).tolist()]
-    world = World.of(topology.graph, topology.relations(), real)
+    world = World.of(topology.graph, topology.relations(), nodes.take(np.flatnonzero(held)))
     drawn = {
         "calibration": paths.take(np.flatnonzero(~held)),
         "held-out": paths.take(np.flatnonzero(held)),
     }
     for attack in attacks:
-        made = AsPaths.of(simulate(world, attack, count, stream(seed, attack)))
+        made = simulate(world, attack, count, derive_seed(seed, attack)).nodes
+        if len(made) < count:
+            raise InputError(
+                f"These routes and this topology allow too few paths of the attack {attack!r}. "
+                "Leaks need a topology with relationships, such as CAIDA's; else leave them out "
+                f"of {option('attacks')}."
+            )
         drawn[attack] = AsPaths(made.offsets, numbers[made.numbers])
     return drawn
 
 
 def detection_rates(
-    topology: Topology, network_map: HyperbolicMap, drawn: dict[str, AsPaths], false_alarms: float
+    topology: Topology,
+    network_map: HyperbolicMap,
+    drawn: dict[str, AsPaths],
+    false_alarms: float,
+    seed: int,
 ) -> pd.DataFrame:
-    """A row per attack and signal. Shares are of the paths whose ASes are all on the map."""
+    """A row per attack and signal. Shares are of the paths whose ASes are all on the map.
+
+    `score` is learnt from the calibration paths alone, as the command does from a baseline.
+    """
     scorer = scorer_for(topology, network_map)
     tables = {
         name: pd.DataFrame(signals_of(scorer, paths)).dropna() for name, paths in drawn.items()
     }
-    calibration, clean = tables.pop("calibration"), tables.pop("held-out")
+    calibration, clean = tables["calibration"], tables["held-out"]
     if min(len(calibration), len(clean)) < fewest_paths(false_alarms):
         raise InputError(
             f"Only {len(calibration) + len(clean):,} clean paths are on the map: too few for "
-            f"'false_alarms' of {false_alarms:g}. Give more routes, or raise it."
+            f"{option('false_alarms')} of {false_alarms:g}. Give more routes, or raise it."
         )
-    thresholds = calibrate(
-        calibration["score"].to_numpy(), calibration["length"].to_numpy(), false_alarms
-    )
+    placed = {name: drawn[name].take(table.index.to_numpy()) for name, table in tables.items()}
+    learnt = calibrate_on(scorer, placed["calibration"], false_alarms, seed)
+    for name, table in tables.items():
+        table[DEFAULT_SCORE] = table["score"]
+        table["score"] = (learnt.detector or scorer).score(placed[name]).score
+    del tables["calibration"], tables["held-out"]
 
     def flagged(table: pd.DataFrame, signal: str) -> float:
         if signal == BY_LENGTH:
-            return float((table["score"] > thresholds.at(table["length"])).mean())
+            return float((table["score"] > learnt.thresholds.at(table["length"])).mean())
         return detection(calibration[signal], table[signal], false_alarms)
 
     rows = [
@@ -83,6 +100,6 @@ def detection_rates(
             "clean_paths": len(clean),
         }
         for attack, table in tables.items()
-        for signal in (SIGNALS[0], BY_LENGTH, *SIGNALS[1:])
+        for signal in (SIGNALS[0], BY_LENGTH, DEFAULT_SCORE, *SIGNALS[1:])
     ]
     return pd.DataFrame(rows)

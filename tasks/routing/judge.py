@@ -9,6 +9,7 @@ import pandas as pd
 from tasks.routing.alarms import explain_hop, worst_hops
 from tasks.routing.allow_list import AllowList
 from tasks.routing.as_paths import Cleaned, blame, clean_paths
+from tasks.routing.detector import Detector
 from tasks.routing.origins import Claim, Origins, wrong_origin
 from tasks.routing.records import FORMATS, Tally
 from tasks.routing.scoring import Scorer, Scores
@@ -30,6 +31,7 @@ class Totals(Tally):
     verdicts: Counter[str] = field(default_factory=Counter)
     reasons: Counter[tuple[str, str]] = field(default_factory=Counter)
     origins_checked: int = 0
+    from_other_observers: int = 0
     absent: Counter[str] = field(default_factory=Counter)
 
     def add(self, table: pd.DataFrame) -> None:
@@ -71,12 +73,16 @@ class Judge:
     thresholds: Thresholds = field(default_factory=Thresholds)
     origins: tuple[Origins, ...] = ()
     allowed: AllowList = field(default_factory=AllowList)
+    detector: Detector | None = None
 
     def judge(self, routes: pd.DataFrame, totals: Totals) -> pd.DataFrame:
         """One row for each of a batch of routes."""
         codes, texts = pd.factorize(routes["path"])
-        cleaned, scores = score_texts(self.scorer, pd.Series(texts))
+        cleaned, scores = score_texts(self.scorer, pd.Series(texts), self.detector)
         table = self._verdicts(cleaned, scores).take(codes).set_axis(routes.index)
+        if self.detector:
+            other = ~self.detector.knows_observer(cleaned.paths) & (cleaned.faults == "")
+            totals.from_other_observers += int(other[codes].sum())
         if self.origins:
             self._check_origins(table, routes["prefix"], cleaned, codes, totals)
         table = table.astype({"verdict": "str", "reason": "str", "hop": "str"}).join(routes)
@@ -93,16 +99,23 @@ class Judge:
         raised = (scores.score > levels) & (cleaned.paths.lengths > 1)
         alarms = np.flatnonzero(raised)
         paths = cleaned.paths.take(alarms)
-        plain = self.scorer.score(paths)
+        plain = (self.detector or self.scorer).score(paths)
         excused = self.allowed.excuse(paths, plain)
-        worst = zip(alarms, *worst_hops(paths, plain), *worst_hops(paths, excused), strict=True)
-        for path, plain_hop, plain_value, hop, value in worst:
-            verdicts[path], basis = "suspicious", excused
-            if value <= levels[path] and value < plain_value:
-                verdicts[path], basis, hop, value = "allowed", plain, plain_hop, plain_value
-            hops[path], words = explain_hop(self.scorer, paths, basis, hop)
-            measured = f"{words} (score {value:.1f}, threshold {levels[path]:.1f})"
-            reasons[path] = "; ".join(filter(None, [measured, cleaned.faults[path]]))
+        left = worst_hops(paths, excused)[1]
+        allowed = (left <= levels[alarms]) & (left < worst_hops(paths, plain)[1])
+        for verdict, basis, chosen in (
+            ("allowed", plain, allowed),
+            ("suspicious", excused, ~allowed),
+        ):
+            at, values = (each[chosen] for each in worst_hops(paths, basis))
+            clues = (
+                self.detector.main_evidence(paths, basis, at) if self.detector else [""] * len(at)
+            )
+            for path, hop, value, clue in zip(alarms[chosen], at, values, clues, strict=True):
+                verdicts[path] = verdict
+                hops[path], words = explain_hop(self.scorer, paths, basis, hop, clue)
+                measured = f"{words} (score {value:.1f}, threshold {levels[path]:.1f})"
+                reasons[path] = "; ".join(filter(None, [measured, cleaned.faults[path]]))
         scored = sound | raised
         columns = {
             "stretch": np.where(sound, scores.stretch, np.nan),
@@ -139,10 +152,12 @@ class Judge:
         table["verdict"], table["reason"], table["hop"] = verdicts, reasons, hops
 
 
-def score_texts(scorer: Scorer, texts: pd.Series) -> tuple[Cleaned, Scores]:
+def score_texts(
+    scorer: Scorer, texts: pd.Series, detector: Detector | None = None
+) -> tuple[Cleaned, Scores]:
     """Clean and score paths as they are written; `faults` then covers every unscorable one."""
     cleaned = clean_paths(texts, scorer.numbers)
-    scores = scorer.score(cleaned.paths)
+    scores = (detector or scorer).score(cleaned.paths)
     faults = cleaned.faults.copy()
     blame(faults, cleaned.paths, np.flatnonzero(scores.nodes < 0), _ABSENT + ": AS{}")
     return replace(cleaned, faults=faults), scores

@@ -1,4 +1,4 @@
-"""Scoring AS paths: the paper's hyperbolic stretch, and a score that also knows the links.
+"""The paper's hyperbolic stretch of AS paths, and the default score, which needs no baseline.
 
 A path's score is that of its worst hop: `max(link + carry, 0) + detour / 2`, where, for an AS
 with k links and c customers,
@@ -34,6 +34,7 @@ class Scores:
     """`stretch` and `score` run beside the paths, and the rest beside their hops."""
 
     nodes: np.ndarray
+    detour_weight: np.ndarray
     stretch: np.ndarray
     score: np.ndarray
     detour: np.ndarray
@@ -42,7 +43,7 @@ class Scores:
     relation: np.ndarray
 
     def of_hops(self) -> np.ndarray:
-        return np.maximum(self.link + self.carry, 0) + DETOUR_WEIGHT * self.detour
+        return np.maximum(self.link + self.carry, 0) + self.detour_weight * self.detour
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +70,7 @@ class Scorer:
             read_only(paths.offsets), nodes, self.ases, graph.indptr, graph.indices,
             self.relations, float(self.map.radius), max(float(self.map.temperature), _COLDEST),
         )  # fmt: skip
-        return Scores(nodes, *found)
+        return Scores(nodes, np.broadcast_to(DETOUR_WEIGHT, len(nodes)), *found)
 
 
 def scorer_for(topology: Topology, network_map: AnyMap) -> Scorer:

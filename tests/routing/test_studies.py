@@ -19,14 +19,17 @@ ROUTES = pd.DataFrame({"path": [path_text(path) for path in clean_routes(300)]})
 
 def test_each_attack_adds_only_its_own_flaw_to_held_out_paths():
     topology, network_map = small_internet()
-    attacks = ["forged-link", "swapped-origin", "leak"]
+    attacks = ["forged-link", "swapped-origin", "forged-middle", "near-forged-link", "leak"]
     drawn = draw_paths(topology, ROUTES, attacks, 40, seed=1)
     assert not set(drawn["calibration"].origins) & set(drawn["held-out"].origins)
     assert set(drawn["leak"].origins) <= set(drawn["held-out"].origins)
     scorer = scorer_for(topology, network_map)
-    for attack, flaws in zip(attacks, [(1, 0), (1, 0), (0, 1)], strict=True):
+    for attack, flaws in zip(attacks, [{(1, 0)}] * 4 + [{(0, 1)}], strict=True):
         signals = signals_of(scorer, drawn[attack])
-        assert set(zip(signals["unseen-links"], signals["valleys"], strict=True)) == {flaws}
+        assert set(zip(signals["unseen-links"], signals["valleys"], strict=True)) == flaws
+    near = scorer.nodes(drawn["near-forged-link"].numbers)
+    for end in drawn["near-forged-link"].offsets[1:]:
+        assert len(np.intersect1d(*map(topology.graph.neighbours, near[end - 2 : end])))
 
 
 def test_leaks_need_relationships():
@@ -58,14 +61,16 @@ def test_with_earlier_routes_only_new_paths_through_the_culprit_are_hijacked():
 
 
 @pytest.mark.slow
-def test_the_score_catches_most_forged_links_and_beats_each_plain_signal(cli, data, tmp_path):
+def test_the_verdict_catches_forgeries_and_leaks_and_beats_each_plain_signal(cli, data, tmp_path):
     small = ["--set", "replicates=1", "--set", "missing=0", "--set", "paths=2000"]
     assert cli("run", "route-attacks", "--serial", "--out", tmp_path, *small).status == 0
     table = pd.read_parquet(tmp_path / "tables/attacks.parquet")
-    forged = table[table["attack"] == "forged-link"].set_index("signal")
-    assert forged["caught"]["score"] >= 0.75
-    assert forged["caught"].drop("score-by-length").idxmax() == "score"
-    assert forged["false_alarm_rate"].between(0.003, 0.02).all()
+    caught = table.pivot_table("caught", "attack", "signal")
+    verdict = caught.pop("score-by-length")
+    assert verdict["forged-link"] >= 0.85 and verdict["swapped-origin"] >= 0.5
+    assert caught["default-score"]["forged-link"] >= 0.75
+    assert (verdict > caught.drop(columns="score").max(axis=1)).all()
+    assert table["false_alarm_rate"].between(0.003, 0.02).all()
 
 
 @pytest.mark.slow

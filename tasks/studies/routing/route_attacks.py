@@ -45,8 +45,9 @@ def outputs(case: RouteAttacks) -> Iterator[Output]:
         network_map=network_map,
         drawn=drawn,
         false_alarms=case.false_alarms,
+        seed=case.seed_for("learning"),
     )
-    yield Output(rates.costing(seconds=0.5))
+    yield Output(rates.costing(seconds=12))
 
 
 def present(results: Results) -> Iterator[Summary | Picture]:
