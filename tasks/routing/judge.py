@@ -11,7 +11,7 @@ from tasks.routing.allow_list import AllowList
 from tasks.routing.as_paths import Cleaned, blame, clean_paths
 from tasks.routing.detector import Detector
 from tasks.routing.origins import Claim, Origins, wrong_origin
-from tasks.routing.records import FORMATS, Tally
+from tasks.routing.records import DAMAGED, FORMATS, Tally
 from tasks.routing.scoring import Scorer, Scores
 from tasks.routing.thresholds import Thresholds
 from tasks.support.errors import InputError
@@ -47,6 +47,8 @@ class Totals(Tally):
         if self.origins_checked or self.verdicts.total() > self.verdicts["unscorable"]:
             return
         way_out = f"Give routes as {FORMATS}."
+        if self.pathless[DAMAGED]:
+            way_out = f"Damaged ones are cut off, garbled, or have an impossible prefix. {way_out}"
         for name, _ in self.absent.most_common(1):
             way_out = f"Use a topology that has their ASes, such as {name}."
         raise InputError(f"No route could be judged. {self} {way_out}")

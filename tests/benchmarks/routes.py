@@ -1,11 +1,13 @@
-"""Scoring AS paths against a numpy loop, memory on ten times a full RIB, and default alarms.
+"""Decoding MRT against bgpdump, scoring against a numpy loop, memory, and alarms on later routes.
 
 python -m tests.benchmarks.routes
 
 Needs GEODESICA_DATA. Times are CPU times on one thread.
 """
 
+import bz2
 import os
+import resource
 import subprocess
 import sys
 import tempfile
@@ -17,6 +19,7 @@ from tasks.api.routes import stream_routes
 from tasks.embedding.hyperbolic import embed
 from tasks.geometry.map_files import save_map
 from tasks.io.table_files import write_tables
+from tasks.routing.baseline import read_baseline
 from tasks.routing.judge import score_texts
 from tasks.routing.scoring import scorer_for
 from tasks.routing.thresholds import DEFAULT_THRESHOLD
@@ -32,11 +35,29 @@ RIB = DATA / "bgp/routeviews.route-views.jinx.ribs.1401487200.bz2"
 UPDATES = ["routeviews.route-views.jinx.updates.1427846400.bz2", "ris.rrc06.updates.1427846400.gz"]
 
 
-def default_alarms(scorer, texts, name):
-    cleaned, scores = score_texts(scorer, texts.drop_duplicates())
-    sound = (cleaned.faults == "") & ~cleaned.paths.texts().duplicated().to_numpy()
-    share = np.mean(scores.score[sound] > DEFAULT_THRESHOLD)
-    print(f"The default threshold flags {share:.1%} of {sound.sum():,} distinct paths in {name}")
+def decoding():
+    routes, ours = timed(read_routes, RIB)
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    subprocess.run(["bgpdump", "-m", RIB], stdout=subprocess.DEVNULL, check=True)
+    peer = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+    print(f"{len(routes):,} routes from MRT in {ours:.1f} s; bgpdump -m takes {peer:.1f} s")
+    return routes
+
+
+def alarms(scorer):
+    baseline = read_baseline(scorer, RIB, 0.01)
+    learnt, seconds = timed(baseline.calibration, scorer, 0.01, seed=0)
+    print(f"Learning from {len(baseline.paths):,} paths takes {seconds:.1f} s")
+    _, seconds = timed(learnt.detector.score, baseline.paths)
+    print(f"The learnt score takes {seconds / len(baseline.paths) * 1e6:.0f} us a path")
+    for name in [RIB.name, *UPDATES]:
+        paths = read_baseline(scorer, DATA / "bgp" / name, 0.01).paths
+        default = np.mean(scorer.score(paths).score > DEFAULT_THRESHOLD)
+        flagged = np.mean(learnt.detector.score(paths).score > learnt.thresholds.at(paths.lengths))
+        print(
+            f"Of {len(paths):,} distinct paths in {name}, the default threshold flags "
+            f"{default:.1%}, and the RIB as a baseline {flagged:.1%}"
+        )
 
 
 def compare(scorer, texts, name):
@@ -63,27 +84,22 @@ def check_file(routes, map_file):
     stream = stream_routes(TOPOLOGY, routes, network_map=map_file)
     _, seconds = timed(write_tables, stream, Path(map_file).with_name("verdicts.parquet"))
     count = stream.totals.verdicts.total()
-    print(f"{count:,} routes, from text to Parquet: {seconds:.1f} s, {peak_gigabytes():.2f} GB")
+    print(f"{count:,} routes, from MRT to Parquet: {seconds:.1f} s, {peak_gigabytes():.2f} GB")
 
 
 def main():
     topology = read_topology(TOPOLOGY)[0]
     scorer = scorer_for(topology, embed(topology.graph))
-    routes, seconds = timed(read_routes, RIB)
-    print(f"{len(routes):,} routes from MRT in {seconds:.1f} s")
-    default_alarms(scorer, routes["path"], RIB.name)
-    for name in UPDATES:
-        default_alarms(scorer, read_routes(DATA / "bgp" / name)["path"], name)
+    routes = decoding()
+    alarms(scorer)
     compare(scorer, routes["path"], "routes")
     compare(scorer, routes["path"].drop_duplicates(), "distinct paths")
-    text = "".join(
-        "TABLE_DUMP2|0|B|192.0.2.1|0|" + routes["prefix"] + "|" + routes["path"] + "|IGP\n"
-    )
+    records = bz2.decompress(RIB.read_bytes())
     with tempfile.TemporaryDirectory() as folder:
         save_map(scorer.map, Path(folder, "map.csv"))
-        for copies in (1, 10):
-            with Path(folder, "routes.txt").open("w") as file:
-                file.writelines([text] * copies)
+        for copies in (1, 5):
+            with Path(folder, "routes.mrt").open("wb") as file:
+                file.writelines([records] * copies)
             child = [sys.executable, "-m", __spec__.name, file.name, Path(folder, "map.csv")]
             subprocess.run(child, check=True)
 
