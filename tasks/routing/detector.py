@@ -2,7 +2,7 @@
 
 One model judges each link that the topology lacks, and another each AS that passes a route on.
 Each gives the hop `ln(1 + odds of an attack)`. The origins are split into folds, and a route is
-judged by trees that never saw a route to its origin. So the baseline's own scores are like those
+judged by trees that saw no real route to its origin. So the baseline's own scores are like those
 of new routes, and can set the thresholds.
 """
 
