@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from tasks.api.routes import check_routes
 from tasks.graph.damage import thin_links
 from tasks.routing import detector
 from tasks.routing.allow_list import read_allow_list
@@ -79,6 +80,21 @@ def test_a_topology_with_every_link_of_the_baseline_still_flags_new_ones(monkeyp
     assert found.detector.links is None
     paths = AsPaths.of([list(map(int, path.split())) for path in (FORGED, LEAK)])
     assert (found.detector.score(paths).score > found.thresholds.at(paths.lengths)).all()
+
+
+def test_without_relationships_a_baseline_is_learnt_unless_a_threshold_is_set(monkeypatch, caplog):
+    monkeypatch.setattr(detector, "_LEAKS", {"leak": 300})
+    monkeypatch.setattr("tasks.routing.scoring._PROVIDER_RATIO", 3)
+    topology, network_map = small_internet()
+
+    def check(**options):
+        paths = [FORGED, LEAK, "1 2 14 181"]
+        return check_routes(topology.graph, paths, network_map=network_map, **options).table
+
+    baseline = clean_routes(1200)
+    assert check(baseline=baseline)["verdict"].tolist() == ["suspicious", "suspicious", "ok"]
+    assert "learnt" in caplog.text and "rescaled" in caplog.text
+    assert check(baseline=baseline, threshold=15).equals(check(threshold=15))
 
 
 def test_a_small_baseline_only_sets_thresholds():
