@@ -8,6 +8,7 @@ from pathlib import Path
 from tasks.support.errors import InputError
 from tasks.support.project import PROJECT_ROOT
 
+OUT_OF_MEMORY = "it ran out of memory. Use a machine with more, fewer workers or a smaller graph."
 _LIBRARY_FOLDERS = [
     *(PROJECT_ROOT / package for package in ("tasks", "runner")),
     *(Path(sysconfig.get_path(kind)) for kind in ("stdlib", "purelib", "platlib")),
@@ -23,6 +24,8 @@ class Failure:
 def failure_from(error: BaseException, prefix: str = "") -> Failure:
     if isinstance(error, InputError):
         return Failure(f"{prefix}{error}")
+    if isinstance(error, MemoryError):
+        return Failure(f"{prefix}{OUT_OF_MEMORY} {error}".strip())
     details = "".join(traceback.format_exception(error))
     return Failure(f"{prefix}{type(error).__name__}: {error}{_users_line(error)}", details)
 

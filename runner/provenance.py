@@ -1,8 +1,14 @@
-"""The versions that results depend on."""
+"""The code and the versions that results depend on."""
 
+import hashlib
+import re
 from functools import cache
 from importlib import metadata
 
+from tasks.support.errors import InputError
+from tasks.support.project import PROJECT_ROOT
+
+_PRESENTING = ("commands", "figures", "results")
 # A new release of any of these may change a result, so they are part of every stage's key.
 COMPUTING_LIBRARIES = (
     "numpy",
@@ -27,3 +33,20 @@ def own_version() -> str:
 @cache
 def library_versions() -> dict[str, str]:
     return {name: metadata.version(name) for name in COMPUTING_LIBRARIES}
+
+
+def own_code() -> str:
+    """A digest of Geodesica's code, without its comments and what only draws or prints."""
+    if (digest := _read_own_code()) != _AT_IMPORT:
+        raise InputError("Geodesica has changed on disk since it was imported. Restart Python.")
+    return digest
+
+
+def _read_own_code() -> str:
+    files = [*PROJECT_ROOT.glob("tasks/**/*.py"), *PROJECT_ROOT.glob("runner/**/*.py")]
+    computing = (file for file in sorted(files) if file.parent.name not in _PRESENTING)
+    text = b"".join(file.read_bytes() for file in computing)
+    return hashlib.sha256(re.sub(rb"(?m)^\s*(#.*)?\n", b"", text)).hexdigest()
+
+
+_AT_IMPORT = _read_own_code()

@@ -1,28 +1,39 @@
 """Running a campaign from its YAML to its report, or saying what a run would do."""
 
-from contextlib import nullcontext
+import logging
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack, nullcontext
+from dataclasses import dataclass
+from functools import cache
 from numbers import Integral
 from pathlib import Path
 
 import pandas as pd
 
-from runner.campaign.campaign import CampaignSource, Overrides, load_campaign
-from runner.execution.backend import SerialBackend
-from runner.execution.batching import Batcher
+from runner.campaign.campaign import Campaign, CampaignSource, Overrides, open_campaign
+from runner.execution.backend import Backend, SerialBackend
+from runner.execution.pace import Pace
 from runner.execution.progress import Progress
 from runner.execution.ray_session import inside_job, ray_backend
+from runner.execution.recheck import Probes, choose_probes, out_of_date, seconds_an_item
 from runner.execution.scheduler import Scheduler
 from runner.planning.backlog import backlog
 from runner.planning.forecast import forecast
-from runner.planning.plan import Plan, make_plan
+from runner.planning.plan import Plan, Step, make_plan
 from runner.planning.record import record_of
-from runner.results.gather import gather, table_files
+from runner.results.gather import Gathered, gather, table_files
 from runner.results.page import REPORT_FILE
+from runner.results.previous import adopt
 from runner.results.report import IncompleteError, Report, write_report
+from runner.results.summaries import check_baselines
+from runner.storage.editions import Editions
 from runner.storage.folder import Folder
-from runner.storage.records import Absence, latest_run, save_run
+from runner.storage.records import latest_run, save_run
 from runner.storage.store import DamagedPieceError, Store
 from tasks.support.errors import InputError
+
+# A check of stored items that needs less than this is not worth starting Ray for.
+_LIGHT_SECONDS, _LIGHT_BYTES = 10.0, 2**28
 
 
 def run(
@@ -51,30 +62,28 @@ def run(
     for name, count in ("workers", workers), ("batch_size", batch_size):
         if count is not None and not (isinstance(count, Integral) and count >= 1):
             raise InputError(f"{name} must be a whole number from 1, not {count!r}.")
-    work, folder = _prepare(campaign, out, overrides)
-    _refuse_vanishing(folder)
-    folder.refuse_foreign([*table_files(work), REPORT_FILE])
-    # Refuses a folder that a newer release wrote, before anything in it changes.
-    latest_run(folder)
-    record = record_of(work)
-    save_run(folder, record)
-    store = Store(folder)
+    with open_campaign(campaign, overrides) as loaded:
+        folder = Folder(out or Path("results", loaded.name))
+        _refuse_vanishing(folder)
+        # Refuses a folder that a newer release wrote, before anything in it changes.
+        latest_run(folder)
+        adopt(folder)
+        store = Store(folder)
 
-    def compute_and_gather() -> list[Absence]:
-        if missing := backlog(work, store):
-            place = nullcontext(SerialBackend()) if serial else ray_backend(address, workers)
-            with place as backend, Progress(work.campaign.name, missing) as progress:
-                scheduler = Scheduler(missing, store, backend, Batcher(batch_size), progress)
-                scheduler.run(fail_fast=fail_fast)
-        return gather(work, record, store)
+        def open_backend() -> AbstractContextManager[Backend]:
+            code = loaded.code
+            return (
+                nullcontext(SerialBackend(code)) if serial else ray_backend(address, workers, code)
+            )
 
-    try:
-        absent = compute_and_gather()
-    except DamagedPieceError:
-        store.discard_damaged()
-        absent = compute_and_gather()
-    report = write_report(folder)
-    if absent:
+        this_run = _Run(loaded, store, Editions(store, loaded.code.watch), open_backend)
+        try:
+            gathered = this_run.compute_and_gather(batch_size, fail_fast=fail_fast)
+        except DamagedPieceError:
+            store.discard_damaged()
+            gathered = this_run.compute_and_gather(batch_size, fail_fast=fail_fast)
+        report = write_report(folder, gathered, {x.name: x.study for x in loaded.experiments})
+    if absent := [gap for label in gathered.labels.values() for gap in label.absent]:
         raise IncompleteError(
             f"The tables in {folder.name} lack {sum(gap.items for gap in absent):,} items of work. "
             f"First cause: {min(absent, key=lambda gap: gap.cause == 'not run').cause}\n"
@@ -88,15 +97,81 @@ def plan(
     campaign: CampaignSource, *, out: str | Path | None = None, overrides: Overrides = ()
 ) -> pd.DataFrame:
     """What `run` would do: for each stage its items stored and to run, why, and the rough cost."""
-    work, folder = _prepare(campaign, out, overrides)
-    return forecast(work, Store(folder))
+    with open_campaign(campaign, overrides) as loaded:
+        store = Store(Folder(out or Path("results", loaded.name)))
+        work = make_plan(loaded, Editions(store, loaded.code.watch).name)
+        check_baselines(work)
+        return forecast(work, store)
 
 
-def _prepare(
-    campaign: CampaignSource, out: str | Path | None, overrides: Overrides
-) -> tuple[Plan, Folder]:
-    loaded = load_campaign(campaign, overrides)
-    return make_plan(loaded), Folder(out or Path("results", loaded.name))
+@dataclass
+class _Run:
+    campaign: Campaign
+    store: Store
+    editions: Editions
+    open_backend: Callable[[], AbstractContextManager[Backend]]
+
+    def compute_and_gather(self, batch_size: int | None, *, fail_fast: bool) -> Gathered:
+        folder, work = self.store.folder, make_plan(self.campaign, self.editions.name)
+        check_baselines(work)
+        folder.refuse_foreign([*table_files(work), REPORT_FILE])
+        with self.store.writing(), ExitStack() as stack:
+            backend = cache(lambda: stack.enter_context(self.open_backend()))
+            if self.editions.in_use:
+                work = self._confirmed(work, backend)
+            record = record_of(work)
+            save_run(folder, record)
+            if missing := backlog(work, self.store):
+                self._compute(missing, backend(), Pace(batch_size), fail_fast=fail_fast)
+        if self.editions.in_use and (changed := self.editions.changed_meanwhile()):
+            raise InputError(
+                f"{changed[0]}, which your code reads, changed during the run. Run again."
+            )
+        gathered = gather(work, record, self.store)
+        # Another campaign may have begun in this folder meanwhile.
+        save_run(folder, record)
+        return gathered
+
+    def _compute(
+        self, missing: dict[Step, list[range]], backend: Backend, pace: Pace, *, fail_fast: bool
+    ) -> None:
+        progress = Progress(self.campaign.name, pace)
+        scheduler = Scheduler(self.store, self.editions, backend, pace, progress.failed)
+        for step in missing:
+            self.store.save_failure(step.key, None)
+        for step, items in missing.items():
+            scheduler.agenda.want(step, items)
+        with progress:
+            scheduler.run(fail_fast=fail_fast, on_wake=progress.refresh)
+
+    def _confirmed(self, work: Plan, backend: Callable[[], Backend]) -> Plan:
+        """The plan, or a new one if what the user's code stored has proved out of date."""
+
+        def repeat(probes: Probes) -> Probes:
+            light = sum(map(seconds_an_item, probes.values())) < _LIGHT_SECONDS
+            light &= all(step.stage.memory < _LIGHT_BYTES for step in work.steps.values())
+            place = SerialBackend(self.campaign.code) if light else backend()
+            scheduler = Scheduler(self.store, self.editions, place, Pace())
+            for step, item in probes:
+                scheduler.agenda.probe(step, item)
+            scheduler.run()
+            return scheduler.probed
+
+        while True:
+            thorough = not self.editions.folder_is_untouched()
+            probes = choose_probes(work, self.store, thorough=thorough)
+            if not (probes and (stale := out_of_date(probes, repeat, thorough=thorough))):
+                break
+            logging.getLogger("geodesica").warning(
+                "%s no longer gives what is stored, so your code's results are computed again.",
+                stale.title,
+            )
+            self.editions.abandon()
+            work = make_plan(self.campaign, self.editions.name)
+        watch = self.campaign.code.watch
+        self.editions.record(watch.read, watch.written, watch.named_by(work.keyer.users_texts))
+        self.editions.confirm()
+        return work
 
 
 def _refuse_vanishing(folder: Folder) -> None:

@@ -6,7 +6,7 @@ import psutil
 import pytest
 from hypothesis import settings
 
-pytest_plugins = ["tests.runner.desk"]
+pytest_plugins = ["tests.runner.desk", "tests.runner.project"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")

@@ -1,23 +1,26 @@
 """Loading a campaign: validated whole, and expanded into cases, before anything runs."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from pydantic import ValidationError
 
-from runner.campaign.columns import Cell, swept_columns
-from runner.campaign.document import MOST_BYTES, Document, LiveFunctions, as_yaml, parse_document
-from runner.campaign.overrides import apply_override
-from runner.campaign.schema import CampaignKeys, ExperimentKeys, keys_of
+from runner.campaign.columns import Cell, distinct_cases
+from runner.campaign.document import MOST_BYTES, Document, as_recorded, as_written, parse_document
+from runner.campaign.overrides import apply_override, parse_overrides
+from runner.campaign.schema import CampaignKeys, ExperimentKeys, keys_of, study_for
 from runner.campaign.shipped import campaign_file
 from runner.campaign.sweeps import Setting, count_cases, expand, with_value
-from tasks.protocol.study import StudyOptions
+from tasks.protocol.study import Study, StudyOptions
+from tasks.protocol.user_code import UserCode
 from tasks.sources.graph_source import FileGraph
-from tasks.studies.catalogue import STUDIES, study_named
-from tasks.support.errors import InputError, suggestion
-from tasks.support.options import Options, Place, explain, known_name
+from tasks.studies.catalogue import STUDIES
+from tasks.support.errors import InputError, spelling_options, suggestion
+from tasks.support.options import Options, Place, explain
 
 MOST_CASES = 100_000
 
@@ -37,8 +40,8 @@ class Case:
 class Experiment:
     name: str
     study_name: str
-    description: str
-    written: dict[str, Any]
+    study: Study
+    keys: ExperimentKeys
     swept: list[str]
     cases: list[Case]
 
@@ -51,54 +54,78 @@ class Campaign:
     experiments: list[Experiment]
     written: dict[str, Any]
     """The campaign as data, with the overrides applied."""
+    code: UserCode
 
 
-def load_campaign(source: CampaignSource, overrides: Overrides = ()) -> Campaign:
-    """Load a YAML file, a shipped campaign by name, or the same data as a dict."""
-    live: LiveFunctions = {}
-    if isinstance(overrides, Mapping):
-        overrides = [f"{key}={as_yaml(value, live)}" for key, value in overrides.items()]
+@contextmanager
+def open_campaign(source: CampaignSource, overrides: Overrides = ()) -> Iterator[Campaign]:
+    """Load a YAML file, a shipped campaign by name, or the same data as a dict.
+
+    Inside the block, the user's modules are those that the campaign has just read.
+    """
     if isinstance(source, Mapping):
         file = Path("campaign")
-        document = parse_document(as_yaml(dict(source), live), "campaign")
-        document.origins.clear()
+        document = Document("campaign", as_written(source))
     else:
         file = campaign_file(source)
         with file.open("rb") as stream:
             document = parse_document(stream.read(MOST_BYTES + 1), str(file))
+    code = UserCode(file.parent.absolute())
+    try:
+        with spelling_options("campaign"):
+            yield _load(document, overrides, file.stem, code)
+    finally:
+        code.leave()
+
+
+def load_campaign(source: CampaignSource, overrides: Overrides = ()) -> Campaign:
+    with open_campaign(source, overrides) as campaign:
+        return campaign
+
+
+def _load(document: Document, overrides: Overrides, stem: str, code: UserCode) -> Campaign:
     if not isinstance(document.data, dict):
         raise document.mistake(
             (), "a campaign is a block with the keys name, seed and experiments."
         )
-    top, experiments = _outline(document)
+    top, outlines = _outline(document, code)
     typed: set[str] = set()
-    for override in [overrides] if isinstance(overrides, str) else overrides:
-        typed |= apply_override(document, override)
-        top, experiments = _outline(document)
-    if (count := sum(map(count_cases, experiments.values()))) > MOST_CASES:
+    for override in parse_overrides(overrides):
+        keys = {name: keys_of(outline.study) for name, outline in outlines.items()}
+        typed |= apply_override(document, override, keys)
+        top, outlines = _outline(document, code)
+    if (count := sum(count_cases(each.keys) for each in outlines.values())) > MOST_CASES:
         message = f"{count:,} cases are over the limit of {MOST_CASES:,}. Sweep fewer values."
         raise document.mistake(("experiments",), message)
-    context = {"folder": file.parent, "typed": typed, "live": live}
-    loaded = [
-        _load_experiment(name, keys, top.seed, document, context)
-        for name, keys in experiments.items()
+    context = {"folder": code.folder, "typed": typed, "code": code, "downloads": {}}
+    experiments = [
+        _load_experiment(name, outline, top.seed, document, context)
+        for name, outline in outlines.items()
     ]
-    return Campaign(top.name or file.stem, top.description, top.seed, loaded, document.data)
+    written = as_recorded(document.data)
+    return Campaign(top.name or stem, top.description, top.seed, experiments, written, code)
 
 
-def _outline(document: Document) -> tuple[CampaignKeys, dict[str, ExperimentKeys]]:
+class _Outline(NamedTuple):
+    keys: ExperimentKeys
+    study_name: str
+    study: Study
+
+
+def _outline(document: Document, code: UserCode) -> tuple[CampaignKeys, dict[str, _Outline]]:
     """Validate all but the studies' own options."""
     top = _validate(CampaignKeys, document.data, document, ())
-    experiments = {}
+    outlines = {}
     for name, block in top.experiments.items():
         place = ("experiments", name)
         if "study" not in block:
-            raise document.mistake(place, f"add 'study', one of: {', '.join(sorted(STUDIES))}.")
+            choices = ", ".join(sorted(STUDIES))
+            raise document.mistake(place, f"add 'study': module:function, or one of: {choices}.")
         try:
-            study = known_name(block["study"], sorted(STUDIES), "study")
+            study_name, study = study_for(block, code)
         except InputError as error:
             raise document.mistake((*place, "study"), str(error)) from error
-        known = keys_of(study_named(study))
+        known = keys_of(study)
         for key in block:
             if key not in known:
                 advice = suggestion(key, known)
@@ -106,43 +133,49 @@ def _outline(document: Document) -> tuple[CampaignKeys, dict[str, ExperimentKeys
                     advice = f"It belongs to the graph: 'graph: {{path: FILE, {key}: ...}}'."
                 raise document.mistake((*place, key), f"unknown key. {advice}")
         own = {key: value for key, value in block.items() if key in ExperimentKeys.model_fields}
-        experiments[name] = _validate(ExperimentKeys, own | {"study": study}, document, place)
-    return top, experiments
+        outlines[name] = _Outline(
+            _validate(ExperimentKeys, own, document, place), study_name, study
+        )
+    return top, outlines
 
 
 def _load_experiment(
-    name: str, keys: ExperimentKeys, seed: int, document: Document, context: dict[str, Any]
+    name: str, outline: _Outline, seed: int, document: Document, context: dict[str, Any]
 ) -> Experiment:
-    place = ("experiments", name)
+    place, keys = ("experiments", name), outline.keys
     written = document.data["experiments"][name]
     fixed = {key: value for key, value in written.items() if key not in ExperimentKeys.model_fields}
-    model = study_named(keys.study).options
     swept: dict[str, None] = {}
-    distinct: dict[str, StudyOptions] = {}
+    validated = []
     for settings in expand(keys, document, place):
         given = {"seed": seed} | fixed
         # Whole blocks first, so that `graph.nodes` applies to whichever `graph` is swept.
         for setting in sorted(settings, key=lambda each: each.key.count(".")):
             if setting.key == "replicate":
                 raise document.mistake(setting.place, "write 'replicates: N' in the experiment.")
-            outer, dot, _ = setting.key.partition(".")
+            outer, dot, inner = setting.key.partition(".")
             if dot and isinstance(given.get(outer), list):
-                message = f"{outer!r} is a list. Write each variant in it, as a block of its own."
-                raise document.mistake(setting.place[:-1], message)
+                advice = "Write each variant in it, as a block of its own."
+                if outer == "methods":
+                    advice = (
+                        f"To vary an option of its methods, sweep 'method.{inner.split('.')[-1]}'."
+                    )
+                raise document.mistake(setting.place[:-1], f"{outer!r} is a list. {advice}")
             given = with_value(given, setting.key.split("."), setting.value)
         swept |= dict.fromkeys(setting.key for setting in settings)
-        options = _validate(model, given, document, place, settings, context)
-        distinct.setdefault(repr(options), options)
+        validated.append(
+            _validate(outline.study.options, given, document, place, settings, context)
+        )
     try:
-        columns = swept_columns(list(distinct.values()), list(swept))
+        distinct = distinct_cases(validated, list(swept))
     except InputError as error:
         raise document.mistake(place, str(error)) from error
     cases = [
         Case(options.model_copy(update={"replicate": replicate}), row | {"replicate": replicate})
-        for options, row in zip(distinct.values(), columns, strict=True)
+        for options, row in distinct
         for replicate in range(keys.replicates)
     ]
-    return Experiment(name, keys.study, keys.description, written, list(swept), cases)
+    return Experiment(name, outline.study_name, outline.study, keys, list(swept), cases)
 
 
 def _validate(
@@ -161,6 +194,8 @@ def _validate(
         if listed and error.errors()[0]["type"].endswith("_type"):
             key = ".".join(map(str, inner))
             message += f" To try each, write 'sweep: {{{key}: [...]}}' in the experiment."
+        if re.match(r"'[^' ,]+(, ?[^' ,]+)+' ", message):
+            message += " Several values go in brackets, as in [0.1, 0.5]."
     for setting in sorted(settings, key=lambda each: -each.key.count(".")):
         path = tuple(setting.key.split("."))
         if inner[: len(path)] == path:

@@ -1,24 +1,22 @@
 """A YAML text as plain data that remembers where each value was written."""
 
-import itertools
-import json
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+import pandas as pd
 import yaml
 
-from tasks.protocol.live_function import name_of
+from tasks.protocol.user_call import name_of
 from tasks.support.errors import InputError
 from tasks.support.options import Place
 
 MOST_BYTES = 1_000_000
 MOST_VALUES = 100_000
 MOST_DEPTH = 40
-
-LiveFunctions = dict[str, Callable[..., Any]]
 
 # YAML 1.2 scalars, so `no` and `007` stay text and `1e-5` is a number.
 _INTEGER = re.compile(r"-?(0|[1-9]\d{0,99})")
@@ -50,32 +48,30 @@ class Document:
         return InputError(f"{origin}: {path}: {message}" if path else f"{origin}: {message}")
 
 
-def as_yaml(data: Any, live: LiveFunctions) -> str:
-    """Python data as a campaign would write it. Functions become names, and are put in `live`."""
-
-    def plain(value: Any) -> Any:
-        if hasattr(value, "tolist"):
-            return value.tolist()
-        if isinstance(value, os.PathLike):
-            return os.fspath(value)
-        if isinstance(value, range):
-            return list(value)
-        if callable(value):
-            return _enter(value, live)
-        raise InputError(
-            f"A campaign cannot hold a {type(value).__name__}, only what YAML can. "
-            "Write a graph to a file, with geodesica.write_graphml, and give its path."
-        )
-
-    # JSON is YAML in which every text is quoted, and so stays text.
-    return json.dumps(data, default=plain, ensure_ascii=False)
+def as_written(data: Any) -> Any:
+    """Python data in the lists and blocks of YAML. Functions and graphs stay what they are."""
+    if isinstance(data, os.PathLike):
+        return os.fspath(data)
+    if isinstance(data, np.ndarray | np.generic | pd.Series | pd.Index):
+        return as_written(data.tolist())
+    if isinstance(data, list | tuple | range):
+        return [as_written(each) for each in data]
+    if isinstance(data, Mapping):
+        return {str(key): as_written(value) for key, value in data.items()}
+    return data
 
 
-def _enter(function: Callable[..., Any], live: LiveFunctions) -> str:
-    """A name for the function that no other in the campaign has."""
-    name = name_of(function)
-    names = itertools.chain([name], (f"{name} {number}" for number in itertools.count(2)))
-    return next(each for each in names if live.setdefault(each, function) is function)
+def as_recorded(data: Any) -> Any:
+    """The same with each object as its name, so that it can be stored."""
+    if isinstance(data, list):
+        return [as_recorded(each) for each in data]
+    if isinstance(data, dict):
+        return {key: as_recorded(value) for key, value in data.items()}
+    if isinstance(data, float):
+        return float(data)
+    if data is None or isinstance(data, str | int):
+        return data
+    return name_of(data) if callable(data) else f"<{type(data).__name__}>"
 
 
 def parse_document(text: str | bytes, name: str) -> Document:

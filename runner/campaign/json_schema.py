@@ -6,6 +6,7 @@ from typing import Any
 from pydantic.json_schema import GenerateJsonSchema
 
 from runner.campaign.schema import CampaignKeys, ExperimentKeys, keys_of
+from tasks.embedding.embedder import EMBEDDERS
 from tasks.graph import transforms
 from tasks.paths import methods
 from tasks.protocol.study import Study
@@ -50,7 +51,8 @@ def json_schema() -> Schema:
         ]
 
     own_keys = block(ExperimentKeys)["properties"]
-    own_keys["study"] |= {"enum": sorted(STUDIES)}
+    own_function = _TEXT | {"pattern": ":"}
+    own_keys["study"] |= {"anyOf": [{"enum": sorted(STUDIES)}, own_function]}
 
     def experiment_of(study: Study) -> Schema:
         schema = block(study.options, **own_keys)
@@ -66,15 +68,26 @@ def json_schema() -> Schema:
         }
         for name in sorted(STUDIES)
     ]
-    own_function = _TEXT | {"pattern": ":"}
-    named_function = {"type": "object", "properties": {"name": own_function}, "required": ["name"]}
+
+    def own_block(key: str) -> Schema:
+        return {"type": "object", "properties": {key: own_function}, "required": [key]}
+
+    own = [own_function, own_block("name")]
+    embedders = [block(kind, name={"const": name}) for name, kind in EMBEDDERS.items()]
     alternatives = {
-        "GraphSource": [_TEXT, block(FileGraph), *choices(generators, "generator")],
-        "Transform": [{"enum": names_in(transforms)}, *choices(transforms, "name")],
+        "GraphSource": [
+            _TEXT,
+            block(FileGraph),
+            own_block("generator"),
+            *choices(generators, "generator"),
+        ],
+        "Transform": [{"enum": names_in(transforms)}, *own, *choices(transforms, "name")],
+        "Embedder": [{"enum": list(EMBEDDERS)}, *own, *embedders],
+        "UserMeasure": own,
+        "UserPoints": own,
         "Method": [
             {"enum": names_in(methods)},
-            own_function,
-            named_function,
+            *own,
             *choices(methods, "name"),
         ],
     }

@@ -1,27 +1,44 @@
 """`--set KEY=VALUE`: changing a campaign without editing its file."""
 
 import itertools
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
 
-from runner.campaign.document import Document, parse_document
-from runner.campaign.schema import CampaignKeys, keys_of
+from runner.campaign.document import Document, as_written, parse_document
+from runner.campaign.schema import CampaignKeys
 from runner.campaign.sweeps import with_value
-from tasks.studies.catalogue import study_named
 from tasks.support.errors import InputError, suggestion
 from tasks.support.options import Place
 
 
-def apply_override(document: Document, override: str) -> set[str]:
+class Override(NamedTuple):
+    key: str
+    value: Any
+    origin: str
+
+
+def parse_overrides(overrides: Iterable[str] | Mapping[str, Any]) -> Iterator[Override]:
+    if isinstance(overrides, Mapping):
+        for key, value in as_written(overrides).items():
+            yield Override(key, value, f"the override of {key}")
+        return
+    for override in [overrides] if isinstance(overrides, str) else overrides:
+        origin = f"--set {override}"
+        key, equals, text = override.partition("=")
+        if not equals:
+            raise InputError(f"{origin}: write it as KEY=VALUE, as in --set pairs=100.")
+        yield Override(key, parse_document(text, origin).data, origin)
+
+
+def apply_override(
+    document: Document, override: Override, keys: Mapping[str, list[str]]
+) -> set[str]:
     """Change the document, and return the texts that were typed, some of which may be paths.
 
-    KEY is a campaign key, `EXPERIMENT.OPTION`, or an option of every experiment that has it.
+    KEY is a campaign key, `EXPERIMENT.OPTION`, or an option of every experiment that has it
+    among its `keys`.
     """
-    origin = f"--set {override}"
-    key, equals, text = override.partition("=")
-    if not equals:
-        raise InputError(f"{origin}: write it as KEY=VALUE, as in --set pairs=100.")
-    value = parse_document(text, origin).data
+    key, value, origin = override
     path = key.strip().removeprefix("experiments.").split(".")
     experiments = document.data["experiments"]
     if len(path) == 1 and path[0] in CampaignKeys.model_fields:
@@ -31,8 +48,8 @@ def apply_override(document: Document, override: str) -> set[str]:
         chosen = [name for name in experiments if path == ["seed"] and _seeded(experiments[name])]
     elif len(path) > 1 and path[0] in experiments:
         chosen = [path.pop(0)]
-    elif not (chosen := [name for name, each in experiments.items() if _takes(each, path)]):
-        known = {key for experiment in experiments.values() for key in _option_names(experiment)}
+    elif not (chosen := [name for name in experiments if _takes(keys[name], path)]):
+        known = {key for own in keys.values() for key in own}
         advice = suggestion(path[-1], sorted(known))
         raise InputError(f"{origin}: no experiment has the option {key!r}. {advice}")
     for name in chosen:
@@ -46,13 +63,9 @@ def _seeded(experiment: dict[str, Any]) -> bool:
     return any("seed" in block for block in [experiment, *varied])
 
 
-def _option_names(experiment: dict[str, Any]) -> list[str]:
-    return keys_of(study_named(experiment["study"]))
-
-
-def _takes(experiment: dict[str, Any], path: list[str]) -> bool:
+def _takes(keys: list[str], path: list[str]) -> bool:
     option = path[1] if len(path) > 1 and path[0] in ("sweep", "zip") else path[0]
-    return option in _option_names(experiment)
+    return option in keys
 
 
 def _set_option(experiment: dict[str, Any], path: list[str], value: Any) -> list[Place]:
@@ -76,6 +89,8 @@ def _set_option(experiment: dict[str, Any], path: list[str], value: Any) -> list
             lists[name] = (
                 value if several else [with_value(each, inside, value) for each in lists[name]]
             )
+            if section == "sweep" and not (several or inside):
+                lists[name] = [value]
             return [(section, name)]
     experiment.update(with_value(experiment, path, value))
     places: list[Place] = [tuple(path)]

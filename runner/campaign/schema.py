@@ -2,11 +2,15 @@
 
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, Field, PositiveInt
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt
 
 from tasks.protocol.study import Study
+from tasks.protocol.user_call import is_own, name_of
+from tasks.protocol.user_code import UserCode
+from tasks.studies.catalogue import STUDIES, study_named
+from tasks.studies.function_study import study_of
 from tasks.support.errors import InputError
-from tasks.support.options import Options
+from tasks.support.options import Options, known_name
 
 
 def _file_safe(name: str) -> str:
@@ -16,13 +20,14 @@ def _file_safe(name: str) -> str:
 
 
 Name = Annotated[str, Field(max_length=100), AfterValidator(_file_safe)]
+Text = Annotated[str, BeforeValidator(lambda given: "" if given is None else given)]
 Values = Annotated[list[Any], Field(min_length=1)]
 
 
 class ExperimentKeys(Options):
-    study: str
-    """The kind of experiment."""
-    description: str = ""
+    study: Any
+    """The kind of experiment: one of ours, or your own `module:function` or `module:STUDY`."""
+    description: Text = ""
     """Shown in the report."""
     replicates: PositiveInt = 1
     """How many times each case runs, with other random numbers."""
@@ -32,12 +37,16 @@ class ExperimentKeys(Options):
     """Lists of equal length, whose values go together."""
     cases: Annotated[list[dict[str, Any]], Field(min_length=1)] = Field([{}])
     """Listed cases, each a block of options."""
+    baseline: str | dict[str, str | float | bool | None] | None = None
+    """What paired differences are taken from: a method, or `{COLUMN: VALUE}`."""
+    group_by: tuple[str, ...] = ()
+    """Further columns of the table whose values are summarised apart."""
 
 
 class CampaignKeys(Options):
     name: Name | None = None
     """Names the default results folder. The file's name if absent."""
-    description: str = ""
+    description: Text = ""
     """Shown in the report."""
     seed: int = 0
     """Every random number derives from it."""
@@ -47,5 +56,29 @@ class CampaignKeys(Options):
 
 def keys_of(study: Study) -> list[str]:
     """The keys that an experiment of this study may have."""
-    own = [key for key in study.options.model_fields if key != "replicate"]
-    return [*ExperimentKeys.model_fields, *own]
+    return [*ExperimentKeys.model_fields, *study.options.option_names()]
+
+
+def study_for(block: dict[str, Any], code: UserCode) -> tuple[str, Study]:
+    """The name and the study of an experiment as it is written."""
+    given = block["study"]
+    if not (is_own(given) or isinstance(given, Study)):
+        try:
+            name = known_name(given, sorted(STUDIES), "study")
+        except InputError as error:
+            raise InputError(f"{error} Write your own as module:function, with no space.") from None
+        return name, study_named(name)
+    found = code.load(given) if isinstance(given, str) else given
+    if isinstance(found, Study):
+        study, name = found, f"{found.outputs.__module__}:STUDY"
+    elif callable(found):
+        varied = [block.get("sweep"), block.get("zip"), *(block.get("cases") or [])]
+        keys = {key for each in [block, *varied] if isinstance(each, dict) for key in each}
+        free = sorted(key for key in keys - ExperimentKeys.model_fields.keys() if "." not in key)
+        study, name = study_of(found, free), name_of(found)
+    else:
+        raise InputError(f"{given} is a {type(found).__name__}, not a function or a Study.")
+    for key in study.options.option_names():
+        if key in ExperimentKeys.model_fields:
+            raise InputError(f"every experiment has the key {key!r}, so rename the study's option.")
+    return given if isinstance(given, str) else name, study

@@ -43,10 +43,11 @@ def with_value(block: Any, path: list[str], value: Any) -> Any:
     """A copy of nested blocks with one value set."""
     if not path:
         return value
-    if isinstance(block, str):
-        # The short form of a block: a graph's path, or the name of a transform or a method.
-        block = {"name" if path[0] not in FileGraph.model_fields else "path": block}
-    block = dict(block) if isinstance(block, dict) else {}
+    if block is not None and not isinstance(block, dict):
+        # The short form of a block: a graph or its path, or the name of a transform or a method.
+        source = "path" if isinstance(block, str) else "graph"
+        block = {source if path[0] in FileGraph.model_fields else "name": block}
+    block = block or {}
     return block | {path[0]: with_value(block.get(path[0]), path[1:], value)}
 
 

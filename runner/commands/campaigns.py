@@ -62,7 +62,7 @@ def run(
 
 
 def plan(campaign: Campaign, out: OutFolder = None, overrides: Overrides = None) -> None:
-    """Show what would run and why, what is stored, and the estimated time and memory."""
+    """Show what would run and why, what is stored, and the estimated time, memory and disk."""
     from runner import run as running
 
     stages = running.plan(campaign, out=out, overrides=overrides or ())
@@ -77,7 +77,8 @@ def plan(campaign: Campaign, out: OutFolder = None, overrides: Overrides = None)
     print(
         f"\nTo run: {stages['to_run'].sum():,} items. Estimated time: "
         f"{timedelta(seconds=round(stages['seconds'].sum()))} on one core. "
-        f"Estimated memory of the largest stage: {max(stages['memory'].max() / 1e6, 1):,.0f} MB."
+        f"Estimated memory of the largest stage: {max(stages['memory'].max() / 1e6, 1):,.0f} MB. "
+        f"Estimated disk: {stages['disk'].sum() / 1e6 + 1:,.0f} MB."
     )
 
 
@@ -150,6 +151,11 @@ def _print_summaries(finished: "Report") -> None:
             show(summary.table, _MOST_SUMMARY_ROWS)
             if len(summary.table) > _MOST_SUMMARY_ROWS:
                 print(f"The report has all {len(summary.table):,} rows.")
+        timings = finished.timings.get(experiment)
+        if timings is not None and "method" in timings:
+            totals = timings.groupby("method", sort=False)[["fit_seconds", "run_seconds"]].sum()
+            each = (f"{name} {seconds:,.1f}" for name, seconds in totals.sum(axis=1).items())
+            remark(f"CPU seconds: {', '.join(each)}")
 
 
 COMMANDS = [run, plan, status, report, campaigns, schema]

@@ -3,57 +3,99 @@
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from runner.execution.work import Outcome, perform
-from runner.planning.plan import Step
+from runner.execution.work import Order, Receipt, perform
+from runner.failure import Failure, failure_from
+from tasks.protocol.parcel import Parcel, pack, unpack
+from tasks.protocol.user_code import UserCode
+from tasks.support.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """Once it has ended, it also stands for the values that it made, until they are released."""
+
+    number: int
+    case: int
+    """One actor holds all that is made for one case."""
+    order: Order
+    sources: list[int]
+    """The earlier tasks whose values it reads."""
+    memory: float = 0.0
+    at_home: bool = False
+    """Whether it needs the files of the driver's machine."""
 
 
 @dataclass(frozen=True)
-class Task:
-    step: Step
-    items: range
-    seconds: float
-    """After this long, a batch returns what it has."""
-    attempt: int = 1
+class Loss:
+    """A task that did not fail by itself: a process or a machine went away, or it fits nowhere."""
+
+    failure: Failure
+    of_inputs: bool = False
+    final: bool = False
 
 
 class Backend(Protocol):
     def cores(self) -> int: ...
 
+    def most_threads(self) -> int:
+        """The cores that one task can have."""
+
     def has_room(self) -> bool:
         """Whether to submit another task before waiting."""
 
-    def share(self, step: Step, value: Any) -> Any:
-        """Make a result readable by tasks, through the returned handle."""
+    def room_for_values(self) -> float:
+        """How many bytes of values can be held with ease."""
 
-    def release(self, shared: Any) -> None: ...
+    def submit(self, task: Task) -> None: ...
 
-    def submit(self, task: Task, inputs: dict[str, Any]) -> None: ...
+    def finished(self) -> list[tuple[int, Receipt | Loss]]:
+        """Wait briefly, and return the tasks that have ended, by number."""
 
-    def finished(self) -> list[tuple[Task, Outcome]]:
-        """Wait briefly, and return the tasks that have ended."""
+    def release(self, number: int) -> None:
+        """Let go of the values that a task made."""
+
+
+def packed_objects(code: UserCode) -> Parcel:
+    try:
+        return pack(code.live)
+    except Exception as error:
+        raise InputError(
+            "Cannot copy the campaign's functions with the globals that they read (open any file "
+            f"inside the function): {failure_from(error).cause}"
+        ) from error
 
 
 class SerialBackend:
     """One task at a time in this process, where a debugger can reach it."""
 
-    def __init__(self) -> None:
-        self._ended: list[tuple[Task, Outcome]] = []
+    def __init__(self, code: UserCode) -> None:
+        self._code = code
+        # Copies, as on a worker: what a notebook's function caches must not outlast the run.
+        self._live: list[Any] = unpack(packed_objects(code))
+        self._values: dict[int, dict[str, Parcel]] = {}
+        self._ended: list[tuple[int, Receipt | Loss]] = []
 
     def cores(self) -> int:
+        return 1
+
+    def most_threads(self) -> int:
         return 1
 
     def has_room(self) -> bool:
         return not self._ended
 
-    def share(self, step: Step, value: Any) -> Any:
-        return value
+    def room_for_values(self) -> float:
+        return float("inf")
 
-    def release(self, shared: Any) -> None:
-        pass
+    def submit(self, task: Task) -> None:
+        order = unpack(pack(task.order, self._code.live), self._live) if self._live else task.order
+        held = {key: x for number in task.sources for key, x in self._values[number].items()}
+        receipt, self._values[task.number] = perform(order, held, self._code, self._live)
+        self._ended.append((task.number, receipt))
 
-    def submit(self, task: Task, inputs: dict[str, Any]) -> None:
-        self._ended.append((task, perform(task.step.call, task.items, inputs, task.seconds)))
-
-    def finished(self) -> list[tuple[Task, Outcome]]:
+    def finished(self) -> list[tuple[int, Receipt | Loss]]:
         ended, self._ended = self._ended, []
         return ended
+
+    def release(self, number: int) -> None:
+        self._values.pop(number, None)

@@ -1,15 +1,14 @@
 """Progress on standard error: a bar in a terminal, plain lines in a log."""
 
 import time
-from collections import Counter
 from datetime import timedelta
 from typing import Self
 
 from rich import progress as bars
 from rich.console import Console
 
+from runner.execution.pace import Pace
 from runner.failure import Failure
-from runner.planning.backlog import estimated_seconds
 from runner.planning.plan import Step
 from runner.terminal import printable, remark
 
@@ -17,14 +16,8 @@ _SECONDS_BETWEEN_LINES = 10.0
 
 
 class Progress:
-    def __init__(self, name: str, backlog: dict[Step, list[range]]) -> None:
-        self._name = name
-        self._items = {step: sum(map(len, missing)) for step, missing in backlog.items()}
-        self._items_done: Counter[Step] = Counter()
-        self._timings: Counter[Step] = Counter()
-        self._weights = {step: estimated_seconds(step) for step in backlog}
-        self._total = sum(self._weights[step] * items for step, items in self._items.items())
-        self._done = 0.0
+    def __init__(self, name: str, pace: Pace) -> None:
+        self._name, self._share = name, pace.share_done
         self._started = self._last_line = time.monotonic()
         console = Console(stderr=True)
         self._bar = bars.Progress(
@@ -45,18 +38,6 @@ class Progress:
             self._bar.stop()
         remark(self._line())
 
-    def advance(self, step: Step, items: int) -> None:
-        self._items_done[step] += items
-        self._done += self._weights[step] * items
-
-    def measured(self, step: Step, seconds_per_item: float) -> None:
-        """Weigh a step by the mean of its timings, so that one stalled batch moves it little."""
-        self._timings[step] += 1
-        change = (seconds_per_item - self._weights[step]) / self._timings[step]
-        self._weights[step] += change
-        self._total += change * self._items[step]
-        self._done += change * self._items_done[step]
-
     def refresh(self) -> None:
         if not self._bar.disable:
             self._bar.update(
@@ -68,9 +49,6 @@ class Progress:
 
     def failed(self, step: Step, failure: Failure) -> None:
         remark(f"Failed: {step.title}: {failure.cause}")
-
-    def _share(self) -> float:
-        return min(self._done / self._total, 1.0)
 
     def _line(self) -> str:
         share = self._share()

@@ -1,105 +1,175 @@
-"""Tasks on Ray: inputs come from the object store with no copy; results return to the driver."""
+"""Tasks on Ray: holders start them and keep their values, and the driver gets receipts."""
 
+import os
+import queue
 import time
-from dataclasses import dataclass
+from collections import defaultdict
+from concurrent.futures import Future
+from contextlib import suppress
 from typing import Any
 
 import ray
-from ray.exceptions import RayError, RayTaskError
+from ray.exceptions import RayError
+from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-from runner.execution.backend import Task
+from runner.execution.backend import Loss, Task, packed_objects
 from runner.execution.holder import Holder
-from runner.execution.work import Outcome, perform
-from runner.failure import Failure
-from runner.planning.call import Call
-from runner.planning.plan import Step
+from runner.execution.work import Receipt
+from runner.execution.worker import Setup, files_to_send
+from runner.failure import OUT_OF_MEMORY, Failure
+from tasks.protocol.parcel import pack, unpack
+from tasks.protocol.user_code import UserCode
+from tasks.support.errors import InputError
 
 # Smaller requests are left out, so that all ordinary tasks share one queue and their workers.
 SMALLEST_MEMORY_REQUEST = 2**28
+# Ray's count of a resource overflows near 10^15, and would let any task run.
+_LARGEST_REQUEST = 2**48
 _SURVEY_SECONDS = 2.0
-
-
-# The scheduler retries, with a cap. Ray's own retries never end after an out-of-memory kill.
-@ray.remote(num_cpus=1, max_retries=0)
-def _perform(
-    call: Call, items: range, seconds: float, keys: list[str], *lent: list[ray.ObjectRef]
-) -> Outcome:
-    values = ray.get([reference for (reference,) in lent])
-    return perform(call, items, dict(zip(keys, values, strict=True)), seconds)
-
-
-@dataclass
-class _Shared:
-    """A value in the object store, and the actor that holds it if it is an embedded graph."""
-
-    reference: list[ray.ObjectRef]
-    holder: Any = None
-
-    def lend(self, *, after_loss: bool) -> Any:
-        if self.holder is None:
-            return self.reference
-        if after_loss:
-            self.holder.hold.remote(self.reference)
-        return self.holder.lend.remote()
+_CORES_A_HOLDER = 256
+_NO_SPACE = "Ray's temporary folder is full. Free some space, or point RAY_TMPDIR at a larger disk."
+_CAUSES = {
+    "OutOfMemoryError": OUT_OF_MEMORY,
+    "OutOfDiskError": _NO_SPACE,
+    "ObjectStoreFullError": _NO_SPACE,
+    "WorkerCrashedError": (
+        "its process died (WorkerCrashedError), most often for lack of memory. Use a machine with "
+        "more, or fewer workers; --serial shows any other cause."
+    ),
+}
 
 
 class RayBackend:
-    def __init__(self, workers: int | None, patience: float) -> None:
+    def __init__(self, workers: int | None, *, is_private: bool, patience: float) -> None:
         """`workers` caps the tasks at once. A task that fits no node waits `patience` seconds."""
-        self._workers = workers
-        self._patience = patience
-        self._running: dict[ray.ObjectRef, Task] = {}
+        self._workers, self._is_private, self._patience = workers, is_private, patience
+        self._home = ray.get_runtime_context().get_node_id()
+        self._holders: dict[int, Any] = {}
+        self._holder_of: dict[int, Any] = {}
+        self._running: dict[int, int] = {}
+        """Each task's request for memory."""
+        self._ended: queue.SimpleQueue[tuple[int, Future[Any]]] = queue.SimpleQueue()
+        self._releasing: dict[Any, list[int]] = defaultdict(list)
         self._unmet_since: dict[int, float] = {}
-        self._free_holders: list[Any] = []
         self._survey()
+        self._holder(0)
+
+    def prepare(self, code: UserCode) -> None:
+        """Send the user's modules, objects and files, once for all the tasks."""
+        self._live = code.live
+        live = packed_objects(code) if code.live else None
+        has_code = bool(code.sources) or any(map(callable, code.live))
+        files = pack(files_to_send(code.folder)) if has_code and not self._is_private else None
+        setup = Setup(
+            code.token, self._home, code.folder, code.cwd, code.search, code.sources, live, files
+        )
+        self._setup = [ray.put(pack(setup))]
 
     def cores(self) -> int:
         return min(self._cores, self._workers or self._cores)
+
+    def most_threads(self) -> int:
+        return self._most_cores
 
     def has_room(self) -> bool:
         # A queue as long as the cores keeps them busy, and tells an autoscaler to grow.
         capped = self._workers is not None and self._workers < self._cores
         return len(self._running) < (self.cores() if capped else max(2 * self._cores, 4))
 
-    def share(self, step: Step, value: Any) -> _Shared:
-        shared = _Shared([ray.put(value)])
-        if step.held:
-            # Starting an actor takes a process, so one that has let go is used again.
-            free = self._free_holders
-            shared.holder = free.pop() if free else Holder.remote()  # type: ignore[attr-defined]
-            shared.holder.hold.remote(shared.reference)
-        return shared
+    def room_for_values(self) -> float:
+        return self._store_bytes / 2
 
-    def release(self, shared: _Shared) -> None:
-        if shared.holder is not None:
-            shared.holder.let_go.remote()
-            self._free_holders.append(shared.holder)
+    def submit(self, task: Task) -> None:
+        holders = [self._holder_of[number] for number in task.sources]
+        holder = self._holder(task.case % (1 + self._cores // _CORES_A_HOLDER))
+        sources = [
+            (n, None if x is holder else x) for n, x in zip(task.sources, holders, strict=True)
+        ]
+        # Rounded, since Ray keeps a queue for each different request.
+        memory = int(task.memory // SMALLEST_MEMORY_REQUEST) * SMALLEST_MEMORY_REQUEST
+        options: dict[str, Any] = {
+            "num_cpus": task.order.threads,
+            "memory": min(memory, _LARGEST_REQUEST) or None,
+        }
+        if task.at_home and not self._is_private:
+            options |= self._at_home()
+            memory = -1
+        order = pack(task.order, self._live)
+        reference = holder.run.remote(task.number, order, self._setup, sources, options)
+        self._holder_of[task.number], self._running[task.number] = holder, memory
+        reference.future().add_done_callback(lambda done: self._ended.put((task.number, done)))
 
-    def submit(self, task: Task, inputs: dict[str, _Shared]) -> None:
-        lent = [shared.lend(after_loss=task.attempt > 1) for shared in inputs.values()]
-        memory = _memory_request(task)
-        remote = _perform.options(memory=memory) if memory else _perform
-        reference = remote.remote(task.step.call, task.items, task.seconds, list(inputs), *lent)
-        self._running[reference] = task
-
-    def finished(self) -> list[tuple[Task, Outcome]]:
+    def finished(self) -> list[tuple[int, Receipt | Loss]]:
+        while self._releasing:
+            holder, numbers = self._releasing.popitem()
+            holder.release.remote(numbers)
         if time.monotonic() - self._surveyed > _SURVEY_SECONDS:
             self._survey()
-        if hopeless := self._give_up_on_unmet():
-            return hopeless
-        waiting = list(self._running)
-        ready, _ = ray.wait(waiting, timeout=1)
-        if ready:
-            ready, _ = ray.wait(waiting, num_returns=len(waiting), timeout=0)
-        return [(self._running.pop(reference), _outcome(reference)) for reference in ready]
+            if hopeless := self._give_up_on_unmet():
+                return hopeless
+        ended: list[tuple[int, Receipt | Loss]] = []
+        with suppress(queue.Empty):
+            while True:
+                number, future = self._ended.get(block=not ended, timeout=1)
+                if self._running.pop(number, None) is not None:
+                    ended.append((number, self._outcome(number, future)))
+        return ended
 
-    def cancel(self) -> None:
-        for reference in self._running:
-            ray.cancel(reference, force=True)
+    def release(self, number: int) -> None:
+        self._releasing[self._holder_of.pop(number)].append(number)
+
+    def close(self) -> None:
+        """The holders' tasks and values go with them."""
+        for holder in self._holders.values():
+            ray.kill(holder)
+
+    def _holder(self, slot: int) -> Any:
+        # Beside the driver, where no autoscaler or spot market takes the node away.
+        if slot not in self._holders:
+            beside = NodeAffinitySchedulingStrategy(self._home, soft=False)
+            self._holders[slot] = Holder.options(scheduling_strategy=beside).remote()  # type: ignore[attr-defined]
+        return self._holders[slot]
+
+    def _at_home(self) -> dict[str, Any]:
+        options = {"scheduling_strategy": NodeAffinitySchedulingStrategy(self._home, soft=False)}
+        if self._home_node["Resources"].get("CPU", 0) >= 1:
+            return options | {"num_cpus": 1, "memory": None}
+        # A head that offers no CPU still runs no more of these at once than it has cores.
+        share = {
+            f"node:{self._home_node['NodeManagerAddress']}": 900 // (os.cpu_count() or 1) / 1e3
+        }
+        return options | {"num_cpus": 0, "memory": None, "resources": share}
+
+    def _outcome(self, number: int, future: Future[Any]) -> Receipt | Loss:
+        try:
+            ending, content = future.result()
+        except RayError as error:
+            # The holder has died. Another takes its place, and what it held is made again.
+            dead = self._holder_of[number]
+            self._holders = {slot: x for slot, x in self._holders.items() if x is not dead}
+            ray.kill(dead)
+            self._survey()
+            ending, content = "inputs", str(error)
+        if ending == "done":
+            return unpack(content)
+        headline = f"{ending}: {content.strip()}".partition("\n")[0]
+        if ending == "inputs":
+            headline = (
+                "its inputs were lost again and again, with the nodes or actors that held them."
+            )
+        return Loss(Failure(_CAUSES.get(ending, headline), content), of_inputs=ending == "inputs")
 
     def _survey(self) -> None:
-        nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
+        alive = [node for node in ray.nodes() if node["Alive"]]
+        if not (home := [node for node in alive if node["NodeID"] == self._home]):
+            raise InputError(
+                "Ray's node process (the raylet) on this machine has died, most often for lack of "
+                "memory. Finished work is kept: run again."
+            )
+        self._home_node, nodes = home[0], [node["Resources"] for node in alive]
         self._cores = int(sum(node.get("CPU", 0) for node in nodes))
+        self._most_cores = int(max(node.get("CPU", 0) for node in nodes))
+        self._store_bytes = sum(node.get("object_store_memory", 0) for node in nodes)
         memories = [node.get("memory", 0) for node in nodes if node.get("CPU", 0) >= 1]
         self._most_memory = max(memories, default=-1)
         self._surveyed = time.monotonic()
@@ -109,38 +179,24 @@ class RayBackend:
             if request > self._most_memory
         }
 
-    def _give_up_on_unmet(self) -> list[tuple[Task, Outcome]]:
+    def _give_up_on_unmet(self) -> list[tuple[int, Receipt | Loss]]:
         """End the tasks that fit no node. The wait is per size of request, not per task."""
-        ended = []
-        for reference, task in list(self._running.items()):
-            if (request := _memory_request(task)) <= self._most_memory:
+        ended: list[tuple[int, Receipt | Loss]] = []
+        for number, request in list(self._running.items()):
+            if request <= self._most_memory:
                 continue
             self._unmet_since.setdefault(request, self._surveyed)
             since = min(start for size, start in self._unmet_since.items() if size <= request)
             if self._surveyed - since >= self._patience:
-                ray.cancel(reference)
-                ended.append((self._running.pop(reference), Outcome(failure=self._no_fit(task))))
+                self._holder_of[number].cancel.remote(number)
+                del self._running[number]
+                ended.append((number, Loss(self._no_fit(request), final=True)))
         return ended
 
-    def _no_fit(self, task: Task) -> Failure:
+    def _no_fit(self, request: int) -> Failure:
         if self._most_memory < 0:
             return Failure("no node of the cluster offers a CPU. Start a worker node.")
         return Failure(
-            f"it needs about {_memory_request(task) / 1e9:,.1f} GB of memory, and the largest node "
-            f"offers {self._most_memory / 1e9:,.1f} GB. Use a larger machine or a smaller graph."
+            f"it needs about {request / 1e9:,.1f} GB of memory, and the largest node offers "
+            f"{self._most_memory / 1e9:,.1f} GB. Use a larger machine or a smaller graph."
         )
-
-
-def _memory_request(task: Task) -> int:
-    memory = int(task.step.stage.memory)
-    return memory if memory >= SMALLEST_MEMORY_REQUEST else 0
-
-
-def _outcome(reference: ray.ObjectRef) -> Outcome:
-    try:
-        return ray.get(reference)
-    except RayError as error:
-        cause = error.cause if isinstance(error, RayTaskError) else error
-        first_line = str(cause).strip().partition("\n")[0]
-        headline = f"{type(cause).__name__}: {first_line}"
-        return Outcome(failure=Failure(headline, str(error)), lost=True)

@@ -2,8 +2,11 @@
 
 import logging
 import os
+import secrets
+import shutil
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -11,6 +14,7 @@ from typing import Any
 from unittest import mock
 
 from runner.execution.backend import Backend
+from tasks.protocol.user_code import UserCode
 from tasks.support.errors import InputError
 from tasks.support.project import PROJECT_ROOT
 from tasks.support.threads import thread_count
@@ -18,6 +22,7 @@ from tasks.support.threads import thread_count
 # Long enough for an autoscaler to bring up a node.
 CLUSTER_PATIENCE_SECONDS = 600.0
 
+_LEAST_SCRATCH_BYTES = 16 << 20
 _IN_WHEEL = __name__.startswith("geodesica.")
 _ALWAYS = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0"}
 _LAPTOP = {
@@ -26,6 +31,8 @@ _LAPTOP = {
     # With no dashboard, nothing would read these.
     "RAY_enable_metrics_collection": "0",
     "RAY_task_events_report_interval_ms": "0",
+    # At Ray's own low priority, the workers starve on a busy machine.
+    "RAY_worker_niceness": "0",
 }
 
 
@@ -34,11 +41,14 @@ def inside_job() -> bool:
 
 
 @contextmanager
-def ray_backend(address: str | None, workers: int | None) -> Iterator[Backend]:
+def ray_backend(address: str | None, workers: int | None, code: UserCode) -> Iterator[Backend]:
     """Use the caller's Ray if it has one, else the job's, the one at `address`, or a new one."""
     laptop = address is None and not inside_job()
     with ExitStack() as stack:
         stack.enter_context(mock.patch.dict(os.environ, _ALWAYS | (_LAPTOP if laptop else {})))
+        if laptop and not os.access(Path.home(), os.W_OK):
+            # Ray would write a token there.
+            os.environ.setdefault("RAY_AUTH_TOKEN", secrets.token_hex(32))
         import ray
 
         from runner.execution.ray_backend import RayBackend
@@ -53,9 +63,11 @@ def ray_backend(address: str | None, workers: int | None) -> Iterator[Backend]:
                 afterwards.enter_context(_start_reaper())
             else:
                 _join(address)
-        backend = RayBackend(workers, 0.0 if laptop and started_here else CLUSTER_PATIENCE_SECONDS)
-        if not started_here:
-            stack.callback(backend.cancel)
+        private = laptop and started_here
+        patience = 0.0 if private else CLUSTER_PATIENCE_SECONDS
+        backend = RayBackend(workers, is_private=private, patience=patience)
+        stack.callback(backend.close)
+        backend.prepare(code)
         yield backend
 
 
@@ -63,6 +75,12 @@ def _start_private(workers: int | None) -> None:
     import ray
     from ray._private import node, ray_constants, utils
 
+    scratch = os.environ.get("RAY_TMPDIR") or tempfile.gettempdir()
+    if Path(scratch).exists() and shutil.disk_usage(scratch).free < _LEAST_SCRATCH_BYTES:
+        raise InputError(
+            f"The temporary folder {scratch} is full, and Ray needs it. Free some space, point "
+            "RAY_TMPDIR at another disk, or use --serial."
+        )
     # A container's quota, which the list of allowed processors does not show.
     quota = max(int(utils.get_num_cpus(override_docker_cpu_warning=True)), 1)
     with (

@@ -1,170 +1,274 @@
-"""The driver's loop: submit what is ready, store what returns, and go on past failures."""
+"""The driver's loop: pack what is ready into tasks, store their rows, and go on past failures."""
 
-import heapq
-from collections import deque
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+import itertools
+import logging
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
-from runner.execution.backend import Backend, Task
-from runner.execution.batching import Batcher
-from runner.execution.progress import Progress
-from runner.execution.shared_values import SharedValues, load_result
-from runner.execution.work import Outcome, perform
+from runner.execution.agenda import Agenda, Work
+from runner.execution.backend import Backend, Loss, Task
+from runner.execution.pace import JOB_SECONDS, OVERRUN, Pace
+from runner.execution.work import Compute, Load, Order, Receipt, Result
 from runner.failure import Failure
-from runner.planning.keys import stamp
 from runner.planning.plan import Step
-from runner.storage.store import Store
+from runner.storage.editions import Editions
+from runner.storage.store import Piece, Store
+from tasks.support.files import content_digest
+from tasks.support.project import is_ours
 
 MOST_ATTEMPTS = 4
+# Below this, more cores would gain less than waiting for them costs.
+_WORTH_CORES_SECONDS = 3.0
+_LOAD_SECONDS_A_BYTE = 5e-9
+_numbers = itertools.count()
 
 
-@dataclass(eq=False)
-class _Work:
-    """One step's share of this run."""
-
-    step: Step
-    order: int
-    unsent: deque[range]
-    awaited: int = 0
-    running: int = 0
-    failed: bool = False
-    dependants: list["_Work"] = field(default_factory=list)
+@dataclass(frozen=True)
+class _Sent:
+    task: Task
+    parts: list[tuple[Work, range]]
 
 
 class Scheduler:
     def __init__(
         self,
-        backlog: dict[Step, list[range]],
         store: Store,
+        editions: Editions,
         backend: Backend,
-        batcher: Batcher,
-        progress: Progress,
+        pace: Pace,
+        on_failure: Callable[[Step, Failure], None] = lambda *_: None,
     ) -> None:
-        self._store, self._backend = store, backend
-        self._batcher, self._progress = batcher, progress
-        self._values = SharedValues(store, backend, backlog)
-        self._work = {
-            step: _Work(step, order, deque(missing))
-            for order, (step, missing) in enumerate(backlog.items())
-        }
-        self._ready: list[tuple[int, int, _Work]] = []
-        self._running = 0
+        self._store, self._editions, self._backend = store, editions, backend
+        self._pace, self._on_failure = pace, on_failure
+        self.agenda = Agenda(store, pace, backend.release, lambda: 2 * backend.cores())
+        self.probed: dict[tuple[Step, int], Piece] = {}
+        """What each probed item gave this time."""
+        self._sent: dict[int, _Sent] = {}
+        self._scales: dict[Step, float] = {}
+        self._remarks: set[str] = set()
         self._failures = 0
-        for work in self._work.values():
-            store.clear_failure(work.step.key)
-            for source in filter(self._work.__contains__, work.step.inputs):
-                work.awaited += 1
-                self._work[source].dependants.append(work)
-            if not work.awaited:
-                self._make_ready(work)
 
-    def run(self, *, fail_fast: bool = False) -> None:
-        while self._ready or self._running:
+    def run(self, *, fail_fast: bool = False, on_wake: Callable[[], None] = lambda: None) -> None:
+        while (work := self.agenda.next_ready()) or self._sent:
             if fail_fast and self._failures:
                 return
-            if self._ready and self._backend.has_room():
-                self._start(self._next_task())
+            if work and self._backend.has_room() and not self._would_crowd(work):
+                self._send(self._fill(work, fuse=not fail_fast))
                 continue
-            for task, outcome in self._backend.finished():
-                self._values.give_back(task.step)
-                self._end(task, outcome)
-            self._progress.refresh()
+            for number, outcome in self._backend.finished():
+                self._end(self._sent.pop(number), outcome)
+            on_wake()
 
-    def _make_ready(self, work: _Work) -> None:
-        # Cases go in order, so few graphs are held at once. Whole stages start some cases early,
-        # so that batches fill the other cores while the last embedding finishes.
-        lead = 0 if work.step.batched else 2 * self._backend.cores()
-        heapq.heappush(self._ready, (work.step.turn - lead, work.order, work))
+    def _would_crowd(self, work: Work) -> bool:
+        """While much is held, a later case waits for the earlier ones to let go."""
+        if self.agenda.held_bytes <= self._backend.room_for_values() or work.step.batched:
+            return False
+        return any(sent.parts[0][0].step.turn < work.step.turn for sent in self._sent.values())
 
-    def _next_task(self) -> Task:
-        work = self._ready[0][2]
-        span, size = work.unsent.popleft(), self._batcher.size(work.step)
-        if len(span) > size:
-            work.unsent.appendleft(span[size:])
-        elif not work.unsent:
-            heapq.heappop(self._ready)
-        return Task(work.step, span[:size], self._batcher.most_seconds)
+    def _fill(self, first: Work, *, fuse: bool) -> list[tuple[Work, range]]:
+        """About one task's worth of work: a batch, or small stages with those that follow them."""
+        room = self._pace.task_seconds(self._backend.cores())
+        parts: list[tuple[Work, range]] = []
+        finishing: set[Work] = set()
+        following: list[Work] = []
+        work: Work | None = first
+        while work and not (parts and _goes_alone(work)):
+            span, each = work.unsent[0], self._item_seconds(work)
+            size = (work.step.batched and self._pace.batch_size) or max(int(room / each), 1)
+            if parts and (len(span) > size or len(span) * each > room):
+                if work.awaited:
+                    # It is left for later tasks, and other cases may still fit.
+                    work = following.pop() if following else self.agenda.next_ready()
+                    continue
+                break
+            work.unsent.popleft()
+            if len(span) > size:
+                work.unsent.appendleft(span[size:])
+            work.running += 1
+            parts.append((work, span[:size]))
+            room -= len(span[:size]) * each + JOB_SECONDS
+            if room <= 0 or not fuse or _goes_alone(work) or self._pace.batch_size or work.unsent:
+                break
+            if work.running == 1 and not self._has_gaps(work, parts):
+                finishing.add(work)
+                followers = (x for x in work.dependants if x.unsent and x.awaited <= finishing)
+                following += reversed([x for x in followers if not _goes_alone(x)])
+            work = following.pop() if following else self.agenda.next_ready()
+        return parts
 
-    def _start(self, task: Task) -> None:
-        step = task.step
-        self._work[step].running += 1
-        self._running += 1
-        if step.identity.files:
-            self._end(task, self._read_files(task))
+    def _has_gaps(self, work: Work, parts: list[tuple[Work, range]]) -> bool:
+        """Whether it loads rows of which some have failed, so that not every reader can follow."""
+        if not (work.loads and work.step.batched):
+            return False
+        coming = sum(len(span) for other, span in parts if other in work.awaited)
+        return self._store.count_missing(work.step.key, work.step.items) > coming
+
+    def _item_seconds(self, work: Work) -> float:
+        if not work.loads:
+            return self._pace.item_seconds(work.step)
+        return JOB_SECONDS + _LOAD_SECONDS_A_BYTE * sum(
+            x.size for x in self._store.pieces(work.step.key)
+        )
+
+    def _send(self, parts: list[tuple[Work, range]]) -> None:
+        inside, held = {work for work, _ in parts}, self.agenda.held
+        jobs = [self._job(work, span) for work, span in parts]
+        wanted = {
+            work.step.key
+            for work in inside
+            if any(x not in inside or x.unsent for x in self.agenda.readers.get(work.step, ()))
+        }
+        seconds = OVERRUN * self._pace.task_seconds(self._backend.cores())
+        first = parts[0][0]
+        order = Order(
+            jobs, wanted, math.inf if self._pace.batch_size else seconds, self._threads(first)
+        )
+        task = Task(
+            next(_numbers),
+            first.step.turn,
+            order,
+            sorted({held[source] for work in inside for source in work.reads if source in held}),
+            max(self._memory(work) for work in inside),
+            first.at_home,
+        )
+        self._backend.submit(task)
+        # Without the stored bytes that it carried.
+        self._sent[task.number] = _Sent(replace(task, order=replace(order, jobs=[])), parts)
+
+    def _job(self, work: Work, span: range) -> Compute | Load:
+        step = work.step
+        if work.loads:
+            cover = list(self._store.cover(step.key, step.items))
+            stored = [(part, self._store.read(piece)) for part, piece in cover]
+            return Load(step.key, step.batched, stored, [step.key] * bool(work.awaited))
+        return Compute(
+            step.key,
+            step.call,
+            span,
+            [source.key for source in step.inputs],
+            step.shelf if step.shelf != step.key else None,
+            is_read=bool(self.agenda.readers.get(step)) and not work.is_probe,
+            kept=step.stage.kept,
+            seed=int(step.identity.recipe[:15], 16),
+        )
+
+    def _threads(self, work: Work) -> int:
+        """The cores are shared among the stages that can use several."""
+        if (
+            work.loads
+            or work.step.stage.cores == 1
+            or work.step.stage.seconds < _WORTH_CORES_SECONDS
+        ):
+            return 1
+        share = self._backend.cores() // max(self.agenda.parallel, 1)
+        return max(min(share, work.step.stage.cores, self._backend.most_threads()), 1)
+
+    def _memory(self, work: Work) -> float:
+        # The user's own figure stands as it is.
+        scale = (
+            self._scale(work.step)
+            if is_ours(getattr(work.step.call.function, "__module__", ""))
+            else 1
+        )
+        return 0.0 if work.loads else work.step.stage.memory * scale
+
+    def _scale(self, step: Step) -> float:
+        """The real size of the graphs that a step stands on, over the size that was assumed."""
+        if step in self._scales:
+            return self._scales[step]
+        known = [self._scales[source] for source in step.inputs if source in self._scales]
+        return max(known, default=1.0)
+
+    def _end(self, sent: _Sent, outcome: Receipt | Loss) -> None:
+        sizes: dict[Step, int] = {}
+        for work, _ in sent.parts:
+            work.running -= 1
+        if isinstance(outcome, Loss):
+            self._lose(sent, outcome)
+        elif self._needs_home(outcome):
+            for work, span in sent.parts:
+                work.unsent.appendleft(span)
+                work.at_home |= work.step.call.own and not work.loads
         else:
-            self._backend.submit(task, self._values.borrow(step))
+            self._take_notes(outcome)
+            for (work, span), result in zip(sent.parts, outcome.results, strict=True):
+                self._take(work, span, result)
+                if result.size is not None and not work.failed:
+                    sizes[work.step] = result.size
+        self.agenda.hold(sent.task.number, sizes)
+        if isinstance(outcome, Loss) and outcome.of_inputs:
+            self.agenda.forget(sent.task.sources)
+        for work, _ in sent.parts:
+            self.agenda.settle(work)
 
-    def _read_files(self, task: Task) -> Outcome:
-        """Run a task here, since only the driver has the input files."""
-        step = task.step
-        inputs = {source.key: load_result(self._store, source) for source in step.inputs}
-        outcome = perform(step.call, task.items, inputs, task.seconds)
-        for path, planned in step.identity.files.items():
-            if stamp(path) != planned:
-                return Outcome(failure=Failure(f"{path.name} changed during the run. Run again."))
-        return outcome
+    def _needs_home(self, receipt: Receipt) -> bool:
+        """Whether the user's code wanted a file that its copy of the campaign's folder lacks."""
+        if not receipt.from_copy:
+            return False
+        lacking = any(result.lacks_a_file for result in receipt.results)
+        if not lacking and self._editions.agrees_with(receipt.read):
+            return False
+        self._remark(
+            "Some of your code may need a file that the other nodes lack, so it runs on this one. "
+            "Files beside the campaign file are sent to every node."
+        )
+        return True
 
-    def _end(self, task: Task, outcome: Outcome) -> None:
-        step, work = task.step, self._work[task.step]
-        work.running -= 1
-        self._running -= 1
-        if outcome.lost and task.attempt < MOST_ATTEMPTS:
-            self._start(replace(task, attempt=task.attempt + 1))
-            return
-        for span, payload in outcome.pieces:
-            self._store.save(step.key, span, payload)
-        if outcome.seconds_per_item is not None:
-            self._batcher.record(step, outcome.seconds_per_item)
-            self._progress.measured(step, outcome.seconds_per_item)
-        self._progress.advance(step, len(task.items) - len(outcome.unreached))
-        if outcome.unreached:
-            if not work.unsent:
-                self._make_ready(work)
-            work.unsent.appendleft(outcome.unreached)
-        if outcome.failure:
-            self._fail(work, outcome.failure, whole=outcome.seconds_per_item is None)
-        if not work.running and not work.unsent:
-            self._close(work)
+    def _take_notes(self, receipt: Receipt) -> None:
+        for remark in receipt.remarks:
+            self._remark(remark)
+        if self._editions.in_use:
+            self._editions.record(receipt.read, receipt.written)
 
-    def _fail(self, work: _Work, failure: Failure, *, whole: bool) -> None:
+    def _take(self, work: Work, span: range, result: Result) -> None:
+        step = work.step
+        if result.unreached:
+            work.unsent.appendleft(result.unreached)
+        for path, planned in () if work.loads else step.identity.files.items():
+            if not path.is_file() or content_digest(path) != planned:
+                result = Result(failure=Failure(f"{path.name} changed during the run. Run again."))
+        for piece in result.pieces:
+            if work.is_probe:
+                self.probed.setdefault((step, piece.start), piece)
+            elif step.batched or self._store.missing(piece.shelf, 1):
+                self._store.save(piece)
+        if not work.loads:
+            self._pace.advance(step, len(span) - len(result.unreached))
+            if result.seconds_per_item is not None:
+                self._pace.record(step, result.seconds_per_item)
+        if result.links and step.stage.links:
+            self._scales[step] = result.links / step.stage.links
+        elif any(source in self._scales for source in step.inputs):
+            self._scales[step] = self._scale(step)
+        if result.failure:
+            self._fail(work, result.failure, whole=result.seconds_per_item is None)
+
+    def _lose(self, sent: _Sent, loss: Loss) -> None:
+        for work, span in sent.parts:
+            # Lost inputs are not this work's doing, so they count for less.
+            work.attempts[span.start] += 1 if loss.of_inputs else MOST_ATTEMPTS
+            hopeless = loss.final or work.attempts[span.start] >= MOST_ATTEMPTS**2
+            work.unsent.appendleft(span)
+            work.alone |= hopeless or not loss.of_inputs
+            if hopeless and len(sent.parts) == 1:
+                self._fail(work, loss.failure, whole=True)
+
+    def _fail(self, work: Work, failure: Failure, *, whole: bool) -> None:
         """Record a step's first failure. If a whole task failed, the step's others would too."""
-        if not work.failed:
-            work.failed = True
+        if not work.failed and not work.is_probe:
             self._failures += 1
             self._store.save_failure(work.step.key, failure)
-            self._progress.failed(work.step, failure)
-        if whole and work.unsent:
-            self._ready = [entry for entry in self._ready if entry[2] is not work]
-            heapq.heapify(self._ready)
-            self._skip(work)
+            self._on_failure(work.step, failure)
+        work.failed = True
+        if whole:
+            self.agenda.skip(work)
 
-    def _skip(self, work: _Work, keep: Iterable[range] = ()) -> None:
-        before = sum(map(len, work.unsent))
-        work.unsent = deque(keep)
-        self._progress.advance(work.step, before - sum(map(len, work.unsent)))
-
-    def _close(self, work: _Work) -> None:
-        self._values.retire(work.step)
-        absent = self._store.missing(work.step.key, work.step.items)
-        for dependant in work.dependants:
-            if absent:
-                # An item needs only its own rows of a batched input; anything else needs it whole.
-                by_item = work.step.batched and dependant.step.batched
-                self._skip(dependant, list(_without(dependant.unsent, absent)) if by_item else ())
-            dependant.awaited -= 1
-            if dependant.awaited:
-                continue
-            if dependant.unsent:
-                self._make_ready(dependant)
-            else:
-                self._close(dependant)
+    def _remark(self, remark: str) -> None:
+        if remark not in self._remarks:
+            self._remarks.add(remark)
+            logging.getLogger("geodesica").warning("%s", remark)
 
 
-def _without(spans: Iterable[range], holes: list[range]) -> Iterator[range]:
-    """The parts of ascending spans that lie outside ascending holes."""
-    for span in spans:
-        start = span.start
-        for hole in [*holes, range(span.stop, span.stop)]:
-            if part := range(start, min(hole.start, span.stop)):
-                yield part
-            start = max(start, hole.stop)
+def _goes_alone(work: Work) -> bool:
+    return work.alone or work.at_home

@@ -4,20 +4,23 @@ from runner.planning.plan import Plan, Step
 from runner.storage.store import Store
 
 # For stages that give no estimate.
-_USUAL_SECONDS = {"stage": 0.1, "item": 0.01}
+_USUAL_SECONDS = {"stage": 0.02, "item": 0.005}
 
 
 def backlog(plan: Plan, store: Store) -> dict[Step, list[range]]:
-    """The missing items of each step that a table needs, inputs first.
+    """The items to compute of each step that a table needs, inputs first.
 
     A stored result needs none of its inputs, so those may be absent.
     """
-    needed = plan.outputs()
+    read: set[Step] = set()
     found = {}
     for step in reversed(plan.steps.values()):
-        if step in needed and (missing := store.missing(step.key, step.items)):
+        missing = store.missing(step.shelf, step.items) if step.fills_table else []
+        if step in read:
+            missing = missing or store.missing(step.key, step.items)
+        if missing:
             found[step] = missing
-            needed.update(step.inputs)
+            read.update(step.inputs)
     return dict(reversed(found.items()))
 
 

@@ -18,3 +18,5 @@ class Call:
     function: Callable[..., Any]
     arguments: Mapping[str, Any]
     batched: bool
+    own: bool = False
+    """Whether it runs code of the user's."""

@@ -4,14 +4,17 @@ import pandas as pd
 
 from runner.planning.backlog import backlog, estimated_seconds
 from runner.planning.plan import Plan, Step
-from runner.storage.records import StepRecord, latest_run
+from runner.storage.records import StepRecord, latest_run, steps_of
 from runner.storage.store import Store
+
+# An item's rows: in the store, as Parquet and as CSV.
+_ROW_BYTES = 200
 
 
 def forecast(plan: Plan, store: Store) -> pd.DataFrame:
-    """One row per stage: its items stored and to run, the reason, core seconds and peak bytes."""
-    last_run = latest_run(store.folder)
-    before = {step.recipe: step for step in last_run.steps} if last_run else {}
+    """One row per stage: its items stored and to run, the reason, core seconds and bytes."""
+    last_run = latest_run(store.folder, plan.campaign.name)
+    before = {step.recipe: step for step in steps_of(last_run, store.folder)} if last_run else {}
     missing = backlog(plan, store)
     rows = []
     for step in plan.steps.values():
@@ -21,11 +24,12 @@ def forecast(plan: Plan, store: Store) -> pd.DataFrame:
                 "experiment": step.experiment,
                 "case": step.case,
                 "stage": step.identity.name,
-                "stored": step.items - store.count_missing(step.key, step.items),
+                "stored": step.items - store.count_missing(step.shelf, step.items),
                 "to_run": to_run,
                 "reason": _reason(step, before, store) if to_run else "",
                 "seconds": to_run * estimated_seconds(step),
                 "memory": step.stage.memory if to_run else 0.0,
+                "disk": to_run * (step.stage.kept_size + _ROW_BYTES * step.batched),
             }
         )
     return pd.DataFrame(rows)
@@ -41,4 +45,6 @@ def _reason(step: Step, before: dict[str, StepRecord], store: Store) -> str:
         return "code or library changed"
     if store.failure(step.key):
         return "failed"
+    if not (step.batched or step.fills_table) and store.seconds(step.key, 1):
+        return "not stored, so made again"
     return "more items" if earlier.items < step.items else "unfinished"

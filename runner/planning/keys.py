@@ -1,34 +1,28 @@
 """A stage's key: a hash of its options, its input files' content, its inputs' keys and its code."""
 
-import dataclasses
 import hashlib
-import inspect
 import json
-import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from runner.planning.call import Call, Input
-from runner.provenance import library_versions
+from runner.provenance import library_versions, own_code
+from tasks.graph.graph import Graph
 from tasks.io.bundled import BUNDLED
-from tasks.protocol.named_files import content_digest, named_file_digests
+from tasks.protocol.fingerprint import fingerprint, is_importable
 from tasks.protocol.stages import Stage, substitute
-from tasks.protocol.user_function import UserFunction
-from tasks.support.fingerprint import digest_of, reachable, refuse_changed_code
+from tasks.protocol.user_call import UserCall, name_of
+from tasks.protocol.user_code import UserCode
+from tasks.support.files import content_digest
 from tasks.support.input_file import InputFile
 from tasks.support.options import Options
-
-FileStamp = tuple[int, int]
-
-
-def stamp(path: Path) -> FileStamp | None:
-    """A file's size and time of change, if it is there."""
-    return (path.stat().st_size, path.stat().st_mtime_ns) if path.exists() else None
+from tasks.support.project import is_ours
 
 
 @dataclass(frozen=True)
@@ -42,8 +36,8 @@ class Identity:
     """Also the content of the input files."""
     key: str
     """Also the code and the libraries."""
-    files: Mapping[Path, FileStamp | None]
-    """The input files that the stage reads, as they were when hashed."""
+    files: Mapping[Path, str]
+    """The input files that the stage reads, with their digests."""
 
 
 @dataclass
@@ -52,106 +46,106 @@ class _Ingredients:
 
     inputs: Mapping[Stage, Identity]
     batched: bool
-    files: list[Path] = field(default_factory=list)
-    code: list[str] = field(default_factory=list)
+    files: dict[Path, str] = field(default_factory=dict)
+    data: list[str] = field(default_factory=list)
+    users_code: list[str] = field(default_factory=list)
     choices: list[str] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)
-    user_folders: list[Path] = field(default_factory=list)
 
 
 class Keyer:
-    """Keys stages, hashing each input file and each module once."""
+    """Keys stages, hashing each input file and each object once."""
 
-    def __init__(self) -> None:
-        self._code_digests: dict[str, str] = {}
-        self._stamps: dict[Path, FileStamp | None] = {}
+    def __init__(self, code: UserCode, edition: Callable[[], str] = str) -> None:
+        """`edition` names the state of the files that the user's code reads."""
+        self._code, self._edition = code, edition
+        self._ours = _hash([own_code(), library_versions()])
+        self._digests: dict[int, str] = {}
+        self._file_digests: dict[Path, str] = {}
         self.input_hashes: dict[str, str] = {}
-        self._file_hashes: dict[Path, str] = {}
+        self.users_texts: set[str] = set()
+        """The options given to the user's code, some of which may name files."""
 
     def key(self, stage: Stage, inputs: Mapping[Stage, Identity]) -> tuple[Identity, Call]:
         found = _Ingredients(inputs, batched=stage.items is not None)
-        plain = self._plain(
-            [stage.function, found.batched, dict(sorted(stage.arguments.items()))], found
-        )
-        recipe = _hash(plain)
-        contents = [self._file_hashes[path] for path in found.files]
-        # A user's function may open any file that one of its options names.
-        contents += sorted(named_file_digests(found.texts, found.user_folders))
-        data = _hash([recipe, contents, [inputs[each].data for each in stage.inputs()]])
-        upstream = sorted(identity.key for identity in inputs.values())
-        key = _hash([data, sorted(set(found.code)), upstream, library_versions()])
-        name = stage.function.__name__.strip("_").replace("_", " ")
+        arguments = dict(sorted(stage.arguments.items()))
+        recipe = _hash(self._plain([stage.function, found.batched, arguments], found))
+        if found.users_code:
+            self.users_texts.update(found.texts)
+            found.data.append(self._edition())
+        ordered: list[Identity] = []
+        substitute(arguments, Stage, lambda each: ordered.append(inputs[each]))
+        data = _hash([recipe, found.data, [each.data for each in ordered]])
+        key = _hash([data, self._ours, found.users_code, [each.key for each in ordered]])
+        name = name_of(stage.function).rpartition(":")[2].strip("_").replace("_", " ")
         if found.choices:
             name += f" [{found.choices[0]}]"
         arguments = substitute(
-            stage.arguments, Stage, lambda each: Input(inputs[each].key, _rows_read(each, found))
+            arguments, Stage, lambda each: Input(inputs[each].key, _rows_read(each, found))
         )
-        call = Call(stage.function, arguments, found.batched)
-        files = {path: self._stamps[path] for path in found.files}
-        return Identity(name, recipe, data, key, files), call
+        call = Call(stage.function, arguments, found.batched, bool(found.users_code))
+        return Identity(name, recipe, data, key, found.files), call
 
     def _plain(self, value: Any, found: _Ingredients) -> Any:
         """The value as JSON data that is equal exactly when the values act alike."""
+        if isinstance(value, str | PurePath):
+            found.texts.append(str(value))
         if isinstance(value, float) and value.is_integer():
             return int(value)
-        if isinstance(value, str):
-            found.texts.append(value)
         if value is None or isinstance(value, str | int | float):
             return value
-        if isinstance(value, np.generic | np.ndarray):
-            return value.tolist()
+        if isinstance(value, np.number | np.bool_):
+            return value.item()
         if isinstance(value, Stage):
             return ["stage", found.inputs[value].recipe, _rows_read(value, found)]
-        if isinstance(value, list | tuple):
+        if type(value) in (list, tuple):
             return [self._plain(each, found) for each in value]
-        if isinstance(value, Mapping):
+        if type(value) is dict:
             return {"items": self._plain(list(value.items()), found)}
         if isinstance(value, Options):
             return self._options(value, found)
-        if isinstance(value, UserFunction):
-            found.code.append(value.digest)
-            found.user_folders += [value.folder, Path()]
-            return value.reference
-        if isinstance(value, partial):
+        if isinstance(value, Graph | np.ndarray | pd.DataFrame):
+            found.data.append(self._digest(value))
+            return type(value).__name__
+        if type(value) is partial and is_ours(getattr(value.func, "__module__", "")):
             return self._plain([value.func, value.args, value.keywords], found)
-        if dataclasses.is_dataclass(value) and not isinstance(value, type):
-            return self._plain([type(value), vars(value)], found)
-        if callable(value) and "<" not in getattr(value, "__qualname__", "<"):
-            found.code.append(self._code_digest(value))
-            return f"{value.__module__.removeprefix('geodesica.')}:{value.__qualname__}"
-        raise TypeError(f"A stage cannot take {value!r}: it has no stable key.")
+        if is_ours(home := str(getattr(value, "__module__", ""))) and is_importable(value):
+            return f"{home.removeprefix('geodesica.')}:{value.__qualname__}"
+        found.users_code.append(self._digest(value))
+        return name_of(value) if callable(value) else type(value).__name__
 
     def _options(self, options: Options, found: _Ingredients) -> Any:
         values = dict(options)
         if isinstance(options, InputFile):
             # The endings choose the format; the rest of the name and the place do not matter.
-            values = {
-                key: each for key, each in values.items() if key not in InputFile.model_fields
-            }
+            values = {key: values[key] for key in values if key not in InputFile.model_fields}
             values["endings"] = Path(options.file_name).suffixes
-            found.files.append(self._hash_file(options))
+            found.data.append(self._hash_file(options, found))
+        elif isinstance(options, UserCall):
+            del values["called"]
+            found.choices.append(options.name)
+            # A user's function may well tell 1 from 1.0.
+            values["kinds"] = substitute(options.arguments, float, lambda _: "real")
         else:
             found.choices.append(type(options).__name__)
             values |= options.__pydantic_private__ or {}
         return self._plain([type(options), values], found)
 
-    def _hash_file(self, file: InputFile) -> Path:
+    def _hash_file(self, file: InputFile, found: _Ingredients) -> str:
         path = file.local()
-        if path not in self._file_hashes:
-            self._stamps[path] = stamp(path)
-            self._file_hashes[path] = content_digest(path)
+        if path not in self._file_digests:
+            self._file_digests[path] = content_digest(path)
             name = path.name if path in BUNDLED.values() else file.path or str(file.url)
-            self.input_hashes[name] = self._file_hashes[path]
-        return path
+            self.input_hashes[name] = self._file_digests[path]
+        return found.files.setdefault(path, self._file_digests[path])
 
-    def _code_digest(self, definition: Any) -> str:
-        """A digest of the file that holds `definition`, and of all our code that it imports."""
-        if (module := definition.__module__) not in self._code_digests:
-            file = Path(inspect.getfile(sys.modules[module])).resolve()
-            sources = reachable(file)
-            refuse_changed_code(sources)
-            self._code_digests[module] = digest_of(sources)
-        return self._code_digests[module]
+    def _digest(self, value: Any) -> str:
+        if id(value) not in self._digests:
+            self._code.enter()
+            self._digests[id(value)] = fingerprint(value, self._code)
+            # Sent to each worker once. Being listed also keeps its id from being used again.
+            self._code.live.append(value)
+        return self._digests[id(value)]
 
 
 def _rows_read(stage: Stage, found: _Ingredients) -> int | str | None:

@@ -1,13 +1,19 @@
 """The plan: each distinct stage once, keyed by content, and the tables that they fill."""
 
+import re
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
-from runner.campaign.campaign import Campaign, Experiment
+from runner.campaign.campaign import Campaign, Case, Experiment
 from runner.campaign.columns import Cell, describe
+from runner.failure import failure_from
 from runner.planning.call import Call
 from runner.planning.keys import Identity, Keyer
+from runner.storage.records import DERIVED_TABLES, table_name
 from tasks.protocol.stages import Stage
-from tasks.studies.catalogue import study_named
+from tasks.protocol.study import Output
+from tasks.protocol.user_call import name_of
 from tasks.support.errors import InputError
 
 MOST_ITEMS = 1_000_000_000
@@ -21,16 +27,21 @@ class Step:
     stage: Stage
     call: Call
     inputs: list["Step"]
-    items: int
-    held: bool
     experiment: str
     case: str
     turn: int
     """The number of the first case that needs it."""
+    items: int = 0
+    fills_table: bool = False
 
     @property
     def key(self) -> str:
         return self.identity.key
+
+    @property
+    def shelf(self) -> str:
+        """The name that it is stored under: a plain stage is stored as rows if it fills a table."""
+        return f"{self.key}-rows" if self.fills_table and not self.batched else self.key
 
     @property
     def batched(self) -> bool:
@@ -48,84 +59,89 @@ class Section:
     columns: dict[str, Cell]
     step: Step
     items: int
+    counted_as: str
+    charged: list[Step]
 
 
 @dataclass
 class Plan:
     campaign: Campaign
-    keyer: Keyer = field(default_factory=Keyer)
+    keyer: Keyer
     steps: dict[str, Step] = field(default_factory=dict)
     """By key, each after its inputs."""
     tables: dict[str, dict[str, list[Section]]] = field(default_factory=dict)
     """By experiment, then by the study's name for the table."""
 
-    def outputs(self) -> set[Step]:
-        """The steps whose rows go into a table."""
-        return {
-            section.step
-            for tables in self.tables.values()
-            for sections in tables.values()
-            for section in sections
-        }
 
-
-def table_name(experiment: str, table: str) -> str:
-    return f"{experiment}-{table}" if table else experiment
-
-
-def make_plan(campaign: Campaign) -> Plan:
-    plan = Plan(campaign)
+def make_plan(campaign: Campaign, edition: Callable[[], str] = str) -> Plan:
+    plan = Plan(campaign, Keyer(campaign.code, edition))
     cases = [(each, case) for each in campaign.experiments for case in each.cases]
-    for turn, (experiment, case) in enumerate(cases):
+    # Cases share their graphs within a replicate, so in this order each graph is held briefly.
+    sections: dict[int, list[tuple[str, Section]]] = {}
+    for turn, (experiment, case) in enumerate(sorted(cases, key=lambda x: x[1].options.replicate)):
+        sections[id(case)] = list(_add_case(plan, experiment, case, turn))
+    for experiment, case in cases:
         tables = plan.tables.setdefault(experiment.name, {})
-        added: dict[Stage, Step] = {}
-        for output in study_named(experiment.study_name).outputs(case.options):
-            columns = case.columns | dict(output.columns)
-            step = _add(plan, output.rows, added, experiment, describe(case.columns), turn)
-            if step.case == describe(case.columns):
-                step.case = describe(columns)
-            section = Section(columns, step, _items(output.rows))
-            tables.setdefault(output.table, []).append(section)
+        for table, section in sections[id(case)]:
+            tables.setdefault(table, []).append(section)
     _check(plan)
     return plan
 
 
+def _add_case(
+    plan: Plan, experiment: Experiment, case: Case, turn: int
+) -> Iterator[tuple[str, Section]]:
+    added: dict[Stage, Step] = {}
+    title = describe(case.columns)
+
+    def add(stage: Stage) -> Step:
+        if stage not in added:
+            inputs = {each: add(each) for each in stage.inputs()}
+            if any(each.items is not None and each.items < (stage.items or 0) for each in inputs):
+                raise InputError(
+                    f"{experiment.name}: {name_of(stage.function)} has more items than a for_each "
+                    "that it reads. Give both the same count."
+                )
+            identity, call = plan.keyer.key(stage, {x: step.identity for x, step in inputs.items()})
+            sources = list(dict.fromkeys(inputs.values()))
+            new = Step(identity, stage, call, sources, experiment.name, title, turn)
+            step = added[stage] = plan.steps.setdefault(identity.key, new)
+            step.items = max(step.items, _items(stage))
+        return added[stage]
+
+    for output in _outputs(experiment, case):
+        for name in output.columns.keys() & case.columns.keys():
+            if output.columns[name] != case.columns[name]:
+                raise InputError(
+                    f"{experiment.name}: the study's column {name!r} would hide the swept option "
+                    "of that name. Rename the column."
+                )
+        columns = case.columns | dict(output.columns)
+        step = add(output.rows)
+        step.fills_table = True
+        if step.case == title:
+            step.case = describe(columns)
+        charged = [add(each) for each in output.charged]
+        yield output.table, Section(columns, step, _items(output.rows), output.counted_as, charged)
+
+
+def _outputs(experiment: Experiment, case: Case) -> list[Output]:
+    """A user's study may yield its one stage without more ado."""
+    try:
+        given: Any = experiment.study.outputs(case.options)
+        listed = [given] if isinstance(given, Stage | Output) else list(given)
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(failure_from(error, f"{experiment.name}: ").cause) from error
+    outputs = [Output(each) if isinstance(each, Stage) else each for each in listed]
+    if not outputs or not all(isinstance(getattr(x, "rows", None), Stage) for x in outputs):
+        raise InputError(f"{experiment.name}: the study must yield at least one Output(stage).")
+    return outputs
+
+
 def _items(stage: Stage) -> int:
     return 1 if stage.items is None else stage.items
-
-
-def _add(
-    plan: Plan,
-    stage: Stage,
-    added: dict[Stage, Step],
-    experiment: Experiment,
-    case: str,
-    turn: int,
-) -> Step:
-    if stage in added:
-        return added[stage]
-    inputs = {each: _add(plan, each, added, experiment, case, turn) for each in stage.inputs()}
-    if any(each.items is not None and each.items < (stage.items or 0) for each in inputs):
-        raise TypeError(f"{stage.function.__name__} has more items than a for_each that it reads.")
-    identity, call = plan.keyer.key(stage, {each: step.identity for each, step in inputs.items()})
-    step = plan.steps.setdefault(
-        identity.key,
-        Step(
-            identity,
-            stage,
-            call,
-            list(dict.fromkeys(inputs.values())),
-            items=0,
-            held=False,
-            experiment=experiment.name,
-            case=case,
-            turn=turn,
-        ),
-    )
-    step.items = max(step.items, _items(stage))
-    step.held |= stage.held
-    added[stage] = step
-    return step
 
 
 def _check(plan: Plan) -> None:
@@ -136,10 +152,13 @@ def _check(plan: Plan) -> None:
         )
     owners: dict[str, str] = {}
     for experiment, tables in plan.tables.items():
-        for table in tables:
+        for table in [*tables, *DERIVED_TABLES]:
             name = table_name(experiment, table)
-            if (owner := owners.setdefault(name.casefold(), experiment)) != experiment:
+            if name.casefold() in owners:
                 raise InputError(
-                    f"The experiments {owner!r} and {experiment!r} would both write "
-                    f"tables/{name}.parquet. Rename one of them."
+                    f"The experiments {owners[name.casefold()]!r} and {experiment!r} would both "
+                    f"write tables/{name}.parquet. Rename one of them, or its table."
                 )
+            if not re.fullmatch(r"[\w .-]*", table):
+                raise InputError(f"The table {table!r} names files: use letters, digits and - _ .")
+            owners[name.casefold()] = experiment

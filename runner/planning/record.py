@@ -24,7 +24,6 @@ def record_of(plan: Plan) -> RunRecord:
         inputs=without_secrets(plan.keyer.input_hashes),
         versions=versions | library_versions(),
     )
-    outputs = plan.outputs()
     steps = [
         StepRecord(
             name=step.identity.name,
@@ -35,7 +34,8 @@ def record_of(plan: Plan) -> RunRecord:
             data=step.identity.data,
             key=step.key,
             inputs=[source.key for source in step.inputs],
-            fills_table=step in outputs,
+            fills_table=step.fills_table,
+            shelf=step.shelf,
         )
         for step in plan.steps.values()
     ]

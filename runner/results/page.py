@@ -49,8 +49,9 @@ def report_page(chapters: list[Chapter]) -> str:
         ),
         "cell": _cell,
     }
-    provenance = chapters[0].label.provenance
-    return pages.get_template(REPORT_FILE).render(chapters=chapters, provenance=provenance)
+    provenances = list({x.label.provenance.name: x.label.provenance for x in chapters}.values())
+    page = pages.get_template(REPORT_FILE)
+    return page.render(chapters=chapters, provenance=provenances[0], provenances=provenances)
 
 
 def _cell(value: object) -> str:

@@ -2,25 +2,35 @@
 
 import html
 import io
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
+
+import pandas as pd
 
 from runner.failure import failure_from
-from runner.planning.plan import table_name
-from runner.results.load import Tables, load_results
+from runner.results.gather import Gathered
+from runner.results.load import Tables, load_results, read_folder
 from runner.results.page import REPORT_FILE, Chapter, Drawn, report_page
+from runner.results.previous import adopt
 from runner.storage.folder import Folder
-from runner.storage.records import TableLabel
+from runner.storage.records import DERIVED_TABLES, TableLabel, table_file, table_name
 from tasks.figures.style import styled
-from tasks.protocol.study import Picture, Results, Summary
-from tasks.studies.catalogue import study_named
+from tasks.io.paper_tables import as_text, latex, markdown
+from tasks.io.table_files import csv_text
+from tasks.protocol.study import Picture, Results, Study, Summary
+from tasks.studies import plain_report
+from tasks.studies.catalogue import STUDIES, study_named
 from tasks.support.errors import InputError
+
+_EXPORTS = ("parquet", "csv", "tex", "md")
 
 
 class Report(Tables):
     """A results folder's tables by name, with the summaries and page that were drawn from them."""
 
-    def __init__(self, folder: Folder) -> None:
-        super().__init__(folder)
+    def __init__(self, folder: Folder, found: Gathered) -> None:
+        super().__init__(folder, found)
         self.summaries: dict[str, list[Summary]] = {}
         """By experiment: small tables, each with a `caption`."""
         self.page = ""
@@ -39,18 +49,29 @@ class IncompleteError(RuntimeError):
 
 
 def report(results: str | Path) -> Report:
-    """Redraw the figures and `report.html` from the tables alone. Returns what `run` does."""
-    return write_report(load_results(results).folder)
+    """Redraw the figures and `report.html` from the tables alone. Returns what `run` does.
+
+    It imports no code of yours, so figures that your own study draws are shown as they are.
+    """
+    folder = load_results(results).folder
+    adopt(folder)
+    return write_report(folder, read_folder(folder), {})
 
 
-def write_report(folder: Folder) -> Report:
-    drawn = Report(folder)
-    chapters = [_chapter(drawn, label) for label in drawn.labels.values()]
-    drawn.summaries = {chapter.label.experiment: chapter.summaries for chapter in chapters}
+def write_report(folder: Folder, own: Gathered, studies: Mapping[str, Study]) -> Report:
+    """The page shows every campaign in the folder, and the result holds the `own` tables."""
+    drawn, everything = Report(folder, own), Tables(folder, read_folder(folder, own))
+    files: dict[str, Any] = {}
+    chapters = [
+        _chapter(everything, x, studies.get(x.experiment), files)
+        for x in everything.labels.values()
+    ]
+    ours = [chapter for chapter in chapters if chapter.label.experiment in own.labels]
+    drawn.summaries = {chapter.label.experiment: chapter.summaries for chapter in ours}
     drawn.page = report_page(chapters)
-    _remove_outdated_figures(chapters, folder)
-    folder.publish(REPORT_FILE, io.BytesIO(drawn.page.encode()))
-    for chapter in chapters:
+    _remove_outdated(chapters, files, folder)
+    folder.publish(files | {REPORT_FILE: drawn.page.encode()})
+    for chapter in ours:
         # Tables with gaps may well defeat a figure, and the page says what is absent.
         if chapter.failure and not chapter.label.absent:
             message = f"Not every figure of {chapter.label.experiment} could be drawn"
@@ -58,52 +79,101 @@ def write_report(folder: Folder) -> Report:
     return drawn
 
 
-def _remove_outdated_figures(chapters: list[Chapter], folder: Folder) -> None:
-    experiments = [chapter.label.experiment for chapter in chapters]
+def _remove_outdated(chapters: list[Chapter], files: Mapping[str, Any], folder: Folder) -> None:
     current = {figure.stem for chapter in chapters for figure in chapter.figures}
-    for name in (f"figures/{file}" for file in folder.sizes("figures")):
-        redrawn = name.startswith(tuple(f"figures/{experiment}-" for experiment in experiments))
-        outdated = redrawn and name[:-4] not in current and name.endswith((".png", ".pdf"))
-        # The last report lists the figures that we drew; a copy under another name is the user's.
-        if outdated and _was_listed(folder, name) and folder.is_ours(name):
-            folder.delete(name)
+    for experiment in (chapter.label.experiment for chapter in chapters):
+        figures = (x for x in _listed_figures(folder, experiment) if x not in current)
+        outdated = [f"{stem}.{ending}" for stem in figures for ending in ("png", "pdf")]
+        outdated += [table_file(experiment, x, end) for x in DERIVED_TABLES for end in _EXPORTS]
+        # In a folder of format 1, another experiment may have such a name.
+        taken = tuple(f"tables/{chapter.label.experiment}." for chapter in chapters)
+        for name in outdated:
+            if (
+                name not in files
+                and not name.startswith(taken)
+                and folder.exists(name)
+                and folder.is_ours(name)
+            ):
+                folder.delete(name)
 
 
-def _was_listed(folder: Folder, figure: str) -> bool:
-    return folder.exists(REPORT_FILE) and f">{figure[:-4]}<".encode() in folder.read(REPORT_FILE)
+def _listed_figures(folder: Folder, experiment: str) -> list[str]:
+    """The figures that the last report showed. A copy under another name is the user's."""
+    page = folder.read(REPORT_FILE) if folder.exists(REPORT_FILE) else b""
+    stems = (
+        f"figures/{name[:-4]}" for name in sorted(folder.sizes("figures")) if name.endswith(".png")
+    )
+    return [
+        x for x in stems if x.startswith(f"figures/{experiment}-") and f">{x}<".encode() in page
+    ]
 
 
 @styled()
-def _chapter(tables: Tables, label: TableLabel) -> Chapter:
-    study = study_named(label.study)
-    chapter = Chapter(label, study.question)
-    names = {table: table_name(label.experiment, table) for table in label.tables}
+def _chapter(
+    tables: Tables, label: TableLabel, study: Study | None, files: dict[str, Any]
+) -> Chapter:
+    """Its exports and figures are added to `files`."""
+    # Only our own studies are looked up by the name that a folder gives.
+    study = study or (study_named(label.study) if label.study in STUDIES else None)
+    experiment = label.experiment
+    chapter = Chapter(label, label.question or (study.question if study else ""))
+    names = {table: table_name(experiment, table) for table in label.tables}
     if absent := [name for name in names.values() if name not in tables]:
         raise InputError(f"{tables.folder.name} lacks tables/{absent[0]}.parquet. Run again.")
     frames = {table: tables[name] for table, name in names.items()}
     chapter.row_counts = {name: len(frames[table]) for table, name in names.items()}
     if not any(chapter.row_counts.values()):
         return chapter
-    written = label.provenance.campaign["experiments"][label.experiment]
+    written = label.provenance.campaign["experiments"][experiment]
     try:
-        for part in study.present(Results(frames, tuple(label.swept), written)):
-            if isinstance(part, Summary):
-                chapter.summaries.append(part)
-            else:
-                chapter.figures.append(_save(part, label.experiment, tables.folder))
-    except InputError:
-        raise
+        summary = _export(tables, experiment, "summary", files)
+        results = Results(frames, tuple(label.swept), written, summary)
+        if label.own_figures and study is None:
+            chapter.summaries += [
+                x for x in plain_report.present(results) if isinstance(x, Summary)
+            ]
+            chapter.figures += _as_last_drawn(tables.folder, experiment)
+        else:
+            _add(chapter, ((study and study.present) or plain_report.present)(results), files)
+        if len(differences := _export(tables, experiment, "differences", files)):
+            caption = "Differences from the baseline, paired, with their 95% intervals"
+            chapter.summaries.append(Summary(caption, as_text(differences)))
     except Exception as error:
         chapter.failure = failure_from(error)
     return chapter
 
 
-def _save(picture: Picture, experiment: str, folder: Folder) -> Drawn:
+def _export(tables: Tables, experiment: str, table: str, files: dict[str, Any]) -> pd.DataFrame:
+    if (name := table_name(experiment, table)) not in tables or name in tables.labels:
+        return pd.DataFrame()
+    numbers = tables[name]
+    text = as_text(numbers)
+    contents = numbers.to_parquet(index=False), csv_text(numbers), latex(text), markdown(text)
+    for ending, content in zip(_EXPORTS, contents, strict=True):
+        files[table_file(experiment, table, ending)] = (
+            content.encode() if isinstance(content, str) else content
+        )
+    return numbers
+
+
+def _add(chapter: Chapter, parts: Iterable[Summary | Picture], files: dict[str, Any]) -> None:
+    for part in parts:
+        if isinstance(part, Summary):
+            chapter.summaries.append(part)
+        else:
+            chapter.figures.append(_save(part, chapter.label.experiment, files))
+
+
+def _as_last_drawn(folder: Folder, experiment: str) -> list[Drawn]:
+    caption = "Drawn by your own study when the campaign last ran; run it again to redraw this."
+    return [Drawn(caption, x, folder.read(f"{x}.png")) for x in _listed_figures(folder, experiment)]
+
+
+def _save(picture: Picture, experiment: str, files: dict[str, Any]) -> Drawn:
     safe = "".join(each if each.isalnum() or each in "-_." else "-" for each in picture.name)
     stem = f"figures/{experiment}-{safe}"
     png, pdf = io.BytesIO(), io.BytesIO()
     picture.figure.savefig(png, format="png")
     picture.figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
-    folder.publish(f"{stem}.png", png)
-    folder.publish(f"{stem}.pdf", pdf)
+    files |= {f"{stem}.png": png.getvalue(), f"{stem}.pdf": pdf.getvalue()}
     return Drawn(picture.caption, stem, png.getvalue())

@@ -6,7 +6,7 @@ import pandas as pd
 
 from runner.failure import Failure
 from runner.storage.folder import Folder
-from runner.storage.records import RunRecord, latest_run, read_label
+from runner.storage.records import RunRecord, StepRecord, latest_run, read_label, steps_of
 from runner.storage.store import Store
 from tasks.support.errors import InputError
 
@@ -17,16 +17,23 @@ def status(results: str | Path) -> pd.DataFrame:
     if (run := latest_run(folder)) is None:
         raise InputError(f"{folder.name} holds no run. Give the folder that was --out of a run.")
     store = Store(folder)
-    reasons = obstacles(run, store)
-    needed = {step.key for step in run.steps if step.fills_table}
+    steps = steps_of(run, folder)
+    reasons = obstacles(steps, store)
     # `stages/` is a cache: without it, whole tables of this very campaign show the work done.
-    if not folder.exists("stages") and _tables_are_whole(folder, run):
-        needed.clear()
+    finished = not folder.exists("stages") and _tables_are_whole(folder, run)
+    needed: set[str] = set()
     rows = []
-    for step in reversed(run.steps):
-        missing = store.count_missing(step.key, step.items) if step.key in needed else 0
+    for step in reversed(steps):
+        missing = 0
+        if step.fills_table and not finished:
+            missing = store.count_missing(step.shelf or step.key, step.items)
+        if step.key in needed and not missing:
+            missing = store.count_missing(step.key, step.items)
         failure = store.failure(step.key) if missing else None
         needed.update(step.inputs if missing else ())
+        # A value that was made and not stored is done, though it would be made again.
+        if step.items == 1 and store.pieces(step.key) and not failure:
+            missing = 0
         rows.append(
             {
                 "experiment": step.experiment,
@@ -52,10 +59,10 @@ def _tables_are_whole(folder: Folder, run: RunRecord) -> bool:
     return whole == set(run.provenance.campaign["experiments"])
 
 
-def obstacles(run: RunRecord, store: Store) -> dict[str, Failure]:
+def obstacles(steps: list[StepRecord], store: Store) -> dict[str, Failure]:
     """By key, the failure of each stage that failed or that waits for one that did."""
     found: dict[str, Failure] = {}
-    for step in run.steps:
+    for step in steps:
         if failure := store.failure(step.key):
             found[step.key] = Failure(f"{step.name}: {failure.cause}")
         elif blocked := [found[key] for key in step.inputs if key in found]:

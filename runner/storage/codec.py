@@ -4,18 +4,17 @@ import dataclasses
 import importlib
 import io
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from tasks.protocol.fingerprint import is_importable
 from tasks.support.arrays import read_only
-from tasks.support.options import Options
-
-# "tasks.", or "geodesica.tasks." in a wheel.
-_SCIENCE = Options.__module__.removesuffix("support.options")
+from tasks.support.project import is_ours
 
 
 def encode_table(table: pa.Table) -> bytes:
@@ -26,25 +25,26 @@ def encode_table(table: pa.Table) -> bytes:
     return sink.getvalue().to_pybytes()
 
 
-def decode_table(payload: bytes) -> pa.Table:
+def decode_table(payload: Any) -> pa.Table:
     return pa.ipc.open_stream(payload).read_all()
 
 
-def encode_value(value: Any) -> bytes:
-    """An `.npz` file of the value's arrays, and of a JSON outline of how they nest."""
+def encode_value(value: Any, modules: Collection[str] = ()) -> np.ndarray:
+    """An `.npz` file of its arrays and of a JSON outline of how they nest, or a `TypeError`."""
     arrays: list[np.ndarray] = []
-    outline = json.dumps(_outline(value, arrays))
+    outline = json.dumps(_outline(value, arrays, modules))
     sink = io.BytesIO()
     np.savez(sink, *arrays, outline=np.frombuffer(outline.encode(), np.uint8), allow_pickle=False)
-    return sink.getvalue()
+    return np.frombuffer(sink.getbuffer(), np.uint8)
 
 
-def decode_value(payload: bytes) -> Any:
+def decode_value(payload: Any, modules: Collection[str] = ()) -> Any:
+    """Dataclasses come from Geodesica, or from the `modules` that the campaign itself imports."""
     with np.load(io.BytesIO(payload), allow_pickle=False) as arrays:
-        return _rebuild(json.loads(arrays["outline"].tobytes()), arrays)
+        return _rebuild(json.loads(arrays["outline"].tobytes()), arrays, modules)
 
 
-def _outline(value: Any, arrays: list[np.ndarray]) -> Any:
+def _outline(value: Any, arrays: list[np.ndarray], modules: Collection[str]) -> Any:
     def keep(array: np.ndarray) -> str:
         arrays.append(array)
         return f"arr_{len(arrays) - 1}"
@@ -53,38 +53,47 @@ def _outline(value: Any, arrays: list[np.ndarray]) -> Any:
         return keep(np.frombuffer(encode_table(pa.Table.from_pandas(frame)), np.uint8))
 
     def parts(values: Any) -> list[Any]:
-        return [_outline(each, arrays) for each in values]
+        return [_outline(each, arrays, modules) for each in values]
 
     if isinstance(value, np.generic):
-        return value.item()
-    if value is None or isinstance(value, str | int | float):
+        return ["scalar", keep(np.array(value))]
+    if value is None or type(value) in (str, int, float, bool):
         return value
-    if isinstance(value, np.ndarray):
-        return ["objects", parts(value)] if value.dtype == object else ["array", keep(value)]
-    if isinstance(value, pd.DataFrame):
+    if type(value) is np.ndarray and not value.dtype.hasobject:
+        return ["array", keep(value)]
+    if type(value) is np.ndarray and value.ndim == 1:
+        return ["objects", parts(value)]
+    if type(value) is pd.DataFrame and object not in list(value.dtypes):
         return ["frame", keep_frame(value)]
-    if isinstance(value, pd.Index):
-        return ["index", keep_frame(pd.DataFrame({"values": value.array}))]
-    if isinstance(value, pd.Series):
-        return ["series", keep_frame(value.to_frame("values"))]
-    if isinstance(value, Mapping):
+    if isinstance(value, pd.Index) and value.nlevels == 1:
+        return [
+            "index",
+            _outline(
+                value.to_numpy()
+                if value.dtype == object
+                else pd.DataFrame({"values": value.array}),
+                arrays,
+                modules,
+            ),
+            value.name,
+        ]
+    if type(value) is dict:
         return ["dict", parts(value.keys()), parts(value.values())]
-    if isinstance(value, list | tuple):
+    if type(value) in (list, tuple):
         return ["list" if isinstance(value, list) else "tuple", parts(value)]
     kind = type(value)
-    if dataclasses.is_dataclass(kind) and kind.__module__.startswith(_SCIENCE):
+    if dataclasses.is_dataclass(kind) and is_importable(kind):
         fields = {each.name: getattr(value, each.name) for each in dataclasses.fields(kind)}
-        home = kind.__module__.removeprefix(_SCIENCE)
-        return ["dataclass", home, kind.__name__, _outline(fields, arrays)]
-    raise TypeError(
-        f"A stage returned a {kind.__name__}. It may return only arrays, scalars, DataFrames, "
-        "and Geodesica's dataclasses, tuples, lists and dicts of those."
-    )
+        extra = getattr(value, "__dict__", {}).keys() - fields.keys()
+        cached = all(isinstance(getattr(kind, name, None), cached_property) for name in extra)
+        if cached and (is_ours(kind.__module__) or kind.__module__ in modules):
+            return ["dataclass", kind.__module__, kind.__name__, _outline(fields, arrays, modules)]
+    raise TypeError(f"A {kind.__name__} would not come back as it is.")
 
 
-def _rebuild(outline: Any, arrays: Mapping[str, np.ndarray]) -> Any:
+def _rebuild(outline: Any, arrays: Mapping[str, np.ndarray], modules: Collection[str]) -> Any:
     def parts(outlines: list[Any]) -> list[Any]:
-        return [_rebuild(each, arrays) for each in outlines]
+        return [_rebuild(each, arrays, modules) for each in outlines]
 
     def frame(name: str) -> pd.DataFrame:
         return decode_table(arrays[name].tobytes()).to_pandas()
@@ -97,10 +106,13 @@ def _rebuild(outline: Any, arrays: Mapping[str, np.ndarray]) -> Any:
             return read_only(np.fromiter(parts(values), object, len(values)))
         case ["frame", name]:
             return frame(name)
-        case ["index", name]:
-            return pd.Index(frame(name)["values"].array)
-        case ["series", name]:
-            return frame(name)["values"]
+        case ["scalar", name]:
+            return arrays[name][()]
+        case ["index", values, name]:
+            found = _rebuild(values, arrays, modules)
+            if isinstance(found, pd.DataFrame):
+                return pd.Index(found["values"].array, name=name)
+            return pd.Index(found, object, name=name, tupleize_cols=False)
         case ["dict", keys, values]:
             return dict(zip(parts(keys), parts(values), strict=True))
         case ["list", values]:
@@ -108,8 +120,17 @@ def _rebuild(outline: Any, arrays: Mapping[str, np.ndarray]) -> Any:
         case ["tuple", values]:
             return tuple(parts(values))
         case ["dataclass", home, name, fields]:
-            kind = getattr(importlib.import_module(_SCIENCE + home), name)
-            if not (isinstance(kind, type) and dataclasses.is_dataclass(kind)):
-                raise TypeError(f"A stored stage names {home}.{name}, which is not a dataclass.")
-            return kind(**_rebuild(fields, arrays))
+            return _instance(home, name, _rebuild(fields, arrays, modules), modules)
     return outline
+
+
+def _instance(home: str, name: str, fields: dict[str, Any], modules: Collection[str]) -> Any:
+    known = home in modules or is_ours(home)
+    kind = getattr(importlib.import_module(home), name, None) if known else None
+    if not (isinstance(kind, type) and dataclasses.is_dataclass(kind)):
+        raise TypeError(f"A stored stage names {home}.{name}, which is not a dataclass.")
+    # As it was when stored: its own initialisation has run once already.
+    instance = object.__new__(kind)
+    for field, value in fields.items():
+        object.__setattr__(instance, field, value)
+    return instance

@@ -1,13 +1,12 @@
 """A results folder, local or remote, in which each file appears whole or not at all."""
 
 import hashlib
-import io
-import shutil
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
-from typing import IO
+from typing import Any
 
 import pyarrow as pa
 from pyarrow import fs
@@ -16,7 +15,9 @@ from runner.storage.secrets import without_secrets
 from tasks.support.errors import InputError
 
 # One empty file per content that we published, named by its hash.
-_LEDGER = "runs/written"
+LEDGER = "runs/written"
+REQUESTS_AT_ONCE = 16
+_ONE_REQUEST_BYTES = 4 << 20
 
 
 class Folder:
@@ -60,19 +61,22 @@ class Folder:
         with self.open(name) as stream:
             return stream.read()
 
-    def write(self, name: str, content: bytes | IO[bytes]) -> None:
+    def write(self, name: str, *parts: Any) -> None:
+        """Replace a file with these bytes or arrays, one after another."""
         target = self._path(name)
-        parent, _, base = target.rpartition("/")
-        # An object store shows an upload only once it is whole, and has no folders to make.
-        scratch = f"{parent}/.{uuid.uuid4().hex}.{base}" if self.local else target
+        parent = target.rpartition("/")[0]
+        # pyarrow publishes an upload even if its writing was cut short. So a large one goes to
+        # a scratch name, and a small one is one request, from a thread that Ctrl-C does not reach.
+        direct = not self.local and sum(map(len, parts)) < _ONE_REQUEST_BYTES
+        scratch = f"{parent}/.{uuid.uuid4().hex}.part"
         try:
             if self.local:
                 self._files.create_dir(parent)
-            with self._files.open_output_stream(scratch, compression=None) as sink:
-                shutil.copyfileobj(
-                    io.BytesIO(content) if isinstance(content, bytes) else content, sink
-                )
-            if self.local:
+            if direct:
+                with ThreadPoolExecutor(1) as aside:
+                    aside.submit(self._upload, target, (b"".join(parts),)).result()
+            else:
+                self._upload(scratch, parts)
                 self._files.move(scratch, target)
         except OSError as error:
             cause = error.strerror if error.errno is None else str(error).rpartition("] ")[2]
@@ -81,25 +85,41 @@ class Folder:
                 "Finished work is kept: mend this and run again."
             ) from error
         finally:
-            if self.local:
-                with suppress(OSError):
-                    Path(scratch).unlink()
+            with suppress(OSError):
+                if not direct:
+                    self._files.delete_file(scratch)
+
+    def _upload(self, path: str, parts: tuple[Any, ...]) -> None:
+        with self._files.open_output_stream(path, compression=None) as sink:
+            for part in parts:
+                sink.write(part)
 
     def delete(self, name: str) -> None:
         with suppress(FileNotFoundError):
             self._files.delete_file(self._path(name))
 
-    def publish(self, name: str, content: IO[bytes]) -> None:
-        """Write a file that users see, replacing only what Geodesica wrote itself."""
-        # Noted first, so that an existing file with this very content counts as ours.
-        self.write(f"{_LEDGER}/{digest_of(content)}", b"")
-        self.refuse_foreign([name])
-        content.seek(0)
-        self.write(name, content)
+    def publish(self, files: Mapping[str, Any]) -> None:
+        """Write files that users see, by name, replacing only what Geodesica wrote itself."""
+
+        def one(name: str) -> None:
+            # Noted first, so that an existing file with this very content counts as ours.
+            self.claim(files[name])
+            self.refuse_foreign([name])
+            self.write(name, files[name])
+
+        with ThreadPoolExecutor(REQUESTS_AT_ONCE) as pool:
+            list(pool.map(one, files))
+
+    def claim(self, content: Any) -> None:
+        """Count a file with this content as ours."""
+        self.write(f"{LEDGER}/{digest_of(content)}", b"")
 
     def is_ours(self, name: str) -> bool:
         with self.open(name) as stream:
-            return stream.size() == 0 or self.exists(f"{_LEDGER}/{digest_of(stream)}")
+            digest = hashlib.sha256()
+            while block := stream.read(1 << 24):
+                digest.update(block)
+            return stream.size() == 0 or self.exists(f"{LEDGER}/{digest.hexdigest()[:32]}")
 
     def refuse_foreign(self, names: Iterable[str]) -> None:
         for name in names:
@@ -113,9 +133,5 @@ class Folder:
         return f"{self._root.rstrip('/')}/{name}"
 
 
-def digest_of(stream: IO[bytes]) -> str:
-    stream.seek(0)
-    digest = hashlib.sha256()
-    while block := stream.read(1 << 20):
-        digest.update(block)
-    return digest.hexdigest()[:32]
+def digest_of(content: Any) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]

@@ -1,19 +1,26 @@
 """What a results folder says about itself: a record of each run, and a label in each table."""
 
+import gzip
+import hashlib
 import re
 import uuid
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 import pyarrow as pa
 from pyarrow import parquet
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from runner.storage.folder import Folder
 from tasks.support.errors import InputError
 
-RESULTS_FORMAT = 1
+RESULTS_FORMAT = 2
 LABEL_KEY = b"geodesica"
+# Worked out from an experiment's main table.
+DERIVED_TABLES = ("summary", "differences")
 
 
 class Versioned(BaseModel):
@@ -41,13 +48,18 @@ class StepRecord(BaseModel):
     key: str
     inputs: list[str]
     fills_table: bool
+    shelf: str | None = None
+    """The name that it is stored under; in format 1, always its key."""
 
 
 class RunRecord(Versioned):
-    """Written to `runs/` as a run starts."""
+    """Written to `runs/` as a run starts, unless it would repeat the last."""
 
     provenance: Provenance
-    steps: list[StepRecord]
+    steps: list[StepRecord] = []
+    """On disk, only format 1 has them here."""
+    plan: str | None = None
+    """The file that lists the steps, which equal runs share."""
 
 
 class Absence(BaseModel):
@@ -70,9 +82,25 @@ class TableLabel(Versioned):
     tables: list[str]
     """The study's names for all the experiment's tables."""
     absent: list[Absence]
+    question: str = ""
+    groups: list[str] | None = None
+    """With `units` and `notes`, the study's `Roles`; format 1 has none."""
+    units: list[str] = []
+    notes: list[str] = []
+    own_figures: bool = False
+    """Whether the user's code draws its figures, which only a run may import."""
 
 
 Record = TypeVar("Record", bound=Versioned)
+_STEPS = TypeAdapter(list[StepRecord])
+
+
+def table_name(experiment: str, table: str) -> str:
+    return f"{experiment}-{table}" if table else experiment
+
+
+def table_file(experiment: str, table: str, ending: str = "parquet") -> str:
+    return f"tables/{table_name(experiment, table)}.{ending}"
 
 
 def parse_record(kind: type[Record], text: bytes, origin: str) -> Record:
@@ -89,26 +117,50 @@ def parse_record(kind: type[Record], text: bytes, origin: str) -> Record:
         ) from error
 
 
-def read_label(folder: Folder, name: str) -> TableLabel | None:
+def label_in(stream: Any, origin: str) -> TableLabel | None:
     """The label of a Parquet file, if it is one of our tables."""
     try:
-        with folder.open(name) as stream:
-            text = (parquet.read_schema(stream).metadata or {}).get(LABEL_KEY)
-    except (pa.ArrowInvalid, FileNotFoundError):
+        text = (parquet.read_schema(stream).metadata or {}).get(LABEL_KEY)
+    except pa.ArrowInvalid:
         return None
-    return parse_record(TableLabel, text, f"{folder.name}/{name}") if text else None
+    return parse_record(TableLabel, text, origin) if text else None
+
+
+def read_label(folder: Folder, name: str) -> TableLabel | None:
+    with suppress(FileNotFoundError), folder.open(name) as stream:
+        return label_in(stream, f"{folder.name}/{name}")
+    return None
 
 
 def save_run(folder: Folder, record: RunRecord) -> None:
-    name = f"runs/run-{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}-{uuid.uuid4().hex[:6]}.json"
-    folder.write(name, record.model_dump_json().encode())
+    """Make this the folder's latest run."""
+    steps = _STEPS.dump_json(record.steps)
+    plan = f"runs/plans/{hashlib.sha256(steps).hexdigest()[:24]}.json.gz"
+    brief = RunRecord(provenance=record.provenance, plan=plan)
+    if not folder.exists(plan):
+        folder.write(plan, gzip.compress(steps, 3, mtime=0))
+    if latest_run(folder) != brief:
+        name = f"runs/run-{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}-{uuid.uuid4().hex[:6]}.json"
+        folder.write(name, brief.model_dump_json().encode())
 
 
-def latest_run(folder: Folder) -> RunRecord | None:
-    names = [
-        name for name in folder.sizes("runs") if re.fullmatch(r"run-\d{8}T.*Z-\w+\.json", name)
-    ]
-    if not names:
-        return None
-    name = f"runs/{max(names)}"
-    return parse_record(RunRecord, folder.read(name), f"{folder.name}/{name}")
+def runs(folder: Folder) -> Iterator[RunRecord]:
+    """The folder's runs, the latest first."""
+    for name in sorted(folder.sizes("runs"), reverse=True):
+        if re.fullmatch(r"run-\d{8}T.*Z-\w+\.json", name):
+            yield parse_record(RunRecord, folder.read(f"runs/{name}"), f"{folder.name}/runs/{name}")
+
+
+def latest_run(folder: Folder, campaign: str | None = None) -> RunRecord | None:
+    return next((run for run in runs(folder) if campaign in (None, run.provenance.name)), None)
+
+
+def steps_of(run: RunRecord, folder: Folder) -> list[StepRecord]:
+    if run.plan is None:
+        return run.steps
+    try:
+        return _STEPS.validate_json(gzip.decompress(folder.read(run.plan)))
+    except (OSError, EOFError, ValueError, zlib.error) as error:
+        raise InputError(
+            f"{folder.name}/{run.plan} is absent or damaged. Delete it and run the campaign again."
+        ) from error

@@ -1,33 +1,59 @@
-"""Finished work, as pieces: `stages/KEY/START-STOP-SIZE-CHECKSUM` holds a range of items.
+"""Finished work, in packs: each `stages/pack-TIME-ID-SIZE` holds an index and many pieces.
 
-A piece is written once and never changed, so runs can share a folder with no lock.
+A pack is written once and never changed, so runs can share a folder with no lock.
 """
 
 import json
 import re
+import threading
+import time
+import uuid
 import zlib
-from collections import defaultdict
+from collections import OrderedDict, defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import asdict, dataclass
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, field
+from typing import Any
 
 from runner.failure import Failure
-from runner.storage.folder import Folder
+from runner.storage.folder import REQUESTS_AT_ONCE, Folder
 from tasks.support.errors import InputError
 
-_PIECE = re.compile(r"(\w+)/(\d+)-(\d+)-(\d+)-([0-9a-f]{8})")
-_FAILURE = "failure.json"
+_PACK = re.compile(r"pack-\d+-\w+-(\d+)")
+# Format 1 had a file for each piece and each failure.
+_LONE_PIECE = re.compile(r"(\w+)/(\d+)-(\d+)-(\d+)-([0-9a-f]{8})")
+_LONE_FAILURE = "/failure.json"
+_HEAD_BYTES = 1 << 20
+_PACK_BYTES, _UNWRITTEN_BYTES, _CACHED_BYTES = 16 << 20, 128 << 20, 64 << 20
 
 
-@dataclass(frozen=True, order=True, slots=True)
+@dataclass(eq=False, slots=True)
 class Piece:
+    """A stage's value, or the rows of a range of its items."""
+
+    shelf: str
     start: int
     stop: int
-    size: int
-    checksum: str
+    seconds: float
+    """The CPU time that it took."""
+    sample: dict[str, str] | None = None
+    """If the user's code made it: by column, a digest of its first item."""
+    size: int = 0
+    """0 for a value that is not stored."""
+    checksum: int = 0
+    pack: str = ""
+    offset: int = 0
+    payload: Any = None
+    """The bytes, at least until they are written."""
 
-    def name(self, key: str) -> str:
-        return f"stages/{key}/{self.start}-{self.stop}-{self.size}-{self.checksum}"
+
+@dataclass
+class _Unwritten:
+    pieces: list[Piece] = field(default_factory=list)
+    failures: dict[str, dict[str, str] | None] = field(default_factory=dict)
+    notes: list[Any] = field(default_factory=list)
+    size: int = 0
 
 
 class DamagedPieceError(InputError):
@@ -37,67 +63,205 @@ class DamagedPieceError(InputError):
 class Store:
     def __init__(self, folder: Folder) -> None:
         self.folder = folder
+        self.notes: list[Any] = []
+        """What runs have noted beside their pieces, the oldest first."""
         self._pieces: dict[str, list[Piece]] = defaultdict(list)
-        self._failed: set[str] = set()
-        for name, size in folder.sizes("stages", recursive=True).items():
-            # A piece that is shorter than its name says was cut off, and counts as missing.
-            if (match := _PIECE.fullmatch(name)) and int(match[4]) == size:
-                self._pieces[match[1]].append(Piece(int(match[2]), int(match[3]), size, match[5]))
-            elif name.endswith(f"/{_FAILURE}"):
-                self._failed.add(name.partition("/")[0])
+        self._failures: dict[str, Failure] = {}
+        self._cache: OrderedDict[str, bytes] = OrderedDict()
+        self._cached_bytes = self._retained = 0
+        self._unwritten, self._change = _Unwritten(), threading.Condition()
+        self._error: BaseException | None = None
+        sizes = folder.sizes("stages", recursive=True)
+        # A pack that is shorter than its name says was cut off, and counts as missing.
+        packs = sorted(x for x in sizes if (m := _PACK.fullmatch(x)) and int(m[1]) == sizes[x])
+        with ThreadPoolExecutor(REQUESTS_AT_ONCE) as pool:
+            for name, (head, index) in zip(packs, pool.map(self._read_head, packs), strict=True):
+                self._enter(name, head, index, whole=len(head) == sizes[name])
+        self._enter_lone_files(sizes)
 
-    def cover(self, key: str, items: int) -> Iterator[tuple[range, Piece]]:
+    def pieces(self, shelf: str) -> list[Piece]:
+        return self._pieces.get(shelf, [])
+
+    def cover(self, shelf: str, items: int) -> Iterator[tuple[range, Piece]]:
         """The stored ones of the first `items` items, in order and each once, by piece."""
         reached = 0
-        for piece in sorted(self._pieces.get(key, ())):
-            if span := range(max(piece.start, reached), min(piece.stop, items)):
+        for piece in sorted(self.pieces(shelf), key=lambda each: each.start):
+            if piece.size and (span := range(max(piece.start, reached), min(piece.stop, items))):
                 yield span, piece
                 reached = span.stop
 
-    def missing(self, key: str, items: int) -> list[range]:
-        edges = [edge for span, _ in self.cover(key, items) for edge in (span.start, span.stop)]
+    def missing(self, shelf: str, items: int) -> list[range]:
+        edges = [edge for span, _ in self.cover(shelf, items) for edge in (span.start, span.stop)]
         gaps = map(range, [0, *edges[1::2]], [*edges[::2], items])
         return [gap for gap in gaps if gap]
 
-    def count_missing(self, key: str, items: int) -> int:
-        return sum(map(len, self.missing(key, items)))
+    def count_missing(self, shelf: str, items: int) -> int:
+        return sum(map(len, self.missing(shelf, items)))
 
-    def save(self, key: str, span: range, payload: bytes) -> None:
-        piece = Piece(span.start, span.stop, len(payload), _checksum(payload))
-        self.folder.write(piece.name(key), payload)
-        self._pieces[key].append(piece)
+    def seconds(self, shelf: str, items: int) -> float:
+        """The CPU time that the first `items` items took."""
+        if cover := list(self.cover(shelf, items)):
+            return sum(each.seconds * len(span) / (each.stop - each.start) for span, each in cover)
+        return min((each.seconds for each in self.pieces(shelf)), default=0.0)
 
-    def read(self, key: str, piece: Piece) -> bytes:
-        payload = self.folder.read(piece.name(key))
-        if _checksum(payload) != piece.checksum:
-            self.folder.delete(piece.name(key))
-            self._pieces[key].remove(piece)
+    def failure(self, key: str) -> Failure | None:
+        return self._failures.get(key)
+
+    def read(self, piece: Piece) -> Any:
+        if (payload := piece.payload) is not None:
+            return payload
+        with suppress(FileNotFoundError):
+            payload = self._read_written(piece)
+        if payload is None or zlib.crc32(payload) != piece.checksum:
+            self._pieces[piece.shelf].remove(piece)
             raise DamagedPieceError(
-                f"{self.folder.name}/{piece.name(key)} was damaged. Run again to recompute it."
+                f"{self.folder.name}/stages/{piece.pack} was damaged. Run again to recompute it."
             )
         return payload
 
     def discard_damaged(self) -> None:
-        """Read every piece, which removes those whose checksum is wrong."""
-        for key, pieces in self._pieces.items():
-            for piece in list(pieces):
-                with suppress(DamagedPieceError):
-                    self.read(key, piece)
+        """Read every piece, which forgets those whose checksum is wrong."""
+        pieces = [each for shelf in self._pieces.values() for each in shelf if each.size]
+        for piece in sorted(pieces, key=lambda each: each.pack):
+            with suppress(DamagedPieceError):
+                self.read(piece)
 
-    def failure(self, key: str) -> Failure | None:
-        if key not in self._failed:
-            return None
-        return Failure(**json.loads(self.folder.read(f"stages/{key}/{_FAILURE}")))
+    def save(self, piece: Piece) -> None:
+        if piece.payload is not None:
+            piece.size, piece.checksum = len(piece.payload), zlib.crc32(piece.payload)
+        # Of two pieces that begin alike the newer is used, since it may replace a damaged one.
+        self._pieces[piece.shelf].insert(0, piece)
+        with self._adding() as unwritten:
+            unwritten.pieces.append(piece)
+            unwritten.size += piece.size
 
-    def save_failure(self, key: str, failure: Failure) -> None:
-        self.folder.write(f"stages/{key}/{_FAILURE}", json.dumps(asdict(failure)).encode())
-        self._failed.add(key)
+    def save_failure(self, key: str, failure: Failure | None) -> None:
+        if failure or key in self._failures:
+            self._set_failure(key, failure)
+            with self._adding() as unwritten:
+                unwritten.failures[key] = asdict(failure) if failure else None
 
-    def clear_failure(self, key: str) -> None:
-        if key in self._failed:
-            self.folder.delete(f"stages/{key}/{_FAILURE}")
-            self._failed.remove(key)
+    def note(self, note: Any) -> None:
+        """Keep some JSON data. It is written no later than any piece that is saved after it."""
+        self.notes.append(note)
+        with self._adding() as unwritten:
+            unwritten.notes.append(note)
 
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Inside the block, a thread writes what is saved. All is written when the block ends."""
+        finished = threading.Event()
+        writer = threading.Thread(target=self._keep_writing, args=(finished,), daemon=True)
+        writer.start()
+        try:
+            yield
+        finally:
+            finished.set()
+            writer.join()
+        if self._error:
+            raise self._error
 
-def _checksum(payload: bytes) -> str:
-    return f"{zlib.crc32(payload):08x}"
+    @contextmanager
+    def _adding(self) -> Iterator[_Unwritten]:
+        with self._change:
+            self._change.wait_for(lambda: self._unwritten.size < _UNWRITTEN_BYTES or self._error)
+            if self._error:
+                raise self._error
+            yield self._unwritten
+
+    def _keep_writing(self, finished: threading.Event) -> None:
+        started = written = time.monotonic()
+        last = False
+        while not last:
+            last, now = finished.wait(0.05), time.monotonic()
+            # A killed run loses at most a hundredth of its time, and a long one leaves few files.
+            due = now - written >= min((now - started) / 100, 10)
+            if not (last or due or self._unwritten.size >= _PACK_BYTES):
+                continue
+            with self._change:
+                taken, self._unwritten, written = self._unwritten, _Unwritten(), now
+                self._change.notify_all()
+            try:
+                if taken.pieces or taken.failures or taken.notes:
+                    self._write(taken)
+            except Exception as error:
+                with self._change:
+                    self._error, last = error, True
+                    self._change.notify_all()
+
+    def _write(self, taken: _Unwritten) -> None:
+        # Large values last, so that the rows before them are one short read.
+        pieces = sorted(taken.pieces, key=lambda each: each.size > _HEAD_BYTES)
+        listed = [
+            [x.shelf, x.start, x.stop, x.seconds, x.sample, x.size, x.checksum] for x in pieces
+        ]
+        index = zlib.compress(json.dumps([listed, taken.failures, taken.notes]).encode(), 1)
+        parts = [len(index).to_bytes(8), index, *(each.payload for each in pieces if each.size)]
+        name = f"pack-{time.time_ns():020}-{uuid.uuid4().hex[:6]}-{sum(map(len, parts))}"
+        self.folder.write(f"stages/{name}", *parts)
+        offset = 8 + len(index)
+        for piece in pieces:
+            piece.pack, piece.offset = name, offset
+            # Rows are wanted again for the tables, so they stay in memory while there is room.
+            self._retained += piece.size
+            if piece.size > _HEAD_BYTES or self._retained > _CACHED_BYTES:
+                self._retained -= piece.size
+                piece.payload = None
+            offset += piece.size
+
+    def _read_head(self, name: str) -> tuple[bytes, Any]:
+        with (
+            suppress(FileNotFoundError, zlib.error, ValueError),
+            self.folder.open(f"stages/{name}") as file,
+        ):
+            head = file.read(_HEAD_BYTES)
+            end = min(8 + int.from_bytes(head[:8]), file.size())
+            head += file.read(end - len(head)) if end > len(head) else b""
+            return head, json.loads(zlib.decompress(head[8:end]))
+        return b"", ([], {}, [])
+
+    def _enter(self, name: str, head: bytes, index: Any, *, whole: bool) -> None:
+        listed, failures, notes = index
+        offset = 8 + int.from_bytes(head[:8])
+        for fields in listed:
+            piece = Piece(*fields, pack=name, offset=offset)  # type: ignore[misc]
+            self._pieces[piece.shelf].insert(0, piece)
+            offset += piece.size
+        for key, failure in failures.items():
+            self._set_failure(key, failure and Failure(**failure))
+        self.notes += notes
+        if whole:
+            self._remember(name, head)
+
+    def _enter_lone_files(self, sizes: dict[str, int]) -> None:
+        for name, size in sizes.items():
+            if (match := _LONE_PIECE.fullmatch(name)) and int(match[4]) == size:
+                start, stop, checksum = int(match[2]), int(match[3]), int(match[5], 16)
+                piece = Piece(match[1], start, stop, 0.0, None, size, checksum, name)
+                self._pieces[piece.shelf].append(piece)
+            elif name.endswith(_LONE_FAILURE):
+                with suppress(ValueError, TypeError):
+                    failure = Failure(**json.loads(self.folder.read(f"stages/{name}")))
+                    self._set_failure(name.removesuffix(_LONE_FAILURE), failure)
+
+    def _set_failure(self, key: str, failure: Failure | None) -> None:
+        self._failures.pop(key, None)
+        if failure:
+            self._failures[key] = failure
+
+    def _read_written(self, piece: Piece) -> Any:
+        end = piece.offset + piece.size
+        if len(content := self._cache.get(piece.pack, b"")) < end:
+            with self.folder.open(f"stages/{piece.pack}") as file:
+                if piece.size > _HEAD_BYTES:
+                    return file.read_at(piece.size, piece.offset)
+                # Its neighbours are wanted next, and each request to an object store takes time.
+                content = file.read(min(max(2 * end, _PACK_BYTES), file.size()))
+                self._remember(piece.pack, content)
+        return content[piece.offset : end]
+
+    def _remember(self, name: str, content: bytes) -> None:
+        self._cached_bytes += len(content) - len(self._cache.pop(name, b""))
+        self._cache[name] = content
+        while self._cached_bytes > _CACHED_BYTES:
+            self._cached_bytes -= len(self._cache.popitem(last=False)[1])

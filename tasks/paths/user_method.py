@@ -98,12 +98,12 @@ class UserMethod(Method, UserCall):
     def _calls(self) -> list[UserCall]:
         """The scoring function and any fit, each with the options that it names."""
         if self.train is None:
-            return [_Score(function=self.function, arguments=self.arguments)]
+            return [_Score(function=self.function, called=self.called, arguments=self.arguments)]
         named, scored = parameters_of(self.train), parameters_of(self.function)
         given = self.arguments.items()
         rest = {key: value for key, value in given if key in scored or key not in named}
         return [
-            _Score(function=self.function, arguments=rest),
+            _Score(function=self.function, called=self.called, arguments=rest),
             _Fit(
                 function=self.train, arguments={key: value for key, value in given if key in named}
             ),

@@ -1,6 +1,6 @@
 """A study: a kind of experiment, from its options to its summaries and figures."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -22,6 +22,11 @@ class StudyOptions(Options):
     replicate: int = 0
     """Counted from 0 by the runner, up to the experiment's `replicates`."""
 
+    @classmethod
+    def option_names(cls) -> list[str]:
+        """The keys that an experiment may give."""
+        return [name for name in cls.model_fields if name != "replicate"]
+
     def seed_for(self, *purpose: str | float) -> int:
         """A seed for one purpose in this replicate, the same whatever else is swept."""
         return derive_seed(self.seed, self.replicate, *purpose)
@@ -37,6 +42,10 @@ class Output:
     rows: Stage
     table: str = ""
     columns: Mapping[str, str | float | bool | None] = field(default_factory=dict)
+    counted_as: str = ""
+    """If given, a column of this name says which item of a `for_each` gave each row."""
+    charged: Sequence[Stage] = ()
+    """Earlier stages whose CPU time counts as these rows' own, such as a method's fit."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +55,8 @@ class Results:
     tables: Mapping[str, pd.DataFrame]
     swept: tuple[str, ...]
     options: Mapping[str, Any]
+    summary: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """The swept options, the groups, and `measure, mean, low, high, count`."""
 
     @property
     def main(self) -> pd.DataFrame:
@@ -70,10 +81,26 @@ class Picture:
 
 
 @dataclass(frozen=True)
+class Roles:
+    """What the columns of a study's main table are. Its other numbers are measures."""
+
+    groups: tuple[str, ...] = ()
+    """Columns whose values are summarised apart, beside those of `Output.columns`."""
+    units: tuple[str, ...] = ("trial",)
+    """Columns that name what was observed, by which rows are paired."""
+    notes: tuple[str, ...] = ()
+    """Numbers of which a mean says nothing."""
+
+
+@dataclass(frozen=True)
 class Study:
-    """`outputs` describes one case's work without doing it; `present` sees only the tables."""
+    """`outputs` describes one case's work without doing it; `present` sees only the tables.
+
+    Without `present`, the report shows each measure's mean against the swept options.
+    """
 
     question: str
     options: type[StudyOptions]
     outputs: Callable[[Any], Iterable[Output]]
-    present: Callable[[Results], Iterable[Summary | Picture]]
+    present: Callable[[Results], Iterable[Summary | Picture]] | None = None
+    roles: Roles = Roles()

@@ -1,17 +1,18 @@
 """A user's own function as one part of a study: a method, an embedder, a generator and so on."""
 
 import inspect
+import itertools
 import random
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 from pydantic import BeforeValidator, Field, PlainSerializer, ValidationInfo, model_validator
 
-from tasks.protocol.live_function import name_of
-from tasks.protocol.user_function import campaign_function
+from tasks.protocol.user_code import ALIAS, load_function
 from tasks.support.errors import InputError
 from tasks.support.options import Options
 
@@ -24,7 +25,37 @@ def is_own(name: object) -> bool:
 def imported(given: Any, info: ValidationInfo | None) -> Any:
     if not is_own(given):
         raise InputError(f"write a function as module:function, not {given!r}.")
-    return given if callable(given) else campaign_function(given, (info and info.context) or {})
+    code = _context(info).get("code")
+    found = given if callable(given) else code.load(given) if code else load_function(given)
+    if not callable(found):
+        raise InputError(f"{given} is a {type(found).__name__}, not a function.")
+    return found
+
+
+def name_of(function: Callable[..., Any]) -> str:
+    """`module:function`, with those of a partial's options that suit a label."""
+    if isinstance(function, partial):
+        texts = {
+            key: str(getattr(each, "__name__", each)) for key, each in function.keywords.items()
+        }
+        # Data would swamp a figure, and an address would change at each restart.
+        brief = (key for key, text in texts.items() if len(text) <= 40 and text.isprintable())
+        fixed = (f"{key}={texts[key]}" for key in brief if " at 0x" not in texts[key])
+        return " ".join([name_of(function.func), *fixed])
+    name = getattr(function, "__name__", type(function).__name__)
+    return f"{str(getattr(function, '__module__', '__main__')).removeprefix(ALIAS)}:{name}"
+
+
+def _distinct_name(given: Any, info: ValidationInfo | None) -> str:
+    """A name that no other function of the campaign has."""
+    name = (name_of(given) if callable(given) else given).removeprefix("__main__:")
+    taken = _context(info).setdefault("names", {})
+    names = itertools.chain([name], (f"{name} {number}" for number in itertools.count(2)))
+    return next(each for each in names if taken.setdefault(each, given) == given)
+
+
+def _context(info: ValidationInfo | None) -> dict[str, Any]:
+    return {} if info is None or info.context is None else info.context
 
 
 UserFunction = Annotated[Callable[..., Any], BeforeValidator(imported), PlainSerializer(name_of)]
@@ -60,6 +91,8 @@ class UserCall(Options):
 
     function: UserFunction
     arguments: dict[str, Any] = Field(default_factory=dict)
+    called: str = ""
+    """Its name in tables and messages, which is no part of what it computes."""
 
     positional: ClassVar[tuple[str, ...]] = ()
     offered: ClassVar[tuple[str, ...]] = ()
@@ -73,10 +106,13 @@ class UserCall(Options):
         block = dict(given) if isinstance(given, Mapping) else {key: given}
         if not is_own(block.get(key)):
             return None
+        called = _distinct_name(block[key], info)
         function = imported(block.pop(key), info)
         theirs = {*UserCall.model_fields, *parameters_of(function)} - {"label"}
         ours = {name: block.pop(name) for name in cls.model_fields.keys() & block.keys() - theirs}
-        return cls.from_block({"function": function, "arguments": block, **ours}, info)
+        return cls.from_block(
+            {"function": function, "arguments": block, "called": called, **ours}, info
+        )
 
     @model_validator(mode="after")
     def _refuse_wrong_signature(self) -> Self:
@@ -91,6 +127,12 @@ class UserCall(Options):
         except TypeError as error:
             call = ", ".join([*self.positional, *(f"{name}=..." for name in self.arguments)])
             raise InputError(f"{self.name} cannot be called with ({call}): {error}.") from None
+
+    def value_of(self, option: str) -> Any:
+        if option in self.arguments or option not in parameters_of(self.function):
+            return self.arguments.get(option, super().value_of(option))
+        default = parameters_of(self.function)[option].default
+        return None if default is inspect.Parameter.empty else default
 
     def asks_for(self, name: str) -> bool:
         return name in asked_for(self.function, {name: None}) and name not in self.arguments
@@ -111,7 +153,7 @@ class UserCall(Options):
 
     @property
     def name(self) -> str:
-        return name_of(self.function).removeprefix("__main__:")
+        return self.called or name_of(self.function).removeprefix("__main__:")
 
     def __str__(self) -> str:
         return getattr(self, "label", None) or with_options(self.name, self.arguments)

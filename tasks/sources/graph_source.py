@@ -1,8 +1,15 @@
 """The `graph` option of a study: a bundled name, a file, a URL or a generator."""
 
+import bz2
+import gzip
+import logging
+import lzma
+import zlib
 from collections.abc import Mapping
+from contextlib import nullcontext, suppress
 from numbers import Number
 from os import PathLike
+from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
 from pydantic import BeforeValidator, Field, SerializeAsAny, ValidationInfo
@@ -15,11 +22,14 @@ from tasks.io.read import read_graph
 from tasks.protocol.user_call import UserCall
 from tasks.sources import generators
 from tasks.support.errors import InputError
+from tasks.support.files import content_digest
 from tasks.support.input_file import InputFile
 from tasks.support.options import Options, choose
 
-# For estimates only: about what a link takes in a compressed edge list.
-_FILE_BYTES_PER_LINK = 4
+# For estimates only.
+_SAMPLE_BYTES, _MOST_BYTES_A_LINK = 1 << 20, 100
+_UNPACKERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_counted: dict[tuple[str, str, str], float] = {}
 _UNKNOWN_LINKS = 10_000
 
 
@@ -62,7 +72,40 @@ class FileGraph(InputFile, ReadOptions, GraphSource):
         return self.label or super().__str__()
 
     def rough_links(self) -> float:
-        return self.local().stat().st_size / _FILE_BYTES_PER_LINK
+        path, reading = self.local(), self.reading_options()
+        if (known := (content_digest(path), path.name, repr(reading))) not in _counted:
+            _counted[known] = _count_links(path, reading) or _count_lines(path)
+        return _counted[known]
+
+    def reading_options(self) -> dict[str, Any]:
+        given = (name for name in ReadOptions.model_fields if name in self.model_fields_set)
+        return {name: getattr(self, name) for name in given}
+
+
+def _count_links(path: Path, reading: dict[str, Any]) -> int:
+    """Of a small file. Its remarks and errors are left for the stage that reads it."""
+    logger = logging.getLogger("geodesica")
+    before, logger.disabled = logger.disabled, True
+    try:
+        small = path.stat().st_size < _SAMPLE_BYTES
+        return read_graph(path, **reading).link_count if small else 0
+    except InputError:
+        return 0
+    finally:
+        logger.disabled = before
+
+
+def _count_lines(path: Path) -> float:
+    """As many as if the whole file were like its beginning."""
+    size, opener = path.stat().st_size, _UNPACKERS.get(path.suffix.lower(), nullcontext)
+    with (
+        suppress(OSError, EOFError, lzma.LZMAError, zlib.error),
+        path.open("rb") as raw,
+        opener(raw) as text,
+    ):
+        lines = text.read(8 * _SAMPLE_BYTES).count(b"\n")
+        return max(lines * size / max(raw.tell(), 1), size / _MOST_BYTES_A_LINK, 1)
+    return size
 
 
 class Generator(GraphSource):
@@ -99,7 +142,7 @@ class GivenGraph(GraphSource):
         return self.graph.link_count
 
     def __str__(self) -> str:
-        return self.label or f"{self.graph.node_count} nodes, {self.graph.link_count} links"
+        return str(self.label)
 
 
 def _given_graph(block: dict[str, Any], info: ValidationInfo) -> GivenGraph:
@@ -108,8 +151,8 @@ def _given_graph(block: dict[str, Any], info: ValidationInfo) -> GivenGraph:
     reading = {key: block.pop(key) for key in block.keys() & ReadOptions.model_fields.keys()}
     known = (info.context or {}).setdefault("graphs", {})
     if (key := (id(source), repr(reading))) not in known:
-        known[key] = read_graph(source, **reading)
-    return GivenGraph.from_block(block | {"graph": known[key]}, info)
+        known[key] = {"graph": read_graph(source, **reading), "label": f"graph {len(known) + 1}"}
+    return GivenGraph.from_block(known[key] | block, info)
 
 
 def _pick_source(given: Any, info: ValidationInfo) -> Any:

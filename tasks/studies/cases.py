@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
 from tasks.protocol.study import Picture, Results
@@ -81,6 +82,10 @@ def stacked(tables: Iterable[tuple[Case, pd.DataFrame]]) -> pd.DataFrame:
 def mean_over_replicates(results: Results, table: str, *by: str) -> pd.DataFrame:
     """A table's numbers, averaged within each case and each value of `by`."""
     rows, keys = results.tables[table].drop(columns="replicate"), [*results.swept, *by]
-    if not keys:
-        return rows.mean(numeric_only=True).to_frame().T
-    return rows.groupby(keys, sort=False, dropna=False).mean(numeric_only=True).reset_index()
+    grouped = rows.groupby(keys or np.zeros(len(rows)), sort=False, dropna=False)
+    means = grouped.mean(numeric_only=True)
+    if "p_value" in means:
+        # A mean of p-values is no p-value. The largest is small only if each of them is.
+        means = means.assign(p_value=grouped["p_value"].max())
+        means = means.rename(columns={"p_value": "largest_p_value"})
+    return means.reset_index(drop=not keys)

@@ -7,6 +7,7 @@ from pydantic import (
     NonNegativeFloat,
     PlainSerializer,
     ValidationInfo,
+    WithJsonSchema,
     WrapValidator,
     model_validator,
 )
@@ -53,6 +54,7 @@ Loss = Annotated[
     Literal["uniform", "high-degree", "low-degree", "long", "short", "traceroute"],
     WrapValidator(_own_or_named),
     PlainSerializer(str),
+    WithJsonSchema({"type": ["string", "object"]}),
 ]
 
 
@@ -71,6 +73,9 @@ class GraphOptions(StudyOptions):
     observed: GraphOption | None = None
     """A ready incomplete copy of `graph`. `missing` then only says what share it lacks."""
     embedder: EmbedderOption | None = None
+
+    as_in_papers: ClassVar[bool] = False
+    """Whether maps place the largest component alone."""
 
     @model_validator(mode="after")
     def _one_damage(self) -> Self:
@@ -123,6 +128,7 @@ class GraphOptions(StudyOptions):
             missing=self.missing,
             seed=map_seed(self.seed_for("methods"), number),
             embedder=embedder or self.embedder,
+            as_in_papers=self.as_in_papers,
         )
 
 

@@ -24,7 +24,12 @@ def embedding_stage(
     more |= AS_IN_PAPERS if as_in_papers else {}
     chosen = embedder or Hyperbolic()
     embedded = stage(_embed, graph=graph, embedder=chosen, missing=missing, seed=seed, **more)
-    return embedded.hold().costing(seconds=0.1 + links * 2e-5, memory=links * 900)
+    return costed_as_embedding(embedded, links)
+
+
+def costed_as_embedding(embedded: Stage, links: float) -> Stage:
+    costed = embedded.costing(seconds=0.02 + links * 1.2e-5, memory=links * 200, cores=8)
+    return costed.keep(links * 12)
 
 
 def _embed(graph: Graph, embedder: Embedder, **options: Any) -> AnyMap:

@@ -2,11 +2,10 @@
 
 from tasks.graph.graph import Graph
 from tasks.graph.transform import Transform
-from tasks.io.options import ReadOptions
 from tasks.io.read import read_graph
 from tasks.protocol.stages import Stage, stage
 from tasks.protocol.study import StudyOptions
-from tasks.protocol.user_call import UserCall
+from tasks.protocol.user_call import UserCall, name_of, with_options
 from tasks.sources.graph_source import FileGraph, Generator, GivenGraph, GraphSource
 
 
@@ -15,7 +14,7 @@ def graph_stage(source: GraphSource, case: StudyOptions) -> Stage:
     plain = source.model_copy(update={"label": None, "transform": None})
     if isinstance(plain, Generator):
         identity = (
-            str(plain)
+            with_options(name_of(plain.function), plain.arguments)
             if isinstance(plain, UserCall)
             else plain.model_dump_json(exclude_defaults=True)
         )
@@ -25,7 +24,7 @@ def graph_stage(source: GraphSource, case: StudyOptions) -> Stage:
     else:
         graph = stage(load_graph, file=plain)
     links = source.rough_links()
-    graph = graph.costing(seconds=links * 1e-6, memory=links * 150)
+    graph = graph.costing(seconds=links * 1e-6, memory=links * 100, links=links)
     if source.transform is None:
         return graph
     return stage(
@@ -34,8 +33,7 @@ def graph_stage(source: GraphSource, case: StudyOptions) -> Stage:
 
 
 def load_graph(file: FileGraph) -> Graph:
-    given = file.model_fields_set & set(ReadOptions.model_fields)
-    return read_graph(file.local(), **{name: getattr(file, name) for name in given})
+    return read_graph(file.local(), **file.reading_options())
 
 
 def given_graph(graph: Graph) -> Graph:

@@ -1,8 +1,10 @@
-"""Files that we write: their endings, and replacing one so that no reader sees a part of it."""
+"""Files: their endings and digests, and replacing one so that no reader sees a part of it."""
 
+import hashlib
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 
 from tasks.support.errors import InputError
@@ -49,3 +51,15 @@ def replacing(path: str | Path) -> Iterator[Path]:
     finally:
         if scratch.exists():
             scratch.unlink()
+
+
+def content_digest(path: Path) -> str:
+    """The SHA-256 of a file, which is read again only if it has been touched."""
+    facts = path.stat()
+    return _digest(path.absolute(), facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns)
+
+
+@lru_cache(100_000)
+def _digest(path: Path, *stamp: int) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()

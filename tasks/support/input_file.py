@@ -25,6 +25,7 @@ class InputFile(Options):
     """Where the file is published, shown when it is absent."""
 
     _found: Path | None = PrivateAttr(None)
+    _downloads: dict[tuple[str, str], Path] = PrivateAttr(default_factory=dict)
 
     @model_validator(mode="before")
     @classmethod
@@ -44,6 +45,8 @@ class InputFile(Options):
             self._found = self._search(
                 self.path, Path() if typed else context.get("folder", Path())
             )
+        # Shared by a campaign's cases, and carried to the task that reads the file.
+        self._downloads = (info.context or {}).get("downloads", self._downloads)
         return self
 
     @property
@@ -57,12 +60,16 @@ class InputFile(Options):
         """The file on this machine, downloaded first if need be."""
         if self._found is not None:
             return self._found
+        if (wanted := (str(self.sha256).lower(), self.file_name)) not in self._downloads:
+            self._downloads[wanted] = self._download(*wanted)
+        return self._downloads[wanted]
+
+    def _download(self, checksum: str, name: str) -> Path:
         import pooch
 
-        checksum = str(self.sha256).lower()
         cache = pooch.os_cache("geodesica") / checksum
         try:
-            return Path(pooch.retrieve(self.url, f"sha256:{checksum}", self.file_name, cache))
+            return Path(pooch.retrieve(self.url, f"sha256:{checksum}", name, cache))
         except (OSError, ValueError) as error:
             raise InputError(f"Cannot download {self.url}: {error}") from error
 

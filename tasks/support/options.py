@@ -47,6 +47,10 @@ class Options(BaseModel):
             return cls(**{str(key): value for key, value in given.items()})
         return cls.model_validate(given, context=info.context)
 
+    def value_of(self, option: str) -> Any:
+        """An option's value by the name that a campaign gives it, if it has one."""
+        return getattr(self, option, None)
+
     @model_validator(mode="before")
     @classmethod
     def _read_as_meant(cls, given: Any) -> Any:

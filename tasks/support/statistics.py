@@ -44,27 +44,72 @@ def mean_interval(values: ArrayLike, clusters: ArrayLike | None = None) -> Estim
 
 
 def summarise(
-    table: pd.DataFrame, value: str, by: Sequence[str] = (), *, cluster: str = "replicate"
+    table: pd.DataFrame,
+    value: str,
+    by: Sequence[str] = (),
+    *,
+    cluster: str = "replicate",
+    bounded: bool = True,
 ) -> pd.DataFrame:
     """Columns `*by, mean, low, high, n`: one row per group, in order of first appearance.
 
     The column `cluster`, if the table has it, tells which rows are not independent. Within a
-    single cluster, neither are the rows of a `pair` of nodes that was drawn more than once.
+    single cluster, neither are the rows of one `trial`, or of a `pair` that was drawn twice.
+    If `bounded`, intervals end where the column's possible values seem to.
     """
-    groups = table.groupby(list(by), sort=False, dropna=False) if by else [((), table)]
-    rows = [(*key, *_estimate(group, value, cluster)) for key, group in groups]
-    return pd.DataFrame(rows, columns=[*by, *Estimate._fields])
+    by = list(by)
+    groups = _codes(table, by)
+    keys = (
+        table[by].iloc[np.unique(groups, return_index=True)[1]] if by else pd.DataFrame(index=[0])
+    )
+    values = table[value].to_numpy(float, na_value=np.nan)
+    known = ~np.isnan(values)
+    table, groups, values = table[known], groups[known], values[known]
+    counts = np.bincount(groups, minlength=len(keys))
+
+    def spread(units: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each group's number of units, and the squares of the units' summed residuals."""
+        cells, cell = np.unique(groups * (len(table) + 1) + units, return_inverse=True)
+        totals, group = np.bincount(cell, values - means[groups]), cells // (len(table) + 1)
+        return np.bincount(group, minlength=len(keys)), np.bincount(group, totals**2, len(keys))
+
+    with np.errstate(divide="ignore", invalid="ignore"):
+        means = np.bincount(groups, values, len(keys)) / counts
+        units, squares = spread(_observed(table))
+        if cluster in table:
+            clusters, between = spread(_codes(table, [cluster]))
+            units, squares = np.where(clusters > 1, [clusters, between], [units, squares])
+        error = np.sqrt(squares * units / (units - 1)) / counts
+        margin = np.where(units > 1, error * stdtrit(units - 1, (1 + CONFIDENCE) / 2), np.nan)
+        limits = _possible_range(values) if bounded else (-np.inf, np.inf)
+        low, high = np.clip([means - margin, means + margin], *limits)
+    return keys.reset_index(drop=True).assign(mean=means, low=low, high=high, n=counts)
 
 
-def _estimate(rows: pd.DataFrame, value: str, cluster: str) -> Estimate:
-    clusters = rows.get(cluster)
-    if not {"pair", "source", "target"} <= set(rows) or (
-        clusters is not None and clusters.nunique() > 1
-    ):
-        return mean_interval(rows[value], clusters)
-    pairs = pd.Series(map(frozenset, zip(rows["source"], rows["target"], strict=True)))
-    found = mean_interval(rows[value], pairs)
-    return found if pairs.nunique() > 1 else found._replace(low=np.nan, high=np.nan)
+def _codes(table: pd.DataFrame, columns: list[str]) -> np.ndarray:
+    """Each row's number among the distinct values of the columns, in order of first appearance."""
+    codes = np.zeros(len(table), np.int64)
+    for column in columns:
+        own, distinct = pd.factorize(table[column], use_na_sentinel=False)
+        codes = pd.factorize(codes * len(distinct) + own)[0]
+    return codes
+
+
+def _observed(table: pd.DataFrame) -> np.ndarray:
+    """What each row is an independent observation of."""
+    if {"pair", "source", "target"} <= set(table):
+        nodes, distinct = pd.factorize(pd.concat([table["source"], table["target"]]))
+        low, high = np.sort(nodes.reshape(2, -1), axis=0)
+        return pd.factorize(low * len(distinct) + high)[0]
+    return _codes(table, ["trial"]) if "trial" in table else np.arange(len(table))
+
+
+def _possible_range(values: np.ndarray) -> tuple[float, float]:
+    """Shares lie from 0 to 1, sizes from 0, and counts of which none is 0 from 1."""
+    if not len(values) or values.min() < 0:
+        return -np.inf, np.inf
+    counts_from_one = values.min() >= 1 and not np.any(values % 1)
+    return float(counts_from_one), 1.0 if values.max() <= 1 else np.inf
 
 
 def paired_differences(
@@ -86,7 +131,7 @@ def paired_differences(
     reference = table.loc[is_baseline, [*keys, value]].rename(columns={value: "_baseline"})
     matched = table[~is_baseline].merge(reference, on=keys, validate="many_to_one")
     matched[value] = matched[value].astype(float) - matched["_baseline"].astype(float)
-    return summarise(matched, value, [*by, between], cluster=cluster)
+    return summarise(matched, value, [*by, between], cluster=cluster, bounded=False)
 
 
 def auc(positives: ArrayLike, negatives: ArrayLike) -> float:

@@ -117,7 +117,7 @@ def test_a_task_that_always_dies_or_fits_no_node_is_reported(desk):
 def test_a_full_disk_is_one_message_and_loses_no_finished_work(desk, calm):
     small = desk.root / "small"
     small.mkdir()
-    script = 'mount -t tmpfs -o size=300k none "$0" && "$@"; s=$?; cp -r "$0" "$0/../out"; exit $s'
+    script = 'mount -t tmpfs -o size=100k none "$0" && "$@"; s=$?; cp -r "$0" "$0/../out"; exit $s'
     words = command(desk, "--batch-size=1", **LONG)
     words[words.index(desk.out)] = small
     assert finish(["unshare", "--mount", "sh", "-c", script, small, *words], desk.root / "log") == 1
@@ -125,7 +125,8 @@ def test_a_full_disk_is_one_message_and_loses_no_finished_work(desk, calm):
     assert "No space left on device" in log and "Traceback" not in log
     before = desk.computed()
     desk.run(overrides=LONG)
-    assert (before + desk.computed()).total() <= 183 + 5
+    # The two cheap values of `place` are made again in any run that needs them.
+    assert (before + desk.computed()).total() <= 183 + 2 + 5
     assert desk.tables() == calm
 
 

@@ -60,5 +60,7 @@ class Desk:
 def desk(tmp_path, monkeypatch):
     monkeypatch.setattr(studies, "__path__", [*studies.__path__, TOY_STUDIES])
     monkeypatch.setitem(STUDIES, "toy", "toy")
+    # Else what is stored would depend on how busy the machine is.
+    monkeypatch.setattr("runner.execution.work.WORTH_STORING_SECONDS", 1e9)
     monkeypatch.setenv("TOY_DESK", str(tmp_path))
     return Desk(tmp_path)

@@ -34,8 +34,13 @@ def test_dotted_keys_reach_into_short_forms(desk):
     assert [case.options.graph.directed for case in campaign.experiments[0].cases] == [False, True]
 
 
-def test_a_repeated_value_does_not_double_the_rows(desk):
+def test_a_repeated_value_does_not_double_the_rows(desk, caplog):
     assert columns(load(desk, HEAD + "    sweep: {scale: [1, 1.0]}\n")) == [(1.0, 0)]
+    assert "'replicates'" in caplog.text
+
+
+def test_a_description_may_be_empty(desk):
+    assert load(desk, f"description:\n{HEAD}    description:\n").description == ""
 
 
 @pytest.mark.parametrize("word", ["007", "no", "NA", "2026-01-01", "1_000", "1:30", "1.10", "2e5"])
@@ -125,6 +130,7 @@ def test_set_is_blamed_for_its_own_mistakes(desk):
         ("itmes=3", "--set itmes=3: .*'items'"),
         ("heights.itmes=3", "--set heights.itmes=3: .*'items'"),
         ("items", "KEY=VALUE"),
+        ("scale=0.1,0.5", r"brackets, as in \[0.1, 0.5\]"),
     ]:
         with pytest.raises(InputError, match=expected):
             load_campaign(desk.campaign, [override])

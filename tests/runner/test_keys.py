@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 
@@ -8,32 +9,32 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from runner import provenance
 from runner.planning.keys import Keyer
 from runner.storage.codec import decode_value, encode_value
 from runner.storage.folder import Folder
-from runner.storage.store import Store
+from runner.storage.store import Piece, Store
 from tasks.graph.graph import Graph
 from tasks.protocol.stages import stage
-from tasks.support import fingerprint
+from tasks.protocol.user_code import UserCode
 from tasks.support.errors import InputError
 from tasks.support.project import PROJECT_ROOT
 from tasks.support.randomness import derive_seed
 
 
 def key_of(function, **arguments):
-    return Keyer().key(stage(function, **arguments), {})[0]
+    return Keyer(UserCode(PROJECT_ROOT)).key(stage(function, **arguments), {})[0]
 
 
 def test_known_hashes():
-    assert key_of(derive_seed, seed=1, more=[0.5, None]).recipe == "2a358fb3c3b0bd04e2a7ea5a"
+    assert key_of(derive_seed, seed=1, more=[0.5, None]).recipe == "315a3972e5fc72d8921ca9c5"
     assert derive_seed(1, "pair", 17) == 7622319843032649783
 
 
 def test_a_cached_kernel_follows_a_change_in_a_kernel_that_it_calls(tmp_path):
     package = tmp_path / "tasks"
-    package.mkdir()
-    for name in ("__init__.py", "errors.py", "jit.py", "fingerprint.py"):
-        (package / name).write_bytes((PROJECT_ROOT / "tasks" / name).read_bytes())
+    shutil.copytree(PROJECT_ROOT / "tasks" / "support", package / "support")
+    (package / "__init__.py").touch()
     header = "from tasks.support.jit import kernel\n"
     outer = "from tasks.inner import inner\n@kernel\ndef outer():\n    return inner()\n"
     (package / "outer.py").write_text(header + outer)
@@ -51,14 +52,9 @@ def test_equal_numbers_have_one_key():
 
 
 def test_code_that_changed_under_a_running_python_is_refused(monkeypatch):
-    monkeypatch.setitem(fingerprint._TIMES_AT_IMPORT, PROJECT_ROOT / "tasks" / "randomness.py", 0)
+    monkeypatch.setattr(provenance, "_AT_IMPORT", "other code")
     with pytest.raises(InputError, match="Restart Python"):
         key_of(derive_seed, seed=1)
-
-
-def test_a_value_with_no_stable_key_is_refused():
-    with pytest.raises(TypeError, match="no stable key"):
-        key_of(derive_seed, seed=lambda: 1)
 
 
 def test_values_survive_the_codec():
@@ -73,7 +69,7 @@ def test_values_survive_the_codec():
     assert (back["graph"].to_scipy(weighted=True) != graph.to_scipy(weighted=True)).nnz == 0
     assert back[2][0].equals(frame) and back[2][1] == [0.1, None]
     assert back["w"].tolist() == ["x", None]
-    with pytest.raises(TypeError, match="may return only"):
+    with pytest.raises(TypeError, match="come back"):
         encode_value(object())
 
 
@@ -81,7 +77,7 @@ def test_values_survive_the_codec():
 def test_cover_and_missing_split_the_items(tmp_path_factory, spans, items):
     store = Store(Folder(tmp_path_factory.mktemp("store")))
     for start, length in spans:
-        store.save("k", range(start, start + length), b"x")
+        store.save(Piece("k", start, start + length, 0, payload=b"x"))
     stored = {item for start, length in spans for item in range(start, start + length)}
     covered = [item for span, _ in store.cover("k", items) for item in span]
     missing = [item for span in store.missing("k", items) for item in span]

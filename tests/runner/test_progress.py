@@ -1,22 +1,36 @@
 from unittest.mock import Mock
 
-from runner.execution.progress import Progress
+import pytest
+
+from runner.execution.pace import Pace
 
 
-def share_after(timings, capsys):
+def step(name):
+    return Mock(**{"stage.seconds": 1.0, "identity.name": name})
+
+
+def share_after(timings):
     """Of two steps of 100 one-second items, one is done and the other just begun."""
-    done, begun = (Mock(**{"stage.seconds": 1.0}) for _ in range(2))
-    with Progress("x", {done: [range(100)], begun: [range(100)]}) as progress:
-        progress.advance(done, 100)
-        for seconds in timings:
-            progress.measured(begun, seconds)
-    return capsys.readouterr().err.split()[1]
+    pace, done, begun = Pace(), step("done"), step("begun")
+    pace.expect(done, 100)
+    pace.expect(begun, 100)
+    pace.advance(done, 100)
+    for seconds in timings:
+        pace.record(begun, seconds)
+    return pace.share_done()
 
 
-def test_the_first_timing_replaces_the_estimate(capsys):
-    assert share_after([], capsys) == "50%"
-    assert share_after([3], capsys) == "25%"
+def test_the_first_timing_replaces_the_estimate():
+    assert (share_after([]), share_after([3])) == (0.5, 0.25)
 
 
-def test_one_stalled_batch_does_not_set_the_pace(capsys):
-    assert share_after([1] * 99 + [51], capsys) == "40%"
+def test_one_stalled_batch_does_not_set_the_pace():
+    assert share_after([1] * 99 + [51]) == pytest.approx(0.4)
+
+
+def test_tasks_grow_with_the_cluster_and_shrink_at_the_end():
+    pace, only = Pace(), step("only")
+    pace.expect(only, 10**7)
+    assert pace.task_seconds(2) == 1 and pace.task_seconds(1000) == 5
+    pace.advance(only, 10**7 - 3000)
+    assert pace.task_seconds(1000) == 1

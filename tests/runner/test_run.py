@@ -13,10 +13,12 @@ import pytest
 from numpy.random import default_rng
 
 import geodesica
-from runner.execution import batching
-from runner.execution.work import perform
+from runner.execution import scheduler, work
 from runner.planning.call import Call
 from runner.results import gather
+from runner.storage.folder import Folder
+from runner.storage.store import Store
+from tasks.protocol.user_code import UserCode
 from tasks.support.errors import InputError
 
 
@@ -64,8 +66,13 @@ def test_only_what_is_missing_runs_and_a_finished_campaign_starts_no_ray(desk, m
     desk.run(serial=False)
     assert not desk.computed()
     desk.run(overrides={"items": 7})
-    assert desk.computed() == {"pick-6": 1, "measure-6": 2, "total": 1}
+    # What `place` gives is quicker made again than stored.
+    assert desk.computed() == {"place": 2, "pick-6": 1, "measure-6": 2, "total": 1}
     assert len(desk.run(overrides={"items": 2})["heights"]) == 2
+
+
+def pieces_in(out):
+    return [piece for shelf in Store(Folder(out))._pieces.values() for piece in shelf]
 
 
 def reasons(desk, **overrides):
@@ -78,7 +85,7 @@ def test_a_changed_option_or_file_is_never_served_stale(desk):
     assert not desk.out.exists()
     before = desk.run()["heights"]
     assert reasons(desk) == set()
-    assert reasons(desk, scale=3) == {"new options"}
+    assert reasons(desk, scale=3) == {"new options", "not stored, so made again"}
     shutil.copy(desk.root / "links.txt", desk.root / "renamed.txt")
     assert reasons(desk, graph="renamed.txt") == set()
     (desk.root / "links.txt").write_text("x y\n")
@@ -98,11 +105,11 @@ def test_a_failure_shows_at_once_spares_the_rest_and_is_retried_alone(desk, cli)
     assert [(gap.items, gap.of) for gap in tables.labels["heights"].absent] == [(1, 6)] * 2
     assert "ordered to fail at measure-4" in (desk.out / "report.html").read_text()
     assert "ordered to fail" in cli("status", desk.out).out
-    assert reasons(desk) == {"failed"}
+    assert reasons(desk) == {"failed", "not stored, so made again"}
     order.unlink()
     desk.computed()
     desk.run()
-    assert desk.computed() == {"measure-4": 2}
+    assert desk.computed() == {"place": 2, "measure-4": 2}
     assert set(geodesica.status(desk.out)["state"]) == {"done"}
     desk.run(out=desk.root / "calm")
     assert desk.tables() == desk.tables(desk.root / "calm")
@@ -183,12 +190,16 @@ def test_without_a_run_record_no_experiment_hides_another(desk):
 
 
 @pytest.mark.parametrize("batched", [False, True])
-def test_a_worker_that_ray_ends_is_not_a_failed_item(batched):
+def test_a_worker_that_ray_ends_is_not_a_failed_item(batched, tmp_path):
     from ray._raylet import raise_sys_exit_with_custom_error_message as on_sigterm
 
-    assert perform(Call(lambda *_: sys.exit(1), {}, batched), range(2), {}, 1).failure
+    def perform(function):
+        job = work.Compute("k", Call(function, {}, batched), range(2), [], None, False, False, 0)
+        return work.perform(work.Order([job], set(), 1), {}, UserCode(tmp_path))[0].results[0]
+
+    assert perform(lambda *_: sys.exit(1)).failure
     with pytest.raises(SystemExit):
-        perform(Call(lambda *_: on_sigterm("SIGTERM"), {}, batched), range(2), {}, 1)
+        perform(lambda *_: on_sigterm("SIGTERM"))
 
 
 @pytest.mark.parametrize("count", [{"batch_size": -1}, {"batch_size": 2.5}, {"workers": 0}])
@@ -200,10 +211,9 @@ def test_an_impossible_count_is_refused(tmp_path, count):
 def test_a_batch_that_outlasts_its_estimate_hands_back_the_rest(desk, monkeypatch):
     desk.run(overrides="items=12", out=desk.root / "calm")
     desk.computed()
-    monkeypatch.setattr(batching, "MOST_BATCH_SECONDS", 0)
+    monkeypatch.setattr(scheduler, "OVERRUN", 0)
     desk.run(overrides="items=12")
-    pieces = [file.name.split("-") for file in (desk.out / "stages").glob("*/*")]
-    assert max(int(stop) - int(start) for start, stop, *_ in pieces) == 2
+    assert max(piece.stop - piece.start for piece in pieces_in(desk.out)) == 2
     assert desk.computed()["pick-11"] == 1 and desk.tables() == desk.tables(desk.root / "calm")
 
 
@@ -243,15 +253,19 @@ def test_a_cut_or_damaged_piece_is_recomputed(desk):
     desk.run(batch_size=2)
     whole = desk.tables()
     desk.computed()
-    for piece in (desk.out / "stages").glob("*/2-4-*"):
-        piece.write_bytes(piece.read_bytes()[:-9])
+    for piece in (each for each in pieces_in(desk.out) if each.start == 2):
+        with (desk.out / "stages" / piece.pack).open("r+b") as pack:
+            pack.seek(piece.offset + piece.size // 2)
+            pack.write(b"damage")
     desk.run()
-    assert desk.computed() == {"pick-2": 1, "pick-3": 1, "measure-2": 2, "measure-3": 2}
-    for piece in (desk.out / "stages").glob("*/0-2-*"):
-        piece.write_bytes(piece.read_bytes()[::-1])
+    again = {"place": 2, "pick-2": 1, "pick-3": 1, "measure-2": 2, "measure-3": 2}
+    assert desk.computed() == again and desk.tables() == whole
     desk.run()
-    assert desk.computed() == {"pick-0": 1, "pick-1": 1, "measure-0": 2, "measure-1": 2}
-    assert desk.tables() == whole
+    assert not desk.computed()
+    for pack in (desk.out / "stages").iterdir():
+        pack.write_bytes(pack.read_bytes()[:-9])
+    desk.run()
+    assert desk.computed()["measure-0"] == 2 and desk.tables() == whole
 
 
 def test_overlapping_pieces_of_two_runs_count_once(desk):
@@ -335,3 +349,99 @@ def test_a_graph_is_downloaded_once_and_checked(desk, monkeypatch):
     downloaded = desk.run(overrides={"graph": {"url": url, "sha256": digest}})["heights"]
     assert not any(b"SECRET" in file.read_bytes() for file in desk.out.rglob("*") if file.is_file())
     assert downloaded.equals(desk.run(out=desk.root / "local")["heights"])
+
+
+def test_a_costly_value_is_stored_and_a_cheap_one_is_made_again(desk, monkeypatch):
+    monkeypatch.setattr(work, "WORTH_STORING_SECONDS", 0)
+    desk.run()
+    desk.computed()
+    longer = desk.run(overrides="items=7")["heights"]
+    assert desk.computed() == {"pick-6": 1, "measure-6": 2, "total": 1}
+    assert longer.equals(desk.run(overrides="items=7", out=desk.root / "afresh")["heights"])
+
+
+def test_many_cases_leave_few_files_and_an_idle_rerun_adds_none(desk):
+    def files():
+        return {file for file in desk.out.rglob("*") if file.is_file()}
+
+    desk.run(overrides={"scale": list(range(100)), "items": 2})
+    before = files()
+    assert len(list((desk.out / "stages").iterdir())) < 50
+    desk.run(overrides={"scale": list(range(100)), "items": 2})
+    assert files() == before
+
+
+def test_two_campaigns_in_one_folder_keep_their_own_tables(desk, monkeypatch):
+    from runner import run
+
+    def campaign(name):
+        return {
+            "name": name,
+            "experiments": {name: {"study": "toy", "graph": desk.root / "links.txt"}},
+        }
+
+    def overtaken(*arguments):
+        monkeypatch.setattr(run, "gather", gather.gather)
+        assert list(geodesica.run(campaign("quick"), out=desk.out, serial=True).labels) == ["quick"]
+        return gather.gather(*arguments)
+
+    monkeypatch.setattr(run, "gather", overtaken)
+    slow = geodesica.run(campaign("slow"), out=desk.out, serial=True)
+    assert list(slow.labels) == list(slow.summaries) == ["slow"] and "quick" not in slow
+    assert set(geodesica.load_results(desk.out).labels) == {"slow", "quick"}
+    page = (desk.out / "report.html").read_text()
+    assert ">slow</h2>" in page and ">quick</h2>" in page
+
+
+def test_a_trial_keeps_a_table_that_lacked_a_few_rows_and_a_repair_need_not(desk):
+    order = desk.order("fail measure-4")
+    for out in (desk.out, desk.root / "repaired"):
+        with pytest.raises(geodesica.IncompleteError):
+            desk.run(out=out, overrides="items=30")
+    order.unlink()
+    desk.run(overrides="items=2")
+    (previous,) = (desk.out / "previous").iterdir()
+    assert len(geodesica.load_results(previous)["heights"]) == 58
+    desk.run(out=desk.root / "repaired", overrides="items=30")
+    kept = list((desk.root / "repaired").glob("previous/*/tables/heights.parquet"))
+    assert kept == []
+
+
+def test_without_runs_a_folder_is_taken_over_and_no_edit_is_lost(desk):
+    desk.run()
+    shutil.rmtree(desk.out / "runs")
+    (desk.out / "tables" / "heights.csv").write_text("my edits")
+    assert len(desk.run(overrides="items=3")["heights"]) == 6
+    assert [x.read_text() for x in desk.out.glob("previous/*/tables/heights.csv")] == ["my edits"]
+
+
+def test_an_empty_failure_file_of_format_1_harms_nothing(desk):
+    desk.run()
+    (desk.out / "stages" / "abc").mkdir()
+    (desk.out / "stages" / "abc" / "failure.json").touch()
+    desk.run()
+    assert set(geodesica.status(desk.out)["state"]) == {"done"}
+
+
+def test_a_file_that_is_only_touched_during_the_run_is_unchanged(desk, monkeypatch):
+    from runner import run
+
+    def rewrite_then_plan(*arguments):
+        (desk.root / "links.txt").write_text((desk.root / "links.txt").read_text())
+        return backlog(*arguments)
+
+    backlog = run.backlog
+    monkeypatch.setattr(run, "backlog", rewrite_then_plan)
+    assert len(desk.run()["heights"]) == 12
+
+
+def test_an_interrupted_upload_publishes_nothing(tmp_path):
+    class Cut(bytes):
+        def __len__(self):
+            return 1 << 30
+
+    folder = Folder(tmp_path)
+    folder.local = None
+    with pytest.raises(TypeError):
+        folder.write("table", Cut(b"first half"), "not bytes")
+    assert list(tmp_path.iterdir()) == []

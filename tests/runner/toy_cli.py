@@ -15,7 +15,7 @@ if __name__ == "__main__":
     STUDIES["toy"] = "toy"
     # Workers have no toy study to import.
     if "--serial" not in sys.argv:
-        from ray import cloudpickle
+        import cloudpickle
 
         cloudpickle.register_pickle_by_value(import_module("tasks.studies.toy"))
     main()

@@ -121,15 +121,13 @@ def test_pairs_without_path_nodes_are_redrawn_and_counted():
         draw_pair(0, draw_trials(sparse, trials=1, removal=1), core, 0.05, 0)
 
 
-def test_a_new_method_computes_only_itself(tmp_path):
-    def stored():
-        return {file: file.stat().st_mtime_ns for file in tmp_path.glob("stages/*/*")}
-
+def test_a_new_method_computes_only_its_own_rows(tmp_path):
     first = run(tmp_path, graph=SMALL, methods=["geodesic"])
-    before = stored()
-    second = run(tmp_path, graph=SMALL, methods=["geodesic-exact", "geodesic"])
-    assert before and before.items() < stored().items()
-    assert len({file.parent for file in stored().keys() - before.keys()}) == 1
+    both = {"graph": SMALL, "methods": ["geodesic-exact", "geodesic"]}
+    campaign = {"experiments": {"x": {"study": "link-removal", "pairs": 10} | both}}
+    stages = geodesica.plan(campaign, out=tmp_path).query("to_run > 1")
+    assert stages["stage"].tolist() == ["measure pair [ExactGeodesic]"]
+    second = run(tmp_path, **both)
     pd.testing.assert_frame_equal(second.tail(10).reset_index(drop=True), first)
 
 

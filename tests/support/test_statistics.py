@@ -76,5 +76,30 @@ def test_drawing_the_same_pairs_again_does_not_narrow_an_interval():
     once = pd.DataFrame({"source": list("abc"), "target": list("bca"), "value": [0.1, 0.5, 0.6]})
     turned = once.rename(columns={"source": "target", "target": "source"})
     often = pd.concat([once, turned] * 20).assign(pair=range(120), replicate=0)
-    assert summarise(often, "value")["high"][0] == pytest.approx(mean_interval(once["value"]).high)
+    found = summarise(often, "value", bounded=False)
+    assert found["high"][0] == pytest.approx(mean_interval(once["value"]).high)
     assert summarise(often[::3], "value")["high"].isna().all()
+
+
+@pytest.mark.parametrize(
+    ("values", "ends"),
+    [([0.0, 0.1, 1.0], (0, 1)), ([1, 1, 400], (1, None)), ([0.5, 0.5, 400], (0, None))],
+)
+def test_an_interval_stays_within_the_possible_values(values, ends):
+    free = mean_interval(values)
+    found = summarise(pd.DataFrame({"x": values}), "x").iloc[0]
+    assert free.low < ends[0] == found["low"] and found["high"] == pytest.approx(
+        ends[1] or free.high
+    )
+
+
+@pytest.mark.parametrize("replicates", [1, 4])
+def test_summarise_matches_one_interval_for_each_group(replicates):
+    rng = np.random.default_rng(0)
+    columns = {"group": 5, "replicate": replicates, "trial": 9}
+    table = pd.DataFrame({name: rng.integers(count, size=200) for name, count in columns.items()})
+    table["x"] = np.where(rng.random(200) < 0.1, np.nan, rng.normal(size=200))
+    unit = "trial" if replicates == 1 else "replicate"
+    groups = table.groupby("group", sort=False)
+    slow = [(name, *mean_interval(rows["x"], rows[unit])) for name, rows in groups]
+    np.testing.assert_allclose(summarise(table, "x", ["group"]), slow)

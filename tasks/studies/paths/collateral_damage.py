@@ -9,7 +9,7 @@ from pydantic import PositiveInt
 from tasks.figures.collateral import collateral_figure
 from tasks.paths.ranking import Methods
 from tasks.protocol.stages import for_each, stage
-from tasks.protocol.study import Output, Picture, Results, Study, Summary
+from tasks.protocol.study import Output, Picture, Results, Roles, Study, Summary
 from tasks.studies.cases import MOST_PICTURED, by_replicate
 from tasks.studies.paths.damaged_graph import Comparison
 from tasks.studies.paths.one_pair import (
@@ -87,4 +87,5 @@ STUDY = Study(
     CollateralDamage,
     outputs,
     present,
+    Roles(groups=("removed",), units=("source",)),
 )

@@ -1,6 +1,6 @@
 """What every path-finding study starts from: a full graph, and what methods see of it."""
 
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from pydantic import Field, field_validator, model_validator
 
@@ -31,6 +31,8 @@ class DamagedGraph(GraphOptions):
     threshold: Rate = 0.05
     """True path nodes have a relevance above this in the full graph."""
 
+    as_in_papers: ClassVar[bool] = True
+
     def trials_stage(self) -> Stage:
         links = self.graph.rough_links()
         options = {"trials": self.trials, "removal": self.removal, "seed": self.seed_for("trials")}
@@ -60,8 +62,8 @@ class Comparison(DamagedGraph):
         if not method.fits:
             return known | {"fitted": None}
         cost = method.cost(self.observed_links, self.missing)
-        fitted = stage(fit_ranker, **known).costing(seconds=cost.fit, memory=cost.memory)
-        return known | {"fitted": fitted.hold() if method.worth_keeping else fitted}
+        fitted = stage(fit_ranker, **known).costing(seconds=cost.fit, memory=cost.memory, cores=8)
+        return known | {"fitted": fitted.keep() if method.worth_keeping else fitted}
 
     def pair_seconds(self, method: Method) -> float:
         return method.cost(self.observed_links, self.missing).pair + 3e-4

@@ -7,6 +7,7 @@ from tasks.figures.arrangement import MEASURES
 from tasks.protocol.study import Picture, Results, Study, Summary
 from tasks.studies.paths.removal_stages import LinkRemoval, outputs
 from tasks.studies.paths.summaries import (
+    ROLES,
     accuracy_summaries,
     arrange,
     interval_note,
@@ -46,4 +47,5 @@ STUDY = Study(
     LinkRemoval,
     outputs,
     present,
+    ROLES,
 )

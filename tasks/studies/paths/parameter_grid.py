@@ -13,7 +13,7 @@ from tasks.studies.embedding_stage import embedding_stage
 from tasks.studies.graph_stages import graph_stage
 from tasks.studies.paths import removal_stages
 from tasks.studies.paths.link_removal import present as present_as_lines
-from tasks.studies.paths.summaries import accuracy_summaries, arrange
+from tasks.studies.paths.summaries import ROLES, accuracy_summaries, arrange
 
 _PARAMETERS = ["graph.exponent", "graph.temperature"]
 
@@ -75,4 +75,5 @@ STUDY = Study(
     ParameterGrid,
     outputs,
     present,
+    ROLES,
 )

@@ -10,7 +10,7 @@ from tasks.paths.answers.calibration import calibrate
 from tasks.paths.evaluation.reliability import forecast_measures, forecast_pair, reliability
 from tasks.paths.ranking import Methods
 from tasks.protocol.stages import for_each, stage
-from tasks.protocol.study import Output, Picture, Results, Study, Summary
+from tasks.protocol.study import Output, Picture, Results, Roles, Study, Summary
 from tasks.studies.cases import by_case
 from tasks.studies.paths.removal_stages import LinkRemoval
 
@@ -59,4 +59,5 @@ STUDY = Study(
     PathProbabilities,
     outputs,
     present,
+    Roles(units=("pair", "rank")),
 )

@@ -72,6 +72,11 @@ def outputs(case: LinkRemoval) -> Iterator[Output]:
         "measures": case.measures,
     }
     for method in case.methods:
-        rows = for_each(case.pair_count, measure_pair, **judge, **case.ranker(method))
+        ranker = case.ranker(method)
+        rows = for_each(case.pair_count, measure_pair, **judge, **ranker)
         seconds = case.pair_seconds(method) + case.graph.rough_links() * 2e-8
-        yield Output(rows.costing(seconds=seconds), columns=case.columns(method))
+        yield Output(
+            rows.costing(seconds=seconds),
+            columns=case.columns(method),
+            charged=[*ranker["maps"], *filter(None, [ranker["fitted"]])],
+        )

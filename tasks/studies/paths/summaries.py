@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from tasks.figures.arrangement import BASELINES, MEASURES, Arrangement, shown
-from tasks.protocol.study import Results, Summary
+from tasks.protocol.study import Results, Roles, Summary
 from tasks.support.statistics import paired_differences, summarise
 
 _MOST_COLUMNS = 6
+ROLES = Roles(units=("pair",), notes=("source", "target", "redrawn"))
 
 
 def arrange(results: Results) -> Arrangement:
@@ -53,8 +54,12 @@ def accuracy_summaries(table: pd.DataFrame, layout: Arrangement) -> Iterator[Sum
         digits = 0 if measure == "removals" else 3
         yield Summary(f"{name} ({note})", _wide(means, layout, f",.{digits}f"))
     medians = table.groupby([*layout.keys, "method"], sort=False, dropna=False)["removals"].median()
-    typical = medians.reset_index(name="mean").assign(high=np.nan)
+    typical = medians.reset_index(name="mean").assign(low=np.nan, high=np.nan)
     yield Summary("Median removals, since a few pairs set the mean", _wide(typical, layout, ",.0f"))
+    for own in table.columns[table.columns.get_loc("redrawn") + 1 :]:
+        if not own.startswith("method."):
+            means = summarise(table, own, [*layout.keys, "method"])
+            yield Summary(f"{own} ({note})", _wide(means, layout, ".4g"))
     methods = list(table["method"].unique())
     for baseline in [name for name in BASELINES if name in methods] or methods[:1]:
         if len(methods) > 1:
@@ -65,8 +70,11 @@ def accuracy_summaries(table: pd.DataFrame, layout: Arrangement) -> Iterator[Sum
 
 
 def _wide(means: pd.DataFrame, layout: Arrangement, style: str) -> pd.DataFrame:
-    def cell(mean: float, high: float) -> str:
+    def cell(mean: float, low: float, high: float) -> str:
         margin = "" if np.isnan(high) else f" ± {high - mean:{style.lstrip('+')}}"
+        # An interval that was cut off at the end of the possible values is lopsided.
+        if not np.isclose(mean - low, high - mean, equal_nan=True):
+            margin = f" ({low:{style}} to {high:{style}})"
         return "" if np.isnan(mean) else f"{mean:{style}}{margin}"
 
     down, across = "method", layout.along
@@ -77,7 +85,9 @@ def _wide(means: pd.DataFrame, layout: Arrangement, style: str) -> pd.DataFrame:
     for mean in means.to_dict("records"):
         names = {key: shown(mean[key]) for key in [*layout.panels, down]}
         heading = prefix + shown(mean[across])
-        rows.setdefault(tuple(names.values()), names)[heading] = cell(mean["mean"], mean["high"])
+        rows.setdefault(tuple(names.values()), names)[heading] = cell(
+            mean["mean"], mean["low"], mean["high"]
+        )
     return pd.DataFrame(list(rows.values()))
 
 

@@ -10,7 +10,7 @@ from tasks.figures.gene_recall import recall_figure
 from tasks.pathways.gene_lists import read_gene_sets
 from tasks.pathways.ranking import Method
 from tasks.protocol.stages import for_each, stage
-from tasks.protocol.study import Output, Picture, Results, Study, Summary
+from tasks.protocol.study import Output, Picture, Results, Roles, Study, Summary
 from tasks.studies.cases import by_case, stacked
 from tasks.studies.pathways.options import PathwayOptions, network_stages
 from tasks.studies.pathways.stages import load_sets, recover_hidden
@@ -43,7 +43,7 @@ def outputs(case: GeneRecovery) -> Iterator[Output]:
     rows = for_each(
         len(places),
         recover_hidden,
-        network=network.hold(),
+        network=network,
         sets=stage(load_sets, graph=graph, places=places, **files),
         methods=list(dict.fromkeys(case.methods)),
         seed=case.seed_for("splits"),
@@ -86,4 +86,10 @@ def _map_gain(rows: pd.DataFrame) -> pd.Series:
     return summary.loc["combined"].filter(like="gain")
 
 
-STUDY = Study("Which method finds a pathway's hidden genes?", GeneRecovery, outputs, present)
+STUDY = Study(
+    "Which method finds a pathway's hidden genes?",
+    GeneRecovery,
+    outputs,
+    present,
+    Roles(groups=("method",), units=("pathway", "split")),
+)

@@ -84,6 +84,6 @@ def recover_hidden(
         for method in methods:
             scores = clues.scores(method)
             found = top * precision_at(top, scores[sought], np.delete(scores, sought))
-            row = {"pathway": name, "split": split, "method": method, "hidden": count}
+            row = {"pathway": name, "split": split, "method": method, "hidden_genes": count}
             rows.append(row | {"found": found, "recall": found / count})
     return pd.DataFrame(rows)

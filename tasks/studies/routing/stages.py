@@ -16,6 +16,7 @@ from tasks.routing.records import Tally, log_remarks
 from tasks.routing.sources import route_batches
 from tasks.routing.topology import Topology, read_topology
 from tasks.sources.graph_source import FileGraph, GraphSource
+from tasks.studies.embedding_stage import costed_as_embedding
 from tasks.studies.graph_stages import graph_stage
 from tasks.support.input_file import InputFile
 
@@ -35,7 +36,7 @@ def topology_stages(source: GraphSource, missing: float, case: StudyOptions) -> 
         whole = stage(bare_topology, graph=graph_stage(source, case))
     seen = stage(thin_topology, topology=whole, missing=missing, seed=case.seed_for("damage"))
     mapped = stage(map_topology, topology=seen, missing=missing, seed=case.seed_for("map"))
-    return whole, seen, mapped.hold().costing(seconds=0.3 + links * 2e-5, memory=links * 900)
+    return whole, seen, costed_as_embedding(mapped, links)
 
 
 def routes_stage(files: tuple[InputFile, ...], *, prefixes: bool) -> Stage:

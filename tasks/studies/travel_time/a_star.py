@@ -42,7 +42,7 @@ def outputs(case: AStar) -> Iterator[Output]:
                 case.queries,
                 answer_query,
                 metric=metric,
-                heuristic=heuristic.hold(),
+                heuristic=heuristic.keep(),
                 seed=case.seed_for("queries"),
             ).costing(seconds=case.search_seconds)
             yield Output(rows, columns={"heuristic": name, "numbers_per_node": numbers})

@@ -49,7 +49,7 @@ def outputs(case: GeometryFit) -> Iterator[Output]:
                 case.sources,
                 errors_from_source,
                 metric=metric,
-                layout=layout.hold(),
+                layout=layout.keep(),
                 seed=case.seed_for("errors"),
             )
             yield Output(

@@ -39,7 +39,7 @@ class MetricStudy(StudyOptions):
         metric = metric.costing(seconds=links * 1e-6, memory=links * 150)
         if coordinates is not None:
             metric = stage(located, metric=metric, file=coordinates)
-        return metric.hold()
+        return metric
 
 
 def file_metric(file: FileGraph, hops: bool) -> PathMetric:
@@ -72,7 +72,7 @@ def overall_stress(errors: pd.DataFrame) -> float:
     return float(np.sqrt(errors["squared_error"].sum() / errors["squared_distance"].sum()))
 
 
-def network_row(metric: PathMetric) -> Rows:
+def network_row(metric: PathMetric) -> dict[str, object]:
     """What the distances are, and which nodes have them."""
     one_way = asymmetry(metric, stream(0, "asymmetry"))
     return {

@@ -38,7 +38,7 @@ def outputs(case: TravelTime) -> Iterator[Output]:
         landmarks=case.landmarks,
         seed=case.seed_for("layout"),
     )
-    layout = layout.costing(seconds=2000 * seconds, memory=case.graph.rough_links() * 3000).hold()
+    layout = layout.costing(seconds=2000 * seconds, memory=case.graph.rough_links() * 3000).keep()
     shared = {"metric": metric, "layout": layout, "seed": case.seed_for("errors")}
     yield Output(for_each(case.sources, errors_from_source, **shared).costing(seconds=2 * seconds))
     tables = stage(map_tables, **shared).costing(seconds=1000 * seconds)

@@ -67,7 +67,7 @@ def total(picked):
 
 def outputs(case):
     graph = graph_stage(case.graph, case)
-    placed = stage(place, graph=graph, scale=case.scale).hold().costing(memory=case.memory)
+    placed = stage(place, graph=graph, scale=case.scale).keep().costing(memory=case.memory)
     picked = for_each(case.items, pick, graph=graph, seed=case.seed_for("pick"))
     rows = for_each(
         case.items, measure, graph=graph, placed=placed, picked=picked, pause=case.pause

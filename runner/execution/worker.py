@@ -1,0 +1,122 @@
+"""A task's surroundings on a Ray worker: the user's modules, objects and files."""
+
+import logging
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import chdir, contextmanager, nullcontext, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import ray
+
+from runner.execution.work import Compute, Order, perform
+from tasks.protocol.file_watch import files_under
+from tasks.protocol.parcel import Parcel, pack, unpack
+from tasks.protocol.user_code import Source, UserCode
+
+MOST_BYTES_SENT = 256 << 20
+
+_log = logging.getLogger("geodesica")
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What every task of a run shares."""
+
+    token: str
+    home: str
+    """The driver's node."""
+    folder: Path
+    cwd: Path
+    search: list[str]
+    sources: dict[str, Source]
+    live: Parcel | None
+    """None if the campaign has nothing of the user's."""
+    files: Parcel | None
+    """What `files_to_send` gave, if there may be other nodes."""
+
+
+def files_to_send(folder: Path) -> dict[str, np.ndarray]:
+    """The user's files, the smallest first up to the limit. Code that needs others runs at home."""
+    files, room = {}, MOST_BYTES_SENT
+    for size, file in sorted((file.stat().st_size, file) for file in files_under(folder)):
+        if (room := room - size) >= 0:
+            with suppress(OSError):
+                files[file.relative_to(folder).as_posix()] = np.fromfile(file, np.uint8)
+    _log.warning("Sending %s files of %s to the cluster, for your code.", len(files), folder)
+    return files
+
+
+_current: dict[str, tuple[UserCode, list[Any]]] = {}
+_scratch: list[tempfile.TemporaryDirectory[str]] = []
+
+
+def serve(order: Parcel, shared: Parcel, values: Sequence[dict[str, Parcel]]) -> tuple[Parcel, Any]:
+    setup: Setup = unpack(shared)
+    if setup.token not in _current:
+        _current.clear()
+        _current[setup.token] = _settle(setup)
+    code, live = _current[setup.token]
+    held = {key: parcel for each in values for key, parcel in each.items()}
+    with _remarks() as remarks, nullcontext() if setup.live is None else _surroundings(code):
+        opened: Order = unpack(order, live)
+        receipt, made = perform(opened, held, code, live)
+    receipt.remarks = remarks
+    own = any(isinstance(job, Compute) and job.call.own for job in opened.jobs)
+    receipt.from_copy = bool(code.watch.mirror) and own
+    if code.watch.mirror and not own:
+        receipt.read = {}
+    return pack(receipt), made
+
+
+def _settle(setup: Setup) -> tuple[UserCode, list[Any]]:
+    away = ray.get_runtime_context().get_node_id() != setup.home
+    mirror = _mirror(setup, setup.files) if away and setup.files else ""
+
+    def here(path: Path | str) -> Path:
+        return Path(f"{mirror}{path}")
+
+    sources = {name: replace(x, file=str(here(x.file))) for name, x in setup.sources.items()}
+    code = UserCode(here(setup.folder), here(setup.cwd), setup.search, sources)
+    code.watch.mirror = mirror
+    if setup.live is None:
+        return code, []
+    with _surroundings(code), code.watch.watching():
+        return code, unpack(setup.live)
+
+
+def _mirror(setup: Setup, files: Parcel) -> str:
+    """A private folder under which this worker has the driver's paths, until it ends."""
+    _scratch[:] = [tempfile.TemporaryDirectory(prefix="geodesica-")]
+    root = str(Path(_scratch[0].name).resolve())
+    for folder in (setup.cwd, setup.folder):
+        Path(f"{root}{folder}").mkdir(parents=True, exist_ok=True)
+    for name, content in unpack(files).items():
+        file = Path(f"{root}{setup.folder}", name)
+        file.parent.mkdir(parents=True, exist_ok=True)
+        content.tofile(file)
+    return root
+
+
+@contextmanager
+def _surroundings(code: UserCode) -> Iterator[None]:
+    with chdir(code.cwd), code.active():
+        yield
+
+
+@contextmanager
+def _remarks() -> Iterator[list[str]]:
+    """Collects what is logged, for the driver to say."""
+    remarks: list[str] = []
+
+    def divert(record: logging.LogRecord) -> bool:
+        remarks.append(record.getMessage())
+        return False
+
+    _log.addFilter(divert)
+    try:
+        yield remarks
+    finally:
+        _log.removeFilter(divert)

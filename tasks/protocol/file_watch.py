@@ -1,0 +1,172 @@
+"""The files that a user's code really opens, lists and imports, as Python's audit events tell.
+
+A compiled reader, such as pyarrow's, raises no event; the runner repeats some items for that.
+"""
+
+import os
+import stat
+import sys
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.util import source_from_cache
+from itertools import islice
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from tasks.protocol.sources import is_installed, meaning_of
+from tasks.support.files import content_digest
+from tasks.support.project import PROJECT_ROOT
+
+MOST_FILES = 20_000
+
+# A file's digest, or a folder's names; None if there is no such thing.
+State: TypeAlias = str | list[str] | None
+
+_SYSTEM = ("/dev/", "/etc/", "/proc/", "/sys/", "/usr/", "/System/", "/Library/")
+_OURS = tuple(f"{PROJECT_ROOT / name}{os.sep}" for name in ("runner", "tasks"))
+_WRITING = os.O_WRONLY | os.O_RDWR
+_EVENTS = {"open", "os.listdir", "os.rename", "os.scandir", "sqlite3.connect", "subprocess.Popen"}
+# These read source text for a traceback or a compiler, or look for modules and fonts.
+_BOOKKEEPERS = {"importlib", "linecache", "matplotlib", "numba", "tokenize", "zipimport"}
+
+_watches: list["FileWatch"] = []
+# The threads that are inside the hook, whose own reading raises events too.
+_noting: set[int] = set()
+
+
+@dataclass
+class FileWatch:
+    """What was read and written, under names that hold wherever the campaign's folder is.
+
+    A name is `file:PATH`, `code:PATH` or `folder:PATH`; PATH is relative if it is inside `folder`.
+    """
+
+    folder: Path
+    mirror: str = ""
+    """Where a worker keeps its copy of the driver's files, if it has one."""
+    read: dict[str, State] = field(default_factory=dict)
+    written: set[str] = field(default_factory=set)
+
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        _listen()
+        _watches.append(self)
+        try:
+            yield
+        finally:
+            _watches.pop()
+
+    def state(self, name: str) -> State:
+        """What a name stands for now."""
+        kind, _, place = name.partition(":")
+        path = self.folder / place
+        try:
+            if kind == "folder":
+                return sorted(each.name for each in path.iterdir() if not _is_clutter(each))
+            if not stat.S_ISREG(path.stat().st_mode):
+                return None
+            return meaning_of(path.read_bytes()) if kind == "code" else content_digest(path)
+        except (OSError, ValueError):
+            return None
+
+    def place(self, path: Any) -> str:
+        whole = Path(os.path.abspath(os.fsdecode(path)))  # noqa: PTH100 - also drops ".."
+        if whole.is_relative_to(self.folder):
+            return whole.relative_to(self.folder).as_posix()
+        return str(whole).removeprefix(self.mirror) or os.sep
+
+    def named_by(self, texts: Iterable[str]) -> dict[str, State]:
+        """The files and folders that these options' values name."""
+        names = []
+        bases = {self.folder, Path.cwd()}
+        # Unlike `pathlib`, `os.path` takes any text.
+        for path in {base / os.path.expanduser(text) for text in texts for base in bases}:  # noqa: PTH111
+            if os.path.isfile(path):  # noqa: PTH113
+                names.append(f"file:{self.place(path)}")
+            elif os.path.isdir(path) and not any(_within(base, path) for base in bases):  # noqa: PTH112
+                files = list(files_under(path))
+                names += [f"file:{self.place(file)}" for file in files]
+                folders = {path, *(file.parent for file in files)}
+                names += [f"folder:{self.place(folder)}" for folder in folders]
+        return {name: self.state(name) for name in names}
+
+    def notice(self, event: str, details: tuple[Any, ...], caller: str) -> None:
+        path, importing = details[0], caller == "importlib"
+        if event == "subprocess.Popen":
+            words = details[1] if isinstance(details[1], list) else ()
+            for word in filter(os.path.isfile, words):
+                self._note("file", word)
+        elif event == "os.rename":
+            self._note("written", details[1])
+        elif isinstance(path, int) or (
+            caller in _BOOKKEEPERS and not (importing and event == "open")
+        ):
+            return
+        elif event in ("os.listdir", "os.scandir"):
+            self._note("folder", path or ".")
+        elif event == "open" and details[2] & _WRITING:
+            self._note("written", path)
+        elif not importing:
+            self._note("file", path)
+        elif str(path).endswith((".py", ".pyc")):
+            self._note("code", source_from_cache(path) if str(path).endswith("c") else path)
+
+    def _note(self, kind: str, path: Any) -> None:
+        place = self.place(path)
+        whole = f"{self.folder / place}{os.sep}"
+        foreign = Path(place).is_absolute() and whole.startswith(_SYSTEM)
+        if foreign or whole.startswith(_OURS) or is_installed(whole) or "__pycache__" in whole:
+            return
+        if kind == "written":
+            self.written.add(place)
+        elif (name := f"{kind}:{place}") not in self.read and place not in self.written:
+            self.read[name] = self.state(f"{kind}:{Path(os.fsdecode(path)).absolute()}")
+
+
+def files_under(folder: Path) -> Iterator[Path]:
+    """A user's own files: not hidden ones, environments or results. At most `MOST_FILES`."""
+
+    def walk() -> Iterator[Path]:
+        for parent, folders, names in os.walk(folder, followlinks=True):
+            folders[:] = sorted(each for each in folders if not _is_clutter(Path(parent, each)))
+            yield Path(parent)
+            yield from (Path(parent, name) for name in sorted(names) if not name.startswith("."))
+
+    return filter(Path.is_file, islice(walk(), MOST_FILES))
+
+
+def _is_clutter(path: Path) -> bool:
+    if path.name.startswith(".") or path.name == "__pycache__":
+        return True
+    return any(os.path.exists(path / sign) for sign in ("pyvenv.cfg", "runs/plans", "runs/written"))  # noqa: PTH110
+
+
+def _within(inner: Path, folder: Path) -> bool:
+    return inner.resolve().is_relative_to(folder.resolve())
+
+
+@cache
+def _listen() -> None:
+    # A hook cannot be removed, so there is one, which does nothing while nobody watches.
+    sys.addaudithook(_hear)
+
+
+def _caller(frame: Any) -> str:
+    """The package that asked, past the wrappers of `pathlib`; our own importer is a bookkeeper."""
+    while (name := frame.f_globals.get("__name__", "")).startswith("pathlib") and frame.f_back:
+        frame = frame.f_back
+    return "linecache" if name.endswith("tasks.protocol.user_code") else name.partition(".")[0]
+
+
+def _hear(event: str, details: tuple[Any, ...]) -> None:
+    if event in _EVENTS and _watches and (thread := threading.get_ident()) not in _noting:
+        _noting.add(thread)
+        try:
+            caller = _caller(sys._getframe(1))
+            with suppress(TypeError, ValueError):
+                _watches[-1].notice(event, details, caller)
+        finally:
+            _noting.remove(thread)
