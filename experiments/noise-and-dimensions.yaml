@@ -3,7 +3,8 @@ seed: 1
 description: >-
   How exact must a map be, and would a Euclidean one do? With half of the links missing,
   noise on the hyperbolic coordinates is set beside Node2Vec, DeepWalk and shortest-path MDS in
-  several dimensions, as in Fig. 6 of Kitsak et al. (2023).
+  several dimensions, as in Fig. 6 of Kitsak et al. (2023), and beside hyperbolic maps in more
+  dimensions.
 experiments:
   maps:
     study: link-removal
@@ -21,6 +22,9 @@ experiments:
       - {name: geodesic, noise: 0.3}
       - {name: geodesic, noise: 0.5}
       - {name: geodesic, noise: 1}
+      - {name: geodesic, embedder: {dim: 3}}
+      - {name: geodesic, embedder: {dim: 4}}
+      - {name: geodesic, embedder: {dim: 7}}
       - {name: node2vec, dimensions: 2}
       - {name: node2vec, dimensions: 8}
       - {name: node2vec, dimensions: 32}

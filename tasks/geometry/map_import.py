@@ -1,5 +1,6 @@
 """Maps made by other tools: Mercator's, D-Mercator's, `node kappa theta` and `node r theta`."""
 
+import logging
 import re
 from itertools import count, takewhile
 from pathlib import Path
@@ -219,6 +220,10 @@ def _radii_of(
             f"{cells.origin}: beta is {beta:g}, so low that degrees alone decide the links, and "
             "no map in hyperbolic space holds that model. Run 'geodesica fit' on the network."
         )
+    logging.getLogger("geodesica").warning(
+        f"{cells.origin}: the radii were derived anew from the hidden degrees, so that the map "
+        "expects as many links as the file's own model."
+    )
     return r, radius
 
 

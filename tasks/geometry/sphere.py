@@ -37,7 +37,7 @@ def mean_chance(
 
 @lru_cache(maxsize=256)
 def _log_means(beta: float, dim: int, by_arc: bool) -> np.ndarray:
-    turns = np.geomspace(1e-13 ** (1 / (dim - 1)), 0.5, 500)
+    turns = np.geomspace(1e-13 if dim == 2 else 1e-13 ** (1 / (dim - 1)) / np.pi, 0.5, 500)
     half_angle = np.pi * np.sqrt(turns[1:] * turns[:-1])
     share = 2 * np.diff(turns)
     if dim > 2:

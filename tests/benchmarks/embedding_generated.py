@@ -11,6 +11,7 @@ import pandas as pd
 from tasks.api.graphs import remove_links
 from tasks.embedding.hyperbolic import embed
 from tasks.geometry.alignment import angle_correlation
+from tasks.geometry.sides import largest_component_of
 from tasks.sources.generators.hyperbolic import RandomHyperbolic
 from tasks.support.threads import limit_threads
 from tests.benchmarks.timing import timed
@@ -29,7 +30,9 @@ def measure(nodes, temperature, missing, seed):
         "seconds": seconds,
         "inferred": network_map.temperature,
         "exponent": network_map.exponent,
-        "angles": angle_correlation(network_map.theta, graph.attributes["theta"]),
+        "angles": angle_correlation(
+            largest_component_of(network_map).theta, graph.attributes["theta"]
+        ),
         "peak_GB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6,
     }
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from tasks.embedding.hyperbolic import embed
+from tasks.embedding.hyperbolic import AS_IN_PAPERS, embed
 from tasks.geometry.alignment import angle_correlation
 from tasks.geometry.map_import import import_map
 from tasks.geometry.sampling import has_links
@@ -28,7 +28,10 @@ def read_points(path, labels):
 
 def maps_of(name, graph, missing, given):
     for seed in range(given.seeds):
-        yield embed(graph, missing=missing, seed=seed), {"input": name, "embedder": "ours"}
+        yield (
+            embed(graph, missing=missing, seed=seed, **AS_IN_PAPERS),
+            {"input": name, "embedder": "ours"},
+        )
     for path in sorted(given.maps.glob(f"*__{name}.tsv.gz")) if given.maps else []:
         yield read_points(path, graph.labels), {"input": name, "embedder": path.name.split("__")[0]}
 

@@ -1,6 +1,6 @@
 """The embedder's CPU time on one core, beside peers given as commands.
 
-python -m tests.benchmarks.embedding_speed GRAPH [--missing Q] [--peer NAME=COMMAND]... [--cap X]
+python -m tests.benchmarks.embedding_speed GRAPH [--missing Q] [--dim D] [--peer NAME=COMMAND]...
 
 In a command, {edges} is a plain edge list, {out} a scratch name, and {seed} the seed. With --cap,
 a peer is stopped at X times our time, which gives a lower bound. A directed GRAPH (--directed) is
@@ -26,8 +26,8 @@ from tasks.support.threads import limit_threads
 from tests.benchmarks.timing import timed
 
 
-def call_seconds(graph, missing, seed):
-    return timed(embed, graph, missing=missing, seed=seed)[1]
+def call_seconds(graph, given, seed):
+    return timed(embed, graph, dim=given.dim, missing=given.missing, seed=seed)[1]
 
 
 def command_seconds(command, cap=None):
@@ -59,6 +59,7 @@ def main():
     parser.add_argument("--directed", action="store_true")
     parser.add_argument("--where", action="append", default=[])
     parser.add_argument("--missing", type=float, default=0.0)
+    parser.add_argument("--dim", default="2")
     parser.add_argument("--peer", action="append", default=[])
     parser.add_argument("--commands", action="store_true")
     parser.add_argument("--cap", type=float)
@@ -66,13 +67,13 @@ def main():
     given = parser.parse_args()
     graph = read_graph(given.graph, directed=given.directed, where=given.where)
     plain, seeds = graph.undirected(), range(given.seeds)
-    call_seconds(plain, given.missing, 0)
-    calls = [call_seconds(plain, given.missing, seed) for seed in seeds]
+    call_seconds(plain, given, 0)
+    calls = [call_seconds(plain, given, seed) for seed in seeds]
     ours = np.mean(calls)
     print(f"{graph.node_count} nodes, {graph.link_count} links")
     show("embedding call", calls, ours)
     if graph.directed:
-        show("directed call", [call_seconds(graph, given.missing, seed) for seed in seeds], ours)
+        show("directed call", [call_seconds(graph, given, seed) for seed in seeds], ours)
     with TemporaryDirectory() as folder:
         edges, out = Path(folder, "graph.edges"), Path(folder, "map")
         np.savetxt(edges, np.column_stack(plain.links()), fmt="%d")

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from tasks.api.graphs import remove_links
 from tasks.embedding.hyperbolic import embed, sample_maps
-from tasks.embedding.likelihood import chain
+from tasks.embedding.likelihood import chain, field
 from tasks.geometry.alignment import align_maps, angle_correlation
 from tasks.geometry.hyperbolic import angle_between
 from tasks.geometry.links import sample_graph
@@ -52,6 +52,7 @@ def test_the_disk_expects_the_complete_networks_degrees_hubs_included(missing):
 
 def test_the_seed_alone_decides_the_map(monkeypatch):
     monkeypatch.setattr(chain, "NODES_PER_THREAD", 100)
+    monkeypatch.setattr(field, "CELLS_FOR_THREADS", 100)
     with limit_threads(1):
         alone = embed(generated())
     with limit_threads(3):

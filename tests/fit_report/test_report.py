@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import networkx as nx
 import numpy as np
 import pytest
 
 from tasks.api.fit_report import fit_report
+from tasks.embedding.hyperbolic import embed
 from tasks.figures.fit import fit_figure
 from tasks.figures.style import save_figure
 from tasks.fit_report.prediction import held_out_auc, in_sample_auc
@@ -105,3 +108,19 @@ def test_samples_of_the_true_map_resemble_the_graph():
 )
 def test_verdicts(score, clustering, verdict):
     assert judge(Estimate(*score), clustering, 0.5)[0] == verdict
+
+
+def test_the_verdict_and_the_row_map_are_about_the_given_map():
+    graph, truth = generate_graph(500, temperature=0.3)
+    shuffled = replace(truth, direction=np.random.default_rng(0).permutation(truth.theta))
+    good, bad = (fit_report(graph, each, **QUICK) for each in (truth, shuffled))
+    assert (good.verdict, bad.verdict) == ("geometric", "not geometric")
+    assert abs(bad.summary.geometry_score[0]) < 0.1 < 0.5 < bad.summary.new_embedding_score[0]
+    rows = bad.prediction.set_index("predictor")
+    assert rows.loc["map"].drop("in_sample_auc").isna().all()
+    assert rows.in_sample_auc["map"] < 0.8 < 0.9 < rows.held_out_auc["new embedding"]
+
+
+def test_a_given_map_that_memorised_a_random_network_fails():
+    graph = Rewire().apply(generate_graph(500)[0])
+    assert fit_report(graph, embed(graph), **QUICK).verdict == "not geometric"

@@ -117,3 +117,42 @@ def test_with_a_graph_the_map_takes_its_order_or_is_refused(tmp_path):
         load_map(path, Graph.from_links(2, [0], [1]))
     with pytest.raises(InputError, match="graph is directed"):
         load_map(path, Graph.from_links(original.labels, [0], [1], directed=True))
+
+
+def test_format_1_keeps_its_answers_also_when_saved_again(tmp_path):
+    old, pairs = load_map(SAMPLES / "map-format-1.csv"), [("007", "NA"), ("007", "=SUM(A1)")]
+    save_map(old, tmp_path / "again.csv")
+    for source in old, tmp_path / "again.csv":
+        found = link_table(source, pairs)
+        assert list(found.probability) == pytest.approx(
+            1 / (1 + np.exp((found.distance - 8) / 0.8))
+        )
+
+
+def test_format_2_keeps_opening():
+    found = load_map(SAMPLES / "map-format-2.csv")
+    assert list(found.labels) == ["007", "=SUM(A1)", "Zürich, HB", "NA", "lost"]
+    np.testing.assert_array_equal(found.direction[1], [0.96, 0.28, 0])
+    np.testing.assert_array_equal(found.blur, [0.07, 0.14, 0.21, 2.1, np.nan])
+    assert (found.component.tolist(), found.side.tolist()) == ([0, 0, 0, 1, -1], [1, 0, 0, 0, -1])
+    near, one_side, apart, lost = found.link_probability(np.array([0, 1, 0, 0]), np.arange(1, 5))
+    assert near > 0.5 > 0.05 > apart > one_side == 0 and np.isnan(lost)
+
+
+@pytest.mark.parametrize("name", ["m.csv", "m.parquet"])
+def test_more_dimensions_components_and_sides_come_back_exactly(tmp_path, name):
+    directed = generate_graph(50, dim=5, directed=True)[1]
+    for original in load_map(SAMPLES / "map-format-2.csv"), directed:
+        save_map(original, tmp_path / name)
+        assert_same(load_map(tmp_path / name), original)
+
+
+@pytest.mark.parametrize(
+    ("column", "value", "message"),
+    [("x2", np.nan, "all coordinates"), ("side", 2, "side is 2"), ("component", 0.5, "is 0.5")],
+)
+def test_a_damaged_map_of_format_2_is_refused(column, value, message):
+    table = map_table(SAMPLES / "map-format-2.csv").astype({column: float})
+    table.loc[1, column] = value
+    with pytest.raises(InputError, match=message):
+        load_map(table)

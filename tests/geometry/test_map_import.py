@@ -1,9 +1,13 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
+from tasks.geometry.hyperbolic import angle_between
 from tasks.geometry.links import link_table
 from tasks.geometry.map_files import load_map
 from tasks.geometry.map_import import import_map
+from tasks.geometry.sphere import random_directions
 from tasks.io.read import read_graph
 from tasks.sources.generate import generate_graph
 from tasks.support.errors import InputError
@@ -90,3 +94,43 @@ def test_published_maps_expect_about_as_many_links_as_their_graphs_have(data):
     ]:
         drawn = sample_graph(data / coordinates)
         assert drawn.link_count == pytest.approx(read_graph(data / links).link_count, rel=0.1)
+
+
+def mean_degree(network_map):
+    nodes = np.arange(len(network_map.labels))
+    return np.triu(network_map.link_probability(nodes[:, None], nodes), 1).sum() * 2 / len(nodes)
+
+
+def test_mercators_law_below_beta_1_is_kept(tmp_path):
+    path = Path(__file__).parent / "samples" / "beta0.8.inf_coord"
+    nodes, kappa, theta, _ = np.loadtxt(path).T
+    arcs = angle_between(theta[:, None], theta) * len(nodes) / (2 * np.pi)
+    mu = 0.0037417135913311197
+    theirs = np.triu(1 / (1 + arcs**0.8 / (mu * np.outer(kappa, kappa))), 1)
+    bare = write(tmp_path / "bare.txt", nodes.astype(int), kappa, theta)
+    for found in load_map(path), import_map(bare, beta=0.8, mu=mu):
+        assert mean_degree(found) == pytest.approx(5.6, abs=0.1)
+        pairs = np.nonzero(theirs)
+        # An arc exceeds its chord by at most pi / 2.
+        error = np.abs(np.log(found.link_probability(*pairs) / theirs[pairs]))
+        assert error.max() < 0.8 * np.log(np.pi / 2)
+    with pytest.raises(InputError, match="need mu"):
+        import_map(bare, beta=0.8)
+    with pytest.raises(InputError, match="degrees alone"):
+        import_map(bare, beta=0.01, mu=mu)
+
+
+def test_d_mercators_files_keep_their_dimension_and_their_law(tmp_path):
+    nodes, kappa, _ = circle_model(600)
+    direction, size = random_directions(600, 3, np.random.default_rng(1)), np.sqrt(600 / 4 / np.pi)
+    top = "# Parameters\n#   - beta:   5\n#   - mu:  0.3\n#   - radius_H^D+1   7\n"
+    top += "#   Vertex  Inf.Kappa  Inf.Hyp.Rad   Inf.Pos.1   Inf.Pos.2   Inf.Pos.3 \n"
+    columns = nodes, kappa, 7 - np.log(kappa), *(size * direction.T)
+    found = load_map(write(tmp_path / "x.inf_coord", *columns, top=top))
+    arcs = size * np.arccos(np.clip(direction @ direction.T, -1, 1))
+    theirs = 1 / (1 + (arcs / np.sqrt(0.3 * np.outer(kappa, kappa))) ** 5)
+    assert (found.dim, found.temperature) == (3, 0.4)
+    every = np.arange(600)
+    error = np.abs(found.link_probability(every[:, None], every) - theirs)
+    assert error.sum() < 0.05 * theirs.sum()
+    assert mean_degree(found) == pytest.approx(np.triu(theirs, 1).sum() / 300, rel=0.02)

@@ -6,6 +6,7 @@ from scipy.stats import binom
 from tasks.geometry.links import sample_graph
 from tasks.geometry.maps import DirectedMap, HyperbolicMap
 from tasks.geometry.sampling import sample_links, sample_unseen_links
+from tasks.geometry.sphere import random_directions
 
 NODES = 60
 
@@ -91,3 +92,18 @@ def test_a_dense_map_outgrows_the_first_buffer():
 def test_a_map_with_no_placed_node_has_no_links():
     empty = HyperbolicMap(pd.Index(["a"]), np.array([np.nan]), np.array([np.nan]), 5.0, 0.5)
     assert sample_graph(empty).link_count == 0
+
+
+@pytest.mark.parametrize("directed", [False, True])
+@pytest.mark.parametrize(("dim", "temperature", "keep"), [(3, 0.0, 1), (3, 0.5, 1), (6, 0.9, 0.5)])
+def test_in_more_dimensions_each_pair_is_linked_as_the_model_says(directed, dim, temperature, keep):
+    random = np.random.default_rng(0)
+
+    def side():
+        r, direction = random.uniform(3, 4.5, NODES), random_directions(NODES, dim, random)
+        r[:2], direction[2], r[-1], direction[-1] = 0.5, direction[3], np.nan, np.nan
+        return HyperbolicMap(pd.RangeIndex(NODES).astype("str"), r, direction, 6.0, temperature)
+
+    network_map = DirectedMap(side(), side()) if directed else side()
+    samples = [sample_links(network_map, seed, keep=keep) for seed in range(200)]
+    assert_binomial(tally(samples, directed), 200, keep * exact_chances(network_map))

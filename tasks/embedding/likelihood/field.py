@@ -13,12 +13,14 @@ from scipy import fft
 
 from tasks.embedding.likelihood.lanes import TURN
 from tasks.support.jit import kernel
+from tasks.support.threads import thread_map
 
 BAND_STEP = 0.5
 CELLS_PER_REACH = 8.0
 CELLS_PER_NODE = 1.0
 # Beyond the upper limit the grids outgrow the cache, and the cost the number of nodes.
 FEWEST_CELLS, MOST_CELLS = 64, 2**19
+CELLS_FOR_THREADS = 2**18
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,16 +92,20 @@ def field_of(bands: Bands, function: PairFunction, angles: np.ndarray) -> np.nda
     """In each cell of each band, the function's sum over all nodes, for a node of mass 1."""
     grid = _deposit(angles, bands.of_node, bands.mass, bands.starts)
     halves = bands.starts // 2 + np.arange(len(bands.starts))
-    density = np.concatenate(
-        [
-            fft.rfft(grid[bands.starts[a] : bands.starts[b]].reshape(b - a, -1)).ravel()
-            for a, b in bands.runs
-        ]
-    )
-    mixed = _mix(density, halves, bands.level, bands.interacts, function.spectra, function.starts)
-    for a, b in bands.runs:
+    each: Callable = thread_map if len(grid) >= CELLS_FOR_THREADS else map
+
+    def forward(run: tuple[int, int]) -> np.ndarray:
+        a, b = run
+        return fft.rfft(grid[bands.starts[a] : bands.starts[b]].reshape(b - a, -1)).ravel()
+
+    def back(run: tuple[int, int]) -> None:
+        a, b = run
         spectra = mixed[halves[a] : halves[b]].reshape(b - a, -1)
         grid[bands.starts[a] : bands.starts[b]] = fft.irfft(spectra, norm="forward").ravel()
+
+    density = np.concatenate(list(each(forward, bands.runs)))
+    mixed = _mix(density, halves, bands.level, bands.interacts, function.spectra, function.starts)
+    list(each(back, bands.runs))
     return grid
 
 
