@@ -19,14 +19,14 @@ from tasks.io.tables.cells import NUMBER, Cells, are_missing, are_numbers, frame
 from tasks.io.tables.files import UNPACKING_ERRORS, open_unpacked, plain_name
 from tasks.io.tables.names import fold, words_of
 from tasks.io.tables.table import read_cells
-from tasks.io.tables.text import Text, read_text
+from tasks.io.tables.text import Text, read_text, split_ragged
 from tasks.support.errors import InputError, option, suggestion
 
 __all__ = [
     "NOT_USED", "NUMBER", "UNPACKING_ERRORS", "Cells", "GraphLike", "Listing", "ReadOptions",
     "Reading", "Text", "are_missing", "are_numbers", "build_graph", "fold", "frame_cells",
     "list_links", "open_unpacked", "plain_name", "read_aliases", "read_cells", "read_graph",
-    "read_text", "read_with_account", "rename", "words_of",
+    "read_text", "read_with_account", "rename", "split_ragged", "words_of",
 ]  # fmt: skip
 
 # A `Graph`, or anything that `read_graph` reads.

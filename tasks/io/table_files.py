@@ -13,7 +13,8 @@ from tasks.support.files import check_table_name, replacing
 _FORMULA = r"'*(?:\s*[=+\-@]|[\t\r])"
 _NUMBER = r"[+-]?[0-9]+(\.[0-9]+)?"
 # Unquoted, these would be trimmed, taken for a comment, or split where `;` separates cells.
-_NEEDS_QUOTES = r"^[\s\p{Z}#%]|[\s\p{Z}]$|[;|\t\r\n]"
+_BLANK = "\\s\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"
+_NEEDS_QUOTES = rf"^[{_BLANK}#%]|[{_BLANK}]$|[;|\t\r\n]"
 
 
 def spreadsheet_safe(table: pd.DataFrame) -> pd.DataFrame:

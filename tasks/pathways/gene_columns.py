@@ -1,10 +1,12 @@
 """Finding the genes in a list or a table, as people save them from spreadsheets, R and papers."""
 
-import csv
 import re
 from collections.abc import Callable, Iterable, Sequence
 from itertools import zip_longest
 
+import numpy as np
+
+from tasks.io.read import Text, split_ragged
 from tasks.support.errors import InputError, excerpt
 
 _HEADER = re.compile(
@@ -37,17 +39,9 @@ def genes_in(lines: Sequence[str], known: Known, origin: str) -> list[str]:
 def _rows(lines: Sequence[str], origin: str) -> list[Row]:
     semicolons = 2 * sum(";" in line for line in lines) >= len(lines)
     separator = "\t" if any("\t" in line for line in lines) else ";" if semicolons else ","
-    reader = csv.reader(
-        (line.strip(" ") for line in lines), delimiter=separator, skipinitialspace=True, strict=True
-    )
-    rows: list[Row] = []
-    try:
-        rows.extend([cell.strip() for cell in row] for row in reader)
-    except csv.Error as error:
-        raise InputError(
-            f"{origin}, row {len(rows) + 1}: a quote is open or stray, or a cell too long "
-            f"({error}). Give one gene a line."
-        ) from None
+    text = Text(origin, "".join(f"{line}\n" for line in lines).encode())
+    fields = split_ragged(text, np.arange(len(lines)), separator)
+    rows = fields["value"].str.strip().groupby(level=0).agg(list).tolist()
     rows = [row for row in rows if any(row)]
     if len(rows) == 1 and len(rows[0]) == 1:
         return [rows[0][0].split()]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tasks.io.read import plain_name, read_text
 from tasks.pathways.gene_columns import Known, genes_in
-from tasks.support.errors import InputError, excerpt, suggestion
+from tasks.support.errors import InputError, excerpt, option, suggestion
 
 
 def read_gene_sets(path: str | Path) -> dict[str, list[str]]:
@@ -51,7 +51,8 @@ def _named_set(sets: dict[str, list[str]], name: str | None, origin: str) -> lis
         return next(iter(sets.values()))
     if name is None:
         example = f", such as {next(iter(sets))!r}" if sets else ""
-        raise InputError(f"{origin} holds {len(sets):,} gene sets. Name one with --set{example}.")
+        way_out = f"Name one with {option('set', 'NAME')}{example}."
+        raise InputError(f"{origin} holds {len(sets):,} gene sets. {way_out}")
     folded = {known.casefold(): known for known in sets}
     if name not in sets and name.casefold() not in folded:
         containing = [known for key, known in folded.items() if name.casefold() in key][:3]

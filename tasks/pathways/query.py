@@ -12,7 +12,7 @@ from tasks.pathways.classes import classes_of, read_classes
 from tasks.pathways.gene_lists import read_collections, read_genes
 from tasks.pathways.gene_names import GeneNames, gene_names
 from tasks.pathways.gene_table import read_gene_table
-from tasks.support.errors import InputError
+from tasks.support.errors import InputError, option
 
 Genes: TypeAlias = Iterable[Hashable] | str | Path
 GeneTable: TypeAlias = pd.DataFrame | str | Path
@@ -104,6 +104,7 @@ def locate_sets(names: GeneNames, sets: Mapping[str, Iterable[Hashable]]) -> dic
 def _other_ids(names: GeneNames, subject: str) -> InputError:
     return InputError(
         f"{subject} names one node of the network, whose labels are like {names.labels[0]!r}. If "
-        "the two use different kinds of id, give a table that has both with --gene-table: for "
-        "STRING's downloads, its protein.info or protein.aliases file."
+        "the two use different kinds of id, give a table that has both with "
+        f"{option('gene_table', 'FILE')}: for STRING's downloads, its protein.info or "
+        "protein.aliases file."
     )

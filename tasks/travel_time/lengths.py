@@ -10,7 +10,7 @@ from tasks.graph.graph import Graph
 from tasks.graph.transform import choose_transform
 from tasks.io.options import ReadOptions
 from tasks.io.read import GraphLike, Listing, are_numbers, build_graph, list_links, words_of
-from tasks.support.errors import InputError
+from tasks.support.errors import InputError, option
 from tasks.travel_time.metric import PathMetric, path_metric
 
 _TIMES = {"time", "traveltime", "seconds", "minutes", "mins", "hours"}
@@ -52,7 +52,8 @@ def _read(source: GraphLike, hops: bool, options: ReadOptions) -> tuple[Graph, s
     listing = list_links(source, options)
     origin = listing.cells.origin
     if not hops and not options.weight and (own := _own_lengths(listing)):
-        _log.warning("%s: Taking %r as the links' lengths; --weight NAME changes it.", origin, own)
+        way_out = option("weight", "NAME")
+        _log.warning("%s: Taking %r as the links' lengths; %s changes it.", origin, own, way_out)
         options = options.model_copy(update={"weight": own})
     reading = build_graph(listing, options)
     if reading.remarks:
@@ -83,8 +84,8 @@ def _own_lengths(listing: Listing) -> str | None:
     raise InputError(
         f"{cells.origin} does not say how long its links are: it has "
         f"column{'s' * (len(choices) > 1)} {', '.join(map(repr, choices[:8]))}. Name a length "
-        f"or a travel time with --weight {choices[0]!r}. For strengths, flows or dates, count "
-        "links with --hops. In Python and campaigns, the options are `weight` and `hops`."
+        f"or a travel time with {option('weight', repr(choices[0]))}. For strengths, flows or "
+        f"dates, count links with {option('hops', True)}."
     )
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from tasks.graph.graph import Graph
 from tasks.graph.search import all_distances, distances_from
 from tasks.support.arrays import freeze_fields
-from tasks.support.errors import InputError
+from tasks.support.errors import InputError, option
 from tasks.travel_time.walk import tree_walk
 
 
@@ -158,7 +158,7 @@ def _check_unit(largest: float) -> None:
     if not 1e-60 <= largest <= 1e60:
         raise InputError(
             f"The largest weight is {largest:g}, but must be from 1e-60 to 1e60. Change the unit "
-            "or, if it marks closed roads, leave those out with --where."
+            f"or, if it marks closed roads, leave those out with {option('where')}."
         )
 
 

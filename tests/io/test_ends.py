@@ -17,6 +17,9 @@ NUMBERED = "".join(f"{one} {other}\n" for one in range(1, 7) for other in range(
     "text",
     [
         "u,v\nAl,Bo\nBo,Cy\n",
+        "actor,film\nAl,Bo\nBo,Cy\n",
+        "hero,villain\nAl,Bo\nBo,Cy\n",
+        "interaction,label\npp,Al (pp) Bo\npp,Bo (pp) Cy\n",
         "A,B\nAl,Bo\nBo,Cy\n",
         "V1,V2\nAl,Bo\nBo,Cy\n",
         '"","V1","V2"\n"1","Al","Bo"\n"2","Bo","Cy"\n',
@@ -74,6 +77,9 @@ DOUBTFUL = {
     "three authors": "author1,author2,author3\nAl,Bo,Cy\nBo,Cy,Al\n",
     "neighbours in a cell": 'node,neighbors\noak,"ash, fig"\nash,fig\nfig,"oak, ash"\n',
     "nodes, then links": "1 oak\n2 ash\n3 fig\n#\n1 2\n2 3\n",
+    "titled sections": "# nodes\n1 oak\n2 ash\n# edges\n1 2\n",
+    "two tables": "id,name\n1,oak\n2,ash\n\nfrom,to\n1,2\n",
+    "record numbers": "Rec,User,Film\n11,101,7\n15,101,8\n19,102,7\n",
     "a second header": "a,Oak\nb,Ash\nsource,target\na,b\n",
     "numbers in a grid": "1 2 3 4 5\n2 1 5 6 7\n3 5 1 7 9\n",
     "a small square": "1 2 3 4\n2 1 5 6\n3 5 1 7\n4 6 7 1\n",
@@ -101,6 +107,7 @@ def test_a_failed_formula_is_no_node(tmp_path):
     [
         "1 2 5\n2 3 7\n3 1 2\n",
         "0 1 1\n1 2 1\n2 0 1\n0 3 1\n",
+        "1 0\n2 0\n3 0\n",
         "hub a 3\nhub b 4\nhub c 9\n",
         "Al,Bo,friend\nBo,Cy,foe\nCy,Al,friend\n",
         "7 101 4 881250949\n7 102 3 881250950\n8 101 5 881250951\n9 103 1 881250952\n",

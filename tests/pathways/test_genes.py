@@ -169,7 +169,7 @@ def test_equal_columns_are_not_guessed(write):
 
 
 def test_an_open_quote_swallows_no_genes(write):
-    with pytest.raises(InputError, match="row 2: a quote is open"):
+    with pytest.raises(InputError, match="line 2: a quote .* never closed"):
         read_genes(write('KRAS\n"TP53\nRAF1\n'))
 
 
@@ -177,7 +177,7 @@ def test_named_sets(write):
     file = write("Cell cycle\t\tA\tB,1.0\t\nDNA repair\turl\tC\n", "sets.gmt")
     assert read_genes(file, "cell CYCLE") == ["A", "B"]
     assert len(read_collections([file, write("DNA repair\t\tD\n", "more.gmt")])) == 3
-    with pytest.raises(InputError, match="Name one with --set"):
+    with pytest.raises(InputError, match="Name one with set=NAME"):
         read_genes(file)
     with pytest.raises(InputError, match="Did you mean 'DNA repair'"):
         read_genes(file, "repair")

@@ -90,7 +90,7 @@ def _find_ends(cells: Cells, options: ReadOptions) -> tuple[Cells, tuple[str, st
     if len(names) == 2 and (options.two_mode or options.format == "edges"):
         return cells, (end_pairs(names) or [(names[0], names[1])])[0]
     ends = choose_ends(cells, advice, weight)
-    if not cells.has_header and options.format != "edges" and _opens_with_nodes(cells, ends):
+    if cells.unit == "line" and options.format != "edges" and _opens_with_nodes(cells, ends):
         raise ask(cells, "the first rows seem to list nodes, and the later ones links", advice)
     used = {fold(Condition.of(each).column) for each in options.where}
     if any(name not in (*ends, weight) and fold(name) not in used for name in names):
@@ -101,11 +101,17 @@ def _find_ends(cells: Cells, options: ReadOptions) -> tuple[Cells, tuple[str, st
 def _opens_with_nodes(cells: Cells, ends: tuple[str, str]) -> bool:
     """Whether a gap or a second header parts rows of `id name` from links between those ids."""
     rows = cells.rows.head(_SAMPLE_ROWS)
-    first, second = (rows[end].to_numpy() for end in ends)
-    headers = (np.isin(first, ["source", "Source"]) & np.isin(second, ["target", "Target"]))[1:]
-    for gap in np.flatnonzero((np.diff(rows.index) > 1) | headers)[:1] + 1:
+    first, second = (rows[end].tolist() for end in ends)
+    if end_pairs(ends):
+        return False
+    if ("source", "target") in zip(
+        map(str.lower, first[1:]), map(str.lower, second[1:]), strict=True
+    ):
+        return True
+    for gap in np.flatnonzero(np.diff(rows.index) > 1)[:1] + 1:
         ids, below = {*first[:gap]}, {*first[gap:], *second[gap:]}
-        return headers[gap - 1] or (len(ids) == gap > 1 and below <= ids - {*second[:gap]})
+        listed = len(ids) == gap > 1 and below <= ids - {*second[:gap]}
+        return listed or (cells.has_header and bool(end_pairs([first[gap], second[gap]])))
     return False
 
 
@@ -142,8 +148,11 @@ def _konect(cells: Cells, kind: str, weights: str) -> Listing:
     if "target" not in rows:
         raise cells.error(0, "a row is one field, but a link needs two. Get the file again.")
     signs = set(rows["weight"].unique()) if "weight" in rows else set()
-    unsigned = weights in ("dynamic", "unweighted", "positive") and "-1" in signs
-    if unsigned and signs <= {"+1", "1", "-1"}:
+    if (
+        not re.search("signed|(?<!un)weighted", weights)
+        and "-1" in signs
+        and signs <= {"+1", "1", "-1"}
+    ):
         rows = rows.assign(**{REMOVES: rows["weight"] == "-1"})
         if "timestamp" in rows:
             rows = rows.iloc[np.argsort(cells.numbers("timestamp"), kind="stable")]

@@ -36,7 +36,7 @@ def choose_ends(cells: Cells, advice: str, weight: str | None = None) -> tuple[s
         return _BIOGRID_ENDS
     if cells.rows.shape[1] < 2:
         raise ask(cells, "a row is one field, but a link needs two", advice)
-    sample = cells.sample(_SAMPLE_ROWS, 50)
+    sample = cells.sample(_SAMPLE_ROWS if cells.rows.shape[1] > 2 else 2000, 50)
     leading = tuple(sample.columns[:2])
     pairs = [pair for pair in end_pairs(list(cells.rows)) if not _is_period(pair, sample)]
     plain = [pair for pair in pairs if tuple(map(fold, pair)) == ("source", "target")]
@@ -64,22 +64,24 @@ def choose_ends(cells: Cells, advice: str, weight: str | None = None) -> tuple[s
 def with_cytoscape_ends(cells: Cells) -> Cells:
     """Cytoscape's edge table has a link's ends only inside its name: `A (kind) B`."""
     columns = {fold(name): name for name in cells.rows}
-    for name in (columns[key] for key in ("sharedname", "name", "canonicalname") if key in columns):
-        names = cells.rows[name].astype("str").fillna("")
-        if end_pairs(list(cells.rows)) or names.str.contains(r". \(.*\) .").mean() < 0.5:
-            continue
-        kind = columns.get("interaction") or columns.get("sharedinteraction")
-        kinds = cells.rows[kind] if kind else [""] * len(names)
-        ends = []
-        for row, (whole, own) in enumerate(zip(names, kinds, strict=True)):
-            parts = whole.split(f" ({own}) ")
-            if len(parts := parts if len(parts) == 2 else re.split(r" \([^()]*\) ", whole)) != 2:
-                raise cells.error(row, f"{excerpt(whole)} is not 'SOURCE (KIND) TARGET'. Mend it.")
-            ends.append(parts)
-        split = pd.DataFrame(ends, cells.rows.index, ["source", "target"], dtype="str")
-        found = replace(cells, rows=pd.concat([cells.rows, split], axis="columns"))
-        return found.remarking(f"Took 'source' and 'target' out of Cytoscape's column {name!r}.")
-    return cells
+    kind = columns.get("interaction") or columns.get("sharedinteraction")
+    names = [columns[key] for key in ("sharedname", "name", "canonicalname") if key in columns]
+    if not (names or kind) or end_pairs(list(cells.rows)):
+        return cells
+    sample = cells.sample()
+    holders = [name for name in names + list(sample) * bool(kind) if name in sample]
+    name = next((n for n in holders if sample[n].str.contains(r". \(.*\) .").mean() > 0.5), None)
+    if name is None:
+        return cells
+    ends, wholes = [], cells.rows[name].astype("str").fillna("")
+    for row, (whole, own) in enumerate(zip(wholes, cells.rows[kind or name], strict=True)):
+        parts = whole.split(f" ({own}) ")
+        ends.append(parts if len(parts) == 2 else re.split(r" \([^()]*\) ", whole))
+        if len(ends[-1]) != 2:
+            raise cells.error(row, f"{excerpt(whole)} is not 'SOURCE (KIND) TARGET'. Mend it.")
+    split = pd.DataFrame(ends, cells.rows.index, ["source", "target"], dtype="str")
+    found = replace(cells, rows=pd.concat([cells.rows, split], axis="columns"))
+    return found.remarking(f"Took 'source' and 'target' out of Cytoscape's column {name!r}.")
 
 
 def refuse_total_row(cells: Cells, ends: tuple[str, str]) -> None:
@@ -133,7 +135,7 @@ def _doubt_about_unnamed(
     """A sign of another layout, in a table whose first `able` columns would be the ends."""
     (first, second), both = (sample[name] for name in able[:2]), f"{able[0]!r} and {able[1]!r}"
     shared, numeric = _overlap(first, second), {name: looks_numeric(sample[name]) for name in able}
-    counts_rows = len(sample) > 2 and _counts_rows(cells.rows[able[0]].head(_SAMPLE_ROWS))
+    counted = counts_rows(first) and (len(able) > 2 or not numeric[able[1]])
     passed = sample.columns[: sample.columns.get_loc(able[1])].drop(able[0])
     if first.str.fullmatch(r"[(\[][^)\]]*").all():
         return f"{excerpt(first.iloc[0])} opens a bracket, which is no part of a table"
@@ -141,14 +143,15 @@ def _doubt_about_unnamed(
         return "each row seems to hold a list of neighbours"
     if not shared and any(spare[name] not in ("row numbers", "nothing") for name in passed):
         return f"the columns {both} are not the first, and have no label in common"
-    describes = fold(able[0]) == "id" or counts_rows or numeric[able[1]] > are_numbers(first).any()
+    describes = fold(able[0]) == "id" or counted or numeric[able[1]] > are_numbers(first).any()
     enough = len(sample) > 2 or fold(able[0]) == "id" or len(able) > 3
+    describes |= cells.has_header and len(able) > 2 and numeric[able[0]]
     if not shared and describes and first.is_unique and enough:
         return f"column {able[0]!r} seems to name the rows, as in a table of nodes or a matrix"
     if sum(map(looks_numeric, (column for _, column in sample.items()))) == sample.shape[1] > 4:
         return "the table is a grid of numbers"
     # Row numbers cover the numbers of nodes by chance.
-    shared *= not (counts_rows and shared < 0.3)
+    shared *= not (counted and shared < 0.3)
     fewest = min(first.nunique(), second.nunique())
     for name in able[2:]:
         other, variety = sample[name], sample[name][~are_missing(sample[name])].nunique()
@@ -201,9 +204,9 @@ def _lists_labels(column: pd.Series, first: pd.Series) -> bool:
     return 2 * sum(len(known & {*parts}) > 1 for parts in lists) >= len(lists) > 0
 
 
-def _counts_rows(column: pd.Series) -> bool:
-    counts = pd.to_numeric(column.head(1000), errors="coerce").to_numpy(float)
-    return bool(counts[0] in (0, 1) and (np.diff(counts) == 1).all())
+def counts_rows(column: pd.Series) -> bool:
+    counts = pd.to_numeric(column.head(100), errors="coerce").to_numpy(float, na_value=np.nan)
+    return len(counts) > 2 and bool((np.diff(counts) == 1).all())
 
 
 def _is_period(pair: tuple[str, str], sample: pd.DataFrame) -> bool:

@@ -9,25 +9,27 @@ import pyarrow.compute as pc
 
 from tasks.support.errors import InputError, excerpt, option
 
-_WHOLE_NUMBER = r"0|-?[1-9][0-9]{0,17}"
-_FORMATTED_NUMBER = (
-    r"[0-9]{1,3}([,. \x{A0}\x{202F}][0-9]{3})+|[0-9]+\.0+|[0-9]\.[0-9]+[eE]\+?[0-9]+"
-)
+_WHOLE_NUMBER = "^(0|-?[1-9][0-9]{0,17})$"
+_FORMATTED_NUMBER = "[0-9]{1,3}([,. \xa0\u202f][0-9]{3})+|[0-9]+[.]0+|[0-9][.][0-9]+[eE][+]?[0-9]+"
+_INVISIBLE = "[\xad\u200b-\u200f\u202a-\u202e\u2060\ufeff]"
+_LOW_BYTES = np.array([256**count - 1 for count in range(9)], np.uint64)
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def number_labels(*columns: pd.Series) -> tuple[np.ndarray, pd.Index]:
     """The columns end to end as positions among their distinct labels, and those labels."""
-    if all(column.dtype == "str" for column in columns):
-        arrays = [pa.chunked_array(pa.array(column)) for column in columns]
-        text = pa.chunked_array([part for array in arrays for part in array.chunks], arrays[0].type)
-        if (numbers := _plain_integers(text)) is not None:
-            codes, distinct = _number_integers(numbers)
-            return codes, pd.Index(pd.array(pc.cast(pa.array(distinct), pa.large_string()), "str"))
+    if not all(column.dtype == "str" for column in columns):
+        codes, labels = pd.factorize(pd.concat(columns, ignore_index=True))
+        return codes, index_of(labels)
+    parts = [part for each in columns for part in pa.chunked_array(pa.array(each)).chunks if part]
+    text = pa.chunked_array(parts, pa.large_string())
+    if (numbers := _plain_integers(text)) is not None:
+        codes, distinct = _number_integers(numbers)
+        return codes, pd.Index(pd.array(pc.cast(pa.array(distinct), pa.large_string()), "str"))
+    if (found := _number_short_labels(text)) is None:
         coded = text.dictionary_encode().chunks
-        codes = np.concatenate([part.indices.to_numpy() for part in coded])
-        return codes, pd.Index(pd.array(coded[-1].dictionary, "str"))
-    codes, labels = pd.factorize(pd.concat(columns, ignore_index=True))
-    return codes, index_of(labels)
+        found = np.concatenate([part.indices.to_numpy() for part in coded]), coded[-1].dictionary
+    return found[0], pd.Index(pd.array(found[1], "str"))
 
 
 def index_of(labels: object) -> pd.Index:
@@ -49,12 +51,18 @@ def canonical_order(labels: pd.Index) -> tuple[np.ndarray, pd.Index]:
         composed = labels.str.normalize("NFC")
         spellings = labels.to_series().groupby(composed).transform("nunique").to_numpy()
         labels = labels.where(spellings == 1, composed)
-    codes, distinct = (np.arange(len(labels)), labels) if labels.is_unique else labels.factorize()
-    text = distinct if distinct.dtype == "str" else pd.Index(list(map(str, distinct)), dtype="str")
-    if text.str.fullmatch(_WHOLE_NUMBER).all():
-        order = np.argsort(np.asarray(pc.cast(pa.array(text), pa.int64())), kind="stable")
+    if labels.dtype != "str":
+        codes, distinct = labels.factorize()
+        text = pa.array(list(map(str, distinct)), pa.large_string())
     else:
-        order = text.argsort()
+        codes, distinct = number_labels(labels.to_series(index=range(len(labels))))
+        text = pa.array(distinct)
+    # Most text shows at once that it is no number.
+    if all(
+        pc.all(pc.match_substring_regex(part, _WHOLE_NUMBER)).as_py() for part in (text[:1], text)
+    ):
+        text = pc.cast(text, pa.int64())
+    order = pc.sort_indices(text).to_numpy()
     rank = np.empty(len(order), np.int32)
     rank[order] = np.arange(len(order))
     return rank[codes], distinct[order].rename(None)
@@ -79,7 +87,7 @@ def lookalikes(labels: pd.Index) -> list[str]:
     plain = labels
     if not labels.str.isascii().all():
         plain = labels.map(lambda label: unicodedata.normalize("NFKC", label))
-    plain = plain.str.lower().str.strip().str.replace(r"\.0?$|\p{Cf}", "", regex=True)
+    plain = plain.str.lower().str.strip().str.replace(f"[.]0?$|{_INVISIBLE}", "", regex=True)
     twins = plain.duplicated()
     if not twins.any():
         return []
@@ -116,21 +124,45 @@ def told_apart(labels: pd.Index, sides: np.ndarray) -> tuple[pd.Index, list[str]
     return apart, [f"Labels that occur on both sides are told apart, as in {pair}."]
 
 
+def _letters(chunk: pa.Array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The cells' bytes end to end, where each cell starts in them, and its length."""
+    offsets = np.frombuffer(chunk.buffers()[1], np.int64)[chunk.offset :][: len(chunk) + 1]
+    letters = np.frombuffer(chunk.buffers()[2] or b"", np.uint8)[offsets[0] : offsets[-1]]
+    return letters, offsets[:-1] - offsets[0], np.diff(offsets)
+
+
 def _plain_integers(text: pa.ChunkedArray) -> np.ndarray | None:
     """The values, if every cell is a whole number that prints back exactly as written."""
     parts = [np.zeros(0, np.int32)]
     for chunk in text.chunks:
-        if not len(chunk):
-            continue
-        offsets = np.frombuffer(chunk.buffers()[1], np.int64)[chunk.offset :][: len(chunk) + 1]
-        letters = np.frombuffer(chunk.buffers()[2], np.uint8)
-        used, lengths = letters[offsets[0] : offsets[-1]], np.diff(offsets)
-        if lengths.min() < 1 or lengths.max() > 18 or used.min() < 48 or used.max() > 57:
+        letters, starts, lengths = _letters(chunk)
+        if lengths.min() < 1 or lengths.max() > 18 or letters.min() < 48 or letters.max() > 57:
             return None
-        if (lengths[letters[offsets[:-1]] == ord("0")] > 1).any():
+        if (lengths[letters[starts] == ord("0")] > 1).any():
             return None
         parts.append(pc.cast(chunk, pa.int32() if lengths.max() < 10 else pa.int64()).to_numpy())
     return np.concatenate(parts)
+
+
+def _number_short_labels(text: pa.ChunkedArray) -> tuple[np.ndarray, pa.Array] | None:
+    """Up to 15 bytes and their count fit two integers, which hash far faster than text does."""
+    keys, tails, done = np.empty(len(text), np.uint64), np.empty(len(text), np.uint64), 0
+    for chunk in text.chunks:
+        letters, starts, lengths = _letters(chunk)
+        if lengths.max() > 15:
+            return None
+        padded = np.append(letters, np.zeros(16, np.uint8))
+        words = np.ndarray(len(letters) + 9, "<u8", padded, strides=1)
+        tail = words[starts + 8] & _LOW_BYTES[np.maximum(lengths - 8, 0)]
+        tails[done : done + len(chunk)] = tail = tail << 8 | lengths.astype(np.uint64)
+        head = words[starts] & _LOW_BYTES[np.minimum(lengths, 8)]
+        keys[done : done + len(chunk)] = head ^ tail * _MIXER
+        done += len(chunk)
+    codes, distinct = pd.factorize(keys, size_hint=len(keys) // 16)
+    examples = np.empty(len(distinct), np.int64)
+    examples[codes] = np.arange(len(codes))
+    # Equal keys with equal tails have equal heads too.
+    return (codes, text.take(examples)) if (tails[examples][codes] == tails).all() else None
 
 
 def _number_integers(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

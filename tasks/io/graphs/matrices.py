@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from tasks.io.graphs.ends import ask, is_total
+from tasks.io.graphs.ends import ask, counts_rows, is_total
 from tasks.io.graphs.listing import Listing, link_frame, numbers_from
 from tasks.io.options import ReadOptions
 from tasks.io.tables.cells import Cells, are_missing, are_numbers, looks_numeric
@@ -86,6 +86,7 @@ def grid_listing(cells: Cells, options: ReadOptions) -> Listing | None:
     """The table as a matrix, if it is one. A grid that could be several things is an error."""
     forced, top, (height, width) = options.format == "matrix", cells.sample(200), cells.rows.shape
     cornered = cells.has_corner or (cells.has_header and width == height + 1)
+    cornered |= min(height, width) > 4 and counts_rows(cells.rows.iloc[:, 0])
     named = int(cornered or not looks_numeric(top.iloc[:, 0]))
     flat, width = pd.Series(top.iloc[:, named:].to_numpy().ravel(), dtype="str"), width - named
     if not forced and (min(height, width) < 2 or not (are_numbers(flat) | are_missing(flat)).all()):

@@ -65,11 +65,14 @@ def _heads_a_grid(rows: pd.DataFrame, widths: np.ndarray, place: int) -> bool:
     cornerless = widths[place] < widths[place + 1]  # As R writes it.
     names = cells[:-1] if cornerless else cells[1:]
     recur = names.tolist()[:100] == below[0].tolist()[:100]
-    clear = not cells[0] or (recur and (cornerless or not _is_number(cells[0])))
-    if (names != "").sum() < 2 or not (clear or not are_numbers(names).any()):
-        return False
     body = below.iloc[:20, 1:20].stack()
-    return bool((are_numbers(body) | are_missing(body)).all() and are_numbers(body).any())
+    if (names != "").sum() < 2 or not looks_numeric(body):
+        return False
+    if not cells[0] or not are_numbers(names).any():
+        return True
+    rising = len(names) > 3 and (pd.to_numeric(names, errors="coerce").diff()[1:] > 0).all()
+    hollow = body.str.fullmatch(r"0?(\.0*)?").mean() > 0.2
+    return bool((rising and hollow) or (recur and (cornerless or not _is_number(cells[0]))))
 
 
 def _is_title(rows: pd.DataFrame, place: int, top: list[list[str]], width: int, usual: int) -> bool:
@@ -94,15 +97,16 @@ def _stands_out(rows: pd.DataFrame, place: int, cells: list[str], *, short: bool
         return False
     labels = below[columns].to_numpy().ravel()
     words = ~are_missing(row := rows.iloc[place]) & ~row.str.match(r"[-+.]?\d|inf$")
-    patterned = len(below) >= _ENOUGH_FOR_A_PATTERN and all(map(is_word, first))
+    patterns = _UNLIKE_LABELS[: 3 if len(below) >= _ENOUGH_FOR_A_PATTERN else 2 * (len(below) > 1)]
+    worded = short and all(map(is_word, first))
     unlike = (
-        all(map(is_column_word, first))
+        (any if worded else all)(map(is_column_word, first))
         or (short and len(first) == 2 and len(labels) > 0 and are_placeholders(first, labels))
         or any(looks_numeric(below[column]) for column in row.index[words])
         or any(
             all(re.search(pattern, cell) for cell in first)
             and not any(re.search(pattern, label) for label in labels)
-            for pattern in _UNLIKE_LABELS * patterned
+            for pattern in patterns * all(map(is_word, first))
         )
     )
     return unlike and not _recurs(rows, place, first)

@@ -24,7 +24,7 @@ _VALUE_WORDS = {
     "weight", "weights", "length", "distance", "cost", "score", "count", "value", "flow", "time",
     "timestamp", "date", "year", "type", "index", "t",
 }  # fmt: skip
-_COLUMN_WORDS = NODE_WORDS.union(_VALUE_WORDS - {"t"}, *_OPPOSITES)
+_COLUMN_WORDS = NODE_WORDS.union(_VALUE_WORDS - {"t"}, ["interaction", "shared"], *_OPPOSITES)
 
 
 def words_of(name: str) -> list[str]:

@@ -67,6 +67,10 @@ def text_cells(text: Text, layout: Layout, expected: Collection[str], header: bo
         optional_third = usual == 2 and widths.max() == 3 and looks_numeric(rows[2][widths == 3])
         names = _names_in_comment(layout, usual + optional_third)
         has_header = any(names)
+        if has_header and not end_pairs(names):
+            remarks.append(
+                f"Took the comment {excerpt(layout.opening_comments[-1])} as the header."
+            )
         note = "header: the last comment line" if has_header else "header: none"
     _check_widths(text, rows, widths, len(names), layout.separator)
     rows = rows.iloc[:, : len(names)].set_axis(distinct_names(names), axis="columns")
@@ -88,7 +92,7 @@ def _names_rows(rows: pd.DataFrame, names: list[str]) -> bool:
 
 
 def _names_in_comment(layout: Layout, width: int) -> list[str]:
-    line = "".join(layout.opening_comments[-1:]).strip().lstrip("#%")
+    line = "".join(layout.opening_comments[-1:]).strip().lstrip("#%").lstrip(" ")
     if not _PROSE_WORDS & set(line.lower().split(" ")) or end_pairs(line.split()):
         for names in ([name.strip() for name in line.split(layout.separator)], line.split()):
             if len(names) == width and not any(re.fullmatch(f"{NUMBER}|.*:", n) for n in names):

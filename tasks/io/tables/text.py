@@ -53,12 +53,12 @@ class Text:
     @cached_property
     def offsets(self) -> np.ndarray:
         """Where each line starts, and then where the text ends."""
-        letters = np.frombuffer(self.data, np.uint8)
-        ends = [
-            np.flatnonzero(letters[start : start + _SCAN_BYTES] == ord("\n")) + (start + 1)
-            for start in range(0, len(letters), _SCAN_BYTES)
-        ]
-        return np.concatenate([np.zeros(1, np.int64), *ends])
+        offsets = np.zeros(self.data.count(b"\n") + 1, np.int64)
+        letters, found = np.frombuffer(self.data, np.uint8), 1
+        for start in range(0, len(letters), _SCAN_BYTES):
+            breaks = np.flatnonzero(letters[start : start + _SCAN_BYTES] == ord("\n"))
+            offsets[found : (found := found + len(breaks))] = breaks + (start + 1)
+        return offsets
 
     @cached_property
     def lines(self) -> pa.LargeStringArray:
@@ -224,7 +224,7 @@ def _unquoted(
     records = pa.ListArray.from_arrays(records.offsets, values)
     # A quote that opens in one complete row, with another below it, is a stray one.
     complete = widths == np.bincount(widths).argmax()
-    stray = complete & np.append(complete[1:], True) & (widths > 1) & (text.data[:1] != b'"')
+    stray = complete & np.append(complete[1:], True) & (widths > 2) & (text.data[:1] != b'"')
     source, last = np.arange(len(rows)), -1
     parsed: list[list[str]] = []
     for index in np.unique(cut):
