@@ -83,6 +83,7 @@ DOUBTFUL = {
     "a second header": "a,Oak\nb,Ash\nsource,target\na,b\n",
     "numbers in a grid": "1 2 3 4 5\n2 1 5 6 7\n3 5 1 7 9\n",
     "a small square": "1 2 3 4\n2 1 5 6\n3 5 1 7\n4 6 7 1\n",
+    "names after counts": "U1,U2,U3,site\n0,0,4,a\n2,0,0,b\n0,0,1,c\n",
     "ones and zeros": "1 1 0 0\n0 1 1 0\n0 0 1 1\n",
     "a full table of counts": ",U1,U2,U3\ns1,4,2,1\ns2,3,1,7\ns3,2,2,5\ns4,1,9,2\n",
     "counts under a title": "species,x,y,z\na,3,2,0\nb,0,5,1\n",

@@ -19,6 +19,8 @@ PATHS = {
     "other order.csv": ",fig,oak,ash\noak,0,0,2\nash,3,2,0\nfig,0,0,3\n",
     "blanks.csv": "Trees\n\n,oak,ash,fig\noak,-,1,\nash,,-,1\nfig,,,-\n",
     "capitals.csv": ";OAK;ASH;FIG\noak;0;0,5;0\nash;0,5;0;1\nfig;0;1;0\n",
+    "names last.csv": "fig,ash,oak,\n0,2,0,oak\n3,0,2,ash\n0,3,0,fig\n",
+    "notes.csv": ",oak,ash,fig,note,\noak,0,1,0,old,\nash,1,0,1,tall,\nfig,0,1,0,new,\n",
     "r.txt": '"oak" "ash" "fig"\n"oak" 0 1 0\n"ash" 1 0 1\n"fig" 0 1 0\n',
     "column names.csv": "oak,ash,fig\n0,1,0\n1,0,1\n0,1,0\n",
     "row names.txt": "oak 0 1 0\nash 1 0 1\nfig 0 1 0\n",

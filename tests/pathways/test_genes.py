@@ -169,7 +169,7 @@ def test_equal_columns_are_not_guessed(write):
 
 
 def test_an_open_quote_swallows_no_genes(write):
-    with pytest.raises(InputError, match="line 2: a quote .* never closed"):
+    with pytest.raises(InputError, match=r"line 2: a quote .* never closed"):
         read_genes(write('KRAS\n"TP53\nRAF1\n'))
 
 

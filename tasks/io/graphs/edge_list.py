@@ -104,9 +104,7 @@ def _opens_with_nodes(cells: Cells, ends: tuple[str, str]) -> bool:
     first, second = (rows[end].tolist() for end in ends)
     if end_pairs(ends):
         return False
-    if ("source", "target") in zip(
-        map(str.lower, first[1:]), map(str.lower, second[1:]), strict=True
-    ):
+    if "source\ttarget" in (rows[ends[0]] + "\t" + rows[ends[1]]).str.lower()[1:].tolist():
         return True
     for gap in np.flatnonzero(np.diff(rows.index) > 1)[:1] + 1:
         ids, below = {*first[:gap]}, {*first[gap:], *second[gap:]}
@@ -184,7 +182,7 @@ def _networkx_attributes(text: Text) -> tuple[Text, pd.DataFrame | None]:
                 "{'weight': 2}. The file may be cut off; export it again.",
             ) from None
         # NetworkX writes no comments, so a label that looks like one is put in quotes.
-        lines[row] = re.sub(rb"^[#%][^\s,;|]*", rb'"\g<0>"', line[: found.start()])  # type: ignore[union-attr]
+        lines[row] = re.sub(rb"^[#%][^\s,;|]*", rb'"\g<0>"', _DICTIONARY.sub(b"", line))
     attributes = pd.DataFrame(list(records.values()), index=list(records)).rename(columns=str)
     attributes = attributes.drop(columns=["source", "target"], errors="ignore")
     return replace(text, data=b"\n".join(lines)), attributes

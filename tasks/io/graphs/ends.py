@@ -148,7 +148,8 @@ def _doubt_about_unnamed(
     describes |= cells.has_header and len(able) > 2 and numeric[able[0]]
     if not shared and describes and first.is_unique and enough:
         return f"column {able[0]!r} seems to name the rows, as in a table of nodes or a matrix"
-    if sum(map(looks_numeric, (column for _, column in sample.items()))) == sample.shape[1] > 4:
+    zeros = ((first == "0") & (second == "0")).sum() * (len(able) > 2)
+    if zeros > max(1, len(sample) / 10) or sample.apply(looks_numeric).sum() == sample.shape[1] > 4:
         return "the table is a grid of numbers"
     # Row numbers cover the numbers of nodes by chance.
     shared *= not (counted and shared < 0.3)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from tasks.io.graphs import markup, neighbour_lists, numbered, pajek
+from tasks.io.graphs import gml, neighbour_lists, node_link, numbered, pajek, ucinet
 from tasks.io.graphs.edge_list import read_table, table_listing
 from tasks.io.graphs.listing import Listing, named_nodes, positions_among
 from tasks.io.graphs.matrices import stored_matrix
@@ -25,10 +25,10 @@ _READERS: dict[str, Callable[[Text, ReadOptions], Listing]] = {
     "adjacency-list": neighbour_lists.read_adjacency_list,
     "sif": neighbour_lists.read_sif,
     "tgf": neighbour_lists.read_tgf,
-    "gml": markup.read_gml,
-    "json": markup.read_json,
+    "gml": gml.read_gml,
+    "json": node_link.read_json,
     "pajek": pajek.read_pajek,
-    "ucinet": pajek.read_dl,
+    "ucinet": ucinet.read_dl,
     "matrix-market": numbered.read_matrix_market,
     "metis": numbered.read_metis,
     "dimacs": numbered.read_dimacs,
@@ -43,7 +43,7 @@ _OPENINGS = {
     "gml": r'(\s*+(#.*+|(creator|version)\s+("[^"]*"|\S+)))*+\s*graph\s*\[',
     "dimacs": r"(\s*+c\b.*+)*+\s*p[ \t]+[a-z]+[ \t]+\d+[ \t]+\d+\s"
     r"|(c\b.*+\n)*+(a \d+ \d+ \d+ *\n){4}",
-    "json": r'\s*(\{\s*["}]|\[\s*[\[{"\]])',
+    "json": r'(\s*+(//|```).*+)*+\s*(\{\s*["}]|\[\s*[\[{"\]])',
     "adjacency-list": r"#.*\n# gmt .*\n#",  # As NetworkX opens one.
 }
 # `.net` is absent: it is as often a plain edge list, and a Pajek file shows itself.

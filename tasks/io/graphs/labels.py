@@ -45,10 +45,10 @@ def canonical_order(labels: pd.Index) -> tuple[np.ndarray, pd.Index]:
     """Each label's position among the sorted distinct labels, and those.
 
     Whole numbers sort by value, and anything else as text. Two encodings of one accented
-    letter are the same label.
+    letter, or of a space, are the same label.
     """
     if labels.dtype == "str" and not labels.str.isascii().all():
-        composed = labels.str.normalize("NFC")
+        composed = labels.str.normalize("NFC").str.replace("\xa0", " ")
         spellings = labels.to_series().groupby(composed).transform("nunique").to_numpy()
         labels = labels.where(spellings == 1, composed)
     if labels.dtype != "str":

@@ -14,6 +14,7 @@ from tasks.io.graphs.listing import Listing, link_frame, numbers_from
 from tasks.io.options import ReadOptions
 from tasks.io.tables.cells import Cells, are_missing, are_numbers, looks_numeric
 from tasks.io.tables.files import File, check_size, choose_part, reading_as
+from tasks.io.tables.header import row_name_column
 from tasks.io.tables.names import end_pairs
 from tasks.support.errors import InputError, excerpt, option
 
@@ -84,12 +85,18 @@ class _Grid:
 
 def grid_listing(cells: Cells, options: ReadOptions) -> Listing | None:
     """The table as a matrix, if it is one. A grid that could be several things is an error."""
+    key = row_name_column(cells.rows, list(cells.rows))
+    if key is not None:
+        cells = _with_row_names_first(cells, key)
     forced, top, (height, width) = options.format == "matrix", cells.sample(200), cells.rows.shape
+    evident = forced or key is not None
     cornered = cells.has_corner or (cells.has_header and width == height + 1)
     cornered |= min(height, width) > 4 and counts_rows(cells.rows.iloc[:, 0])
     named = int(cornered or not looks_numeric(top.iloc[:, 0]))
     flat, width = pd.Series(top.iloc[:, named:].to_numpy().ravel(), dtype="str"), width - named
-    if not forced and (min(height, width) < 2 or not (are_numbers(flat) | are_missing(flat)).all()):
+    if not evident and (
+        min(height, width) < 2 or not (are_numbers(flat) | are_missing(flat)).all()
+    ):
         return None
     zero = (are_missing(flat) | flat.str.fullmatch(r"0+([.,]0*)?(e\+00)?")).to_numpy()
     binary = bool((zero | flat.str.fullmatch(r"1([.,]0*)?(e\+00)?")).all())
@@ -97,7 +104,7 @@ def grid_listing(cells: Cells, options: ReadOptions) -> Listing | None:
     row_words = cells.has_corner and not looks_numeric(top.iloc[:, 0])
     hollow = width > 2 and zero.mean() >= 0.2 and (row_words or zero[:, :2].all(1).mean() > 0.15)
     hollow |= row_words and options.two_mode
-    if not (forced or binary or hollow or height == width):
+    if not (evident or binary or hollow or height == width):
         return None
     rows = pd.Index(cells.rows.iloc[:, 0]).rename(None) if named else None
     columns = cells.rows.columns[named:] if cells.has_header else None
@@ -105,6 +112,13 @@ def grid_listing(cells: Cells, options: ReadOptions) -> Listing | None:
     if rows is None or columns is None:
         return _unnamed_matrix(grid, options)
     return _named_matrix(grid, rows, columns, options)
+
+
+def _with_row_names_first(cells: Cells, key: str) -> Cells:
+    rows, nodes = cells.rows, set(cells.rows[key])
+    kept = [key, *(n for n in rows if n != key and (n in nodes or looks_numeric(rows[n])))]
+    others = [f"Left out the column {name!r}." for name in rows if name not in kept]
+    return replace(cells, rows=rows[kept]).remarking(*others)
 
 
 def _unnamed_matrix(grid: _Grid, options: ReadOptions) -> Listing | None:
@@ -135,6 +149,7 @@ def _named_matrix(
     # pandas numbers the rows and columns of a small edge list in the same way.
     sure = same and (len(rows) > 3 or not numbered or grid.loopless or grid.symmetric)
     plain = grid.binary or (grid.hollow and not end_pairs(list(columns)))
+    plain |= not numbered and 2 * (found >= 0).sum() > len(found)
     if not (forced or sure or (plain and (rows.is_unique or grid.cells.has_corner))):
         return None
     apart = option("two_mode", True)

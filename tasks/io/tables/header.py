@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -45,6 +46,15 @@ def is_word(cell: str) -> bool:
     return re.search("[a-z]{3}", cell) is not None and not cell[-1].isdigit()
 
 
+def row_name_column(rows: pd.DataFrame, names: list[str]) -> Any:
+    """The column, if any, that repeats the names of the others, each once, as a matrix's does."""
+    words = {name for name in names if name and not _is_number(name)}
+    for key, column in rows.items() if 2 < len(rows) <= len(words) else ():
+        if column.iloc[0] in words and column.is_unique and words.issuperset(column):
+            return key if looks_numeric(rows.iloc[:, names.index(column.iloc[0])]) else None
+    return None
+
+
 def _names_the_ends(rows: pd.DataFrame, place: int, cells: list[str]) -> bool:
     if place == 0 and {"source", "target"} <= set(map(fold, cells)):
         return True
@@ -62,6 +72,8 @@ def _heads_a_grid(rows: pd.DataFrame, widths: np.ndarray, place: int) -> bool:
     cells, below = rows.iloc[place], rows.iloc[place + 1 : place + _SAMPLE]
     if len(below) < 2 or widths[place + 1] < 3 or below[0].iloc[0] == "":
         return False
+    if place == 0 and row_name_column(below, cells.tolist()) is not None:
+        return True
     cornerless = widths[place] < widths[place + 1]  # As R writes it.
     names = cells[:-1] if cornerless else cells[1:]
     recur = names.tolist()[:100] == below[0].tolist()[:100]

@@ -68,11 +68,12 @@ def text_cells(text: Text, layout: Layout, expected: Collection[str], header: bo
         names = _names_in_comment(layout, usual + optional_third)
         has_header = any(names)
         if has_header and not end_pairs(names):
-            remarks.append(
-                f"Took the comment {excerpt(layout.opening_comments[-1])} as the header."
-            )
+            comment = excerpt(layout.opening_comments[-1])
+            remarks.append(f"Took the comment {comment} as the header.")
         note = "header: the last comment line" if has_header else "header: none"
     _check_widths(text, rows, widths, len(names), layout.separator)
+    while len(names) > 2 and not names[-1] and (rows[len(names) - 1] == "").all():
+        names = names[:-1]
     rows = rows.iloc[:, : len(names)].set_axis(distinct_names(names), axis="columns")
     return Cells(text.origin, rows, "line", has_header, (*layout.notes, note), tuple(remarks))
 

@@ -36,7 +36,7 @@ class Text:
     def of(origin: str, data: bytes) -> "Text":
         from bs4.dammit import UnicodeDammit
 
-        decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+        decoded = UnicodeDammit(data or b"\n", user_encodings=["utf-8", "windows-1252"])
         encoding = decoded.original_encoding
         data = decoded.markup if encoding == "utf-8" else (decoded.unicode_markup or "").encode()
         del decoded
