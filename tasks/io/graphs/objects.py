@@ -23,7 +23,7 @@ def object_listing(source: Any, options: ReadOptions) -> Listing:
     if isinstance(source, pd.DataFrame):
         named = not isinstance(source.columns, pd.RangeIndex)
         alike = named and set(source.index) == set(source.columns)
-        if as_matrix or (alike and not options.columns) or _names_its_rows(source):
+        if not options.columns and (as_matrix or alike or _names_its_rows(source)):
             source = source.rename_axis(source.index.name or "")
         return table_listing("DataFrame", frame_cells("The DataFrame", source), options)
     if sparse.issparse(source) and len(set(source.shape)) > 1 and not options.two_mode:

@@ -19,6 +19,7 @@ from tasks.support.errors import excerpt, option
 
 # A comment such as `# flow network` describes the file, and names no columns.
 _PROSE_WORDS = {"graph", "network", "list", "edges", "links", "weighted", "directed", "undirected"}
+_PROSE_WORDS |= {"unweighted", "sym", "asym", "bip"}
 
 
 def read_cells(
