@@ -1,5 +1,6 @@
 """The `paths` command, and its check of the methods on the user's own network."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,17 +9,30 @@ import typer
 from runner.commands.console import SHOWN_ROWS, deliver, save_plot
 from runner.commands.graph_input import GraphFile, reads_graph
 from runner.commands.outputs import TABLE, Out, Plot
-from runner.commands.pair_input import PairsFile, Source, Target, asked_pairs
+from runner.commands.pair_input import (
+    Hops,
+    PairsFile,
+    Source,
+    Strengths,
+    Target,
+    asked_pairs,
+    read_for_paths,
+)
 from runner.commands.values import Seed, name_or_block, names_in
 from runner.terminal import remark
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from tasks.graph.graph import Graph
+
 _REASONS_SHOWN = 10
 _Missing = Annotated[
     float | None,
-    typer.Option(help="The share of links that the graph lacks. Default: the map's, or 0.5."),
+    typer.Option(help="The share of links that the graph lacks. Default: weigh all."),
+]
+_Older = Annotated[
+    Path | None, typer.Option(help="An earlier version of the network, to rehearse on.")
 ]
 
 
@@ -33,9 +47,15 @@ def paths(
     ] = "completion",
     top: Annotated[int, typer.Option(min=1, help="How many nodes to list for a pair.")] = 30,
     missing: _Missing = None,
+    random_loss: Annotated[
+        bool, typer.Option("--random-loss", help="Every link was as likely to go missing.")
+    ] = False,
+    older: _Older = None,
     map_file: Annotated[
         Path | None, typer.Option("--map", help="A saved map, instead of embedding.")
     ] = None,
+    strengths: Strengths = False,
+    hops: Hops = False,
     seed: Seed = 0,
     out: Out = None,
     unanswered: Annotated[
@@ -52,9 +72,19 @@ def paths(
 
     asked = asked_pairs(source, target, pairs)
     chosen = choose_method(name_or_block(method, "--method"))
-    network = graph.read()
+    network = read_for_paths(graph, strengths)
     wanted = answerable(network, asked)
-    finder = fit_paths(network, method=chosen, missing=missing, network_map=map_file, seed=seed)
+    finder = fit_paths(
+        network,
+        method=chosen,
+        missing=missing,
+        random_loss=random_loss,
+        older=_read_older(graph, older, strengths),
+        network_map=map_file,
+        strengths=strengths,
+        hops=hops,
+        seed=seed,
+    )
     answers = finder.answer(wanted, top=top)
     deliver(answers.nodes, out, most=top if len(wanted) == 1 else SHOWN_ROWS)
     _explain(answers.unanswered, unanswered)
@@ -71,11 +101,16 @@ def paths(
 @reads_graph
 def check_paths(
     graph: GraphFile,
-    hide: Annotated[float, typer.Option(help="The share of the graph's links to hide.")] = 0.5,
+    hide: Annotated[
+        float | None, typer.Option(help="The share of the graph's links to hide. Default: 0.5.")
+    ] = None,
+    older: _Older = None,
     methods: Annotated[
         str | None, typer.Option(metavar="A,B", help="Default: the six quick methods.")
     ] = None,
     samples: Annotated[int, typer.Option(min=10, help="How many random pairs to try.")] = 300,
+    strengths: Strengths = False,
+    hops: Hops = False,
     seed: Seed = 0,
     out: Out = None,
 ) -> None:
@@ -83,11 +118,25 @@ def check_paths(
     from tasks.paths.answers.self_check import METHODS, check_methods
 
     chosen = names_in(methods) if methods else METHODS
-    deliver(check_methods(graph.read(), methods=chosen, hide=hide, pairs=samples, seed=seed), out)
-    remark(
-        f"Precision with {hide:.0%} of the links hidden, against the path nodes of the graph as "
-        "given. A method is clearly worse than the first if 'behind' exceeds 'margin'."
+    table = check_methods(
+        read_for_paths(graph, strengths),
+        methods=chosen,
+        hide=hide,
+        older=_read_older(graph, older, strengths),
+        pairs=samples,
+        strengths=strengths,
+        hops=hops,
+        seed=seed,
     )
+    deliver(table, out)
+    remark(
+        f"Precision with {table['missing'][0]:.0%} of the links missing, against the path nodes of "
+        "the graph as given. A method is clearly worse than the first if 'behind' exceeds 'margin'."
+    )
+
+
+def _read_older(graph: GraphFile, older: Path | None, strengths: bool) -> "Graph | None":
+    return None if older is None else read_for_paths(replace(graph, path=older), strengths)
 
 
 def _explain(unanswered: "pd.DataFrame", file: Path | None) -> None:

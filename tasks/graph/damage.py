@@ -55,8 +55,15 @@ def add_spurious_links(observed: Graph, full: Graph, share: float, seed: int = 0
         false = np.concatenate([false, drawn[~np.isin(drawn, real)]])
         false = false[np.sort(np.unique(false, return_index=True)[1])][:wanted]
     tails, heads = np.hstack([observed.links(), np.divmod(false, count)])
+    if (weights := observed.link_weights()) is not None:
+        weights = np.append(weights, rng.choice(weights, wanted))
     return Graph.from_links(
-        full.labels, tails, heads, directed=full.directed, attributes=full.attributes
+        full.labels,
+        tails,
+        heads,
+        weights=weights,
+        directed=full.directed,
+        attributes=full.attributes,
     )
 
 
@@ -75,6 +82,16 @@ def on_nodes_of(observed: Graph, full: Graph) -> Graph:
         full.labels, tails, heads, weights=observed.link_weights(), directed=full.directed
     )
     return replace(aligned, attributes=full.attributes)
+
+
+def extend(observed: Graph, more: Graph) -> Graph:
+    """The observed graph, with those links of `more` that join two of its nodes."""
+    ends = find_labels(more.labels, observed.labels)[np.array(more.links())]
+    inside, weights = (ends >= 0).all(axis=0), observed.link_weights()
+    if weights is not None:
+        weights = np.append(weights, np.asarray(more.link_weights())[inside])
+    links = np.hstack([observed.links(), ends[:, inside]])
+    return Graph.from_links(observed.labels, *links, weights=weights, directed=observed.directed)
 
 
 def hide_coordinates(graph: Graph) -> Graph:

@@ -6,6 +6,7 @@ import numpy as np
 
 from tasks.graph.graph import Graph
 from tasks.graph.search import distances_from
+from tasks.io.read import GraphLike, read_graph
 from tasks.support.errors import InputError, option
 from tasks.support.options import Options
 
@@ -17,6 +18,9 @@ class Weights(Options):
     """The weights are strengths: a link's length is 1 / weight, and one of weight 0 is no link."""
     hops: bool = False
     """Paths count hops, whatever the links' weights."""
+
+    def read(self, source: GraphLike) -> Graph:
+        return with_lengths(read_graph(source), self.strengths, self.hops)
 
 
 def with_lengths(graph: Graph, strengths: bool = False, hops: bool = False) -> Graph:

@@ -198,8 +198,8 @@ def _unmark_dead_ends(
             low[parent[at]] = min(low[parent[at]], low[at])
             at = np.int64(parent[at])
             continue
-        row = np.int64(first[at]) - 1
-        first[at], other = steps[row, 1], steps[row ^ 1, 0]
+        step = np.int64(first[at]) - 1
+        first[at], other = steps[step, 1], steps[step ^ 1, 0]
         if order[other]:
             low[at] = min(low[at], order[other])
         else:

@@ -65,6 +65,10 @@ class Method(Options):
         """A float for every node, by position: the higher the better, and NaN for unranked."""
         raise NotImplementedError
 
+    def seeking_shortest(self) -> "Method":
+        """The method, told that every node on a shortest path counts. Its fit stays valid."""
+        return self
+
     def cost(self, links: float, missing: float) -> Cost:
         """For an observed graph of about so many links."""
         return Cost(pair=links * 3e-8)

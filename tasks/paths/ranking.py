@@ -65,14 +65,22 @@ def fit_method(
     That takes node positions and gives every node's score: the higher the better, and NaN for
     the two ends and for nodes that the method cannot rank.
     """
-    chosen = choose_method(method)
+    return partial(
+        pair_scores, **fit_ranker(choose_method(method), graph, missing, seed, network_map)
+    )
+
+
+def fit_ranker(
+    chosen: Method, graph: Graph, missing: float, seed: int, network_map: AnyMap | None
+) -> dict[str, Any]:
+    """What `pair_scores` needs beside the pair."""
     check_methods_for([chosen], graph.directed)
     maps = [
         make_map(source, graph, missing, map_seed(seed, number))
         for number, source in enumerate(chosen.map_sources(network_map))
     ]
     evidence = Evidence(hide_coordinates(graph), missing, seed, maps)
-    return partial(pair_scores, method=chosen, fitted=chosen.fit(evidence), **vars(evidence))
+    return {"method": chosen, "fitted": chosen.fit(evidence), **vars(evidence)}
 
 
 def make_map(source: MapSource, graph: Graph, missing: float, seed: int) -> AnyMap:

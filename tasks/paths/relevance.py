@@ -7,8 +7,8 @@ import pandas as pd
 
 from tasks.graph.graph import Graph
 from tasks.io.pairs import Pairs, listed_pairs
-from tasks.io.read import GraphLike, read_graph
-from tasks.paths.lengths import Weights, with_lengths
+from tasks.io.read import GraphLike
+from tasks.paths.lengths import Weights
 from tasks.paths.trials import TrialCount, draw_trials
 from tasks.support.errors import option
 from tasks.support.options import Probability
@@ -51,7 +51,7 @@ def path_relevance(
     given = RelevanceOptions(
         trials=trials, removal=removal, strengths=strengths, hops=hops, seed=seed
     )
-    graph = with_lengths(read_graph(graph), given.strengths, given.hops)
+    graph = given.read(graph)
     ends = _distinct_positions(graph, pairs)
     copies = draw_trials(graph, trials=given.trials, removal=given.removal, seed=given.seed)
 
@@ -78,14 +78,6 @@ def path_relevance(
             "relevance": times[order] / given.trials,
         }
     )
-
-
-def read_for_hops(source: GraphLike) -> Graph:
-    """The graph, with a remark if it has weights."""
-    graph = read_graph(source)
-    if graph.weights is not None:
-        log.warning("Paths count hops here: the links' weights play no part.")
-    return with_lengths(graph, hops=True)
 
 
 def _distinct_positions(graph: Graph, pairs: Pairs) -> np.ndarray:

@@ -75,6 +75,14 @@ class Trials:
         """The nodes inside a shortest path when no link is removed."""
         return replace(self, removal=0.0).count_on_paths(source, target, workspace)[0]
 
+    def links(self, source: int, target: int) -> bool:
+        """Whether a link leads straight from one to the other."""
+        indptr, indices = self.forward[:2]
+        return bool(np.any(indices[indptr[source] : indptr[source + 1]] == target))
+
+    def joins(self, source: int, target: int) -> bool:
+        return self.links(source, target) or len(self.on_shortest_paths(source, target)) > 0
+
 
 def draw_trials(graph: Graph, *, trials: int = 1024, removal: float = 0.5, seed: int = 0) -> Trials:
     """Copies of the graph that each lose every link with probability `removal`.

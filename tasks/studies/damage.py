@@ -23,7 +23,7 @@ from tasks.paths.method import map_seed
 from tasks.protocol.stages import Stage, stage
 from tasks.protocol.study import StudyOptions
 from tasks.protocol.user_call import UserCall
-from tasks.sources.graph_source import GraphOption, read_like
+from tasks.sources.graph_source import GraphOption, GraphSource, read_like
 from tasks.studies.embedding_stage import embedding_stage
 from tasks.studies.graph_stages import graph_stage, transform_graph
 from tasks.support.errors import InputError
@@ -95,9 +95,12 @@ class GraphOptions(StudyOptions):
         """Roughly how many links are left, for estimates of cost."""
         return self.graph.rough_links() * (1 - self.missing)
 
+    def source_stage(self, source: GraphSource) -> Stage:
+        return graph_stage(source, self)
+
     def full_stage(self) -> Stage:
         """The graph before any link is lost."""
-        graph = graph_stage(self.graph, self)
+        graph = self.source_stage(self.graph)
         if not self.rewire:
             return graph
         return stage(transform_graph, graph=graph, transform=Rewire(seed=self.seed_for("rewire")))
@@ -112,7 +115,7 @@ class GraphOptions(StudyOptions):
         return stage(
             damage_graph,
             full=full,
-            ready=None if self.observed is None else graph_stage(self.observed, self),
+            ready=None if self.observed is None else self.source_stage(self.observed),
             ruler=ruler,
             loss=self.loss,
             missing=self.missing,

@@ -1,4 +1,4 @@
-"""The pairs that a user asks about, and why the data cannot answer some of them."""
+"""The pairs that a user asks about, and what the links say of each."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ import numpy as np
 
 from tasks.graph.graph import Graph, find_labels, unknown_node
 from tasks.io.pairs import Pairs, listed_pairs
+from tasks.paths.trials import Trials
 from tasks.support.errors import InputError
 
 # Looking for close matches reads every label, so a batch full of unknown ones gets only a few.
@@ -22,6 +23,13 @@ class Question:
     """A sentence that says why there is no answer."""
 
 
+def basis_of(observed: Trials, source: int, target: int, linked: np.ndarray) -> str:
+    """What an answer rests on, from most to least: `joined`, `apart`, `one-end` or `no-end`."""
+    if linked[source] and linked[target]:
+        return "joined" if observed.joins(source, target) else "apart"
+    return "one-end" if linked[source] or linked[target] else "no-end"
+
+
 def answerable(graph: Graph, pairs: Pairs) -> list[tuple[Hashable, Hashable]]:
     """The pairs as a list. If every one has an unknown label, that is an error."""
     listed = listed_pairs(pairs)
@@ -32,7 +40,7 @@ def answerable(graph: Graph, pairs: Pairs) -> list[tuple[Hashable, Hashable]]:
     return listed
 
 
-def questions(graph: Graph, components: np.ndarray, pairs: Pairs) -> list[Question]:
+def questions(graph: Graph, pairs: Pairs) -> list[Question]:
     """Each distinct pair once, in order."""
     listed = answerable(graph, pairs)
     ends = [end for pair in listed for end in pair]
@@ -40,7 +48,6 @@ def questions(graph: Graph, components: np.ndarray, pairs: Pairs) -> list[Questi
     unknown = list(dict.fromkeys(ends[place] for place in np.flatnonzero(found < 0)))
     absent = {label: f"There is no node {label!r}." for label in unknown}
     absent |= {label: unknown_node(label, graph.labels) for label in unknown[:_MOST_SUGGESTIONS]}
-    sizes = np.bincount(components)
     asked = {}
     for given, (source, target) in zip(listed, found.reshape(-1, 2).tolist(), strict=True):
         obstacle: str | None
@@ -48,21 +55,6 @@ def questions(graph: Graph, components: np.ndarray, pairs: Pairs) -> list[Questi
             names, obstacle = (given[0], given[1]), absent[given[0] if source < 0 else given[1]]
         else:
             names = graph.labels[source], graph.labels[target]
-            obstacle = _obstacle(names, components[[source, target]], sizes)
+            obstacle = "The two ends are the same node." if source == target else None
         asked[names] = Question(*names, (source, target), obstacle)
     return list(asked.values())
-
-
-def _obstacle(names: tuple[Hashable, ...], components: np.ndarray, sizes: np.ndarray) -> str | None:
-    if names[0] == names[1]:
-        return "The two ends are the same node."
-    outer = int(components.argmax())
-    name, size = str(names[outer]), sizes[components[outer]]
-    if size == 1:
-        return f"Cannot place {name!r}: it has no link."
-    if components[0] != components[1]:
-        return (
-            f"Cannot place {name!r}: it lies in a separate component of {size:,} nodes, "
-            f"which no observed link joins to {str(names[1 - outer])!r}."
-        )
-    return None

@@ -9,21 +9,21 @@ from pydantic import Field
 
 from tasks.io.read import GraphLike
 from tasks.paths.answers.rehearsal import rehearse
+from tasks.paths.lengths import Weights
 from tasks.paths.method import check_methods_for
 from tasks.paths.ranking import Methods, fit_method
-from tasks.paths.relevance import read_for_hops
-from tasks.support.errors import InputError
-from tasks.support.options import Options, Rate
+from tasks.support.errors import InputError, option
+from tasks.support.options import Rate
 from tasks.support.randomness import derive_seed
 from tasks.support.statistics import mean_interval, precision_at
 
 METHODS = ("completion", "geodesic", "network", "network-degree", "degree", "random-walk")
-_FEWEST_PAIRS = 10
+_FEWEST_PAIRS, _HIDE = 10, 0.5
 
 
-class _Settings(Options):
+class _Settings(Weights):
     methods: Methods
-    hide: Rate
+    hide: Rate | None
     pairs: Annotated[int, Field(ge=_FEWEST_PAIRS)]
     seed: int
 
@@ -32,40 +32,50 @@ def check_methods(
     graph: GraphLike,
     *,
     methods: Sequence[Any] = METHODS,
-    hide: float = 0.5,
+    hide: float | None = None,
+    older: GraphLike | None = None,
     pairs: int = 300,
+    strengths: bool = False,
+    hops: bool = False,
     seed: int = 0,
 ) -> pd.DataFrame:
-    """Hide the share `hide` of the links, and see how well each method finds the path nodes.
+    """Hide the share `hide` (0.5) of the links, and see how well each method finds the path nodes.
+
+    With `older`, an earlier version of the network, the methods see that instead, and so meet
+    the links that were really missing. `strengths` and `hops` are as for `path_relevance`.
 
     The graph as given supplies the truth, for a number of random `pairs`. Each of `methods` is
     written as for `fit_paths`. There is a row for each `method`, best first: its mean
     `precision` (0 to 1) with the 95% interval `low` to `high`, how far it is `behind` the best
-    one, the 95% `margin` of that gap, and the number of distinct `pairs` that had a true path node.
+    one, the 95% `margin` of that gap, the number of distinct `pairs` that had a true path node, and
+    the share of links that was `missing`.
     """
-    given = _Settings.from_block(
-        {"methods": methods, "hide": hide, "pairs": pairs, "seed": seed}, None
-    )
-    chosen, hide, pairs = given.methods, given.hide, given.pairs
-    graph, seed = read_for_hops(graph), derive_seed(given.seed, "self-check")
+    shared = {"pairs": pairs, "seed": seed, "strengths": strengths, "hops": hops}
+    given = _Settings.from_block({"methods": methods, "hide": hide, **shared}, None)
+    chosen, pairs, seed = given.methods, given.pairs, derive_seed(given.seed, "self-check")
+    if older is not None and hide is not None:
+        raise InputError(f"Give only one of {option('hide')} and {option('older')}.")
+    graph = given.read(graph)
+    poorer = given.read(older) if older is not None else _HIDE if given.hide is None else given.hide
     check_methods_for(chosen, graph.directed)
-    if hide and any(method.has_ready_map for method in chosen):
+    if poorer and any(method.has_ready_map for method in chosen):
         raise InputError(
             "A map in a file has seen the links that this check hides. Leave out 'map', or call "
             "the tool that made it through 'embedder'."
         )
-    rehearsal = rehearse(graph, hide, pairs, seed)
+    rehearsal = rehearse(graph, poorer, pairs, seed)
+    hide = rehearsal.missing
     drawn = zip(rehearsal.pairs, rehearsal.true_nodes, strict=True)
     cases = list({frozenset(pair): (pair, true) for pair, true in drawn if len(true)}.values())
     if len(cases) < _FEWEST_PAIRS:
         raise InputError(
             f"With {hide:.0%} of the links hidden, only {len(cases)} of {pairs:,} random pairs "
             "are distinct and have a path node: the network is too small or too sparse to check. "
-            "Hide fewer links."
+            "Hide fewer links, or use a later version."
         )
     precisions = {}
     for method in chosen:
-        scores_of = fit_method(method, rehearsal.graph, missing=hide, seed=seed)
+        scores_of = fit_method(method.seeking_shortest(), rehearsal.graph, missing=hide, seed=seed)
         precisions[str(method)] = np.array(
             [_precision(scores_of(*pair), true_nodes) for pair, true_nodes in cases]
         )
@@ -76,7 +86,7 @@ def check_methods(
         gap = mean_interval(precisions[order[0]] - precisions[name])
         rows.append((name, own.mean, own.low, own.high, gap.mean, gap.high - gap.mean, own.n))
     columns = ["method", "precision", "low", "high", "behind", "margin", "pairs"]
-    return pd.DataFrame(rows, columns=columns)
+    return pd.DataFrame(rows, columns=columns).assign(missing=hide)
 
 
 def _precision(scores: np.ndarray, true_nodes: np.ndarray) -> float:

@@ -6,25 +6,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tasks.paths.answers.calibration import Calibration, best_nodes
-from tasks.paths.method import pair_scores
-from tasks.support.randomness import stream
+from tasks.paths.answers.forecast import forecast
 
 BINS = 10
 
 
-def forecast_pair(
-    item: int, truth: Mapping[str, np.ndarray], calibration: Calibration, top: int, **ranker: Any
-) -> dict[str, Any]:
+def forecast_pair(item: int, truth: Mapping[str, np.ndarray], **asked: Any) -> dict[str, Any]:
     """A row for each of the pair's best nodes: its probability, and whether it is a true one."""
-    source, target = int(truth["source"][0]), int(truth["target"][0])
-    scores = pair_scores(source, target, **ranker)
-    nodes = best_nodes(scores, top, stream(ranker["seed"], "ties", source, target))
+    best = forecast(int(truth["source"][0]), int(truth["target"][0]), **asked)
     return {
         "pair": item,
-        "rank": np.arange(len(nodes[:top])) + 1,
-        "probability": calibration.probabilities(scores[nodes])[:top],
-        "true": np.isin(nodes[:top], truth["node"]),
+        "rank": np.arange(len(best.node)) + 1,
+        "probability": best.probability,
+        "true": np.isin(best.node, truth["node"]),
     }
 
 

@@ -1,12 +1,14 @@
 """Path relevance in networks that are completed with likely links."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from tasks.embedding.embedder import Embedder, EmbedderOption
-from tasks.paths.completion.ensemble import NETWORKS, Ensemble, fit_ensemble, map_count, score
+from tasks.graph.two_way import index_links
+from tasks.paths.completion.ensemble import NETWORKS, Ensemble, consult, fit_ensemble, map_count
 from tasks.paths.completion.guesses import odds_of
+from tasks.paths.completion.rates import highest_plausible_rate
 from tasks.paths.method import Cost, Evidence, MapSource, Method
 from tasks.support.options import Rate
 
@@ -16,9 +18,13 @@ _CHOSEN_MAPS = 4
 
 class Completion(Method):
     networks: Annotated[int, Field(ge=1, le=1024)] = NETWORKS
-    """How many completed networks vote, with 64 trials of path relevance each."""
-    missing: Rate | None = None
-    """The share of missing links to assume, whatever the true one."""
+    """How many networks are completed at the highest rate, with 64 trials of relevance each."""
+    missing: Rate | Literal["unknown"] | None = None
+    """The share of missing links to assume, whatever the true one, or `unknown`."""
+    random_loss: bool = False
+    """Whether every link was as likely to go missing. If not, lower rates are weighed too."""
+    shortest: bool = False
+    """Whether to seek every node on a shortest path too, whatever its relevance."""
     geometry: bool = True
     """Whether maps guide the new links. If not, degrees alone do."""
     closure: bool = True
@@ -32,28 +38,33 @@ class Completion(Method):
         return [source] * (_CHOSEN_MAPS if isinstance(source, Embedder) else 1)
 
     def fit(self, evidence: Evidence) -> Ensemble:
+        missing = evidence.missing if self.missing is None else self.missing
+        unknown = isinstance(missing, str)
         return fit_ensemble(
             evidence.graph,
-            evidence.missing if self.missing is None else self.missing,
+            highest_plausible_rate(index_links(evidence.graph)) if unknown else float(missing),
             evidence.seed,
             evidence.maps,
             self.networks,
             self.geometry,
             self.closure,
+            self.random_loss and not unknown,
         )
 
     def score(
         self, evidence: Evidence, fitted: Ensemble, source: int, target: int, seed: int
     ) -> Any:
-        return score(fitted, source, target)
+        return consult(fitted, source, target, self.shortest).probabilities()
+
+    def seeking_shortest(self) -> Method:
+        return self.model_copy(update={"shortest": True, "label": str(self)})
 
     def cost(self, links: float, missing: float) -> Cost:
-        missing = missing if self.missing is None else self.missing
-        completed = self.networks * links * (1 + 0.6 * odds_of(missing))
+        missing = self.missing if isinstance(self.missing, float) else missing
+        completed = 1.5 * self.networks * links * (1 + 0.6 * odds_of(missing))
         embedded = self.geometry * map_count(links) * links
-        return Cost(
-            0.3 + embedded * 1.5e-5 + completed * 1e-6, self.networks * 4e-5, completed * 70
-        )
+        fit = 0.3 + embedded * 1.5e-5 + completed * 3e-7
+        return Cost(fit, self.networks * 1e-4 + links * 3e-8, completed * 12 + links * 300)
 
 
 CHOICE = Completion

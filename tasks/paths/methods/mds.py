@@ -1,4 +1,4 @@
-"""Distance to the straight segment in a flat map of the hop distances."""
+"""Distance to the straight segment in a flat map of the distances along the links."""
 
 from typing import Any, ClassVar, Literal
 
@@ -24,7 +24,7 @@ class Mds(Method):
         graph = evidence.graph
         points = np.full((graph.node_count, self.dimensions), np.nan)
         if graph.link_count:
-            metric = path_metric(Graph(graph.labels, graph.indptr, graph.indices))
+            metric = path_metric(Graph(graph.labels, graph.indptr, graph.indices, graph.weights))
             layout = fit_layout(metric, self.scaling, self.dimensions, seed=evidence.seed)
             points[metric.nodes] = layout.points
         return points

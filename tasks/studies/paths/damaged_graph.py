@@ -7,31 +7,64 @@ from pydantic import Field, field_validator, model_validator
 from tasks.embedding.embedder import Embedder
 from tasks.geometry.map_files import load_map
 from tasks.geometry.sides import AnyMap, largest_component_of, map_for_graph, true_map
+from tasks.graph.damage import extend
+from tasks.paths.lengths import Weights, with_lengths
 from tasks.paths.method import Evidence, MapSource, Method, check_methods_for
 from tasks.paths.ranking import Methods
 from tasks.paths.trials import TrialCount, draw_trials
+from tasks.paths.truth import THRESHOLD
 from tasks.protocol.stages import Stage, stage
+from tasks.routing.sources import holds_routes
 from tasks.sources.generators.directed_hyperbolic import RandomDirected
-from tasks.sources.graph_source import FileGraph
+from tasks.sources.graph_source import FileGraph, GraphSource
 from tasks.studies.damage import GraphOptions
+from tasks.studies.paths.collector import graph_of_routes
 from tasks.support.errors import InputError
 from tasks.support.input_file import InputFile
 from tasks.support.options import Rate, key_error
 
 
-class DamagedGraph(GraphOptions):
+class DamagedGraph(GraphOptions, Weights):
     """The options of every path-finding study: the graph, its damage, and what is true."""
 
     missing: Rate = 0.5
     """The share of links removed."""
+    extend_observed: bool = False
+    """Whether the full graph is `observed` plus the links of `graph` among the same nodes."""
     removal: Rate = 0.5
     """The chance that a trial of path relevance removes a link."""
     trials: TrialCount = 1024
     """Trials of path relevance."""
-    threshold: Rate = 0.05
+    threshold: Rate = THRESHOLD
     """True path nodes have a relevance above this in the full graph."""
 
     as_in_papers: ClassVar[bool] = True
+
+    @model_validator(mode="after")
+    def _observed_fits(self) -> Self:
+        files = [each for each in (self.graph, self.observed) if isinstance(each, FileGraph)]
+        if not self.hops and len({each.weight is None for each in files}) > 1:
+            raise key_error("observed", "give 'weight' for both graphs, or set 'hops: true'.")
+        if self.extend_observed and self.observed is None:
+            raise key_error("extend_observed", "add 'observed': the graph to extend.")
+        return self
+
+    def full_stage(self) -> Stage:
+        if self.observed is None or not self.extend_observed:
+            return super().full_stage()
+        return stage(extend, observed=self.source_stage(self.observed), more=super().full_stage())
+
+    def source_stage(self, source: GraphSource) -> Stage:
+        graph = super().source_stage(source)
+        if (
+            source is self.observed
+            and isinstance(source, FileGraph)
+            and holds_routes(source.local())
+        ):
+            graph = stage(graph_of_routes, file=source)
+        if not (self.strengths or self.hops):
+            return graph
+        return stage(with_lengths, graph=graph, strengths=self.strengths, hops=self.hops)
 
     def trials_stage(self) -> Stage:
         links = self.graph.rough_links()
@@ -62,7 +95,9 @@ class Comparison(DamagedGraph):
         if not method.fits:
             return known | {"fitted": None}
         cost = method.cost(self.observed_links, self.missing)
-        fitted = stage(fit_ranker, **known).costing(seconds=cost.fit, memory=cost.memory, cores=8)
+        fitted = stage(fit_to_evidence, **known).costing(
+            seconds=cost.fit, memory=cost.memory, cores=8
+        )
         return known | {"fitted": fitted.keep() if method.worth_keeping else fitted}
 
     def pair_seconds(self, method: Method) -> float:
@@ -112,7 +147,7 @@ class Comparison(DamagedGraph):
         return self
 
 
-def fit_ranker(method: Method, **known: Any) -> Any:
+def fit_to_evidence(method: Method, **known: Any) -> Any:
     return method.fit(Evidence(**known))
 
 

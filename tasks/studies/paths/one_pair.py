@@ -61,7 +61,7 @@ def describe_nodes(
     if full.directed:
         raise InputError("A close-up draws one disk, so read the graph as undirected.")
     relevance = trials.relevance(*pair)
-    shortest = np.isin(np.arange(full.node_count), trials.on_shortest_paths(*pair))
+    shortest = np.isin(np.arange(full.node_count), trials.on_shortest_paths(pair[0], pair[1]))
     role = np.select([shortest, relevance > threshold], ["shortest", "near"], "other")
     role[pair] = "end"
     return {

@@ -1,12 +1,13 @@
 """Are the probabilities of the `paths` command calibrated against the full graph?"""
 
 from collections.abc import Iterator
+from typing import ClassVar
 
 import pandas as pd
 from pydantic import PositiveInt
 
 from tasks.figures.reliability import reliability_figure
-from tasks.paths.answers.calibration import calibrate
+from tasks.paths.answers.forecast import calibrate
 from tasks.paths.evaluation.reliability import forecast_measures, forecast_pair, reliability
 from tasks.paths.ranking import Methods
 from tasks.protocol.stages import for_each, stage
@@ -20,11 +21,15 @@ class PathProbabilities(LinkRemoval):
     """Each a name, `module:function`, or a block with `name` and the method's options."""
     top: PositiveInt = 100
     """How many of each pair's best nodes are judged."""
+    shortest: bool = True
+    """Whether every node on a shortest path is a true path node too, as for `paths`."""
+
+    redraws: ClassVar[bool] = False
 
 
 def outputs(case: PathProbabilities) -> Iterator[Output]:
     for method in case.methods:
-        # The same pairs and fit as in link-removal, so a campaign with both computes them once.
+        # The same fit as in link-removal, so a campaign with both computes it once.
         ranker = case.ranker(method)
         known = {name: ranker[name] for name in ("method", "graph", "missing", "seed")}
         fit = stage(calibrate, **known).costing(seconds=1 + case.observed_links * 1e-4)
@@ -49,7 +54,7 @@ def present(results: Results) -> Iterator[Summary | Picture]:
     yield Picture(
         "reliability",
         "Stated probability against the share of true path nodes, in ten bins of equal count. "
-        "The probabilities were fitted to the damaged graph alone. The scales are square roots.",
+        "The probabilities come from the damaged graph alone. The scales are square roots.",
         reliability_figure(curves),
     )
 

@@ -3,14 +3,14 @@
 import math
 from collections.abc import Iterator
 from numbers import Real
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 
 from tasks.paths.evaluation.scoring import measure_pair
 from tasks.paths.evaluation.user_measure import MeasureOption
 from tasks.paths.method import Method
-from tasks.paths.truth import connected_core, draw_pair, given_pair, true_angles
+from tasks.paths.truth import connected_core, draw_pair, given_pair, linked_nodes, true_angles
 from tasks.protocol.stages import Stage, for_each, stage
 from tasks.protocol.study import Output
 from tasks.studies.paths.damaged_graph import Comparison
@@ -22,10 +22,15 @@ class LinkRemoval(Comparison):
     """How many random pairs for each damaged graph; or your own, as a file or a list."""
     measures: tuple[MeasureOption, ...] = ()
     """Your own measures of a ranking, each `module:function`."""
-    pairs_from: Literal["damaged", "full"] = "damaged"
-    """The graph from whose largest component pairs are drawn."""
+    pairs_from: Literal["damaged", "linked", "full"] = "damaged"
+    """The largest component of the damaged or the full graph, or all nodes that keep a link."""
+    shortest: bool = False
+    """Whether every node on a shortest path is a true path node too, as for `paths`."""
     angle: Annotated[float, Field(gt=0, le=math.pi + 1e-4)] | None = None
     """The true angle between a pair's ends, in radians; for generated graphs."""
+
+    redraws: ClassVar[bool] = True
+    """Whether a pair with no true path node gives way to another."""
 
     @property
     def pair_count(self) -> int:
@@ -35,24 +40,30 @@ class LinkRemoval(Comparison):
         """The pairs, each with its true path nodes."""
         full = self.full_stage()
         seconds = self.trials * self.graph.rough_links() * 2e-11
+        true = {
+            "trials": self.trials_stage(),
+            "threshold": self.threshold,
+            "shortest": self.shortest,
+        }
         if isinstance(self.pairs, GivenPairs):
             ends = stage(find_pairs, graph=full, ends=self.pairs.ends)
-            trials, threshold = self.trials_stage(), self.threshold
-            truth = for_each(
-                self.pair_count, given_pair, trials=trials, ends=ends, threshold=threshold
-            )
-            return truth.costing(seconds=seconds)
+            return for_each(self.pair_count, given_pair, ends=ends, **true).costing(seconds=seconds)
         drawn_from = full if self.pairs_from == "full" else self.observed_stage()
+        among = linked_nodes if self.pairs_from == "linked" else connected_core
         return for_each(
             self.pair_count,
             draw_pair,
-            trials=self.trials_stage(),
-            candidates=stage(connected_core, graph=drawn_from),
-            threshold=self.threshold,
+            **true,
+            candidates=stage(among, graph=drawn_from),
+            redraw=self.redraws,
             seed=self.seed_for("pairs"),
             angle=self.angle,
             angles=None if self.angle is None else stage(true_angles, graph=full),
         ).costing(seconds=seconds)
+
+    def ranker(self, method: Method) -> dict[str, Any]:
+        ranker = super().ranker(method)
+        return ranker | {"method": ranker["method"].seeking_shortest()} if self.shortest else ranker
 
     def columns(self, method: Method) -> dict[str, Any]:
         """What tells one method's rows from another's."""

@@ -29,13 +29,13 @@ def test_a_batch_goes_on_past_pairs_without_an_answer(cli, network, tmp_path, ca
     quick = "--top", 5, "--method", "{name: completion, networks: 2}"
     direction = ["--directed"] * graph.directed
     done = cli("paths", "net.csv", "--pairs", "pairs.csv", *quick, *files, *direction)
-    assert done.status == 0 and "Assuming that 50%" in caplog.text
-    assert "Cannot place 'x'" in done.err and "Did you mean 'y'" in done.err
+    assert done.status == 0 and "Weighing every share" in caplog.text
+    assert "no observed path" in caplog.text and "Did you mean 'y'" in done.err
     table = pd.read_csv("out.csv")
-    assert list(table) == ["source", "target", "rank", "node", "score", "probability"]
-    assert table["source"].tolist() == [a] * 5 + [b] * 5
+    assert list(table)[:6] == ["source", "target", "rank", "node", "score", "probability"]
+    assert table["source"].tolist() == [a] * 10 + [b] * 5
     assert table["probability"].between(0, 1).all()
-    assert len(pd.read_csv("rest.csv")) == 2 and (tmp_path / "disk.png").stat().st_size > 10_000
+    assert len(pd.read_csv("rest.csv")) == 1 and (tmp_path / "disk.png").stat().st_size > 10_000
 
 
 def test_a_saved_map_is_the_one_that_ranks(cli, network):
@@ -61,6 +61,14 @@ def test_a_saved_map_is_the_one_that_ranks(cli, network):
 def test_mistakes_get_one_message(cli, network, arguments, words):
     done = cli("paths", "net.csv", *arguments)
     assert done.status == 1 and words in done.err and not done.out
+
+
+@pytest.mark.parametrize(("flags", "nodes"), [([], {"b", "c"}), (["--strengths"], {"slow"})])
+def test_paths_take_the_route_that_the_weights_favour(cli, tmp_path, flags, nodes):
+    file, out = tmp_path / "net.csv", tmp_path / "out.csv"
+    file.write_text("source,target,ms\na,slow,100\nslow,z,100\na,b,1\nb,c,1\nc,z,1\n")
+    cli("paths", file, "a", "z", "--weight", "ms", "--missing", 0, "--out", out, *flags)
+    assert set(pd.read_csv(out)["node"][: len(nodes)]) == nodes
 
 
 def test_check_paths(cli, network):

@@ -4,29 +4,66 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy import sparse
 
 from tasks.api.graphs import remove_links
 from tasks.geometry.map_files import load_map
 from tasks.geometry.sides import with_model
 from tasks.graph.graph import Graph
-from tasks.paths.completion.detours import Atlas
-from tasks.paths.completion.ensemble import fit_ensemble, score
-from tasks.paths.nearness import near_geodesic
+from tasks.graph.two_way import index_links
+from tasks.paths.completion.ensemble import consult, fit_ensemble
+from tasks.paths.completion.rates import highest_plausible_rate
 from tasks.paths.ranking import fit_method
 from tasks.paths.trials import draw_trials
 from tasks.paths.truth import connected_core
 from tasks.sources.generators.directed_hyperbolic import RandomDirected
 from tasks.sources.generators.hyperbolic import RandomHyperbolic
 from tasks.support.statistics import precision_at
+from tests.paths.oracles import random_graph, with_lengths
 
 GENERATORS = [RandomHyperbolic, RandomDirected]
 
 
+def score(ensemble, source, target):
+    return consult(ensemble, source, target, shortest=False).probabilities()
+
+
+@pytest.mark.parametrize("shortest", [False, True])
 @pytest.mark.parametrize("generator", GENERATORS)
-def test_detours_follow_the_mean_distance_to_the_geodesic(generator):
-    maps = [generator(nodes=200).graph_and_map(seed)[1] for seed in range(3)]
-    exact = np.mean([-near_geodesic(each, 0, 1) - np.log(2) for each in maps], axis=0)
-    np.testing.assert_allclose(Atlas.of(maps).detours(0, 1)[2:], exact[2:].clip(0), atol=0.05)
+def test_votes_and_visits_equal_their_definitions(generator, shortest):
+    graph = remove_links(generator(nodes=120, mean_degree=5).generate(1), 0.4)
+    ensemble = fit_ensemble(graph, 0.4, 0, networks=3, geometry=False)
+    source, target = connected_core(graph)[[-2, -1]]
+    opinion = consult(ensemble, source, target, shortest)
+    for found, networks in zip(opinion.votes, ensemble.networks, strict=True):
+        votes = np.array([1 - np.exp(-each.relevance(source, target) / 0.05) for each in networks])
+        for row, network in zip(votes, networks if shortest else [], strict=False):
+            np.maximum.at(row, network.on_shortest_paths(source, target), 0.9)
+        assert votes.any()
+        np.testing.assert_allclose(found, votes.mean(axis=0))
+    steps = 0
+    for side, end in (graph, source), (graph.reversed(), target):
+        walk = side.to_scipy().toarray() / np.maximum(side.degrees, 1)[:, None]
+        steps += np.array([np.linalg.matrix_power(walk, power)[end] for power in (1, 2, 3)])
+    np.testing.assert_allclose(opinion.visits, [steps[0], steps[1] + steps[2]])
+
+
+@pytest.mark.parametrize("missing", [0, 0.4, 0.6])
+def test_the_highest_plausible_rate_bounds_a_random_loss(missing):
+    full = RandomHyperbolic(nodes=2000, mean_degree=10, temperature=0.2).generate(0)
+    highest = highest_plausible_rate(index_links(remove_links(full, missing)))
+    assert highest == pytest.approx(max(missing, 0.25), abs=0.12)
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_observed_links_keep_their_lengths(directed):
+    graph = with_lengths(random_graph(100, 500, 0, directed=directed), np.arange(1.0, 50))
+    observed = graph.to_scipy().toarray()
+    for network in fit_ensemble(graph, 0.5, 0, networks=2, geometry=False).networks[-1]:
+        indptr, indices, lengths, _ = network.forward
+        completed = sparse.csr_array((lengths, indices, indptr), shape=(100, 100)).toarray()
+        np.testing.assert_array_equal(completed[observed > 0], observed[observed > 0])
+        assert np.count_nonzero(completed) > 1.2 * np.count_nonzero(observed)
 
 
 @pytest.mark.parametrize("generator", GENERATORS)
@@ -47,7 +84,7 @@ def test_completion_beats_hops_the_geodesic_and_degrees_alone(generator):
 
 def test_with_nothing_missing_no_link_is_added():
     graph = RandomHyperbolic(nodes=100, mean_degree=6).generate(0)
-    for network in fit_ensemble(graph, 0, 0, networks=2).networks:
+    for network in fit_ensemble(graph, 0, 0, networks=2).networks[0]:
         np.testing.assert_array_equal(network.forward[1], graph.indices)
 
 
@@ -72,10 +109,12 @@ SHAPES = {
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("directed", [False, True])
 @pytest.mark.parametrize("shape", SHAPES)
-def test_degenerate_graphs_get_finite_scores(shape, directed):
+@pytest.mark.parametrize("lengths", [None, [0, 2.5]])
+def test_degenerate_graphs_get_finite_scores(shape, directed, lengths):
     graph = Graph.from_links(9, *SHAPES[shape], directed=directed)
+    graph = graph if lengths is None else with_lengths(graph, lengths)
     linked = graph.undirected().degrees > 0
     for missing in 1e-9, 0.999:
         ensemble = fit_ensemble(graph, missing, 0, networks=2)
         np.testing.assert_array_equal(np.isfinite(score(ensemble, 0, 1)), linked)
-        assert np.isnan(score(ensemble, 0, 8)).all()
+        np.testing.assert_array_equal(np.isfinite(score(ensemble, 0, 8)), linked)

@@ -8,10 +8,11 @@ from tasks.geometry.sampling import has_links
 from tasks.graph.graph import Graph
 from tasks.graph.two_way import index_links
 from tasks.paths.completion import guesses
+from tasks.paths.completion.guessed_lengths import choose_lenders
 from tasks.paths.completion.guesses import fit_shift, link_model, unseen_degrees
 from tasks.sources.generators.directed_hyperbolic import RandomDirected
 from tasks.sources.generators.hyperbolic import RandomHyperbolic
-from tests.paths.oracles import random_graph
+from tests.paths.oracles import random_graph, with_lengths
 
 
 @pytest.mark.parametrize("generator", [RandomHyperbolic, RandomDirected])
@@ -66,3 +67,19 @@ def test_as_many_links_are_returned_as_were_lost(mutual):
     reverses = observed.links()[::-1]
     lost = has_links(full, *reverses).sum() - has_links(observed, *reverses).sum()
     assert np.sum(~has_links(observed, *drawn)) == pytest.approx(lost, rel=0.06, abs=10)
+
+
+def test_guessed_lengths_follow_distance_only_where_observed_ones_do():
+    rng = np.random.default_rng(0)
+    points = rng.random((1500, 2))
+    gaps = np.linalg.norm(points[:, None] - points, axis=2)
+    tails, heads = np.nonzero(gaps < 0.05)
+    roads = Graph.from_links(1500, tails, heads, weights=gaps[tails, heads])
+    asked = rng.integers(1500, size=(2, 2000))
+    lent = choose_lenders(roads, rng).lend(*asked, rng)
+    assert np.corrcoef(lent, gaps[*asked])[0, 1] > 0.7
+    assert np.median(lent / np.maximum(gaps[*asked], 1e-9)) == pytest.approx(1, abs=0.5)
+
+    placeless = with_lengths(random_graph(1500, 6000, 0), np.linspace(0, 1, 100))
+    lent = choose_lenders(placeless, rng).lend(*asked, rng)
+    assert np.quantile(lent, [0.1, 0.5, 0.9]) == pytest.approx([0.1, 0.5, 0.9], abs=0.1)

@@ -1,0 +1,130 @@
+"""A pair's best nodes, each with the probability that it is a path node.
+
+`completion` states its own probabilities. Those of other methods are learnt in a rehearsal, as are
+those of any method if the user has an older version of the network.
+"""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit, logit
+
+from tasks.graph.graph import Graph
+from tasks.paths.answers.rehearsal import rehearse
+from tasks.paths.completion.ensemble import Ensemble, consult, fit_ensemble
+from tasks.paths.method import Method, pair_scores
+from tasks.paths.methods.completion import Completion
+from tasks.paths.ranking import fit_method
+from tasks.support.randomness import derive_seed, stream
+
+_PAIRS, _TOP, _MOST_HIDDEN = 300, 100, 0.5
+# Completion's score is a probability already, so little evidence leaves it as it is.
+_PRIOR, _PRIOR_WEIGHT = np.array([0.0, 1.0]), 5.0
+
+
+@dataclass(frozen=True)
+class Curve:
+    """A logistic curve over the log-odds of the score or, if `by_rank`, of `1 / (rank + 1)`."""
+
+    intercept: float
+    slope: float
+    by_rank: bool
+
+    def probabilities(self, scores: np.ndarray) -> np.ndarray:
+        """For one pair's best scores in falling order, with every tie of the last."""
+        return expit(self.intercept + self.slope * _log_odds(scores, self.by_rank))
+
+
+# A curve; the trials of a complete graph, which need no guess; or nothing but the score itself.
+Calibration = Curve | Ensemble | None
+
+
+class Forecast(NamedTuple):
+    node: np.ndarray
+    score: np.ndarray
+    probability: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+    """The range of the probability over the rates that were weighed; NaN for other methods."""
+
+
+def forecast(
+    source: int, target: int, top: int, calibration: Calibration, fitted: Any, **ranker: Any
+) -> Forecast:
+    """The `top` best nodes, best first. The other arguments are those of `pair_scores`."""
+    opinion = consult(fitted, source, target, True) if isinstance(fitted, Ensemble) else None
+    scores = (
+        opinion.probabilities() if opinion else pair_scores(source, target, fitted=fitted, **ranker)
+    )
+    scores[[source, target]] = np.nan
+    nodes = best_nodes(scores, top, stream(ranker["seed"], "ties", source, target))
+    chances = scores[nodes]
+    if isinstance(calibration, Curve):
+        chances = calibration.probabilities(chances)
+    elif calibration is not None:
+        opinion = consult(calibration, source, target, True)
+        chances = opinion.probabilities()[nodes]
+    nodes, chances = nodes[:top], chances[:top]
+    others = opinion.by_rate(nodes) if opinion else np.full(len(nodes), np.nan)
+    spread = np.vstack([chances, others])
+    return Forecast(nodes, scores[nodes], chances, spread.min(axis=0), spread.max(axis=0))
+
+
+def calibrate(
+    method: Method, graph: Graph, missing: float, seed: int, older: Graph | None = None
+) -> Calibration:
+    """From the user's graphs alone. A curve is NaN if they are too small to teach one."""
+    # Other methods' scores, such as degrees, change their scale when links are hidden.
+    by_rank, seed = not isinstance(method, Completion), derive_seed(seed, "calibration")
+    if older is None and not by_rank:
+        return None
+    if not missing:
+        return fit_ensemble(graph, 0.0, seed) if by_rank else None
+    if isinstance(method, Completion) and method.missing != "unknown":
+        method = method.model_copy(update={"missing": None})
+    if method.has_ready_map:
+        # That map has seen the links that the rehearsal hides, so a fresh one stands in for it.
+        method = method.model_copy(update={"map": None})
+    rehearsal = rehearse(graph, older or min(missing, _MOST_HIDDEN), _PAIRS, seed)
+    method = method.seeking_shortest()
+    scores_of = fit_method(method, rehearsal.graph, missing=rehearsal.missing, seed=seed)
+    rng = stream(seed, "ties")
+    odds, outcomes = [np.empty(0)], [np.empty(0, bool)]
+    for pair, true_nodes in zip(rehearsal.pairs, rehearsal.true_nodes, strict=True):
+        scores = scores_of(*pair)
+        best = best_nodes(scores, _TOP, rng)
+        odds.append(_log_odds(scores[best], by_rank)[:_TOP])
+        outcomes.append(np.isin(best[:_TOP], true_nodes))
+    if by_rank and not any(map(len, odds)):
+        return Curve(np.nan, np.nan, by_rank)
+    return Curve(*logistic_fit(np.concatenate(odds), np.concatenate(outcomes)), by_rank)
+
+
+def best_nodes(scores: np.ndarray, top: int, rng: np.random.Generator) -> np.ndarray:
+    """The `top` best positions and all that tie with the last, best first; ties by lot."""
+    lowest = -np.partition(-scores, top - 1)[top - 1] if top < len(scores) else np.nan
+    nodes = np.flatnonzero(~np.isnan(scores) if np.isnan(lowest) else scores >= lowest)
+    return nodes[np.lexsort((rng.random(len(nodes)), -scores[nodes]))]
+
+
+def logistic_fit(odds: np.ndarray, outcomes: np.ndarray) -> tuple[float, float]:
+    """The most probable intercept and slope. The slope is never negative."""
+    design = np.column_stack([np.ones(len(odds)), odds])
+
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        predicted, away = design @ weights, weights - _PRIOR
+        value = np.logaddexp(0, predicted).sum() - predicted[outcomes].sum()
+        slope = (expit(predicted) - outcomes) @ design
+        return value + _PRIOR_WEIGHT * (away @ away) / 2, slope + _PRIOR_WEIGHT * away
+
+    intercept, slope = minimize(loss, _PRIOR, jac=True, bounds=[(None, None), (0, None)]).x
+    return float(intercept), float(slope)
+
+
+def _log_odds(scores: np.ndarray, by_rank: bool) -> np.ndarray:
+    if not by_rank:
+        return logit(np.clip(scores, 1e-4, 0.995))
+    first, last = (np.searchsorted(-scores, -scores, side) for side in ("left", "right"))
+    return -np.log((first + last + 1) / 2)
