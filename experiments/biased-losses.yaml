@@ -10,7 +10,7 @@ experiments:
     graph: as-22july06
     replicates: 5
     pairs: 200
-    methods: [geodesic, network, network-degree, degree]
+    methods: [completion, geodesic, network, network-degree, degree]
     sweep:
       loss: [uniform, high-degree, low-degree, long, short, traceroute]
       missing: [0.3, 0.7, 0.9]

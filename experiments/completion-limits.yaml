@@ -1,27 +1,57 @@
 name: completion-limits
 seed: 1
 description: >-
-  What does a wrong rate of missing links cost? Completion is told other rates than the true one,
-  and gives probabilities at other rates than a half.
+  What does completion lose when the rate of missing links is unknown, when the two ends are not
+  joined by the observed links, and when links have lengths?
 experiments:
-  wrong-rate:
-    description: The first method is told the true rate; the others always assume the same one.
+  unknown-rate:
     study: link-removal
     pairs: 300
-    methods:
+    methods: &told
       - completion
-      - {name: completion, missing: 0.2}
-      - &default {name: completion, missing: 0.5}
-      - {name: completion, missing: 0.8}
+      - {name: completion, missing: unknown, label: completion with no rate}
     sweep: &rates
-      graph:
+      graph: &graphs
         - as-22july06
         - label: PGP
           path: trust/PGPgiantcompo.graph.gz
           published: the 10th DIMACS Challenge (Boguñá et al. 2004)
-      missing: [0, 0.1, 0.5, 0.9]
+      missing: [0, 0.1, 0.3, 0.5, 0.7, 0.9]
   probabilities:
     study: path-probabilities
-    pairs: 300
-    methods: [completion, *default]
+    pairs: 200
+    methods: *told
     sweep: *rates
+  any-pair:
+    description: Any two nodes that keep a link, and any two of the full graph.
+    study: link-removal
+    pairs: 300
+    methods:
+      - completion
+      - {name: completion, missing: unknown, label: completion with no rate}
+      - degree
+    sweep:
+      graph: *graphs
+      pairs_from: [linked, full]
+      missing: [0.7, 0.9]
+  lengths:
+    study: link-removal
+    pairs: 200
+    shortest: true
+    methods: [completion, network-degree, degree]
+    sweep: &weighted
+      graph:
+        - label: Campinas by length
+          path: roads/campinas_osmnx.graphml.gz
+          published: OpenStreetMap, through OSMnx
+          weight: length
+          directed: true
+        - label: US flights
+          path: formats/us-air97.net
+          published: the Pajek data sets (Batagelj and Mrvar)
+          weight: weight
+      missing: [0, 0.1, 0.3]
+  length-probabilities:
+    study: path-probabilities
+    pairs: 200
+    sweep: *weighted

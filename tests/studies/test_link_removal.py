@@ -7,6 +7,7 @@ from tasks.api.graphs import remove_links
 from tasks.figures.arrangement import Arrangement
 from tasks.geometry.hyperbolic import angle_between
 from tasks.geometry.map_files import save_map
+from tasks.graph.graph import Graph
 from tasks.paths.evaluation import scoring
 from tasks.paths.trials import draw_trials
 from tasks.paths.truth import draw_pair
@@ -190,3 +191,46 @@ def test_zipped_options_share_an_axis():
     table = pd.DataFrame({"missing": [0.1, 0.7] * 2, "t": [2, 6] * 2, "spurious": [0, 0, 1, 1]})
     joined, layout = with_zipped_axis(table, Arrangement("missing", ["t", "spurious"]))
     assert layout.panels == ["spurious"] and joined[layout.along][1] == "0.7 / 6"
+
+
+@pytest.mark.parametrize(("options", "node"), [({}, "b"), ({"strengths": True}, "slow")])
+def test_truth_and_methods_follow_lengths(tmp_path, options, node):
+    file = tmp_path / "net.csv"
+    file.write_text("source,target,ms\na,slow,100\nslow,z,100\na,b,1\nb,z,1\n")
+    knowing = {"name": lambda graph, source, target: {node: 1}, "label": "knowing"}
+    table = run(
+        tmp_path / "out",
+        graph={"path": str(file), "weight": "ms"},
+        pairs=[["a", "z"]],
+        missing=0,
+        removal=0,
+        methods=["network", "network-degree", knowing],
+        **options,
+    )
+    assert table["precision"].tolist() == [1, 1, 1] and (table["true_nodes"] == 1).all()
+
+
+def test_any_two_linked_nodes_are_asked_about_and_completion_leads_degree():
+    graph = SMALL | {"nodes": 1000, "temperature": 0.3}
+    methods = ["completion", "degree"]
+    _, table = rows_of(graph=graph, missing=0.85, pairs=80, pairs_from="linked", methods=methods)
+    means = table[~table["ends_on_map"]].groupby("method")["precision"].agg(["mean", "size"])
+    assert means["size"].min() > 20
+    assert means["mean"]["completion"] > means["mean"]["degree"] + 0.04
+
+
+def test_the_calibration_study_drops_no_pair(tmp_path):
+    chain = write_links(Graph.from_links(12, range(11), range(1, 12)), tmp_path / "chain.txt")
+    table = run(tmp_path / "out", study="path-probabilities", graph=chain, missing=0, pairs=60)
+    inside = table.groupby("pair")["true"].sum()
+    assert len(inside) == 60 and inside.min() == 0 and inside.max() >= 8
+    assert (table["probability"] - table["true"]).abs().max() < 0.01
+
+
+def test_a_fuller_source_may_only_add_to_the_observed_graph(tmp_path):
+    (tmp_path / "seen.txt").write_text("a b\nb c\nc d\n")
+    (tmp_path / "more.txt").write_text("a c\nc elsewhere\n")
+    files = {"graph": str(tmp_path / "more.txt"), "observed": str(tmp_path / "seen.txt")}
+    case = removal_stages.LinkRemoval(**files, missing=0.25, extend_observed=True)
+    full, observed = compute([case.full_stage(), case.observed_stage()])
+    assert (full.node_count, full.link_count, observed.link_count) == (4, 4, 3)

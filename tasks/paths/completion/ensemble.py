@@ -30,7 +30,6 @@ NETWORKS = 20
 _FEWEST_MAPS, _MOST_MAPS, _LINKS_EMBEDDED = 4, 10, 150_000
 # A network's vote for a node: a soft "its relevance is above the threshold".
 _VOTES = 1 - np.exp(-np.arange(LANES + 1) / LANES / THRESHOLD)
-_SHORTEST_PATH_VOTE = 0.9
 _STAND_IN_SHARE = 0.2
 
 # Logistic regressions, fitted at these rates to the networks that docs/paths.md names.
@@ -195,11 +194,12 @@ def _vote(
 ) -> bool:
     """Add the network's votes to the row, and say whether a path joins the ends."""
     nodes, counts = network.count_on_paths(source, target, workspace)
-    votes, sure = _VOTES[counts], nodes[:0]
+    sure = nodes[:0]
     if shortest or not len(nodes):
         sure = network.on_shortest_paths(source, target, workspace)
-    least = row[sure] + _SHORTEST_PATH_VOTE * shortest
-    row[nodes] += votes
+    # With `shortest`, a node on a shortest path gets a whole vote.
+    least = row[sure] + shortest
+    row[nodes] += _VOTES[counts]
     row[sure] = np.maximum(row[sure], least)
     return bool(len(nodes) or len(sure)) or network.links(source, target)
 

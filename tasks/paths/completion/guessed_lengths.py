@@ -12,7 +12,7 @@ from tasks.graph.graph import Graph
 from tasks.graph.search import distances_from
 
 _LANDMARKS, _LENDING_SHARE, _MOST_LENDERS = 12, 0.1, 20_000
-_NEIGHBOURHOOD = 0.05
+_NEIGHBOURHOOD, _USUAL = 0.05, 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,9 +30,9 @@ class Lenders:
         near = (place + rng.uniform(-width, width, len(spans))).astype(int)
         anywhere = rng.integers(known * (known < len(self.spans)), len(self.spans), len(spans))
         chosen = np.where(np.isnan(spans), anywhere, near.clip(0, max(known - 1, 0)))
-        # Ends further apart than those of any lender need a link longer in proportion.
-        widest = self.spans[max(known - 1, 0)]
-        return self.lengths[chosen] * (np.fmax(spans / widest, 1) if widest > 0 else 1)
+        # Where the ends lie further apart than those of nearly all lenders, the rest is added.
+        usual = self.spans[int(_USUAL * known)]
+        return self.lengths[chosen] + np.fmax(spans - usual, 0)
 
 
 def choose_lenders(graph: Graph, rng: np.random.Generator) -> Lenders:

@@ -38,7 +38,7 @@ def test_votes_and_visits_equal_their_definitions(generator, shortest):
     for found, networks in zip(opinion.votes, ensemble.networks, strict=True):
         votes = np.array([1 - np.exp(-each.relevance(source, target) / 0.05) for each in networks])
         for row, network in zip(votes, networks if shortest else [], strict=False):
-            np.maximum.at(row, network.on_shortest_paths(source, target), 0.9)
+            row[network.on_shortest_paths(source, target)] = 1
         assert votes.any()
         np.testing.assert_allclose(found, votes.mean(axis=0))
     steps = 0
@@ -78,8 +78,9 @@ def test_completion_beats_hops_the_geodesic_and_degrees_alone(generator):
         found = [(scores(*pair), true) for pair, true in zip(pairs, truths, strict=True)]
         return np.mean([precision_at(t.sum(), s[t], s[~t]) for s, t in found if t.any()])
 
-    rivals = "geodesic", "network-degree", {"name": "completion", "geometry": False, "closure": 0}
-    assert precision("completion") > max(map(precision, rivals)) + 0.02
+    assert precision("completion") > max(map(precision, ["geodesic", "network-degree"])) + 0.02
+    told = {"name": "completion", "random_loss": True}
+    assert precision(told) > precision(told | {"geometry": False, "closure": False}) + 0.02
 
 
 def test_with_nothing_missing_no_link_is_added():
