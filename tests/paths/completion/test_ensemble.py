@@ -70,7 +70,7 @@ def test_observed_links_keep_their_lengths(directed):
 def test_completion_beats_hops_the_geodesic_and_degrees_alone(generator):
     full = generator(nodes=600, mean_degree=8, temperature=0.3).generate(2)
     observed, trials = remove_links(full, 0.5), draw_trials(full)
-    pairs = np.random.default_rng(0).choice(connected_core(observed), (80, 2), replace=False)
+    pairs = np.random.default_rng(0).choice(connected_core(observed), (160, 2), replace=False)
     truths = [trials.relevance(*pair) > 0.05 for pair in pairs]
 
     def precision(method):
