@@ -7,7 +7,7 @@ from tasks.paths.completion.guesses import odds_of
 
 _HUBS, _LIKELIEST_PAIRS = 1000, 100
 # Losses by node or by date leave no trace in the triangles, so the bound is never below this.
-_LEAST_BOUND = 0.25
+_LEAST_BOUND = 0.15
 # A graph that has lost more than the first share falls apart; the second needs this many outside.
 _MOST_IF_WHOLE, _MOST_IF_BROKEN, _BROKEN = 0.7, 0.9, 0.25
 

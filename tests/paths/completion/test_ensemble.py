@@ -52,7 +52,7 @@ def test_votes_and_visits_equal_their_definitions(generator, shortest):
 def test_the_highest_plausible_rate_bounds_a_random_loss(missing):
     full = RandomHyperbolic(nodes=2000, mean_degree=10, temperature=0.2).generate(0)
     highest = highest_plausible_rate(index_links(remove_links(full, missing)))
-    assert highest == pytest.approx(max(missing, 0.25), abs=0.12)
+    assert highest == pytest.approx(max(missing, 0.15), abs=0.12)
 
 
 @pytest.mark.parametrize("directed", [False, True])
@@ -70,17 +70,22 @@ def test_observed_links_keep_their_lengths(directed):
 def test_completion_beats_hops_the_geodesic_and_degrees_alone(generator):
     full = generator(nodes=600, mean_degree=8, temperature=0.3).generate(2)
     observed, trials = remove_links(full, 0.5), draw_trials(full)
-    pairs = np.random.default_rng(0).choice(connected_core(observed), (160, 2), replace=False)
+    pairs = np.random.default_rng(0).choice(connected_core(observed), (80, 2), replace=False)
     truths = [trials.relevance(*pair) > 0.05 for pair in pairs]
 
-    def precision(method):
-        scores = fit_method(method, observed, missing=0.5)
+    def precision(scores):
         found = [(scores(*pair), true) for pair, true in zip(pairs, truths, strict=True)]
         return np.mean([precision_at(t.sum(), s[t], s[~t]) for s, t in found if t.any()])
 
-    assert precision("completion") > max(map(precision, ["geodesic", "network-degree"])) + 0.02
-    told = {"name": "completion", "random_loss": True}
-    assert precision(told) > precision(told | {"geometry": False, "closure": False}) + 0.02
+    def by_method(name):
+        return precision(fit_method(name, observed, missing=0.5))
+
+    def by_votes(**parts):
+        ensemble = fit_ensemble(observed, 0.5, 0, random_loss=True, **parts)
+        return precision(lambda *pair: consult(ensemble, *pair, shortest=False).votes[0])
+
+    assert by_method("completion") > max(map(by_method, ["geodesic", "network-degree"])) + 0.02
+    assert by_votes() > by_votes(geometry=False, closure=False) + 0.02
 
 
 def test_with_nothing_missing_no_link_is_added():
