@@ -46,6 +46,7 @@ _HOMES = {
     "fit_report": "tasks.api.fit_report",
     "analyse_map": "tasks.api.map_analysis",
     "align_series": "tasks.api.map_series",
+    "predict_links": "tasks.api.links",
     "path_relevance": "tasks.paths.relevance",
     "fit_paths": "tasks.api.paths",
     "check_methods": "tasks.paths.answers.self_check",

@@ -17,6 +17,7 @@ from runner.commands import (
     mds,
     paths,
     pathway,
+    predict,
     relevance,
     routes,
 )
@@ -29,7 +30,7 @@ _HELP_SECTIONS = {
     "Campaigns": [campaigns],
     "Networks": [info, generate],
     "Hyperbolic maps": [embed, fit, maps, analyse],
-    "Paths": [paths, relevance],
+    "Links and paths": [predict, paths, relevance],
     "Applications": [routes, pathway, mds],
 }
 

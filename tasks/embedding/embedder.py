@@ -74,6 +74,9 @@ class UserEmbedder(UserPoints, Embedder):
 
     def embed(self, graph: Graph, missing: float, seed: int, **more: Any) -> AnyMap:
         found = self.call(seed, graph, missing=missing, start=more.get("start"))
+        return self.map_from(found, graph, missing)
+
+    def map_from(self, found: Any, graph: Graph, missing: float) -> AnyMap:
         if isinstance(found, AnyMap | pd.DataFrame):
             made = map_for_graph(load_map(found), graph)
         else:

@@ -1,0 +1,141 @@
+"""What a graph says about a pair of its nodes: their degrees, the walks between them, a map."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from tasks.geometry.sampling import has_links
+from tasks.geometry.sides import AnyMap
+from tasks.graph.graph import Graph
+from tasks.links.walks_kernel import SHORT_SUMS, long_walks, short_walks
+
+LONGEST_WALK = 12
+Columns = dict[str, np.ndarray]
+
+
+def walk_sums(
+    graph: Graph, sources: np.ndarray, targets: np.ndarray, steps: tuple[Graph, ...] | None = None
+) -> Columns:
+    """`SHORT_SUMS` in an undirected graph, or along the three `steps` of `short_walks`."""
+    order = np.argsort(sources, kind="stable")
+    rows = [(each.indptr, each.indices) for each in steps or (graph,) * 3]
+    sums = np.empty((len(order), len(SHORT_SUMS)))
+    ends = (end[order].astype(np.int64) for end in (sources, targets))
+    sums[order] = short_walks(*rows, graph.degrees, *ends)
+    return dict(zip(SHORT_SUMS, sums.T, strict=True))
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    graph: Graph
+    network_map: AnyMap | None
+    side: np.ndarray | None
+    far: bool
+    """Whether to follow long walks, each of which costs a pass over all links."""
+
+    @cached_property
+    def plain(self) -> Graph:
+        return self.graph.undirected()
+
+    def of(self, sources: np.ndarray, targets: np.ndarray) -> Columns:
+        """Named columns with a row for each pair. Without direction, its order plays no part."""
+        if not self.graph.directed:
+            swap = self._rank[sources] < self._rank[targets]
+            sources, targets = np.where(swap, targets, sources), np.where(swap, sources, targets)
+        columns = self._near(sources, targets)
+        for name, values in self._nodes.items():
+            columns |= {f"source_{name}": values[sources], f"target_{name}": values[targets]}
+        columns["joined"] = self._component[sources] == self._component[targets]
+        if self.far:
+            columns |= self._far(sources, targets)
+        if self.graph.directed:
+            columns |= self._directed(sources, targets)
+        if self.network_map is not None:
+            columns["map"] = self.network_map.link_probability(sources, targets)
+            distance = self.network_map.distance(sources, targets) - self._map_radius
+            columns["map_distance"] = np.where(columns["joined"], distance, np.nan)
+        return columns
+
+    def _near(self, sources: np.ndarray, targets: np.ndarray) -> Columns:
+        columns, back = (
+            walk_sums(self.plain, sources, targets),
+            walk_sums(self.plain, targets, sources),
+        )
+        here, there = (np.maximum(self.plain.degrees[end], 1) for end in (sources, targets))
+        common = columns["common"]
+        return columns | {
+            "degree_product": here * there,
+            "jaccard": common / (here + there - common),
+            "overlap": common / np.minimum(here, there),
+            "three_share": columns["three"] / (here * there),
+            "mean_likeness": columns["likeness"] / there,
+            "likeness_back": back["likeness"],
+            "mean_likeness_back": back["likeness"] / here,
+            "best_likeness_back": back["best_likeness"],
+        }
+
+    def _far(self, sources: np.ndarray, targets: np.ndarray) -> Columns:
+        order, plain = np.argsort(sources, kind="stable"), self.plain
+        chances = np.empty((len(order), LONGEST_WALK))
+        ends = (end[order].astype(np.int64) for end in (sources, targets))
+        chances[order] = long_walks(plain.indptr, plain.indices, LONGEST_WALK, *ends)
+        # Now 1 where the walk has forgotten its start.
+        chances *= len(plain.indices)
+        arrived = chances > 0
+        return {
+            **{f"walk_{steps}": chances[:, steps - 1] for steps in (2, 3, 4, 5)},
+            "walk_6_7": chances[:, 5:7].sum(axis=1),
+            "walk_longest": chances[:, -2:].sum(axis=1),
+            "walk_any": chances.sum(axis=1),
+            "walk_flow": chances.sum(axis=1) * plain.degrees[sources] * plain.degrees[targets],
+            "walk_odd": (chances[:, 4] + 1e-9) / (chances[:, 3] + 1e-9),
+            "hops": np.where(arrived.any(axis=1), arrived.argmax(axis=1), LONGEST_WALK),
+        }
+
+    def _directed(self, sources: np.ndarray, targets: np.ndarray) -> Columns:
+        out, into = self.graph, self.graph.reversed()
+        columns = {"returned": has_links(out, targets, sources)}
+        for name, steps in {
+            "onward": (out, out, into),
+            "same_targets": (out, into, into),
+            "same_sources": (into, out, into),
+            "backward": (into, into, out),
+        }.items():
+            sums = walk_sums(self.plain, sources, targets, steps)
+            kept = ("allocation", "three_by_roots", "best_likeness")
+            columns |= {f"{name}_{each}": sums[each] for each in kept}
+        return columns
+
+    @cached_property
+    def _nodes(self) -> Columns:
+        plain, network = self.plain, self.plain.to_igraph()
+        around = plain.to_scipy(weighted=False)
+        degrees = np.maximum(plain.degrees, 1)
+        columns = {
+            "degree": plain.degrees,
+            "clustering": np.array(network.transitivity_local_undirected()),
+            "core": np.array(network.coreness()),
+            "neighbour_degree": around @ plain.degrees / degrees,
+            "neighbour_share": around @ (1 / degrees) / degrees,
+            # Capped, so that the largest component's size does not tell one rehearsal from another.
+            "component": np.minimum(np.bincount(self._component)[self._component], 30),
+        }
+        if self.graph.directed:
+            out, into = self.graph.degrees, self.graph.reversed().degrees
+            columns |= {"out": out, "in": into, "returns": (out + into) / degrees}
+        return columns
+
+    @cached_property
+    def _component(self) -> np.ndarray:
+        return self.plain.components()
+
+    @cached_property
+    def _rank(self) -> np.ndarray:
+        """Which end of an undirected pair is taken as its source: the higher one."""
+        keys = [self._nodes["neighbour_degree"], self.plain.degrees]
+        return np.argsort(np.lexsort(keys if self.side is None else [*keys, self.side]))
+
+    @property
+    def _map_radius(self) -> float:
+        return getattr(self.network_map, "outgoing", self.network_map).radius
