@@ -108,7 +108,8 @@ def _numbered(
     position, labels = canonical_order(labels)
     first = np.unique(position, return_index=True)[1] if len(nodes.columns) else None
     attributes = {str(name): _plain(column)[first] for name, column in nodes.items()}
-    sources, targets = np.split(position[codes], 2)
+    in_order = np.array_equal(position, np.arange(len(position)))
+    sources, targets = np.split(codes if in_order else position[codes], 2)
     return sources, targets, labels, attributes, remarks + lookalikes(labels) + stand_ins(labels)
 
 

@@ -35,7 +35,8 @@ def find_layout(text: Text, separator: str | None = None, *, ragged: bool = Fals
     filler = text.matching(_FILLER, starts=',;|"-=+`s\xa0')
     comments = text.matching('[#%]|"# ', starts='#%"')
     rows = np.flatnonzero(~filler & ~comments)
-    tagged = np.flatnonzero(text.matching(r'[#%][^\s#%]|"# ', starts='#%"'))
+    marked = comments.any() and text.matching(r'[#%][^\s#%]|"# ', starts='#%"')
+    tagged = np.flatnonzero(marked)
     sample = _sample(text, rows if len(rows) else tagged) or [""]
     separator = separator or _find_separator(sample, text.origin)
     # Later lines win a tie, as titles come first.

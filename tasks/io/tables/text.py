@@ -53,10 +53,12 @@ class Text:
     @cached_property
     def offsets(self) -> np.ndarray:
         """Where each line starts, and then where the text ends."""
-        offsets = np.zeros(self.data.count(b"\n") + 1, np.int64)
         letters, found = np.frombuffer(self.data, np.uint8), 1
-        for start in range(0, len(letters), _SCAN_BYTES):
-            breaks = np.flatnonzero(letters[start : start + _SCAN_BYTES] == ord("\n"))
+        blocks = {at: letters[at : at + _SCAN_BYTES] for at in range(0, len(letters), _SCAN_BYTES)}
+        count = sum(np.count_nonzero(block == ord("\n")) for block in blocks.values())
+        offsets = np.zeros(count + 1, np.int64)
+        for start, block in blocks.items():
+            breaks = np.flatnonzero(block == ord("\n"))
             offsets[found : (found := found + len(breaks))] = breaks + (start + 1)
         return offsets
 
