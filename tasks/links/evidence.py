@@ -1,16 +1,21 @@
 """What a graph says about a pair of its nodes: their degrees, the walks between them, a map."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from tasks.geometry.sampling import has_links
-from tasks.geometry.sides import AnyMap
+from tasks.geometry.sides import AnyMap, ends
 from tasks.graph.graph import Graph
+from tasks.graph.search import distances_from
 from tasks.links.walks_kernel import SHORT_SUMS, long_walks, short_walks
 
-LONGEST_WALK = 12
+# Long walks have this many steps for each hop between two typical nodes, within these bounds.
+STEPS_A_HOP, FEWEST_STEPS, MOST_STEPS = 1.5, 8, 32
+# The limit on nodes times links times steps.
+WALK_BUDGET = 1.2e10
+_SOURCES_AT_ONCE, _PROBES = 64, 8
 Columns = dict[str, np.ndarray]
 
 
@@ -21,9 +26,21 @@ def walk_sums(
     order = np.argsort(sources, kind="stable")
     rows = [(each.indptr, each.indices) for each in steps or (graph,) * 3]
     sums = np.empty((len(order), len(SHORT_SUMS)))
-    ends = (end[order].astype(np.int64) for end in (sources, targets))
-    sums[order] = short_walks(*rows, graph.degrees, *ends)
+    in_order = (end[order].astype(np.int64) for end in (sources, targets))
+    sums[order] = short_walks(*rows, graph.degrees, *in_order)
     return dict(zip(SHORT_SUMS, sums.T, strict=True))
+
+
+def affordable_steps(graph: Graph) -> int:
+    """How long the long walks should be. Each step is a pass over all links for each source."""
+    plain = replace(graph.undirected(), weights=None)
+    most = min(WALK_BUDGET // (plain.node_count * plain.link_count), MOST_STEPS)
+    if most < FEWEST_STEPS:
+        return 0
+    core = plain.largest_component()
+    probes = core[:: 1 + len(core) // _PROBES].copy()
+    hops = distances_from(plain, np.zeros(plain.node_count, bool), probes)[:, core].mean()
+    return int(np.clip(STEPS_A_HOP * hops, FEWEST_STEPS, most))
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,8 +48,8 @@ class Evidence:
     graph: Graph
     network_map: AnyMap | None
     side: np.ndarray | None
-    far: bool
-    """Whether to follow long walks, each of which costs a pass over all links."""
+    steps: int
+    """Of the long walks, or 0 for none."""
 
     @cached_property
     def plain(self) -> Graph:
@@ -47,13 +64,15 @@ class Evidence:
         for name, values in self._nodes.items():
             columns |= {f"source_{name}": values[sources], f"target_{name}": values[targets]}
         columns["joined"] = self._component[sources] == self._component[targets]
-        if self.far:
+        if self.steps:
             columns |= self._far(sources, targets)
         if self.graph.directed:
             columns |= self._directed(sources, targets)
         if self.network_map is not None:
             columns["map"] = self.network_map.link_probability(sources, targets)
-            distance = self.network_map.distance(sources, targets) - self._map_radius
+            distance = (
+                self.network_map.distance(sources, targets) - ends(self.network_map)[0].radius
+            )
             columns["map_distance"] = np.where(columns["joined"], distance, np.nan)
         return columns
 
@@ -77,20 +96,23 @@ class Evidence:
 
     def _far(self, sources: np.ndarray, targets: np.ndarray) -> Columns:
         order, plain = np.argsort(sources, kind="stable"), self.plain
-        chances = np.empty((len(order), LONGEST_WALK))
-        ends = (end[order].astype(np.int64) for end in (sources, targets))
-        chances[order] = long_walks(plain.indptr, plain.indices, LONGEST_WALK, *ends)
+        chances = np.empty((len(order), self.steps))
+        in_order = (end[order].astype(np.int64) for end in (sources, targets))
+        chances[order] = long_walks(
+            plain.indptr, plain.indices, self.steps, *in_order, _SOURCES_AT_ONCE
+        )
         # Now 1 where the walk has forgotten its start.
         chances *= len(plain.indices)
         arrived = chances > 0
         return {
             **{f"walk_{steps}": chances[:, steps - 1] for steps in (2, 3, 4, 5)},
             "walk_6_7": chances[:, 5:7].sum(axis=1),
+            "walk_halfway": chances[:, self.steps // 2 - 1 : self.steps // 2 + 1].sum(axis=1),
             "walk_longest": chances[:, -2:].sum(axis=1),
             "walk_any": chances.sum(axis=1),
             "walk_flow": chances.sum(axis=1) * plain.degrees[sources] * plain.degrees[targets],
             "walk_odd": (chances[:, 4] + 1e-9) / (chances[:, 3] + 1e-9),
-            "hops": np.where(arrived.any(axis=1), arrived.argmax(axis=1), LONGEST_WALK),
+            "hops": np.where(arrived.any(axis=1), arrived.argmax(axis=1), self.steps),
         }
 
     def _directed(self, sources: np.ndarray, targets: np.ndarray) -> Columns:
@@ -135,7 +157,3 @@ class Evidence:
         """Which end of an undirected pair is taken as its source: the higher one."""
         keys = [self._nodes["neighbour_degree"], self.plain.degrees]
         return np.argsort(np.lexsort(keys if self.side is None else [*keys, self.side]))
-
-    @property
-    def _map_radius(self) -> float:
-        return getattr(self.network_map, "outgoing", self.network_map).radius

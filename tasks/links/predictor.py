@@ -9,7 +9,7 @@ from tasks.embedding.likelihood.mapping import best_map
 from tasks.embedding.likelihood.problem import Settings
 from tasks.geometry.sampling import has_links
 from tasks.graph.graph import Graph
-from tasks.links.evidence import Columns, Evidence
+from tasks.links.evidence import Columns, Evidence, affordable_steps
 from tasks.links.pairs import OpenPairs, draw_pairs, draw_rate
 from tasks.support.errors import InputError
 from tasks.support.learner import Learner, fit_learner
@@ -19,11 +19,9 @@ from tasks.support.threads import thread_map
 FEWEST_LINKS = 5
 HIDDEN_SHARE = 0.1
 # Rehearsals follow one another until this many links were hidden.
-WANTED_LINKS, MOST_REHEARSALS, MOST_HIDDEN_LEARNT = 6000, 10, 30_000
+WANTED_LINKS, MOST_REHEARSALS, MOST_HIDDEN_LEARNT = 6000, 20, 30_000
 DRAWS_FOR_EACH_HIDDEN, FEWEST_DRAWS = 4, 200
 MAP_DIM = 7
-# Nodes times links, up to which long walks are followed.
-FAR_LIMIT = 1e9
 CERTAIN = 50.0
 _BATCH = 250_000
 
@@ -80,21 +78,16 @@ def fit_predictor(
         )
     open_pairs = OpenPairs.of(graph)
     size = max(round(HIDDEN_SHARE * graph.link_count), 1)
-    count = min(-(-WANTED_LINKS // size), MOST_REHEARSALS, graph.link_count // size)
-    turn = stream(seed, "hidden").permutation(graph.link_count) // size
-    study = partial(
-        _study,
-        side=open_pairs.side,
-        maps=maps,
-        far=graph.node_count * graph.link_count <= FAR_LIMIT,
-    )
+    count, turns = min(-(-WANTED_LINKS // size), MOST_REHEARSALS), graph.link_count // size
+    study = partial(_study, side=open_pairs.side, maps=maps, steps=affordable_steps(graph))
     learnt = min(size, MOST_HIDDEN_LEARNT)
     draws = max(DRAWS_FOR_EACH_HIDDEN * learnt, FEWEST_DRAWS)
     # A node without links has none to hide, and would teach that such nodes never gain one.
     nodes, links = np.flatnonzero(graph.undirected().degrees), np.array(graph.links())
 
     def rehearse(number: int) -> tuple[np.ndarray, np.ndarray]:
-        random, hide = stream(seed, "rehearsal", number), turn == number
+        random, (deal, turn) = stream(seed, "rehearsal", number), divmod(number, turns)
+        hide = stream(seed, "hidden", deal).permutation(graph.link_count) // size == turn
         evidence = study(graph.keep_links(~hide), seed=derive_seed(seed, "map", number))
         hidden = random.permutation(links[:, hide], axis=1)[:, :learnt]
         drawn = open_pairs.among(*draw_pairs(evidence.graph, evidence.plain, nodes, draws, random))
@@ -109,9 +102,9 @@ def fit_predictor(
     return Predictor(open_pairs, evidence, learner, draws / learnt, missing)
 
 
-def _study(graph: Graph, side: np.ndarray | None, maps: bool, far: bool, seed: int) -> Evidence:
+def _study(graph: Graph, side: np.ndarray | None, maps: bool, steps: int, seed: int) -> Evidence:
     settings = Settings(HIDDEN_SHARE, dim=MAP_DIM, trial=True)
-    return Evidence(graph, best_map(graph, settings, seed) if maps else None, side, far)
+    return Evidence(graph, best_map(graph, settings, seed) if maps else None, side, steps)
 
 
 def _table(columns: Columns) -> np.ndarray:

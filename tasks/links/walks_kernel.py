@@ -14,7 +14,6 @@ SHORT_SUMS = (
     "likeness",
     "best_likeness",
 )
-_LANES = 32
 
 
 @kernel
@@ -69,21 +68,29 @@ def short_walks(
 
 @kernel(fastmath=VECTORISE)
 def long_walks(
-    indptr: np.ndarray, indices: np.ndarray, steps: int, sources: np.ndarray, targets: np.ndarray
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    steps: int,
+    sources: np.ndarray,
+    targets: np.ndarray,
+    width: int,
 ) -> np.ndarray:
     """Column k: the chance that a random walk of k + 1 steps from the source ends at the target,
-    over the target's degree. That is the same in both directions."""
+    over the target's degree. That is the same in both directions.
+
+    `width` sources walk at once. As a constant it would be unrolled, and so not vectorised.
+    """
     count = len(indptr) - 1
     chances = np.zeros((len(sources), steps))
-    here, there = np.empty((count, _LANES), np.float32), np.empty((count, _LANES), np.float32)
-    lanes, total = np.empty(len(sources), np.int64), np.empty(_LANES, np.float32)
+    here, there = np.empty((count, width), np.float32), np.empty((count, width), np.float32)
+    lanes, total = np.empty(len(sources), np.int64), np.empty(width, np.float32)
     start = 0
     while start < len(sources):
         here[:] = 0
         end, lane = start, -1
         while end < len(sources):
             if end == start or sources[end] != sources[end - 1]:
-                if lane + 1 == _LANES:
+                if lane + 1 == width:
                     break
                 lane += 1
                 here[sources[end], lane] = 1 / max(
@@ -93,14 +100,14 @@ def long_walks(
             end += 1
         for step in range(steps):
             for node in range(count):
-                for each in range(_LANES):
+                for each in range(width):
                     total[each] = 0
                 for link in range(indptr[node], indptr[node + 1]):
                     other = np.uint32(indices[link])
-                    for each in range(_LANES):
+                    for each in range(width):
                         total[each] += here[other, each]
                 share = np.float32(1 / max(indptr[node + 1] - indptr[node], 1))
-                for each in range(_LANES):
+                for each in range(width):
                     there[node, each] = total[each] * share
             here, there = there, here
             for pair in range(start, end):

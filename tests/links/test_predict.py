@@ -59,7 +59,7 @@ def test_walks_equal_matrix_products(seed):
     order = np.random.default_rng(seed).permutation(len(ends[0]))
     for name, found in walk_sums(graph, ends[0][order], ends[1][order]).items():
         assert found == pytest.approx(expected[name].ravel()[order]), name
-    for steps, found in enumerate(long_walks(graph.indptr, graph.indices, 5, *ends).T, 1):
+    for steps, found in enumerate(long_walks(graph.indptr, graph.indices, 5, *ends, 16).T, 1):
         chances = np.linalg.matrix_power(share @ a, steps) @ share
         assert found == pytest.approx(chances.ravel(), rel=1e-4)
 
@@ -68,7 +68,7 @@ def test_directed_walks_follow_the_arrows():
     graph = random_graph(30, 120, 0, directed=True)
     a, columns = (
         graph.to_scipy().toarray(),
-        Evidence(graph, None, None, False).of(*every_pair(graph)),
+        Evidence(graph, None, None, 0).of(*every_pair(graph)),
     )
     share = np.diag(1 / np.maximum(graph.undirected().degrees, 1))
     for name, (first, second) in {
@@ -89,7 +89,7 @@ def test_pairs_are_drawn_at_the_stated_rate(directed):
     sources, targets = draw_pairs(graph, plain, nodes, draws, np.random.default_rng(0))
     met = np.bincount(sources * count + targets, minlength=count**2).reshape(count, count)
     ends = OpenPairs.of(graph).among(np.repeat(nodes, len(nodes)), np.tile(nodes, len(nodes)))
-    rate = draw_rate(graph, plain, Evidence(graph, None, None, False).of(*ends))
+    rate = draw_rate(graph, plain, Evidence(graph, None, None, 0).of(*ends))
     assert (met if directed else met + met.T)[ends] == pytest.approx(rate * draws, rel=0.1)
 
 
