@@ -6,6 +6,7 @@ from tasks.protocol.study import Study
 from tasks.support.options import known_name
 
 STUDIES = {
+    "embedding-quality": "links.embedding_quality",
     "angle-recovery": "maps.angle_recovery",
     "backbone": "maps.backbone",
     "fit-report": "maps.fit_report",

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tasks.api.graphs import remove_links
+from tasks.api.map_quality import greedy_routing
 from tasks.embedding.hyperbolic import embed, sample_maps
 from tasks.embedding.likelihood import chain, field
 from tasks.geometry.alignment import align_maps, angle_correlation
@@ -20,7 +21,7 @@ from tasks.io.read import read_graph
 from tasks.support.errors import InputError
 from tasks.support.threads import limit_threads
 from tests.embedding.graphs import SHAPES, all_probabilities, from_igraph, generated
-from tests.embedding.scores import greedy_success, path_precision, true_paths
+from tests.embedding.scores import path_precision, true_paths
 
 
 @cache
@@ -198,7 +199,7 @@ def test_any_small_graph_has_all_its_nodes_placed_or_just_its_largest_component(
 def test_the_internets_map_routes_and_keeps_its_hubs():
     graph = read_graph(BUNDLED["as-22july06"])
     found, hubs = embed(graph), graph.degrees > 100
-    assert greedy_success(found, graph, 1000, 0) > 0.75
+    assert greedy_routing(found, graph)["greedy_success"] > 0.75
     assert sample_graph(found).degrees[hubs].sum() > 0.8 * graph.degrees[hubs].sum()
     assert len(np.unique(found.theta)) == graph.node_count
 

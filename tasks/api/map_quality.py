@@ -1,0 +1,159 @@
+"""The measures of the study `embedding-quality`, each for one map.
+
+A map is one of ours, its file, or flat points: an array with a row for each of the graph's nodes,
+or with `metric` ("euclidean", "cosine" or "dot") a table or file of a node and its coordinates.
+"""
+
+from functools import partial
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field, PositiveFloat
+
+from tasks.geometry.map_files import graph_of_map, load_map
+from tasks.geometry.sampling import has_links
+from tasks.geometry.sides import map_for_graph, true_map
+from tasks.graph.graph import Graph
+from tasks.io.pairs import Pairs
+from tasks.io.read import GraphLike, read_graph
+from tasks.links import measures
+from tasks.links.measures import Measures
+from tasks.links.spaces import FlatMap, Metric, Space, link_scores, read_flat_map
+from tasks.links.splits import given_split, positions_of_pairs
+from tasks.map_analysis.node_data import rows_for
+from tasks.map_analysis.node_files import read_groups
+from tasks.support.errors import InputError, option, suggestion
+from tasks.support.options import Options
+
+
+class _Checked(Options):
+    metric: Metric | None = None
+    pairs: Annotated[int, Field(ge=2)] = 2
+    nodes: Annotated[int, Field(ge=1)] = 1
+    unlinked_ratio: PositiveFloat = 1
+
+
+def held_out_scores(
+    network_map: Any,
+    graph: GraphLike,
+    hidden: Pairs,
+    unlinked: Pairs | None = None,
+    *,
+    unlinked_ratio: float = 1,
+    metric: Metric | None = None,
+    seed: int = 0,
+) -> Measures:
+    """`auc` and `average_precision` of `hidden` links, which the embedded `graph` lacks.
+
+    They are set against the `unlinked` pairs, or `unlinked_ratio` random ones for each link.
+    """
+    space, graph = _matched(network_map, graph, metric, unlinked_ratio=unlinked_ratio)
+    links = positions_of_pairs(hidden, graph)
+    if seen := int(has_links(graph, *links).sum()):
+        raise InputError(f"The graph has {seen} of the hidden links. Embed it without them.")
+    others = None if unlinked is None else positions_of_pairs(unlinked, graph)
+    split = given_split(graph, links, others, unlinked_ratio, seed)
+    return measures.held_out(partial(link_scores, space), split.hidden.links(), split.unlinked)
+
+
+def reconstruction(
+    network_map: Any,
+    graph: GraphLike,
+    *,
+    nodes: int = 500,
+    metric: Metric | None = None,
+    seed: int = 0,
+) -> float:
+    """The mean average precision of a node's neighbours by distance, over at most `nodes` nodes."""
+    matched = _matched(network_map, graph, metric, nodes=nodes)
+    return measures.reconstruction(*matched, nodes, seed)["reconstruction"]
+
+
+def mapping_accuracy(
+    network_map: Any,
+    graph: GraphLike,
+    *,
+    pairs: int = 2000,
+    metric: Metric | None = None,
+    seed: int = 0,
+) -> float:
+    """Spearman's correlation of map distance with hops, over `pairs` of the largest component."""
+    matched = _matched(network_map, graph, metric, pairs=pairs)
+    return measures.mapping_accuracy(*matched, pairs, seed)["mapping_accuracy"]
+
+
+def greedy_routing(
+    network_map: Any,
+    graph: GraphLike,
+    *,
+    pairs: int = 2000,
+    metric: Metric | None = None,
+    seed: int = 0,
+) -> Measures:
+    """`greedy_success` and `greedy_stretch` of packets between `pairs` of the largest component.
+
+    A packet hops to the neighbour nearest its target, and is lost if it comes back to a node.
+    The stretch is the mean, over those that arrive, of their hops over the fewest possible.
+    """
+    return measures.greedy_routing(*_matched(network_map, graph, metric, pairs=pairs), pairs, seed)
+
+
+def community_recovery(
+    network_map: Any,
+    graph: GraphLike,
+    communities: Any,
+    *,
+    metric: Metric | None = None,
+    seed: int = 0,
+) -> Measures:
+    """`community_nmi` of k-means on the map, and `community_accuracy` of a vote of near nodes.
+
+    `communities` is a node attribute's name, a dict or Series by label, or a file of `node, group`.
+    """
+    space, graph = _matched(network_map, graph, metric)
+    return measures.community_recovery(space, groups_of(graph, communities), seed)
+
+
+def coordinate_recovery(
+    network_map: Any,
+    graph: GraphLike,
+    truth: Any = None,
+    *,
+    pairs: int = 2000,
+    metric: Metric | None = None,
+    seed: int = 0,
+) -> Measures:
+    """Correlations with the true map: `truth`, or the coordinates that a generated graph carries.
+
+    `distance_correlation` is Spearman's, over `pairs`. A hyperbolic map adds `radius_correlation`,
+    and a disk the `angle_correlation` of Fisher and Lee.
+    """
+    space, graph = _matched(network_map, graph, metric, pairs=pairs)
+    true = true_map(graph) if truth is None else map_for_graph(load_map(truth), graph)
+    return measures.coordinate_recovery(space, true, pairs, seed)
+
+
+def groups_of(graph: Graph, communities: Any) -> np.ndarray:
+    """Each node's community, or a missing value."""
+    if isinstance(communities, str) and communities in graph.attributes:
+        return np.asarray(graph.attributes[communities])
+    if isinstance(communities, str) and "." not in communities:
+        hint = suggestion(communities, graph.attributes)
+        raise InputError(f"The graph has no node attribute {communities!r}. {hint}")
+    return rows_for(graph.labels, read_groups(communities).to_frame("group"))["group"].to_numpy()
+
+
+def _matched(found: Any, source: GraphLike, metric: Any, **more: Any) -> tuple[Space, Graph]:
+    metric = _Checked(metric=metric, **more).metric
+    if metric is None and not isinstance(found, np.ndarray):
+        graph = graph_of_map(source, network_map := load_map(found))
+        return map_for_graph(network_map, graph), graph
+    graph = read_graph(source)
+    if not isinstance(found, np.ndarray):
+        return read_flat_map(found, graph.labels, metric or "euclidean"), graph
+    if found.ndim != 2 or len(found) != graph.node_count:
+        raise InputError(
+            f"The points have shape {found.shape}. Give a row for each of the {graph.node_count:,} "
+            f"nodes, or a table that names them, with {option('metric', 'METRIC')}."
+        )
+    return FlatMap(graph.labels, found.astype(float), metric or "euclidean"), graph

@@ -1,0 +1,1 @@
+"""Studies of how well maps and predictors know a network's links."""

@@ -1,0 +1,207 @@
+"""How good each embedder's maps are, beside plain predictors of links and `predict`."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import count
+from typing import Annotated, Any, Literal, Self
+
+import pandas as pd
+from pydantic import (
+    BeforeValidator,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    ValidationInfo,
+    WithJsonSchema,
+    model_validator,
+)
+
+from tasks.links.splits import split_between
+from tasks.protocol.stages import Stage, stage
+from tasks.protocol.study import Output, Picture, Results, Study, Summary
+from tasks.studies import plain_report
+from tasks.studies.damage import GraphOptions
+from tasks.studies.links import stages
+from tasks.studies.links.embedders import ContenderOption, Ready
+from tasks.support.errors import InputError
+from tasks.support.input_file import InputFile
+from tasks.support.options import Options, Rate, key_error
+
+Measure = Literal["held-out", "reconstruction", "mapping-accuracy", "greedy-routing", "coordinates"]
+_NUMBER = "{split}"
+
+
+class GivenSplits(Options):
+    """The files of each split, from a name in which `{split}` may count from 1."""
+
+    label: str
+    hidden: tuple[InputFile, ...]
+    unlinked: tuple[InputFile, ...] = ()
+
+    def __str__(self) -> str:
+        return self.label
+
+    def files(self, replicate: int) -> dict[str, InputFile | None]:
+        found: dict[str, InputFile | None] = {"unlinked": None}
+        for key, files in (("hidden", self.hidden), ("unlinked", self.unlinked)):
+            if 1 < len(files) <= replicate:
+                raise InputError(f"split: there are {len(files)} splits. Set no more 'replicates'.")
+            if files:
+                found[key] = files[replicate % len(files)]
+        return found
+
+
+def _given_splits(given: Any, info: ValidationInfo) -> Any:
+    if isinstance(given, GivenSplits):
+        return given
+    block = dict(given) if isinstance(given, Mapping) else {"hidden": given}
+    block.setdefault("label", str(block.get("hidden")))
+    for key in block.keys() & {"hidden", "unlinked"}:
+        name = str(block[key])
+        block[key] = list(_numbered(name, info)) if _NUMBER in name else [block[key]]
+    return block
+
+
+def _numbered(name: str, info: ValidationInfo) -> Iterator[InputFile | str]:
+    for number in count(1):
+        try:
+            yield InputFile.model_validate(name.replace(_NUMBER, str(number)), context=info.context)
+        except ValidationError:
+            if number == 1:
+                # Validated again, and reported at its place.
+                yield name.replace(_NUMBER, "1")
+            return
+
+
+def _attribute_or_file(given: Any, info: ValidationInfo) -> Any:
+    if isinstance(given, str) and "." not in given:
+        return given
+    return InputFile.model_validate(given, context=info.context)
+
+
+class EmbeddingQuality(GraphOptions):
+    embedders: tuple[ContenderOption, ...] = Field(("hyperbolic",), validate_default=True)
+    """Names, `module:function`, or blocks with `name`, `command` or `map`."""
+    baselines: tuple[stages.Baseline, ...] = ("degree", "resource-allocation", "predict")
+    """Predictors of hidden links that make no map to judge."""
+    missing: Rate = 0.1
+    """The share of links hidden. With 0, maps are of the whole graph."""
+    split: (
+        Annotated[
+            GivenSplits,
+            BeforeValidator(_given_splits),
+            WithJsonSchema({"type": ["string", "object"]}),
+        ]
+        | None
+    ) = None
+    """Given test pairs: a MATLAB file, or `{hidden: FILE, unlinked: FILE}`."""
+    unlinked_ratio: PositiveFloat = 1
+    """Random unlinked pairs for each hidden link, unless the split gives its own."""
+    measures: tuple[Measure, ...] = Measure.__args__  # type: ignore[attr-defined]
+    top: Annotated[PositiveInt, Field(le=1_000_000)] | None = None
+    """Also list this many missing links by each method, and count the hidden ones among them."""
+    communities: Annotated[InputFile | str, BeforeValidator(_attribute_or_file)] | None = None
+    """A node attribute, or a file of `node, group`."""
+    coordinates: InputFile | None = None
+    """The true map, unless the graph is generated and so has its own."""
+    pairs: Annotated[int, Field(ge=2)] = 2000
+    """For routing and for correlations of distances."""
+    nodes: PositiveInt = 500
+    """For reconstruction."""
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.embedder is not None:
+            raise key_error("embedder", "list it under 'embedders'.")
+        damage = {"missing", "loss", "spurious", "rewire", "observed"} & self.model_fields_set
+        if self.split is not None and damage:
+            raise key_error("split", f"it says which links are hidden: leave out {min(damage)!r}.")
+        for name, times in Counter(map(str, [*self.embedders, *self.baselines])).items():
+            if times > 1:
+                raise key_error(
+                    "embedders", f"{name!r} is listed twice. Give each its own 'label'."
+                )
+        ready = any(isinstance(each, Ready) for each in self.embedders)
+        if ready and self.hides_links and self.split is None and self.observed is None:
+            raise key_error(
+                "embedders",
+                "a ready map has seen the links that would be hidden at random. Give the 'split' "
+                "or the 'observed' graph that it was made from, or set 'missing: 0'.",
+            )
+        if not self.embedders and not self.tested_baselines:
+            raise key_error("embedders", "there is nothing to measure. List one, or hide links.")
+        return self
+
+    @property
+    def hides_links(self) -> bool:
+        own_loss = not isinstance(self.loss, str)
+        return bool(self.missing) or self.observed is not None or own_loss
+
+    @property
+    def tested_baselines(self) -> tuple[stages.Baseline, ...]:
+        return (
+            self.baselines if self.hides_links and ("held-out" in self.measures or self.top) else ()
+        )
+
+    def split_stage(self) -> Stage:
+        drawing = {"ratio": self.unlinked_ratio, "seed": self.seed_for("unlinked")}
+        if self.split is None:
+            return stage(
+                split_between, full=self.full_stage(), seen=self.observed_stage(), **drawing
+            )
+        files = self.split.files(self.replicate)
+        return stage(stages.load_split, graph=self.full_stage(), **files, **drawing)
+
+
+def outputs(case: EmbeddingQuality) -> Iterator[Output]:
+    full, split, links = case.full_stage(), case.split_stage(), case.observed_links
+    fit_seed, seed = case.seed_for("methods"), case.seed_for("measures")
+    candidates = groups = truth = None
+    if case.top and case.hides_links:
+        candidates = stage(stages.shortlist, split=split, top=case.top, seed=seed)
+        candidates = candidates.costing(seconds=0.5 + links * 1e-5, memory=1e8 + links * 1500)
+    if case.communities is not None:
+        groups = stage(stages.load_groups, graph=full, communities=case.communities)
+    if "coordinates" in case.measures:
+        truth = stage(stages.load_truth, graph=full, file=case.coordinates)
+    test = {"split": split, "wanted": case.measures, "candidates": candidates, "top": case.top}
+    sizes = {"pairs": case.pairs, "nodes": case.nodes, "groups": groups, "truth": truth}
+
+    def rows(method: object, fitted: Stage, judged: Stage) -> Iterator[Output]:
+        columns = {"method": str(method)}
+        yield Output(judged.costing(seconds=0.5 + links * 3e-5), columns=columns, charged=[fitted])
+        yield Output(stage(stages.costs, fitted=fitted), "costs", columns)
+
+    for embedder in case.embedders:
+        fitted = stage(stages.embed, split=split, embedder=embedder, seed=fit_seed)
+        fitted = fitted.costing(seconds=embedder.seconds(links), memory=links * 1000).keep(
+            links * 50
+        )
+        judged = stage(stages.judge_map, fitted=fitted, seed=seed, **test, **sizes)
+        yield from rows(embedder, fitted, judged)
+    for baseline in case.tested_baselines:
+        fitted = stage(stages.fit_baseline, split=split, baseline=baseline, seed=fit_seed)
+        if baseline.startswith("predict"):
+            fitted = fitted.costing(seconds=3 + links * 7e-5, memory=1e8 + links * 1500)
+        judged = stage(stages.judge_baseline, fitted=fitted, baseline=baseline, seed=seed, **test)
+        yield from rows(baseline, fitted, judged)
+
+
+def present(results: Results) -> Iterator[Summary | Picture]:
+    # A split's name tells no cases apart that its graph does not.
+    summary = results.summary.dropna(subset="mean")
+    if {"graph", "split"} <= set(summary) and summary.groupby("graph")[
+        "split"
+    ].nunique().max() == 1:
+        summary = summary.drop(columns="split")
+    yield from plain_report.present(replace(results, summary=summary))
+    keys = [key for key in (*results.swept, "method") if key in summary]
+    spent: pd.DataFrame = results.tables["costs"].dropna(subset="cpu_seconds")
+    if len(spent):
+        means = spent.groupby(keys, sort=False, dropna=False)[["cpu_seconds", "memory_mb"]].mean()
+        yield Summary("The mean cost of a fit, which varies from run to run", means.reset_index())
+
+
+STUDY = Study("How good are an embedder's maps?", EmbeddingQuality, outputs, present)

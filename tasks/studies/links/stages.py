@@ -1,0 +1,144 @@
+"""The stages of `embedding-quality`: a split, a fit for each method, and its measures."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, Literal
+
+import numpy as np
+
+from tasks.api.map_quality import groups_of
+from tasks.geometry.map_files import load_map
+from tasks.geometry.sampling import has_links
+from tasks.geometry.sides import AnyMap, ends, map_for_graph, true_map
+from tasks.graph.graph import Graph
+from tasks.links import measures
+from tasks.links.evidence import walk_sums
+from tasks.links.measures import Measures, Scorer
+from tasks.links.pairs import Ends, OpenPairs
+from tasks.links.predictor import fit_predictor, probability_of
+from tasks.links.spaces import FlatMap, link_scores, placed_in
+from tasks.links.splits import Split, given_split, positions_of_pairs, read_matlab_split
+from tasks.studies.links.embedders import Contender
+from tasks.studies.links.meter import Metered, metered
+from tasks.support.errors import InputError
+from tasks.support.input_file import InputFile
+from tasks.support.randomness import stream
+
+Baseline = Literal["degree", "resource-allocation", "three-step", "predict", "predict-no-maps"]
+_WALK_SUMS = {"resource-allocation": "allocation", "three-step": "three_by_roots"}
+
+
+def load_split(
+    graph: Graph, hidden: InputFile, unlinked: InputFile | None, ratio: float, seed: int
+) -> Split:
+    others: Ends | None
+    if hidden.file_name.lower().endswith(".mat"):
+        links, others = read_matlab_split(hidden.local(), graph)
+    else:
+        links, others = positions_of_pairs(hidden.local(), graph), None
+    if unlinked is not None:
+        others = positions_of_pairs(unlinked.local(), graph)
+    return given_split(graph, links, others, ratio, seed)
+
+
+def load_groups(graph: Graph, communities: str | InputFile) -> np.ndarray:
+    return groups_of(graph, communities if isinstance(communities, str) else communities.local())
+
+
+def load_truth(graph: Graph, file: InputFile | None) -> AnyMap | None:
+    if file is not None:
+        return map_for_graph(load_map(file.local()), graph)
+    try:
+        return true_map(graph)
+    except InputError:
+        return None
+
+
+def shortlist(split: Split, top: int, seed: int) -> Ends:
+    """The candidates of `predict`, which every method ranks."""
+    return OpenPairs.of(split.seen).shortlist(top, seed)
+
+
+def embed(split: Split, embedder: Contender, seed: int) -> Metered:
+    return metered(partial(embedder.place, split.seen, split.missing, seed))
+
+
+def fit_baseline(split: Split, baseline: Baseline, seed: int) -> Metered:
+    """Its value scores pairs."""
+    if not split.hidden.link_count:
+        raise InputError("No link is hidden, so the baselines have nothing to find. Hide more.")
+    if not baseline.startswith("predict"):
+        return Metered(partial(_plain_scores, split.seen, baseline), np.nan, np.nan)
+    options: dict[str, Any] = {
+        "missing": split.missing,
+        "maps": baseline == "predict",
+        "seed": seed,
+    }
+    return metered(lambda: fit_predictor(split.seen, **options).score)
+
+
+def _plain_scores(graph: Graph, name: str, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    if name == "degree":
+        # The half keeps a node that lost its links from scoring 0 with every partner.
+        return (graph.degrees[sources] + 0.5) * (graph.reversed().degrees[targets] + 0.5)
+    return walk_sums(graph.undirected(), sources, targets)[_WALK_SUMS[name]]
+
+
+def judge_baseline(fitted: Metered, baseline: Baseline, **test: Any) -> Measures:
+    chances = probability_of if baseline.startswith("predict") else None
+    return _link_measures(fitted.value, chances, **test)
+
+
+def judge_map(
+    fitted: Metered,
+    split: Split,
+    wanted: tuple[str, ...],
+    groups: np.ndarray | None,
+    truth: AnyMap | None,
+    pairs: int,
+    nodes: int,
+    seed: int,
+    **listing: Any,
+) -> Measures:
+    space, seen = fitted.value, split.seen
+    row = _link_measures(partial(link_scores, space), None, split, wanted, seed=seed, **listing)
+    if "reconstruction" in wanted:
+        row |= measures.reconstruction(space, seen, nodes, seed)
+    if "mapping-accuracy" in wanted:
+        row |= measures.mapping_accuracy(space, seen, pairs, seed)
+    if "greedy-routing" in wanted:
+        row |= measures.greedy_routing(space, seen, pairs, seed)
+    if groups is not None:
+        row |= measures.community_recovery(space, groups, seed)
+    if truth is not None:
+        row |= measures.coordinate_recovery(space, truth, pairs, seed)
+        if not isinstance(space, FlatMap):
+            model = ends(space)[0]
+            row |= {"map_temperature": model.temperature, "map_exponent": model.exponent}
+    return row | {"placed": float(placed_in(space).mean())}
+
+
+def _link_measures(
+    score: Scorer,
+    chances: Callable[[np.ndarray], np.ndarray] | None,
+    split: Split,
+    wanted: tuple[str, ...],
+    candidates: Ends | None,
+    top: int | None,
+    seed: int,
+) -> Measures:
+    row: Measures = {}
+    if split.hidden.link_count and "held-out" in wanted:
+        row |= measures.held_out(score, split.hidden.links(), split.unlinked)
+    if candidates is not None:
+        scores = score(*candidates)
+        best = np.lexsort([stream(seed, "ties").random(len(scores)), -scores])[:top]
+        true = has_links(split.hidden, candidates[0][best], candidates[1][best])
+        row["top_precision"] = float(true.mean())
+        if chances is not None:
+            row["calibration_error"] = measures.calibration_error(chances(scores[best]), true)
+    return row
+
+
+def costs(fitted: Metered) -> Measures:
+    return {"cpu_seconds": fitted.cpu_seconds, "memory_mb": fitted.memory_mb}
