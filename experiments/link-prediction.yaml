@@ -6,7 +6,7 @@ description: >-
 experiments:
   links:
     study: embedding-quality
-    embedders: [hyperbolic, {name: hyperbolic, dim: 7}]
+    embedders: [{name: hyperbolic, dim: 7}]
     baselines: [degree, resource-allocation, three-step, predict]
     measures: [held-out]
     replicates: 10
@@ -29,11 +29,11 @@ experiments:
         split: "link-prediction/Ecoli_split_{split}.mat"
   without-maps:
     study: embedding-quality
-    description: What the maps add to `predict`, on the first three splits.
+    description: What the maps add to `predict`, on the first two splits.
     embedders: []
     baselines: [predict, predict-no-maps]
     measures: [held-out]
-    replicates: 3
+    replicates: 2
     baseline: predict-no-maps
     cases: *networks
   listing:

@@ -19,7 +19,7 @@ from tasks.support.threads import thread_map
 FEWEST_LINKS = 5
 HIDDEN_SHARE = 0.1
 # Rehearsals follow one another until this many links were hidden.
-WANTED_LINKS, MOST_REHEARSALS, MOST_HIDDEN_LEARNT = 6000, 20, 30_000
+WANTED_LINKS, MOST_REHEARSALS, MOST_HIDDEN_LEARNT = 6000, 10, 30_000
 DRAWS_FOR_EACH_HIDDEN, FEWEST_DRAWS = 4, 200
 MAP_DIM = 7
 CERTAIN = 50.0
@@ -78,7 +78,8 @@ def fit_predictor(
         )
     open_pairs = OpenPairs.of(graph)
     size = max(round(HIDDEN_SHARE * graph.link_count), 1)
-    count, turns = min(-(-WANTED_LINKS // size), MOST_REHEARSALS), graph.link_count // size
+    count = min(-(-WANTED_LINKS // size), MOST_REHEARSALS, graph.link_count // size)
+    turn = stream(seed, "hidden").permutation(graph.link_count) // size
     study = partial(_study, side=open_pairs.side, maps=maps, steps=affordable_steps(graph))
     learnt = min(size, MOST_HIDDEN_LEARNT)
     draws = max(DRAWS_FOR_EACH_HIDDEN * learnt, FEWEST_DRAWS)
@@ -86,8 +87,7 @@ def fit_predictor(
     nodes, links = np.flatnonzero(graph.undirected().degrees), np.array(graph.links())
 
     def rehearse(number: int) -> tuple[np.ndarray, np.ndarray]:
-        random, (deal, turn) = stream(seed, "rehearsal", number), divmod(number, turns)
-        hide = stream(seed, "hidden", deal).permutation(graph.link_count) // size == turn
+        random, hide = stream(seed, "rehearsal", number), turn == number
         evidence = study(graph.keep_links(~hide), seed=derive_seed(seed, "map", number))
         hidden = random.permutation(links[:, hide], axis=1)[:, :learnt]
         drawn = open_pairs.among(*draw_pairs(evidence.graph, evidence.plain, nodes, draws, random))

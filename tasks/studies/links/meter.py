@@ -23,9 +23,14 @@ class Metered:
     """The most by which resident memory grew, so memory that a worker reuses goes unseen."""
 
 
-def metered(call: Callable[[], Any]) -> Metered:
+def metered(call: Callable[[], Any], *, programs: bool = False) -> Metered:
+    """Looking for the `programs` that it starts means reading every process, which is slow."""
     own, done = psutil.Process(), threading.Event()
-    earlier, before = set(own.children(recursive=True)), own.memory_info().rss
+
+    def children() -> set[psutil.Process]:
+        return set(own.children(recursive=True) if programs else ())
+
+    earlier, before = children(), own.memory_info().rss
     peak, watching = before, 0.0
 
     def watch() -> None:
@@ -34,7 +39,7 @@ def metered(call: Callable[[], Any]) -> Metered:
         while not finished:
             finished = done.wait(_INTERVAL)
             with suppress(psutil.Error):
-                started = set(own.children(recursive=True)) - earlier
+                started = children() - earlier
                 peak = max(peak, sum(each.memory_info().rss for each in (own, *started)))
         watching = time.thread_time()
 

@@ -18,7 +18,7 @@ from tasks.links.pairs import Ends, OpenPairs
 from tasks.links.predictor import fit_predictor, probability_of
 from tasks.links.spaces import FlatMap, link_scores, placed_in
 from tasks.links.splits import Split, given_split, positions_of_pairs, read_matlab_split
-from tasks.studies.links.embedders import Contender
+from tasks.studies.links.embedders import Contender, Program
 from tasks.studies.links.meter import Metered, metered
 from tasks.support.errors import InputError
 from tasks.support.input_file import InputFile
@@ -60,7 +60,8 @@ def shortlist(split: Split, top: int, seed: int) -> Ends:
 
 
 def embed(split: Split, embedder: Contender, seed: int) -> Metered:
-    return metered(partial(embedder.place, split.seen, split.missing, seed))
+    place = partial(embedder.place, split.seen, split.missing, seed)
+    return metered(place, programs=isinstance(embedder, Program))
 
 
 def fit_baseline(split: Split, baseline: Baseline, seed: int) -> Metered:
