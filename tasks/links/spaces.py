@@ -1,6 +1,7 @@
 """Any embedder's result, hyperbolic or flat, as far as judging it needs."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -10,6 +11,7 @@ from tasks.geometry.map_columns import cells_of, read_labels
 from tasks.geometry.maps import Nodes
 from tasks.geometry.sides import AnyMap, has_link_law, placed_anywhere, sides
 from tasks.graph.graph import find_labels
+from tasks.io.read import read_text
 from tasks.support.errors import InputError
 
 Metric = Literal["euclidean", "cosine", "dot"]
@@ -45,6 +47,8 @@ def _dot(here: np.ndarray, there: np.ndarray) -> np.ndarray:
 
 def read_flat_map(table: object, labels: pd.Index, metric: Metric) -> FlatMap:
     """A file or DataFrame of `node` and then coordinates, on these labels."""
+    if isinstance(table, str | Path) and (plain := _word2vec_rows(Path(table))) is not None:
+        table = plain
     cells = cells_of(table, "points", header=None)
     node, *axes = list(cells.rows) or [""]
     if not axes or cells.rows.empty:
@@ -57,6 +61,16 @@ def read_flat_map(table: object, labels: pd.Index, metric: Metric) -> FlatMap:
         )
     points = np.column_stack([cells.numbers(axis) for axis in axes])
     return FlatMap(labels, np.where(rows[:, None] >= 0, points[rows], np.nan), metric)
+
+
+def _word2vec_rows(path: Path) -> pd.DataFrame | None:
+    """The rows of a file in word2vec's format, whose first line gives their number and length."""
+    if path.suffix.lower() in (".parquet", ".xlsx", ".xls"):
+        return None
+    first, *lines = read_text(path).data.decode().strip().splitlines() or [""]
+    if not lines or first.split() != [str(len(lines)), str(len(lines[0].split()) - 1)]:
+        return None
+    return pd.DataFrame(map(str.split, lines)).add_prefix("x")
 
 
 def placed_in(space: Space) -> np.ndarray:

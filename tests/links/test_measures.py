@@ -133,3 +133,8 @@ def test_a_table_of_points_is_matched_by_label_and_an_unplaced_node_is_far():
 def test_calibration_error_weighs_each_bins_gap():
     stated, true = np.array([0.15, 0.15, 0.15, 1.0]), np.array([1, 0, 0, 0], bool)
     assert calibration_error(stated, true) == pytest.approx(0.75 * (1 / 3 - 0.15) + 0.25)
+
+
+def test_a_file_of_word2vec_is_read_without_its_line_of_sizes(tmp_path):
+    (file := tmp_path / "points.emb").write_text("4 3\n2 2 0 0\n0 0 0 0\n1 1 0 0\n3 3 0 0\n")
+    assert geodesica.reconstruction(file, nx.path_graph(4), metric="euclidean") == 1

@@ -7,7 +7,7 @@ import pytest
 from scipy.io import savemat
 
 import geodesica
-from tasks.studies.links.embedders import Program
+from tasks.studies.links.program import Program
 
 GRAPH = {"generator": "hyperbolic", "nodes": 150, "temperature": 0.3}
 # It puts node i at (i, 0), after some work, and keeps its last argument.

@@ -1,44 +1,28 @@
-"""What `embedding-quality` can compare: our embedders, a function, a program or a ready map."""
+"""What `embedding-quality` can compare: our embedders, a user's function or a ready map."""
 
-import os
-import re
-import shutil
-import subprocess
-from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 from pydantic import (
-    BeforeValidator,
-    Field,
-    PositiveFloat,
-    PrivateAttr,
     SerializeAsAny,
-    ValidationInfo,
-    WithJsonSchema,
-    model_validator,
 )
 
 from tasks.embedding.embedder import Hyperbolic, UserEmbedder
 from tasks.geometry.map_files import load_map
 from tasks.geometry.map_import import import_map
-from tasks.geometry.sides import map_for_graph, sides, with_sides
+from tasks.geometry.sides import map_for_graph
 from tasks.graph.graph import Graph
 from tasks.links.spaces import FlatMap, Metric, Space, read_flat_map
 from tasks.paths.method import Evidence, Method
-from tasks.paths.ranking import choose_method
 from tasks.protocol.user_call import with_options
 from tasks.support.errors import InputError
 from tasks.support.input_file import InputFile
-from tasks.support.options import Options, key_error, known_name
+from tasks.support.options import Options
 
 SpaceName = Literal["hyperbolic", "euclidean", "cosine", "dot"]
-_FLAT_METHODS: dict[str, Metric] = {"node2vec": "cosine", "deepwalk": "cosine", "mds": "euclidean"}
-_PLACEHOLDER = re.compile(r"\{(edges|out|seed|missing)\}")
+FLAT_METHODS: dict[str, Metric] = {"node2vec": "cosine", "deepwalk": "cosine", "mds": "euclidean"}
 
 
 class Contender(Options):
@@ -72,7 +56,7 @@ class Flat(Contender):
 
     def place(self, graph: Graph, missing: float, seed: int) -> Space:
         points = self.method.fit(Evidence(graph.undirected(), missing, seed))
-        return FlatMap(graph.labels, points, self.space or _FLAT_METHODS[self.method.kind])
+        return FlatMap(graph.labels, points, self.space or FLAT_METHODS[self.method.kind])
 
     def seconds(self, links: float) -> float:
         return self.method.cost(links, 0).fit
@@ -137,112 +121,3 @@ class Ready(Outside):
 
     def __str__(self) -> str:
         return self.label or self.map.file_name
-
-
-class Program(Outside):
-    command: Annotated[tuple[str, ...], Field(min_length=2)]
-    """The program and its arguments. {edges}, {out}, {seed} and {missing} are filled in."""
-    output: str = "{out}"
-    """The file that it writes, such as `{out}.inf_coord`."""
-    timeout: PositiveFloat | None = None
-    """Seconds after which it is stopped, and counts as failed."""
-
-    _files: dict[str, InputFile] = PrivateAttr(default_factory=dict)
-    """The program and the files that its arguments name, so that a change of one runs it again."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _refuse_shell_line(cls, given: Any) -> Any:
-        if isinstance(given, Mapping) and isinstance(given.get("command"), str):
-            example = '[embedder, "{edges}", "{out}"]'
-            raise key_error("command", f"no shell reads it, so write a list, as in {example}.")
-        return given
-
-    @model_validator(mode="after")
-    def _find_files(self, info: ValidationInfo) -> Self:
-        if self._files:
-            return self
-        if not any("{edges}" in each for each in self.command):
-            raise key_error("command", "no argument holds {edges}, the file of links to embed.")
-        folder, (program, *arguments) = (info.context or {}).get("folder", Path()), self.command
-        found = shutil.which(folder.absolute() / Path(program).expanduser()) or shutil.which(
-            program
-        )
-        if found is None:
-            raise key_error("command", f"{program!r} is no program in {folder} or on the PATH.")
-        # Unlike `Path.is_file`, `isfile` takes any text.
-        named = {each: folder / each for each in arguments if os.path.isfile(folder / each)}  # noqa: PTH113
-        for name, path in {**named, program: Path(found)}.items():
-            self._files[name] = InputFile(path=str(path.absolute()))
-        return self
-
-    def place(self, graph: Graph, missing: float, seed: int) -> Space:
-        # Programs get plain numbers from 0, with no gap, whatever the labels hold.
-        linked = np.flatnonzero(graph.undirected().degrees)
-        numbered = Graph.from_links(
-            len(linked), *graph.subgraph(linked).links(), directed=graph.directed
-        )
-        with TemporaryDirectory() as scratch:
-            values = {"edges": Path(scratch, "graph.edges"), "out": Path(scratch, "map")}
-            np.savetxt(values["edges"], np.column_stack(numbered.links()), fmt="%d")
-            written = self._run(scratch, values | {"seed": seed % 2**31, "missing": missing})
-            found = self.read(written, numbered)
-        if isinstance(found, FlatMap):
-            points = np.full((graph.node_count, found.points.shape[1]), np.nan)
-            points[linked] = found.points
-            return FlatMap(graph.labels, points, found.metric)
-        renamed = (replace(side, labels=graph.labels[linked]) for side in sides(found).values())
-        return map_for_graph(with_sides(renamed), graph)
-
-    def _run(self, scratch: str, values: dict[str, Any]) -> Path:
-        def filled(text: str) -> str:
-            if text in self._files:
-                return str(self._files[text].local())
-            return _PLACEHOLDER.sub(lambda match: str(values[match[1]]), text)
-
-        try:
-            done = subprocess.run(
-                list(map(filled, self.command)),
-                cwd=scratch,
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                timeout=self.timeout,
-                check=False,
-            )
-        except subprocess.TimeoutExpired:
-            raise InputError(f"{self} ran past its 'timeout' of {self.timeout:g} s.") from None
-        if done.returncode:
-            said = (done.stderr or done.stdout)[-1000:].decode(errors="replace").strip()
-            raise InputError(f"{self} ended with status {done.returncode}. {said}")
-        if not (output := Path(scratch, filled(self.output))).is_file():
-            written = ", ".join(sorted(file.name for file in Path(scratch).iterdir()))
-            raise InputError(
-                f"{self} did not write {self.output}, where {{out}} is 'map'. Its folder holds: "
-                f"{written}. Name the right file as 'output'."
-            )
-        return output
-
-    def __str__(self) -> str:
-        return self.label or " ".join(Path(each).name for each in self.command if "{" not in each)
-
-
-def choose_contender(given: Any, info: ValidationInfo) -> Contender:
-    if isinstance(given, Contender):
-        return given
-    if (own := Function.from_written(given, info)) is not None:
-        return own
-    block = dict(given) if isinstance(given, Mapping) else {"name": given}
-    if "command" in block or "map" in block:
-        return (Program if "command" in block else Ready).from_block(block, info)
-    name = known_name(block.pop("name", "hyperbolic"), ["hyperbolic", *_FLAT_METHODS], "embedder")
-    if name == "hyperbolic":
-        return Ours.from_block(block, info)
-    ours = {key: block.pop(key) for key in ("label", "space") if key in block}
-    return Flat.from_block(ours | {"method": choose_method(block | {"name": name}, info)}, info)
-
-
-ContenderOption = Annotated[
-    SerializeAsAny[Contender],
-    BeforeValidator(choose_contender),
-    WithJsonSchema({"type": ["string", "object"]}),
-]

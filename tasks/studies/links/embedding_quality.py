@@ -3,8 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from itertools import count
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 import pandas as pd
 from pydantic import (
@@ -12,67 +11,48 @@ from pydantic import (
     Field,
     PositiveFloat,
     PositiveInt,
-    ValidationError,
+    SerializeAsAny,
     ValidationInfo,
     WithJsonSchema,
     model_validator,
 )
 
 from tasks.links.splits import split_between
+from tasks.paths.ranking import choose_method
 from tasks.protocol.stages import Stage, stage
 from tasks.protocol.study import Output, Picture, Results, Study, Summary
 from tasks.studies import plain_report
 from tasks.studies.damage import GraphOptions
 from tasks.studies.links import stages
-from tasks.studies.links.embedders import ContenderOption, Ready
-from tasks.support.errors import InputError
+from tasks.studies.links.embedders import FLAT_METHODS, Contender, Flat, Function, Ours, Ready
+from tasks.studies.links.given_splits import SplitOption
+from tasks.studies.links.program import Program
 from tasks.support.input_file import InputFile
-from tasks.support.options import Options, Rate, key_error
+from tasks.support.options import Rate, key_error, known_name
 
 Measure = Literal["held-out", "reconstruction", "mapping-accuracy", "greedy-routing", "coordinates"]
-_NUMBER = "{split}"
 
 
-class GivenSplits(Options):
-    """The files of each split, from a name in which `{split}` may count from 1."""
-
-    label: str
-    hidden: tuple[InputFile, ...]
-    unlinked: tuple[InputFile, ...] = ()
-
-    def __str__(self) -> str:
-        return self.label
-
-    def files(self, replicate: int) -> dict[str, InputFile | None]:
-        found: dict[str, InputFile | None] = {"unlinked": None}
-        for key, files in (("hidden", self.hidden), ("unlinked", self.unlinked)):
-            if 1 < len(files) <= replicate:
-                raise InputError(f"split: there are {len(files)} splits. Set no more 'replicates'.")
-            if files:
-                found[key] = files[replicate % len(files)]
-        return found
-
-
-def _given_splits(given: Any, info: ValidationInfo) -> Any:
-    if isinstance(given, GivenSplits):
+def choose_contender(given: Any, info: ValidationInfo) -> Contender:
+    if isinstance(given, Contender):
         return given
-    block = dict(given) if isinstance(given, Mapping) else {"hidden": given}
-    block.setdefault("label", str(block.get("hidden")))
-    for key in block.keys() & {"hidden", "unlinked"}:
-        name = str(block[key])
-        block[key] = list(_numbered(name, info)) if _NUMBER in name else [block[key]]
-    return block
+    if (own := Function.from_written(given, info)) is not None:
+        return own
+    block = dict(given) if isinstance(given, Mapping) else {"name": given}
+    if "command" in block or "map" in block:
+        return (Program if "command" in block else Ready).from_block(block, info)
+    name = known_name(block.pop("name", "hyperbolic"), ["hyperbolic", *FLAT_METHODS], "embedder")
+    if name == "hyperbolic":
+        return Ours.from_block(block, info)
+    ours = {key: block.pop(key) for key in ("label", "space") if key in block}
+    return Flat.from_block(ours | {"method": choose_method(block | {"name": name}, info)}, info)
 
 
-def _numbered(name: str, info: ValidationInfo) -> Iterator[InputFile | str]:
-    for number in count(1):
-        try:
-            yield InputFile.model_validate(name.replace(_NUMBER, str(number)), context=info.context)
-        except ValidationError:
-            if number == 1:
-                # Validated again, and reported at its place.
-                yield name.replace(_NUMBER, "1")
-            return
+ContenderOption = Annotated[
+    SerializeAsAny[Contender],
+    BeforeValidator(choose_contender),
+    WithJsonSchema({"type": ["string", "object"]}),
+]
 
 
 def _attribute_or_file(given: Any, info: ValidationInfo) -> Any:
@@ -88,18 +68,11 @@ class EmbeddingQuality(GraphOptions):
     """Predictors of hidden links that make no map to judge."""
     missing: Rate = 0.1
     """The share of links hidden. With 0, maps are of the whole graph."""
-    split: (
-        Annotated[
-            GivenSplits,
-            BeforeValidator(_given_splits),
-            WithJsonSchema({"type": ["string", "object"]}),
-        ]
-        | None
-    ) = None
+    split: SplitOption | None = None
     """Given test pairs: a MATLAB file, or `{hidden: FILE, unlinked: FILE}`."""
     unlinked_ratio: PositiveFloat = 1
     """Random unlinked pairs for each hidden link, unless the split gives its own."""
-    measures: tuple[Measure, ...] = Measure.__args__  # type: ignore[attr-defined]
+    measures: tuple[Measure, ...] = get_args(Measure)
     top: Annotated[PositiveInt, Field(le=1_000_000)] | None = None
     """Also list this many missing links by each method, and count the hidden ones among them."""
     communities: Annotated[InputFile | str, BeforeValidator(_attribute_or_file)] | None = None

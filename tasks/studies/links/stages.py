@@ -18,8 +18,9 @@ from tasks.links.pairs import Ends, OpenPairs
 from tasks.links.predictor import fit_predictor, probability_of
 from tasks.links.spaces import FlatMap, link_scores, placed_in
 from tasks.links.splits import Split, given_split, positions_of_pairs, read_matlab_split
-from tasks.studies.links.embedders import Contender, Program
+from tasks.studies.links.embedders import Contender
 from tasks.studies.links.meter import Metered, metered
+from tasks.studies.links.program import Program
 from tasks.support.errors import InputError
 from tasks.support.input_file import InputFile
 from tasks.support.randomness import stream
