@@ -2,8 +2,19 @@
 
 import sys
 
+_passing = ""
+
+
+def passing(line: str) -> None:
+    """Show a line in a terminal until the next one, or a remark, takes its place."""
+    global _passing
+    if line or _passing:
+        print(f"\r{line:<{len(_passing)}}\r", end="", file=sys.stderr, flush=True)
+    _passing = line
+
 
 def remark(message: str) -> None:
+    passing("")
     print(printable(message), file=sys.stderr, flush=True)
 
 

@@ -27,7 +27,6 @@ def info(
     """Say how a network file was understood, with its size, components, degrees and clustering."""
     import pandas as pd
 
-    from tasks.io.graphml import save_graphml
     from tasks.io.summary import graph_info
 
     reading = graph.read_with_account()
@@ -42,6 +41,8 @@ def info(
         }
         deliver(pd.DataFrame([numbers]), out)
     if graphml is not None:
+        from tasks.io.graphml import save_graphml
+
         save_graphml(reading.graph, graphml)
         remark(f"Wrote {graphml}.")
 

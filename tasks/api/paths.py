@@ -96,7 +96,9 @@ class PathFinder:
         linked = self.graph.degrees + self.graph.reversed().degrees > 0
         # A user's function may not be safe in threads, and seeding the global generators is not.
         with limit_threads(1 if isinstance(self.method, UserMethod) else None):
-            found = thread_map(lambda each: each.obstacle or self._best(each, top, linked), asked)
+            found = thread_map(
+                lambda each: each.obstacle or self._best(each, top, linked), asked, "Ranking"
+            )
         nodes, unanswered = _tables(self.graph.labels, list(zip(asked, found, strict=True)))
         bases = nodes.loc[nodes["rank"] == 1, "basis"]
         for basis, meaning in _WEAK_BASES.items():

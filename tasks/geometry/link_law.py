@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import minimize
 from scipy.special import expit, log_expit
 
 from tasks.geometry.sampling import has_links, sample_links
@@ -101,6 +100,8 @@ def fit_link_law(network_map: AnyMap, graph: Graph) -> AnyMap:
         return float(-(links @ log_expit(odds) + (total - links) @ absent) / links.sum())
 
     start = [np.median(pairs.distances[pairs.linked]), np.log(0.5)]
+    from scipy.optimize import minimize
+
     best = minimize(surprise, start, method="Nelder-Mead", bounds=[(None, None), _LOG_TEMPERATURES])
     return with_model(network_map, *law(best.x).tolist())
 

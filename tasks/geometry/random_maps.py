@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import brentq
 from scipy.special import expit
 
 from tasks.geometry.hidden_degrees import shift_for_links
@@ -42,6 +41,8 @@ def random_sides(
             f"mean_degree {mean_degree:g} is out of reach: {nodes:,} nodes at this exponent and "
             f"temperature give from {least:.3g} to {most:.3g}. Choose one between them."
         )
+    from scipy.optimize import brentq
+
     radius = brentq(excess, *_RADIUS_RANGE, xtol=1e-4)
     labels = pd.RangeIndex(nodes).astype("str")
     return [

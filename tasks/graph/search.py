@@ -46,7 +46,7 @@ def _fill(
 
     parts = min(thread_count(), len(sources))
     if parts > 1:
-        thread_map(search, np.array_split(np.arange(len(sources)), parts))
+        thread_map(search, np.array_split(np.arange(len(sources)), parts), "Searching")
     else:
         search(np.arange(len(sources)))
 

@@ -94,7 +94,8 @@ def fit_predictor(
         rows = _table(evidence.of(*np.concatenate([hidden, drawn], axis=1)))
         return rows, np.arange(len(rows)) < learnt
 
-    rows, labels = map(np.concatenate, zip(*thread_map(rehearse, range(count)), strict=True))
+    rehearsals = thread_map(rehearse, range(count), "Rehearsing")
+    rows, labels = map(np.concatenate, zip(*rehearsals, strict=True))
     learner = (
         None if labels.all() else fit_learner(rows, labels, seed=seed, rate=0.06, smallest_leaf=40)
     )

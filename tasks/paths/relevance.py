@@ -60,7 +60,7 @@ def path_relevance(
         return [copies.count_on_paths(source, target, workspace) for source, target in batch]
 
     batches = np.array_split(ends, len(ends) // _PAIRS_AT_ONCE + 1)
-    found = [each for batch in thread_map(count, batches) for each in batch]
+    found = [each for batch in thread_map(count, batches, "Searching") for each in batch]
     sizes = np.array([len(nodes) for nodes, _ in found], int)
     if silent := np.sum(sizes == 0):
         log.warning(

@@ -2,6 +2,7 @@
 
 import getpass
 import hashlib
+import logging
 import os
 import re
 import tempfile
@@ -15,6 +16,7 @@ import numba
 from filelock import FileLock
 from numba.core import caching
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.runtime import rtsys
 
 from tasks.support.clock import discount
 from tasks.support.project import PROJECT_ROOT
@@ -28,16 +30,41 @@ def kernel(function: Callable[..., Any] | None = None, /, **settings: Any) -> An
     """Compile a function with numba and cache it. Use as `@kernel` or `@kernel(inline=...)`."""
     if function is None:
         return partial(kernel, **settings)
+    settings = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True} | settings
+    compiled: Any = numba.njit(**settings)(function)
+    if compiled is function:
+        return function
     cached = _cache_folder(function.__code__.co_filename) is not None
     usual = numba.config.CACHE_LOCATOR_CLASSES  # type: ignore[attr-defined]
     numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.Locator"  # type: ignore[attr-defined]
     try:
-        compiled = numba.njit(cache=cached, nogil=True, error_model="numpy", **settings)(function)
+        compiled._cache = _Cache(function) if cached else compiled._cache
     finally:
         numba.config.CACHE_LOCATOR_CLASSES = usual  # type: ignore[attr-defined]
-    if compiled is not function:
-        compiled.compile = partial(_compile_once, compiled.compile, function)
+    compiled.compile = partial(_compile_once, compiled.compile, function)
+    compiled._compiler.compile = partial(_announced, compiled._compiler.compile, cached)
     return compiled
+
+
+class _Cache(caching.FunctionCache):
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        # numba would first set up its whole compiler, which machine code does not need.
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
+
+
+def _announced(compile_afresh: Callable[..., Any], cached: bool, *signature: Any) -> Any:
+    _say_compiling(cached)
+    return compile_afresh(*signature)
+
+
+@cache
+def _say_compiling(cached: bool) -> None:
+    again = "Later runs start at once." if cached else "Set NUMBA_CACHE_DIR to keep the result."
+    logging.getLogger("geodesica").info(
+        "Compiling for this machine on first use, which can take half a minute. %s", again
+    )
 
 
 class Locator(caching.InTreeCacheLocator):

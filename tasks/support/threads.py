@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
 
+from tasks.support.progress import tracked
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -29,9 +31,20 @@ def limit_threads(count: int | None) -> Iterator[None]:
         _limit.reset(token)
 
 
-def thread_map(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    """`map` over the allowed threads, in order. Kernels release the GIL, so they overlap."""
+def thread_map(
+    function: Callable[[Item], Result], items: Iterable[Item], doing: str | None = None
+) -> list[Result]:
+    """`map` over the allowed threads, in order. Kernels release the GIL, so they overlap.
+
+    With `doing`, its progress is reported under that name.
+    """
+    items = list(items)
+    turns = items if doing is None else tracked(items, doing)
     if thread_count() == 1:
-        return [function(item) for item in items]
+        return [function(item) for item in turns]
     with ThreadPoolExecutor(thread_count(), initializer=_limit.set, initargs=(1,)) as pool:
-        return list(pool.map(function, items))
+        results = pool.map(function, items)
+        try:
+            return [next(results) for _ in turns]
+        finally:
+            pool.shutdown(cancel_futures=True)

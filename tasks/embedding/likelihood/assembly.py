@@ -1,9 +1,9 @@
 """From the fitted model to a map."""
 
+from bisect import bisect_left
 from dataclasses import replace
 
 import numpy as np
-from scipy.optimize import brentq
 from scipy.special import expit
 
 from tasks.embedding.likelihood.problem import Problem
@@ -121,5 +121,7 @@ def calibration(
     low, high = -1.5, 0.25
     if excess(high) <= 0:
         return high * share.flat[problem.copies[nodes]]
-    shift = brentq(excess, low, high, xtol=1e-3) if excess(low) < 0 else low
+    # Bisection, since importing a root finder takes longer than all of this.
+    shifts = np.linspace(low, high, 2**11)
+    shift = shifts[bisect_left(shifts, 0, key=excess)]
     return shift * share.flat[problem.copies[nodes]]

@@ -16,6 +16,7 @@ from tasks.embedding.likelihood.field import (
 from tasks.embedding.likelihood.model import Network, Tie, chords
 from tasks.embedding.likelihood.moves import Terms, make_noise, move_nodes
 from tasks.geometry.sphere import link_chance
+from tasks.support.progress import tracked
 from tasks.support.threads import thread_count, thread_map
 
 NODES_PER_THREAD = 8_000
@@ -102,5 +103,5 @@ class Chain:
 
     def run(self, likelihood: Likelihood, sweeps: int, hot: float = 1.0, cold: float = 1.0) -> None:
         """Sweep as the heat falls from `hot` to `cold`."""
-        for heat in np.geomspace(hot, cold, sweeps):
+        for heat in tracked(np.geomspace(hot, cold, sweeps).tolist(), "Refining the map"):
             self.sweep(likelihood, heat)

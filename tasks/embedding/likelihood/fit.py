@@ -14,6 +14,7 @@ from tasks.embedding.likelihood.start import first_angles
 from tasks.embedding.likelihood.state import WARM, State
 from tasks.embedding.likelihood.trees import prune, regrow
 from tasks.geometry.alignment import best_turn
+from tasks.support.progress import tracked
 
 FIRST_TEMPERATURE = 0.55
 TRIAL_ROUNDS, LEARNING_ROUNDS, SWEEPS_A_ROUND = 2, 8, 3
@@ -57,7 +58,7 @@ def fit_network(
         core = _continued(core, starts, start, random)
 
     chain, likelihood = core.chain(random), core.likelihood()
-    for _ in range(LEARNING_ROUNDS):
+    for _ in tracked(range(LEARNING_ROUNDS), "Fitting the map"):
         chain.run(likelihood.with_tie(core.tie), SWEEPS_A_ROUND)
         core = replace(core, tie=fit_tie(core.network, chain.angles)[0])
         if temperature is None:

@@ -35,7 +35,7 @@ def posterior_maps(
 ) -> list[AnyMap]:
     """`samples` maps from each of `chains` independent fits, chain after chain."""
     streams = [stream(seed, "embedding", chain) for chain in range(chains)]
-    found = thread_map(_mapper(graph, settings, samples), streams)
+    found = thread_map(_mapper(graph, settings, samples), streams, "Mapping")
     return [each for maps in found for each in maps]
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.optimize import isotonic_regression
 
 from tasks.embedding.likelihood.chain import Chain, Likelihood, likelihood_of
 from tasks.embedding.likelihood.lanes import TURN
@@ -74,9 +73,23 @@ def unstack(state: State) -> State:
     gaps = least * TURN / count * np.arange(count)
     weights = np.maximum(state.network.degrees[order], 1) ** 2.0
     angles = np.empty_like(state.angles)
-    spaced = isotonic_regression(state.angles[order] - gaps, weights=weights).x + gaps
+    spaced = nearest_rising(state.angles[order] - gaps, weights) + gaps
     angles[order] = spaced.astype(np.int64)
     return replace(state, angles=angles)
+
+
+def nearest_rising(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Isotonic regression, which is quicker done here than imported."""
+    pools: list[tuple[float, float, int]] = []
+    for mean, weight in zip(values.tolist(), weights.tolist(), strict=True):
+        size = 1
+        while pools and pools[-1][0] > mean:
+            before, heft, count = pools.pop()
+            mean = (before * heft + mean * weight) / (heft + weight)
+            weight, size = weight + heft, size + count
+        pools.append((mean, weight, size))
+    means, _, sizes = zip(*pools, strict=True)
+    return np.repeat(means, sizes)
 
 
 def draws(

@@ -125,7 +125,7 @@ def fit_ensemble(
         own_seed = derive_seed(seed, "rate", rate)
         guess = guesser(both, rate, maps, closure, own_seed)
         count = networks if rate == missing else -(-networks // 2)
-        completed.append(thread_map(partial(complete, guess, own_seed), range(count)))
+        completed.append(thread_map(partial(complete, guess, own_seed), range(count), "Completing"))
 
     degrees = (both.forward.degrees + both.backward.degrees) / 2
     # A lattice has no hubs, and its nodes must not pass for them.

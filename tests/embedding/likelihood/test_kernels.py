@@ -4,6 +4,7 @@ import igraph
 import numpy as np
 import pytest
 from scipy import sparse
+from scipy.optimize import isotonic_regression
 
 from tasks.embedding.likelihood import lanes
 from tasks.embedding.likelihood.chain import likelihood_of
@@ -13,6 +14,7 @@ from tasks.embedding.likelihood.model import Network, Tie, to_radians, to_turns
 from tasks.embedding.likelihood.moves import make_noise, move_nodes
 from tasks.embedding.likelihood.ordering import best_order
 from tasks.embedding.likelihood.popularity import fit_reach
+from tasks.embedding.likelihood.state import nearest_rising
 from tasks.embedding.likelihood.trees import prune
 from tasks.geometry.sphere import link_chance
 from tasks.support.jit import kernel
@@ -143,3 +145,10 @@ def test_pruning_leaves_the_two_core_and_counts_every_node():
     pruning = prune(Network.of(from_igraph(shape).to_scipy()))
     assert pruning.core.tolist() == list(range(10))
     assert pruning.sizes.tolist() == [16] + [1] * 9
+
+
+def test_isotonic_regression_matches_scipy():
+    rng = np.random.default_rng(0)
+    values, weights = np.arange(300) + rng.normal(0, 9, 300), rng.uniform(1, 50, 300)
+    expected = isotonic_regression(values, weights=weights).x
+    assert nearest_rising(values, weights) == pytest.approx(expected)
