@@ -34,6 +34,7 @@ _HOMES = {
     "backbone": "tasks.api.backbone",
     "embed": "tasks.embedding.hyperbolic",
     "sample_maps": "tasks.embedding.hyperbolic",
+    "node_vectors": "tasks.api.vectors",
     "place_nodes": "tasks.embedding.placement",
     "save_map": "tasks.geometry.map_files",
     "load_map": "tasks.geometry.map_files",

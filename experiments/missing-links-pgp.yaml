@@ -21,6 +21,6 @@ experiments:
       - commute
       - mds
       - node2vec
-      - {name: deepwalk, walks: 10}
+      - deepwalk
     sweep:
       missing: [0, 0.1, 0.3, 0.5, 0.7, 0.9]

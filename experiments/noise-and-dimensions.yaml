@@ -29,10 +29,10 @@ experiments:
       - {name: node2vec, dimensions: 8}
       - {name: node2vec, dimensions: 32}
       - {name: node2vec, dimensions: 128}
-      - {name: deepwalk, walks: 10, dimensions: 2}
-      - {name: deepwalk, walks: 10, dimensions: 8}
-      - {name: deepwalk, walks: 10, dimensions: 32}
-      - {name: deepwalk, walks: 10, dimensions: 128}
+      - {name: deepwalk, dimensions: 2}
+      - {name: deepwalk, dimensions: 8}
+      - {name: deepwalk, dimensions: 32}
+      - {name: deepwalk, dimensions: 128}
       - {name: mds, dimensions: 2}
       - {name: mds, dimensions: 8}
       - {name: mds, dimensions: 32}

@@ -16,7 +16,6 @@ COMPUTING_LIBRARIES = (
     "numba",
     "igraph",
     "pandas",
-    "gensim",
     "pyarrow",
     "scikit-learn",
 )

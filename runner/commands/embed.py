@@ -1,20 +1,24 @@
 """Commands that make maps: `embed` and `place`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, cast
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from runner.commands.console import deliver, save_plot
 from runner.commands.graph_input import GraphFile, reads_graph
-from runner.commands.map_input import Dim, OneMode, read_for_map
+from runner.commands.map_input import OneMode, read_for_map
 from runner.commands.outputs import MAP_OR_GRAPH, Plot
 from runner.commands.values import Seed
 from runner.terminal import remark
+from tasks.support.errors import InputError, option
+from tasks.support.files import check_table_name
 
 if TYPE_CHECKING:
     from tasks.geometry.sides import AnyMap
     from tasks.graph.graph import Graph
+
+_SHOWN_COLUMNS = 7
 
 MapOrGraphml = Annotated[
     Path | None,
@@ -27,11 +31,24 @@ def _override(help_text: str) -> Any:
     return typer.Option(help=help_text, rich_help_panel="Inferred unless given")
 
 
+def _training(help_text: str, *flag: str) -> Any:
+    return typer.Option(*flag, help=help_text, rich_help_panel="Node2Vec and DeepWalk")
+
+
 @reads_graph
 def embed(
     graph: GraphFile,
+    method: Annotated[
+        str, typer.Option(help="hyperbolic, node2vec or deepwalk.", metavar="NAME")
+    ] = "hyperbolic",
     missing: Annotated[float, typer.Option(help="The share of links that were not seen.")] = 0.0,
-    dim: Dim = "2",
+    dim: Annotated[
+        str | None,
+        typer.Option(
+            help="Of a map: 2 (the disk, and the default) to 16, or auto. Of vectors: 128.",
+            metavar="D|auto",
+        ),
+    ] = None,
     out: MapOrGraphml = None,
     plot: Plot = None,
     components: Annotated[
@@ -50,27 +67,72 @@ def embed(
         Path | None,
         _override("A table of node and hidden_degree (or hidden_degree_out, hidden_degree_in)."),
     ] = None,
+    walks: Annotated[int | None, _training("Walks from each node.")] = None,
+    length: Annotated[int | None, _training("Nodes in each walk.")] = None,
+    window: Annotated[int | None, _training("Steps to either side that are context.")] = None,
+    epochs: Annotated[int | None, _training("Passes over the walks.")] = None,
+    learning_rate: Annotated[float | None, _training("At the start of training.")] = None,
+    negatives: Annotated[int | None, _training("Noise nodes for each node of a context.")] = None,
+    p: Annotated[float | None, _training("Node2Vec steps back with weight 1 / p.", "--p")] = None,
+    q: Annotated[float | None, _training("Node2Vec steps away with weight 1 / q.", "--q")] = None,
 ) -> None:
-    """Map a network into hyperbolic space; with --directed, two points for each node."""
-    from tasks.embedding import hyperbolic
+    """Map a network into hyperbolic space, or give its nodes Node2Vec or DeepWalk vectors."""
+    from tasks.support.options import known_name
 
-    network = graph.read()
-    if network.weights is not None:
-        remark("A map depends on which links there are, and not on their weights.")
-    network_map = hyperbolic.embed(
-        network,
-        missing=missing,
-        dim=cast(Any, dim),
-        components=cast(Any, components),
-        one_mode=one_mode,
+    method = known_name(method, ("hyperbolic", "node2vec", "deepwalk"), "method")
+    training = _given(walks=walks, length=length, window=window, epochs=epochs)
+    training |= _given(learning_rate=learning_rate, negatives=negatives, p=p, q=q)
+    mapping = _given(
+        missing=missing or None,
+        components=None if components == "all" else components,
+        one_mode=one_mode or None,
         temperature=temperature,
         exponent=exponent,
         exponent_in=exponent_in,
         radius=radius,
         hidden_degrees=hidden_degrees,
         start=start,
-        seed=seed,
     )
+    if method == "hyperbolic":
+        _refuse_options(training, method)
+        _make_map(graph, out, plot, dim=dim or "2", seed=seed, **mapping)
+    else:
+        _refuse_options(mapping | _given(plot=plot), method)
+        _make_vectors(graph, out, method=method, seed=seed, **training, **_given(dimensions=dim))
+
+
+def _given(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _refuse_options(given: dict[str, Any], method: str) -> None:
+    if given:
+        raise InputError(
+            f"{option(min(given))} does not apply to the method {method!r}. Leave it out, or "
+            f"choose another {option('method')}."
+        )
+
+
+def _make_vectors(graph: GraphFile, out: Path | None, **options: Any) -> None:
+    from tasks.api.vectors import node_vectors
+
+    if out is not None:
+        check_table_name(out)
+    table = node_vectors(graph.read(), **options)
+    if unplaced := int(table["x1"].isna().sum()):
+        remark(f"Unplaced, with empty coordinates: {unplaced:,} that have no link.")
+    if out is None and table.shape[1] > _SHOWN_COLUMNS:
+        remark(f"Showing {_SHOWN_COLUMNS - 1} of {table.shape[1] - 1} coordinates.")
+    deliver(table if out else table.iloc[:, :_SHOWN_COLUMNS], out)
+
+
+def _make_map(graph: GraphFile, out: Path | None, plot: Path | None, **options: Any) -> None:
+    from tasks.embedding import hyperbolic
+
+    network = graph.read()
+    if network.weights is not None:
+        remark("A map depends on which links there are, and not on their weights.")
+    network_map = hyperbolic.embed(network, **options)
     _describe(
         network_map, "lie outside the largest component" if network.link_count else "have no link"
     )
@@ -125,11 +187,12 @@ def _describe(network_map: "AnyMap", why_unplaced: str) -> None:
 
 
 def _deliver(network_map: "AnyMap", graph: "Graph", out: Path | None, plot: Path | None) -> None:
-    from tasks.geometry.export import write_graphml
     from tasks.geometry.map_files import map_table
     from tasks.geometry.sides import placed_anywhere
 
     if out is not None and out.suffix.lower() == ".graphml":
+        from tasks.geometry.export import write_graphml
+
         write_graphml(graph, out, network_map)
         remark(f"Wrote {out}.")
     else:

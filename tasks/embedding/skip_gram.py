@@ -1,83 +1,200 @@
-"""Euclidean embeddings that word2vec learns from random walks: Node2Vec and DeepWalk."""
+"""Euclidean embeddings that skip-gram learns from random walks: Node2Vec and DeepWalk."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+import heapq
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
-from tasks.embedding.walks import random_walks
+from tasks.embedding.skip_gram_kernel import Questions, Visits, blank_vectors, train
+from tasks.embedding.walks import random_walks, running_weights
 from tasks.graph.graph import Graph
-from tasks.support.randomness import derive_seed, stream
+from tasks.support.errors import InputError
+from tasks.support.options import Options, known_name
+from tasks.support.progress import tracked
+from tasks.support.randomness import stream
 
-# gensim reads no more of a sentence than this.
-LONGEST_WALK = 10_000
-_NEGATIVE_SAMPLES = 5
-# gensim's default, which skips some of the visits to a node that has over 0.26% of them all.
+# word2vec's constants, as gensim has them.
+_LAST_RATE = 0.0001
 _SUBSAMPLING = 1e-3
+_NOISE_POWER = 0.75
+_NOISE_PER_NODE = 16
+_VISITS_PER_BATCH = 2**17
+
+WalkLength = Annotated[int, Field(ge=2, le=10_000, description="Nodes in each walk.")]
 
 
-@dataclass(frozen=True)
-class _Corpus:
-    """The same walks at every reading, made one round at a time to save memory."""
+class Training(Options):
+    dimensions: PositiveInt = 128
+    walks: PositiveInt = 20
+    """Walks from each node."""
+    length: WalkLength = 80
+    window: PositiveInt = 10
+    """How many steps to either side count as a node's context."""
+    epochs: PositiveInt = 1
+    """Passes over the walks."""
+    learning_rate: Annotated[float, Field(gt=_LAST_RATE, le=0.2)] = 0.1
+    """At the start; it falls steadily to 0.0001. word2vec's 0.025 needs far longer training."""
+    negatives: PositiveInt = 5
+    """Noise nodes for each node of a context."""
 
-    graph: Graph
-    walks: int
-    length: int
-    p: float
-    q: float
-    seed: int
+    hierarchical: ClassVar[bool] = False
 
-    def rounds(self) -> Iterator[np.ndarray]:
-        rng = stream(self.seed, "walks")
-        for _ in range(self.walks):
-            starts = rng.permutation(self.graph.node_count)
-            yield random_walks(self.graph, starts, self.length, rng, p=self.p, q=self.q)
+    def bias(self) -> dict[str, float]:
+        return {}
 
-    def __iter__(self) -> Iterator[list[str]]:
-        # Words are text, since gensim mistakes a number for a place in its vocabulary.
-        words = np.array([str(node) for node in range(self.graph.node_count)], object)
-        return (words[walk].tolist() for walks in self.rounds() for walk in walks)
+    def embed(self, graph: Graph, seed: int) -> np.ndarray:
+        """A row of coordinates for each node, NaN for one without links."""
+        points = np.full((graph.node_count, self.dimensions), np.nan)
+        if graph.weights is not None:
+            graph = graph.keep_links(_walkable(graph))
+        linked = np.union1d(*graph.links())
+        if len(linked):
+            points[linked] = _learn(Corpus(graph.subgraph(linked), self, seed), self, seed)
+        return points
+
+
+class Node2VecTraining(Training):
+    """Grover and Leskovec 2016."""
+
+    p: PositiveFloat = 1
+    """A step straight back has weight 1 / p."""
+    q: PositiveFloat = 1
+    """A step away from the previous node's neighbourhood has weight 1 / q."""
+
+    def bias(self) -> dict[str, float]:
+        return {"p": self.p, "q": self.q}
+
+
+class DeepWalkTraining(Training):
+    """Perozzi, Al-Rfou and Skiena 2014."""
+
+    length: WalkLength = 40
+    negatives: NonNegativeInt = 5
+    """Noise nodes for each node of a context, beside the hierarchical softmax."""
+
+    hierarchical: ClassVar[bool] = True
+
+
+TRAININGS: dict[str, type[Training]] = {"node2vec": Node2VecTraining, "deepwalk": DeepWalkTraining}
 
 
 def embed_walks(
-    graph: Graph,
-    *,
-    dimensions: int,
-    walks: int,
-    length: int,
-    window: int,
-    hierarchical: bool,
-    p: float = 1.0,
-    q: float = 1.0,
-    seed: int = 0,
+    graph: Graph, method: str = "node2vec", *, seed: int = 0, **options: Any
 ) -> np.ndarray:
-    """A row of coordinates for each node of an undirected graph, NaN outside the largest component.
+    """A row of coordinates for each node, NaN for one without links.
 
-    One pass of skip-gram, with hierarchical softmax (DeepWalk) or negative sampling (Node2Vec).
-    It runs on one thread, since more would make the result differ from run to run.
+    Walks follow direction, and take links in proportion to any weights. Training runs on one
+    thread, since more would make the result differ from run to run.
     """
-    from gensim.models import Word2Vec
+    return TRAININGS[known_name(method, TRAININGS, "method")](**options).embed(graph, seed)
 
-    points = np.full((graph.node_count, dimensions), np.nan)
-    if not graph.link_count:
-        return points
-    nodes = graph.largest_component()
-    corpus = _Corpus(graph.subgraph(nodes), walks, length, p, q, seed)
-    visits = np.zeros(len(nodes), np.int64)
-    for each in corpus.rounds():
-        visits += np.bincount(each.ravel("K"))
-    model = Word2Vec(
-        vector_size=dimensions,
-        window=window,
-        min_count=0,
-        sample=_SUBSAMPLING,
-        sg=1,
-        hs=int(hierarchical),
-        negative=0 if hierarchical else _NEGATIVE_SAMPLES,
-        workers=1,
-        seed=derive_seed(seed, "training") % 2**31,
-    )
-    model.build_vocab_from_freq({str(node): n for node, n in enumerate(visits.tolist())})
-    model.train(corpus, total_words=int(visits.sum()), epochs=1)
-    points[nodes[np.array(model.wv.index_to_key, int)]] = model.wv.vectors
-    return points
+
+class Corpus:
+    """The walks in batches, made again at each reading to save memory."""
+
+    def __init__(self, graph: Graph, training: Training, seed: int) -> None:
+        self.graph, self._training, self._seed = graph, training, seed
+        self._running = running_weights(graph)
+        self._order = stream(seed, "starts").permutation(graph.node_count)
+        self._per_batch = _VISITS_PER_BATCH // training.length
+        self.walk_count = graph.node_count * training.walks
+        self.batches = range(0, self.walk_count, self._per_batch)
+
+    def walks(self, batch: int) -> np.ndarray:
+        numbers = np.arange(batch, min(batch + self._per_batch, self.walk_count))
+        rng = stream(self._seed, "walks", batch)
+        starts = rng.permutation(self._order[numbers % len(self._order)])
+        length, bias = self._training.length, self._training.bias()
+        return random_walks(self.graph, starts, length, rng, running=self._running, **bias)
+
+    def visit_counts(self) -> np.ndarray:
+        # The last entry takes the padding after dead ends.
+        counts = np.zeros(self.graph.node_count + 1, np.int64)
+        for batch in tracked(self.batches, "Walking"):
+            np.add.at(counts, self.walks(batch).ravel("K"), 1)
+        return counts[:-1]
+
+
+def _walkable(graph: Graph) -> np.ndarray:
+    weights: Any = graph.link_weights()
+    if (weights < 0).any():
+        raise InputError(
+            f"Walks take links in proportion to their weights, and one is {weights.min():g}. "
+            "Make the weights positive, or read the graph without them."
+        )
+    return weights > 0
+
+
+def _learn(corpus: Corpus, training: Training, seed: int) -> np.ndarray:
+    rng, counts = stream(seed, "training"), corpus.visit_counts()
+    dimensions, window = training.dimensions, training.window
+    questions = questions_for(counts, training.hierarchical, training.negatives > 0)
+    inputs = blank_vectors(len(counts), dimensions)
+    inputs[:, :dimensions] = rng.uniform(-1, 1, (len(counts), dimensions)) / dimensions
+    outputs = blank_vectors(int(questions.rows.max()) + 2, dimensions)
+    noise = _noise(counts, rng)
+    # Some visits to a node that has over 0.26% of them all are skipped, and so is the padding.
+    rarity = _SUBSAMPLING * counts.sum() / counts
+    kept = np.append(np.sqrt(rarity) + rarity, 0).astype(np.float32)
+    rate = training.learning_rate
+    fall = (rate - _LAST_RATE) / (corpus.walk_count * training.epochs)
+    for batch in tracked([*corpus.batches] * training.epochs, "Training"):
+        walks = corpus.walks(batch)
+        visits = draw_visits(walks, kept, window, len(noise), rng)
+        rates = np.linspace(rate, rate - fall * len(walks), len(visits.nodes), dtype=np.float32)
+        train(inputs, outputs, visits, questions, noise, training.negatives, rates)
+        rate -= fall * len(walks)
+    return inputs[:, :dimensions]
+
+
+def draw_visits(
+    walks: np.ndarray, kept: np.ndarray, window: int, noise_starts: int, rng: np.random.Generator
+) -> Visits:
+    """Keep each visit with its node's chance, and give it a reach of 1 to `window` either way."""
+    keep = rng.random(walks.shape, np.float32) < kept[walks]
+    lengths = keep.sum(axis=1)
+    ends = np.cumsum(lengths)
+    places = np.arange(ends[-1])
+    reach = rng.integers(1, window + 1, len(places))
+    first = np.maximum(places - reach, np.repeat(ends - lengths, lengths))
+    end = np.minimum(places + reach + 1, np.repeat(ends, lengths))
+    return Visits(walks[keep], first, end, rng.integers(noise_starts, size=len(places)))
+
+
+def _noise(counts: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """A shuffled run of nodes, each as common as it should be among noise nodes."""
+    shares = np.cumsum(counts**_NOISE_POWER)
+    size = 2 ** max((_NOISE_PER_NODE * len(counts)).bit_length(), 16)
+    nodes = np.searchsorted(shares, (np.arange(size) + 0.5) / size * shares[-1])
+    return rng.permutation(nodes.astype(np.uint32))
+
+
+def questions_for(counts: np.ndarray, hierarchical: bool, sampled: bool) -> Questions:
+    """Negative sampling asks for the node's own row; the softmax, for the turns down to it."""
+    count = len(counts)
+    nodes = np.arange(count)
+    parts = [(nodes, nodes, np.ones(count))] if sampled else []
+    if hierarchical:
+        parent, turn = _huffman_tree(counts)
+        below = nodes
+        while (climbing := parent[below] >= 0).any():
+            nodes, below = nodes[climbing], below[climbing]
+            parts.append((nodes, parent[below] - (0 if sampled else count), turn[below]))
+            below = parent[below]
+    owners, rows, answers = map(np.concatenate, zip(*parts, strict=True))
+    order = np.argsort(owners, kind="stable")
+    indptr = np.searchsorted(owners[order], np.arange(count + 1))
+    return Questions(indptr, rows[order].astype(np.uint32), answers[order].astype(np.float32))
+
+
+def _huffman_tree(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The parent of each leaf and fork, -1 for the root, and which of its two children it is."""
+    size = 2 * len(counts) - 1
+    parent, turn = np.full(size, -1), np.zeros(size)
+    waiting = sorted((count, node) for node, count in enumerate(counts.tolist()))
+    for fork in range(len(counts), size):
+        (light, left), (heavy, right) = heapq.heappop(waiting), heapq.heappop(waiting)
+        parent[left], parent[right], turn[right] = fork, fork, 1
+        heapq.heappush(waiting, (light + heavy, fork))
+    return parent, turn

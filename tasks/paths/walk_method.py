@@ -1,37 +1,39 @@
-"""What Node2Vec and DeepWalk share: distance to the segment in an embedding of random walks."""
+"""What Node2Vec and DeepWalk share: nearness to two nodes in an embedding of random walks."""
 
-from typing import Annotated, Any, ClassVar
+from dataclasses import replace
+from typing import Any, ClassVar, Literal
 
-from pydantic import Field, PositiveInt
+import numpy as np
 
-from tasks.embedding.skip_gram import LONGEST_WALK, embed_walks
+from tasks.embedding.skip_gram import Training
 from tasks.paths.method import Cost, Evidence, Method
 from tasks.paths.nearness import near_line
 
-Walks = Annotated[PositiveInt, Field(description="Walks from each node.")]
-WalkLength = Annotated[int, Field(ge=2, le=LONGEST_WALK, description="Nodes in each walk.")]
 
-
-class WalkMethod(Method):
-    dimensions: PositiveInt = 128
-    walks: Walks = 10
-    length: WalkLength = 80
-    window: PositiveInt = 10
-    """How many steps to either side count as a node's context."""
+class WalkMethod(Method, Training):
+    readout: Literal["segment", "unit-segment", "cosine"] = "segment"
+    """Distance to the segment, the same among vectors of length 1, or the two cosines' sum."""
 
     follows_direction: ClassVar[bool] = False
     worth_keeping: ClassVar[bool] = True
-    hierarchical: ClassVar[bool] = False
-    """Whether training uses hierarchical softmax instead of negative sampling."""
 
     def fit(self, evidence: Evidence) -> Any:
-        options = self.model_dump(exclude={"label"}) | {"hierarchical": self.hierarchical}
-        return embed_walks(evidence.graph, seed=evidence.seed, **options)
+        # Weights are lengths here, and a walk would take them for strengths.
+        graph = replace(evidence.graph, weights=None)
+        nodes = graph.largest_component()
+        points = np.full((graph.node_count, self.dimensions), np.nan)
+        points[nodes] = self.embed(graph.subgraph(nodes), evidence.seed)
+        if self.readout != "segment":
+            points /= np.linalg.norm(points, axis=1, keepdims=True)
+        return points
 
     def score(self, evidence: Evidence, fitted: Any, source: int, target: int, seed: int) -> Any:
+        if self.readout == "cosine":
+            return fitted @ (fitted[source] + fitted[target])
         return near_line(fitted, source, target)
 
     def cost(self, links: float, missing: float) -> Cost:
         nodes = links / 1.5
-        training = nodes * self.walks * self.length * self.window * 5e-7
-        return Cost(training, links * self.dimensions * 1e-9, nodes * self.dimensions * 20)
+        visits = nodes * self.walks * self.length * self.epochs
+        each = self.window * (self.dimensions + 64) * (2e-9 if self.hierarchical else 7e-10)
+        return Cost(visits * each, links * self.dimensions * 1e-9, nodes * self.dimensions * 30)

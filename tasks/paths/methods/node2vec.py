@@ -1,15 +1,11 @@
 """Distance to the straight segment in a Node2Vec embedding (Grover and Leskovec 2016)."""
 
-from pydantic import PositiveFloat
-
+from tasks.embedding.skip_gram import Node2VecTraining
 from tasks.paths.walk_method import WalkMethod
 
 
-class Node2Vec(WalkMethod):
-    p: PositiveFloat = 1
-    """A step straight back has weight 1 / p."""
-    q: PositiveFloat = 1
-    """A step away from the previous node's neighbourhood has weight 1 / q."""
+class Node2Vec(Node2VecTraining, WalkMethod):
+    pass
 
 
 CHOICE = Node2Vec
