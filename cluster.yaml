@@ -37,7 +37,7 @@ available_node_types:
       InstanceMarketOptions: {MarketType: spot}
       ImageId: *ubuntu
       SecurityGroupIds: *groups
-      # A profile with no rights: only the driver reads inputs and writes results.
+      # A profile with no rights: only the head reads inputs and writes results.
       IamInstanceProfile: {Name: geodesica-worker}
       MetadataOptions: *metadata
       BlockDeviceMappings: *disk
@@ -60,7 +60,7 @@ setup_commands:
     matplotlib==3.11.2 numba==0.68.1 numpy==2.4.6 pandas==3.1.2 pooch==1.9.0
     psutil==7.2.2 pyarrow==27.0.0 pydantic==2.14.4 pyyaml==6.0.5 'ray[default]==2.61.0'
     rich==15.0.0 scikit-learn==1.9.1 scipy==1.17.1 threadpoolctl==3.8.0 typer==0.31.1
-  - grep -q RAY_AUTH_MODE ~/.bashrc || echo 'export PATH=~/env/bin:$PATH RAY_AUTH_MODE=token RAY_USAGE_STATS_ENABLED=0' >> ~/.bashrc
+  - grep -q RAY_AUTH_MODE ~/.bashrc || echo 'export PATH=~/env/bin:$PATH RAY_AUTH_MODE=token RAY_USAGE_STATS_ENABLED=0 RAY_worker_niceness=0' >> ~/.bashrc
 head_setup_commands: []
 worker_setup_commands: []
 

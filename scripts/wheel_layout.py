@@ -17,6 +17,7 @@ SHIPPED = [
     "runner/**/*.html",
     "tasks/**/*.py",
     "experiments/*.yaml",
+    "experiments/*.py",
     "experiments/data/*",
 ]
 

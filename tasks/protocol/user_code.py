@@ -21,10 +21,12 @@ from typing import Any
 from tasks.protocol.file_watch import FileWatch
 from tasks.protocol.sources import is_installed, meaning_of
 from tasks.support.errors import InputError, suggestion
-from tasks.support.project import is_ours
+from tasks.support.project import PROJECT_ROOT, is_ours
 
 # Put before the name of a user's module that another, such as `statistics`, already has.
 ALIAS = "_own_"
+# Searched last, so that a copy of a shipped campaign still finds the module that came with it.
+_SHIPPED = str(PROJECT_ROOT / "experiments")
 
 
 @dataclass(frozen=True)
@@ -160,7 +162,7 @@ class _Finder(SourceLoader):
             if is_ours(name) or name.partition(".")[0] in sys.stdlib_module_names:
                 return None
             uninstalled = [each for each in code.search if not is_installed(each)]
-            search = [str(code.folder), *sys.path, *uninstalled, str(code.cwd)]
+            search = [str(code.folder), *sys.path, *uninstalled, str(code.cwd), _SHIPPED]
             spec = PathFinder.find_spec(name, path or search)
             if spec is None or not spec.origin:
                 # An editable installation may be found only by an import hook.

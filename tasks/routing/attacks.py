@@ -60,7 +60,7 @@ class World:
     def linked(self, first: int, second: int) -> bool:
         row = self.graph.neighbours(second)
         place = row.searchsorted(first)
-        return place < len(row) and row[place] == first
+        return bool(place < len(row) and row[place] == first)
 
 
 @dataclass(frozen=True)

@@ -1,107 +1,152 @@
-"""The runner's own costs: `python -m tests.benchmarks.runner [speedup|long|batches|memory]`.
+"""The runner's own costs: `python -m tests.benchmarks.runner PART...`.
 
-It starts Ray, and needs a quiet machine: `speedup` and `long` compare wall times.
+It starts Ray, and `speedup`, `tiny` and `slow_store` need a quiet machine for their wall times.
+`slow_store` needs SeaweedFS's `weed`.
 """
 
-import multiprocessing
+import asyncio
 import os
 import subprocess
 import sys
 import tempfile
+import threading
 import time
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
-from functools import partial
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
+import yaml
+
 import geodesica
+from tests.cluster import s3
 
 
-def wall_seconds(*arguments):
-    started = time.perf_counter()
-    subprocess.run([sys.executable, "-m", "runner", *arguments], check=True, capture_output=True)
-    return time.perf_counter() - started
+def measured(*arguments):
+    """A command's wall seconds, and the peak memory of its own process and of all together."""
+    started, own, total = time.perf_counter(), 0, 0
+    free = psutil.virtual_memory().available
+    process = psutil.Popen(
+        [sys.executable, "-m", "runner", *map(str, arguments)], stdout=subprocess.DEVNULL
+    )
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            own = max(own, process.memory_info().rss)
+        total = max(total, free - psutil.virtual_memory().available)
+        time.sleep(0.1)
+    assert process.returncode == 0
+    return time.perf_counter() - started, own, total
+
+
+def files_in(folder):
+    sizes = [file.stat().st_size for file in Path(folder).rglob("*") if file.is_file()]
+    return f"{len(sizes):,} files of {sum(sizes) / 1e6:,.1f} MB"
+
+
+def link_removal(scratch, name, nodes, *more, **options):
+    graph = {"generator": "hyperbolic", "nodes": nodes}
+    experiment = {"study": "link-removal", "graph": graph} | options
+    (file := scratch / f"{name}.yaml").write_text(
+        yaml.safe_dump({"experiments": {"x": experiment}})
+    )
+    seconds, own, total = measured("run", file, "--out", scratch / name, *more)
+    print(
+        f"{name}: {seconds:,.1f} s; driver {own / 1e6:,.0f} MB, all {total / 1e9:.1f} GB; "
+        f"{files_in(scratch / name)}",
+        flush=True,
+    )
+    return seconds
 
 
 def speedup(scratch, replicates=4):
-    """Two workers against one process, start-up and report included."""
+    """Two workers against two plain processes that each do half, start-up and report included."""
     # On Ray, so that neither side is the first to compile the kernels or to read Ray from disk.
-    wall_seconds("run", "quickstart", "--set=pairs=2", "--set=missing=0.5", f"--out={scratch}/warm")
-    campaign = ["run", "quickstart", f"--set=replicates={replicates}", "--set=pairs=1000"]
-    serial = wall_seconds(*campaign, "--serial", f"--out={scratch}/serial")
-    parallel = wall_seconds(*campaign, "--workers=2", f"--out={scratch}/ray")
-    rerun = wall_seconds(*campaign, "--workers=2", f"--out={scratch}/ray")
-    tables = [
-        Path(scratch, side, "tables", "precision.parquet").read_bytes()
-        for side in ("serial", "ray")
-    ]
-    print(f"serial {serial:.0f} s, two workers {parallel:.0f} s: speed-up {serial / parallel:.2f}")
-    print(
-        f"equal tables: {tables[0] == tables[1]}; a rerun, which starts no Ray, takes {rerun:.1f} s"
+    measured("run", "quickstart", f"--out={scratch}/quickstart")
+    print(f"the quickstart leaves {files_in(scratch / 'quickstart')}")
+    campaign = ["run", "quickstart", "--set=pairs=1000"]
+    parallel, *_ = measured(
+        *campaign, f"--set=replicates={replicates}", "--workers=2", f"--out={scratch}/ray"
     )
-    # What the machine allows: its cores may share a cache, memory or a physical core.
     half = [*campaign, f"--set=replicates={replicates // 2}", "--serial"]
     with ThreadPoolExecutor(2) as pool:
-        halves = max(pool.map(lambda side: wall_seconds(*half, f"--out={scratch}/{side}"), "ab"))
-    print(f"two serial halves at once, with no Ray, {halves:.0f} s: speed-up {serial / halves:.2f}")
-
-
-def campaign_of(method, graph, pairs):
-    experiment = {"study": "link-removal", "graph": graph, "pairs": pairs, "trials": 64}
-    return {"experiments": {"cost": experiment | {"methods": [method], "missing": 0.1}}}
-
-
-def driver_cost(scratch, count):
-    """The driver's CPU seconds for `count` batches of one item."""
-    campaign = campaign_of("degree", {"generator": "hyperbolic", "nodes": 200}, count // 2)
-    started = time.process_time()
-    geodesica.run(campaign, out=f"{scratch}/{count}", batch_size=1)
-    return time.process_time() - started
-
-
-def batches(scratch):
-    costs = {}
-    for count in (20, 2_020, 20_020):
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
-            costs[count] = fresh.submit(driver_cost, scratch, count).result()
-    start_up = costs.pop(20)
-    for count, seconds in costs.items():
-        each = (seconds - start_up) / (count - 20)
-        print(
-            f"{count - 20:>6,} batches: {each * 1e3:.2f} ms of CPU each; "
-            f"enough for {1 / each:,.0f} cores at a second a batch"
-        )
-
-
-def note_memory(graph, source, target, folder):
-    """A ranking method that notes whether its worker's graph lies in shared memory or is a copy."""
-    import pyarrow as pa
-
-    labels = pa.array(graph.labels.array)
-    addresses = [graph.indices.ctypes.data, graph.indptr.ctypes.data, labels.buffers()[2].address]
-    shared = [
-        range(*(int(edge, 16) for edge in line.split()[0].split("-")))
-        for line in Path("/proc/self/maps").read_text().splitlines()
-        if "plasma" in line
-    ]
-    in_store = all(any(address in span for span in shared) for address in addresses)
-    size = (graph.indices.nbytes + graph.indptr.nbytes + labels.nbytes) / 1e6
-    Path(folder, f"note {os.getpid()}").write_text(
-        f"worker: the {size:.0f} MB graph and its labels lie in the shared object store: {in_store}"
+        halves = max(pool.map(lambda side: measured(*half, f"--out={scratch}/{side}")[0], "ab"))
+    print(
+        f"two workers {parallel:.1f} s, two serial halves {halves:.1f} s: {parallel / halves - 1:+.1%}"
     )
-    return graph.degrees
 
 
-def memory(scratch):
-    method = {"name": "tests.benchmarks.runner:note_memory", "folder": scratch, "label": "probe"}
-    graph = {"generator": "hyperbolic", "nodes": 1_000_000, "mean_degree": 10}
-    geodesica.run(campaign_of(method, graph, 12), out=f"{scratch}/large", batch_size=2)
-    for note in Path(scratch).glob("note *"):
-        print(note.read_text())
+def driver(scratch):
+    link_removal(
+        scratch, "200,000 nodes", 200_000, pairs=100, methods=["completion", "geodesic", "network"]
+    )
+
+
+def million(scratch):
+    link_removal(scratch, "1,000,000 nodes", 1_000_000, pairs=100, methods=["completion"])
+
+
+def ten_million(scratch):
+    link_removal(
+        scratch, "10,000,000 nodes", 10_000_000, pairs=100, methods=["geodesic", "network"]
+    )
+
+
+def tiny(scratch, counts=(10, 1010, 10_010)):
+    """What one more case costs, beyond those of the smallest run."""
+    options = {"pairs": 2, "trials": 64, "methods": ["network"]}
+    seconds = [link_removal(scratch, f"{n} cases", 100, replicates=n, **options) for n in counts]
+    for count, taken in zip(counts[1:], seconds[1:], strict=True):
+        print(f"{(taken - seconds[0]) / (count - counts[0]) * 1e3:.1f} ms a case, of {count:,}")
+
+
+def nap(trial):
+    started = time.time()
+    time.sleep(0.1)
+    return {"start": started, "end": time.time(), "worker": os.getpid()}
+
+
+def delay_requests(port, seconds):
+    """Forward connections to the S3 server, holding back each answer."""
+
+    async def relay(source, sink, delay):
+        with suppress(OSError):
+            while block := await source.read(1 << 22):
+                await asyncio.sleep(delay * block.startswith(b"HTTP/"))
+                sink.write(block)
+                await sink.drain()
+        sink.close()
+
+    async def connect(reader, writer):
+        answers, requests = await asyncio.open_connection("127.0.0.1", s3.PORT)
+        await asyncio.gather(relay(reader, requests, 0), relay(answers, writer, seconds))
+
+    async def serve():
+        await (await asyncio.start_server(connect, "127.0.0.1", port)).serve_forever()
+
+    threading.Thread(target=asyncio.run, args=(serve(),), daemon=True).start()
+
+
+def slow_store(scratch, workers=64, seconds=60):
+    """Sleeping workers, whose results go to a real S3 server that answers after 30 ms."""
+    os.environ.update(s3.ENVIRONMENT)
+    with s3.serving(scratch):
+        delay_requests(s3.PORT + 1, 0.03)
+        experiment = {"study": "tests.benchmarks.runner:nap", "trials": workers * seconds * 10}
+        before = time.process_time()
+        out = s3.address("naps", s3.PORT + 1)
+        naps = geodesica.run({"experiments": {"x": experiment}}, out=out, workers=workers)["x"]
+        cost = time.process_time() - before
+    # Two cores take a while to start so many processes.
+    start, end = naps.groupby("worker")["start"].min().nsmallest(workers).max(), naps["end"].max()
+    busy = (naps["end"].clip(start) - naps["start"].clip(start)).sum() / (workers * (end - start))
+    print(
+        f"{naps['worker'].nunique()} workers were {busy:.1%} busy in the {end - start:.0f} s from "
+        f"when the last one began; the driver took {cost:.1f} CPU seconds"
+    )
 
 
 if __name__ == "__main__":
-    long = partial(speedup, replicates=10)
-    parts = {"speedup": speedup, "long": long, "batches": batches, "memory": memory}
-    for part in sys.argv[1:] or parts:
+    parts = [speedup, driver, tiny, slow_store, million, ten_million]
+    for name in sys.argv[1:] or [part.__name__ for part in parts[:4]]:
         with tempfile.TemporaryDirectory() as folder:
-            parts[part](folder)
+            {part.__name__: part for part in parts}[name](Path(folder))

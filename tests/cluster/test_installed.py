@@ -13,6 +13,7 @@ import pytest
 import yaml
 
 from tests.cluster.processes import finish
+from tests.runner.test_user_studies import SURVIVE
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("loopback_only")]
 
@@ -81,3 +82,24 @@ def test_a_shipped_campaign_can_be_copied_out_and_meets_the_schema(installed, us
     (user["cwd"] / "mine.yaml").write_text(campaign := output("campaigns", "quickstart"))
     jsonschema.validate(yaml.safe_load(campaign), json.loads(output("schema")))
     assert "To run:" in output("plan", "mine.yaml")
+
+
+@pytest.mark.parametrize("installed", ["GEODESICA_WHEEL_ENV"], indirect=True)
+def test_a_users_study_gives_equal_tables_on_ray_and_serially_with_a_read_only_home(
+    installed, user, tmp_path
+):
+    folder = user["cwd"]
+    (folder / "sims.py").write_text(SURVIVE)
+    (folder / "ring.txt").write_text("".join(f"{n} {(n + 1) % 50}\n" for n in range(50)))
+    links = {"study": "sims:f", "graph": "ring.txt", "trials": 2000, "sweep": {"keep": [0.2, 0.7]}}
+    routing = {"study": "greedy_routing:route", "graph": "ring.txt", "trials": 5}
+    (folder / "x.yaml").write_text(yaml.safe_dump({"experiments": {"a": links, "b": routing}}))
+    user["env"]["HOME"] = "/"
+    for out, *more in (["ray"], ["serial", "--serial"]):
+        command = [installed / "geodesica", "run", "x.yaml", "--out", out, *more]
+        assert finish(command, tmp_path / "log", **user) == 0
+    tables = [
+        {x.name: x.read_bytes() for x in folder.glob(f"{out}/tables/*")}
+        for out in ("ray", "serial")
+    ]
+    assert tables[0] == tables[1] and "a-summary.csv" in tables[0]

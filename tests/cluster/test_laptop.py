@@ -6,6 +6,7 @@ import re
 import shutil
 import signal
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -77,6 +78,7 @@ def test_the_trace_would_see_a_listener_on_every_interface(desk):
 def test_a_killed_worker_and_holder_are_replaced(desk, calm):
     with running(command(desk, "--batch-size=3", **LONG), desk.root / "log") as driver:
         worker = wait_for(lambda: measured(desk))[0][1]
+        assert os.getpriority(os.PRIO_PROCESS, int(worker)) == os.getpriority(os.PRIO_PROCESS, 0)
         os.kill(int(worker), signal.SIGKILL)
         killed = wait_for(lambda: titled(driver, "ray::Holder"))
         for holder in killed:
@@ -143,3 +145,52 @@ def test_two_runs_share_a_folder(desk, calm):
     desk.computed()
     desk.run(overrides=LONG)
     assert not desk.computed() and desk.tables() == calm
+
+
+def test_a_dead_raylet_is_one_message_and_the_run_goes_on_later(desk, calm):
+    with running(command(desk, "--batch-size=3", **LONG), desk.root / "log") as driver:
+        wait_for(lambda: len(measured(desk)) > 10)
+        (raylet,) = (each for each in family(driver) if each.name() == "raylet")
+        raylet.kill()
+        assert driver.wait(120) == 1
+        wait_for(lambda: not family(driver), 90)
+    log = (desk.root / "log").read_text()
+    assert log.count("Error: ") == 1 and "raylet) on this machine has died" in log
+    assert "Traceback" not in log
+    desk.run(overrides=LONG)
+    assert desk.tables() == calm
+
+
+def test_a_full_temporary_folder_is_one_message(desk):
+    (small := desk.root / "small").mkdir()
+    script = 'mount -t tmpfs -o size=64k none "$0" && RAY_TMPDIR=$0 "$@"'
+    assert (
+        finish(["unshare", "--mount", "sh", "-c", script, small, *command(desk)], desk.root / "log")
+        == 1
+    )
+    (line,) = (desk.root / "log").read_text().splitlines()
+    assert f"{small} is full" in line
+
+
+@pytest.fixture
+def memory_cap():
+    """A control group of 2 GB, in which the kernel kills what takes too much."""
+    top = Path("/sys/fs/cgroup")
+    old = (top / "memory").is_dir()
+    group = (top / "memory" if old else top) / f"geodesica-test-{os.getpid()}"
+    try:
+        group.mkdir()
+        (group / ("memory.limit_in_bytes" if old else "memory.max")).write_text(str(2 << 30))
+    except OSError:
+        pytest.skip("needs the right to make a control group with a memory limit")
+    yield group
+    group.rmdir()
+
+
+def test_tables_are_equal_after_a_real_out_of_memory_kill(desk, calm, memory_cap):
+    desk.order("swell measure-20")
+    inside = ["sh", "-c", 'echo $$ > "$0/cgroup.procs" && exec "$@"', memory_cap]
+    assert finish([*inside, *command(desk, **LONG)], desk.root / "log") == 0
+    events = [file.read_text() for file in memory_cap.glob("memory.[eo][vo]*")]
+    assert any(re.search(r"oom_kill [1-9]", text) for text in events)
+    assert desk.tables() == calm

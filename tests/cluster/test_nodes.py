@@ -5,31 +5,34 @@ import secrets
 import shutil
 import sys
 import tempfile
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import pandas as pd
 import pytest
-from pyarrow import fs
+import ray as ray_package
+import yaml
 
 import geodesica
+from runner.storage.folder import Folder
 from tasks.support.project import PROJECT_ROOT
+from tests.cluster import s3
 from tests.cluster.processes import (
     TOY,
     family,
     finish,
     free_port,
     kill_family,
-    listening,
     running,
     wait_for,
 )
+from tests.runner.test_user_studies import SURVIVE
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("loopback_only")]
 
 RAY = Path(sys.executable).with_name("ray")
 HEAD, WORKER = "127.0.0.2", "127.0.0.3"
-S3_KEYS = {"AWS_ACCESS_KEY_ID": "tester", "AWS_SECRET_ACCESS_KEY": secrets.token_hex(16)}
 
 OWN_METHOD = """\
 import os, pathlib, time, ray
@@ -52,23 +55,26 @@ class Cluster:
     environment: dict
 
     @contextmanager
-    def node(self, address, *options):
+    def node(self, address, *options, hidden=None):
         home = Path(tempfile.mkdtemp(dir=self.root))
         command = [RAY, "start", "--block", "--num-cpus=1", f"--node-ip-address={address}"]
         command += [f"--temp-dir={home}", "--object-store-memory=200000000", *options]
+        if hidden:
+            script = 'mount -t tmpfs none "$0" && exec "$@"'
+            command = ["unshare", "--mount", "sh", "-c", script, hidden, *command]
         # From an empty folder: a node has none of the project's files.
         with running(command, home / "log", env=self.environment, cwd=home) as leader:
             wait_for(lambda: "block" in (home / "log").read_text() or leader.poll() is not None)
             assert leader.poll() is None
             yield leader
 
-    def worker(self):
+    def worker(self, hidden=None):
         ports = [
             "--dashboard-agent-listen-port=0",
             "--min-worker-port=21000",
             "--max-worker-port=21999",
         ]
-        return self.node(WORKER, f"--address={HEAD}:{self.port}", *ports)
+        return self.node(WORKER, f"--address={HEAD}:{self.port}", *ports, hidden=hidden)
 
 
 @pytest.fixture(scope="module")
@@ -77,7 +83,7 @@ def cluster(loopback_only):
     with tempfile.TemporaryDirectory() as root:
         environment = (
             os.environ
-            | S3_KEYS
+            | s3.ENVIRONMENT
             | {
                 "PATH": f"{RAY.parent}:{os.environ['PATH']}",
                 "RAY_AUTH_MODE": "token",
@@ -97,23 +103,10 @@ def cluster(loopback_only):
 def bucket(tmp_path, monkeypatch):
     if not shutil.which("weed"):
         pytest.skip("needs SeaweedFS's `weed` on the PATH")
-    for name, value in (S3_KEYS | {"AWS_EC2_METADATA_DISABLED": "true"}).items():
+    for name, value in s3.ENVIRONMENT.items():
         monkeypatch.setenv(name, value)
-    port = 18333
-    command = ["weed", "server", "-s3", f"-s3.port={port}", "-ip=127.0.0.1", "-ip.bind=127.0.0.1"]
-    command += [f"-dir={tmp_path}", "-master.volumeSizeLimitMB=64", "-master.telemetry=false"]
-    query = f"?scheme=http&endpoint_override=127.0.0.1:{port}&region=us-east-1"
-
-    def created():
-        with suppress(OSError):
-            files, _ = fs.FileSystem.from_uri(f"s3://results{query}&allow_bucket_creation=true")
-            files.create_dir("results")
-            files.open_output_stream("results/probe").close()
-            return True
-
-    with running(command, tmp_path / "weed.log", cwd=tmp_path):
-        wait_for(lambda: listening("127.0.0.1", port) and created())
-        yield f"s3://results/job{query}"
+    with s3.serving(tmp_path):
+        yield s3.address("job")
 
 
 def test_a_job_runs_on_both_nodes_and_its_tables_reach_s3(cluster, bucket, tmp_path, cli):
@@ -125,11 +118,17 @@ def test_a_job_runs_on_both_nodes_and_its_tables_reach_s3(cluster, bucket, tmp_p
         )
     shutil.copy(PROJECT_ROOT / "geodesica.py", project)
     (project / "experiments" / "own_method.py").write_text(OWN_METHOD.format(marks=str(marks)))
+    (project / "experiments" / "sims.py").write_text(SURVIVE)
+    (project / "experiments" / "ring.txt").write_text(
+        "".join(f"{n} {(n + 1) % 50}\n" for n in range(50))
+    )
     (project / "experiments" / "own_helper.py").write_text("PAUSE = 1\n")
     (project / "experiments" / "job.yaml").write_text(
         "experiments:\n  precision:\n    study: link-removal\n    graph: as-22july06\n"
         "    pairs: 60\n"
         "    methods: [network, 'own_method:nearby']\n    sweep: {missing: [0.3, 0.6]}\n"
+        "  links:\n    study: sims:f\n    graph: ring.txt\n    trials: 2000\n"
+        "    sweep: {keep: [0.2, 0.7]}\n"
     )
     submit = [RAY, "job", "submit", f"--address=http://127.0.0.1:{cluster.dashboard}"]
     submit += ["--working-dir=.", "--", "python", "-m", "runner", "run", "experiments/job.yaml"]
@@ -141,7 +140,11 @@ def test_a_job_runs_on_both_nodes_and_its_tables_reach_s3(cluster, bucket, tmp_p
     assert "job: 100% in" in (tmp_path / "log").read_text()
     assert {mark.name for mark in marks.iterdir()} == {HEAD, WORKER}
     serial = geodesica.run(project / "experiments" / "job.yaml", out=tmp_path / "out", serial=True)
-    assert geodesica.load_results(bucket)["precision"].equals(serial["precision"])
+    from_job = geodesica.load_results(bucket)
+    assert list(from_job) == list(serial) and all(from_job[x].equals(serial[x]) for x in serial)
+    with pytest.raises(TypeError):
+        Folder(bucket).write("cut-off", bytes(12 << 20), "an interruption")
+    assert not Folder(bucket).exists("cut-off")
     assert set(geodesica.status(bucket)["state"]) == {"done"}
     assert cli("report", bucket).status == 0
 
@@ -166,5 +169,88 @@ def test_a_campaign_outlives_its_worker_node(cluster, desk):
         kill_family(node)
         assert driver.wait(300) == 0
         wait_for(lambda: not family(driver))
-    assert desk.computed().total() <= 303 + 2 * 4
+    assert desk.computed().total() <= 303 + 2 * 4 + 2
+    assert desk.tables() == desk.tables(desk.root / "calm")
+
+
+READER = """\
+import glob, os, time, ray
+from pathlib import Path
+from pyarrow import parquet
+
+def f(graph, trial, other=""):
+    time.sleep(0.05)
+    import helper
+    found = parquet.read_table(Path(__file__).parent / "data" / "w.parquet")["w"][0].as_py()
+    found += len(glob.glob("data/*")) + os.path.exists("data/w.parquet") + helper.ONE
+    found += len(glob.glob(other + "/*")) if other else 0
+    node = ray.util.get_node_ip_address()
+    return {"found": found + graph.node_count, "node": node, "secret": os.path.exists(".env")}
+"""
+
+
+def test_a_node_that_has_none_of_the_users_files_gets_them(cluster, tmp_path):
+    (project := tmp_path / "private" / "project").joinpath("data").mkdir(parents=True)
+    (other := tmp_path / "private" / "elsewhere").mkdir()
+    (other / "one").touch()
+    pd.DataFrame({"w": [10]}).to_parquet(project / "data" / "w.parquet")
+    files = {"sims.py": READER, "helper.py": "ONE = 1", "links.txt": "a b\nb c\n", ".env": "KEY=1"}
+    for name, text in files.items():
+        (project / name).write_text(text)
+
+    def run(**options):
+        experiment = {"study": "sims:f", "graph": "links.txt", "trials": 300, **options}
+        (project / "x.yaml").write_text(yaml.safe_dump({"experiments": {"x": experiment}}))
+        command = [
+            sys.executable,
+            "-m",
+            "runner",
+            "run",
+            "x.yaml",
+            f"--address={HEAD}:{cluster.port}",
+        ]
+        environment = cluster.environment | {"PYTHONPATH": str(PROJECT_ROOT)}
+        assert finish(command, tmp_path / "log", cwd=project, env=environment) == 0
+        return geodesica.load_results(project / "results" / "x")["x"]
+
+    with cluster.worker(hidden=tmp_path / "private"):
+        table = run()
+        assert set(table["found"]) == {16} and set(table["node"]) == {HEAD, WORKER}
+        assert table["secret"].equals(table["node"] == HEAD)
+        assert set(run(other=str(other), trials=150)["found"]) == {17}
+
+
+def test_a_campaign_grows_an_autoscaling_cluster_from_no_workers(desk):
+    long = {"items": 30, "pause": 0.02}
+    desk.run(out=desk.root / "calm", overrides=long)
+    # Ray's own helper for this cluster begins with `ray stop`, so its head is started here.
+    example = Path(ray_package.__file__).parent / "autoscaler/_private/fake_multi_node/example.yaml"
+    config = yaml.safe_load(example.read_text())
+    worker = {"resources": {"CPU": 1, "object_store_memory": 100_000_000}, "node_config": {}}
+    config["available_node_types"] = {
+        "ray.head.default": {"resources": {"CPU": 0}, "node_config": {}, "max_workers": 0},
+        "worker": worker | {"min_workers": 0, "max_workers": 2},
+    }
+    (desk.root / "cluster.yaml").write_text(yaml.safe_dump(config))
+    port = free_port()
+    with tempfile.TemporaryDirectory() as home:
+        environment = os.environ | {"RAY_FAKE_CLUSTER": "1", "AUTOSCALER_UPDATE_INTERVAL_S": "1"}
+        environment |= {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(16)}
+        environment |= {"RAY_enable_autoscaler_v2": "0", "RAY_TMPDIR": home}
+        head = [RAY, "start", "--head", "--block", "--num-cpus=0", f"--port={port}"]
+        head += [
+            "--disable-usage-stats",
+            "--include-dashboard=false",
+            "--node-ip-address=127.0.0.1",
+        ]
+        head += [
+            f"--autoscaling-config={desk.root}/cluster.yaml",
+            "--object-store-memory=100000000",
+        ]
+        head += ["--min-worker-port=0", "--max-worker-port=0", "--dashboard-agent-listen-port=0"]
+        with running(head, desk.root / "head", env=environment, cwd=home):
+            wait_for(lambda: "block" in (desk.root / "head").read_text())
+            command = [*TOY, "run", desk.campaign, "--out", desk.out, f"--address=127.0.0.1:{port}"]
+            command += [f"--set={key}={value}" for key, value in long.items()]
+            assert finish(command, desk.root / "log", env=environment) == 0
     assert desk.tables() == desk.tables(desk.root / "calm")

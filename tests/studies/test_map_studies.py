@@ -4,7 +4,9 @@ import pytest
 
 import geodesica
 from tasks.io.writing import link_rows
+from tasks.protocol.study import Results
 from tasks.sources.generate import generate_graph
+from tasks.studies.cases import mean_over_replicates
 from tasks.support.errors import InputError
 
 
@@ -92,3 +94,9 @@ def test_each_case_of_a_fit_gets_a_verdict_and_a_picture(tmp_path):
     }
     assert run(tmp_path, one(fit))["e"].verdict.tolist() == ["geometric", "not geometric"]
     assert len(list((tmp_path / "figures").glob("e-fit*.png"))) == 2
+
+
+def test_p_values_are_never_averaged():
+    table = pd.DataFrame({"replicate": [0, 1], "pearson": [0.2, 0.4], "p_value": [0.001, 0.08]})
+    means = mean_over_replicates(Results({"": table}, (), {}), "")
+    assert means.to_dict("records") == [{"pearson": pytest.approx(0.3), "largest_p_value": 0.08}]

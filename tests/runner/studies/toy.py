@@ -31,6 +31,9 @@ def visit(what):
     (desk / "marks" / f"{what} {os.getpid()} {uuid.uuid4().hex}").touch()
     if (desk / f"fail {what}").exists():
         raise ArithmeticError(f"ordered to fail at {what}")
+    if (order := desk / f"swell {what}").exists():
+        order.unlink()
+        _ = [np.ones(1 << 24) for _ in range(32)]
     if (desk / f"die {what}").exists():
         os.kill(os.getpid(), signal.SIGKILL)
 

@@ -1,0 +1,141 @@
+"""The real planner, scheduler and store against a simulated cluster: how busy are its cores?
+
+`python -m tests.benchmarks.simulated_cluster [CORES...]`. The driver's own time is measured as it
+runs. What Ray adds to each task is a constant below, and `--measure` prints it for this machine.
+"""
+
+import heapq
+import sys
+import tempfile
+import time
+
+import numpy as np
+import psutil
+
+import geodesica
+from runner.campaign.campaign import open_campaign
+from runner.execution.pace import Pace
+from runner.execution.scheduler import Scheduler
+from runner.execution.work import Load, Receipt, Result
+from runner.planning.backlog import backlog, estimated_seconds
+from runner.planning.plan import make_plan
+from runner.storage.editions import Editions
+from runner.storage.folder import Folder
+from runner.storage.store import Piece, Store
+from tasks.protocol.parcel import pack
+
+# Seconds a task: in the driver, in its holder, and in its worker beside the work.
+DRIVER, HOLDER, WORKER = 2e-3, 2e-3, 6e-3
+CORES_A_HOLDER, WRITE_DELAY, BYTES_A_ROW = 256, 0.03, 60
+
+
+class SlowFolder(Folder):
+    def write(self, name, *parts):
+        time.sleep(WRITE_DELAY)
+        super().write(name, *parts)
+
+
+class SimulatedBackend:
+    """Its clock runs with the driver's processor time, and jumps ahead when the driver waits."""
+
+    def __init__(self, cores, plan):
+        self.count, self.steps, self.busy = cores, plan.steps, 0.0
+        self.free, self.holders = [0.0] * cores, [0.0] * (1 + cores // CORES_A_HOLDER)
+        self.ending, self.skipped, self.started = [], 0.0, time.process_time()
+        self.random = np.random.default_rng(0)
+
+    def now(self):
+        return time.process_time() - self.started + self.skipped
+
+    def cores(self):
+        return self.count
+
+    def most_threads(self):
+        return 1
+
+    def has_room(self):
+        return len(self.ending) < 2 * self.count
+
+    def room_for_values(self):
+        return float("inf")
+
+    def release(self, number):
+        pass
+
+    def submit(self, task):
+        pack(task.order)
+        self.skipped += DRIVER
+        holder = task.case % len(self.holders)
+        self.holders[holder] = max(self.holders[holder], self.now()) + HOLDER
+        results = [self.result(job, task.order.wanted) for job in task.order.jobs]
+        work = sum(piece.seconds for result in results for piece in result.pieces)
+        end = max(self.free[0], self.holders[holder]) + WORKER + work
+        heapq.heapreplace(self.free, end)
+        self.busy += work
+        heapq.heappush(self.ending, (end, task.number, Receipt(results)))
+
+    def result(self, job, wanted):
+        size = 1000 if job.key in wanted else None
+        if isinstance(job, Load):
+            return Result(seconds_per_item=0, size=size)
+        each = estimated_seconds(self.steps[job.key]) * self.random.lognormal(0, 0.3)
+        piece = Piece(job.key, job.items.start, job.items.stop, each * len(job.items))
+        if job.call.batched:
+            piece.payload, size = bytes(BYTES_A_ROW * len(job.items)), None
+        return Result(pieces=[piece], seconds_per_item=each, size=size)
+
+    def finished(self):
+        self.skipped += max(self.ending[0][0] - self.now(), 0)
+        ended = []
+        while self.ending and (not ended or self.ending[0][0] <= self.now()):
+            ended.append(heapq.heappop(self.ending)[1:])
+        return ended
+
+
+def simulate(cores):
+    """The quickstart's kind of work, with one damaged graph for every ten cores."""
+    experiment = {"study": "link-removal", "graph": "as-22july06", "pairs": 200_000}
+    experiment |= {"methods": ["completion", "geodesic", "network"], "replicates": cores // 10}
+    with (
+        tempfile.TemporaryDirectory() as out,
+        open_campaign({"experiments": {"x": experiment}}) as campaign,
+    ):
+        plan, store = make_plan(campaign), Store(SlowFolder(out))
+        backend = SimulatedBackend(cores, plan)
+        scheduler = Scheduler(store, Editions(store, campaign.code.watch), backend, Pace())
+        with store.writing():
+            for step, items in backlog(plan, store).items():
+                scheduler.agenda.want(step, items)
+            scheduler.run()
+            seconds = backend.now()
+    print(
+        f"{cores:,} simulated cores: {backend.busy / cores / seconds:.1%} busy for {seconds:,.0f} s"
+    )
+
+
+def note_costs(trial):
+    """The processor time so far of this worker, its holder and the driver."""
+    if trial % 1000:
+        return {}
+    me = psutil.Process()
+    driver = me.parent().parent()
+    (holder,) = (x for x in me.parent().children() if "ray::Holder" in " ".join(x.cmdline()))
+    processes = {"driver": driver, "holder": holder, "worker": me}
+    return {name: sum(process.cpu_times()[:2]) for name, process in processes.items()}
+
+
+def measure():
+    experiment = {"study": "tests.benchmarks.simulated_cluster:note_costs", "trials": 3001}
+    with tempfile.TemporaryDirectory() as out:
+        table = geodesica.run({"experiments": {"x": experiment}}, out=out, workers=1, batch_size=1)[
+            "x"
+        ]
+    print(
+        "Milliseconds a task:",
+        table[["driver", "holder", "worker"]].diff().tail(2).mean().round(2).to_dict(),
+    )
+
+
+if __name__ == "__main__":
+    for word in sys.argv[1:] or ["1000", "10000"]:
+        measure() if word == "--measure" else simulate(int(word))
