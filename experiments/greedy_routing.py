@@ -5,7 +5,7 @@ import numpy as np
 
 def route(graph, network_map, rng, failed: float = 0.1):
     """Does a message arrive if each node hands it to the working neighbour nearest its target?"""
-    source, target = rng.choice(graph.largest_component(), 2, replace=False)
+    source, target = rng.choice(np.flatnonzero(network_map.component == 0), 2, replace=False)
     working = rng.random(graph.node_count) >= failed
     working[target] = True
     node, hops = source, 0

@@ -175,9 +175,11 @@ def test_a_full_temporary_folder_is_one_message(desk):
 @pytest.fixture
 def memory_cap():
     """A control group of 2 GB, in which the kernel kills what takes too much."""
-    top = Path("/sys/fs/cgroup")
-    old = (top / "memory").is_dir()
-    group = (top / "memory" if old else top) / f"geodesica-test-{os.getpid()}"
+    # Inside our own group, whose limits then still hold.
+    ours = dict(line.split(":")[1:] for line in Path("/proc/self/cgroup").read_text().splitlines())
+    old = "memory" in ours
+    top = f"/sys/fs/cgroup/memory{ours['memory']}" if old else f"/sys/fs/cgroup{ours['']}"
+    group = Path(top, f"geodesica-test-{os.getpid()}")
     try:
         group.mkdir()
         (group / ("memory.limit_in_bytes" if old else "memory.max")).write_text(str(2 << 30))
