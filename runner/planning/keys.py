@@ -88,11 +88,13 @@ class Keyer:
 
     def _plain(self, value: Any, found: _Ingredients) -> Any:
         """The value as JSON data that is equal exactly when the values act alike."""
+        if value is None or type(value) in (int, bool):
+            return value
         if isinstance(value, str | PurePath):
             found.texts.append(str(value))
         if isinstance(value, float) and value.is_integer():
             return int(value)
-        if value is None or isinstance(value, str | int | float):
+        if isinstance(value, str | int | float):
             return value
         if isinstance(value, np.number | np.bool_):
             return value.item()

@@ -73,7 +73,8 @@ class Editions:
             note[kind] = fresh
         self._changed |= {name for name, state in note["read"] if self._state(name) != state}
         note["places"] = [self._watch.place(Path.cwd())] * bool(note["read"])
-        self._note(note | {"count": len(seen.read) + len(note["read"])})
+        if seen.read or any(note.values()):
+            self._note(note | {"count": len(seen.read) + len(note["read"])})
 
     def changed_meanwhile(self) -> list[str]:
         """The files that were not the same for all the tasks, other than the code's own output."""

@@ -1,6 +1,7 @@
 """Random maps whose model has a given mean degree."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -31,6 +32,7 @@ def random_sides(
     if angles[0].ndim == 2:
         return _sides_on_sphere(quantiles, angles, exponents, mean_degree, temperature)
 
+    @cache
     def excess(radius: float) -> float:
         rings = [_rings(_radii(*side, radius)) for side in zip(quantiles, exponents, strict=True)]
         return float(np.log(_mean_degree(rings, radius, temperature) / mean_degree))
@@ -102,8 +104,11 @@ def _mean_degree(
     weights = -np.diff(expit(-(noise[1:] + noise[:-1]) / 2), prepend=1 - expit(noise[0]), append=0)
     thresholds = radius + 2 * temperature * noise
     a, b = tails[:, None, None], heads[None, :, None]
-    sine_squared = (np.cosh(thresholds) - np.cosh(a - b)) / (2 * np.sinh(a) * np.sinh(b))
-    chance = (np.arcsin(np.sqrt(np.clip(sine_squared, 0, 1))) @ weights) * 2 / np.pi
+    # In place, and then in single precision: this is most of what a small graph costs.
+    sine_squared = np.cosh(thresholds) - np.cosh(a - b)
+    sine_squared *= 1 / (2 * np.sinh(a) * np.sinh(b))
+    sine = np.sqrt(np.clip(sine_squared, 0, 1, out=sine_squared), out=sine_squared).astype("f4")
+    chance = np.arcsin(sine, out=sine) @ weights.astype("f4") * np.float64(2 / np.pi)
     nodes = tail_counts.sum()
     pairs = tail_counts @ chance @ head_counts
     if len(rings) == 1:

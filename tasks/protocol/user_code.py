@@ -25,6 +25,8 @@ from tasks.support.project import PROJECT_ROOT, is_ours
 
 # Put before the name of a user's module that another, such as `statistics`, already has.
 ALIAS = "_own_"
+# The loaded modules that are known to be none of the user's, so that each is looked at once.
+_INSTALLED: set[str] = set()
 # Searched last, so that a copy of a shipped campaign still finds the module that came with it.
 _SHIPPED = str(PROJECT_ROOT / "experiments")
 
@@ -137,7 +139,8 @@ def load_function(reference: str) -> Any:
 def _take_user_modules() -> dict[str, ModuleType]:
     """Remove the uninstalled modules from `sys.modules`, and return them."""
     found, compiled = {}, set()
-    for name, module in list(sys.modules.items()):
+    for name in sys.modules.keys() - _INSTALLED:
+        module = sys.modules.get(name)
         spec = vars(module).get("__spec__") if type(module) is ModuleType else None
         if spec is None or name in ("__main__", "__mp_main__") or is_ours(name):
             continue
@@ -146,6 +149,8 @@ def _take_user_modules() -> dict[str, ModuleType]:
             found[name] = module
             if places[0].endswith(tuple(EXTENSION_SUFFIXES)):
                 compiled.add(name.partition(".")[0])
+        else:
+            _INSTALLED.add(name)
     # A package with compiled parts cannot be imported twice.
     return {name: sys.modules.pop(name) for name in found if name.partition(".")[0] not in compiled}
 

@@ -70,9 +70,7 @@ def speedup(scratch, replicates=4):
     half = [*campaign, f"--set=replicates={replicates // 2}", "--serial"]
     with ThreadPoolExecutor(2) as pool:
         halves = max(pool.map(lambda side: measured(*half, f"--out={scratch}/{side}")[0], "ab"))
-    print(
-        f"two workers {parallel:.1f} s, two halves {halves:.1f} s: {parallel / halves - 1:+.1%}"
-    )
+    print(f"two workers {parallel:.1f} s, two halves {halves:.1f} s: {parallel / halves - 1:+.1%}")
 
 
 def driver(scratch):

@@ -115,7 +115,7 @@ def simulate(cores):
 
 def note_costs(trial):
     """The processor time so far of this worker, its holder and the driver."""
-    if trial % 1000:
+    if trial % 200:
         return {}
     me = psutil.Process()
     driver = me.parent().parent()
@@ -125,14 +125,14 @@ def note_costs(trial):
 
 
 def measure():
-    experiment = {"study": "tests.benchmarks.simulated_cluster:note_costs", "trials": 3001}
+    experiment = {"study": "tests.benchmarks.simulated_cluster:note_costs", "trials": 601}
     with tempfile.TemporaryDirectory() as out:
         table = geodesica.run({"experiments": {"x": experiment}}, out=out, workers=1, batch_size=1)[
             "x"
         ]
     print(
         "Milliseconds a task:",
-        table[["driver", "holder", "worker"]].diff().tail(2).mean().round(2).to_dict(),
+        table[["driver", "holder", "worker"]].diff().tail(2).mean().mul(5).round(2).to_dict(),
     )
 
 
