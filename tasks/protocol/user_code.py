@@ -35,6 +35,8 @@ _SHIPPED = str(PROJECT_ROOT / "experiments")
 class Source:
     file: str
     text: bytes
+    portions: tuple[str, ...] = ()
+    """The folders of a package that has no `__init__.py`; `file` is then the first of them."""
 
 
 @dataclass(eq=False)
@@ -177,15 +179,19 @@ class _Finder(SourceLoader):
             if spec is None or not _is_users(spec):
                 return None if spec is None or spec.origin is None else spec
             if spec.origin is None:
-                folder = next(iter(spec.submodule_search_locations or ()))
-                code.sources[name] = Source(str(Path(folder, "__init__.py")), b"")
+                portions = tuple(spec.submodule_search_locations or ())
+                code.sources[name] = Source(portions[0], b"", portions)
             else:
                 code.sources[name] = Source(spec.origin, Path(spec.origin).read_bytes())
             # Imported only now, inside a function: no key has covered it.
             if not code.loading and spec.origin:
                 place = code.watch.place(spec.origin)
                 code.watch.read.setdefault(f"code:{place}", meaning_of(code.sources[name].text))
-        return spec_from_file_location(name, code.sources[name].file, loader=self)
+        if not (source := code.sources[name]).portions:
+            return spec_from_file_location(name, source.file, loader=self)
+        package = ModuleSpec(name, None, is_package=True)
+        package.submodule_search_locations = [source.file, *source.portions[1:]]
+        return package
 
     def is_package(self, name: str) -> bool:
         return Path(self.get_filename(name)).name == "__init__.py"
