@@ -11,7 +11,6 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-import ray as ray_package
 import yaml
 
 import geodesica
@@ -224,15 +223,22 @@ def test_a_campaign_grows_an_autoscaling_cluster_from_no_workers(desk):
     long = {"items": 30, "pause": 0.02}
     desk.run(out=desk.root / "calm", overrides=long)
     # Ray's own helper for this cluster begins with `ray stop`, so its head is started here.
-    example = Path(ray_package.__file__).parent / "autoscaler/_private/fake_multi_node/example.yaml"
-    config = yaml.safe_load(example.read_text())
+    port = free_port()
+    provider = {"type": "fake_multinode", "gcs_address": f"127.0.0.1:{port}"}
+    flags = ("use_node_id_as_ip", "disable_node_updaters", "disable_launch_config_check")
+    config = {"cluster_name": "test", "max_workers": 2, "head_node_type": "ray.head.default"}
+    config |= {"provider": provider | dict.fromkeys(flags, True), "auth": {}, "docker": {}}
+    config |= {"upscaling_speed": 1.0, "idle_timeout_minutes": 5, "cluster_synced_files": []}
+    config |= {"file_mounts": {}, "file_mounts_sync_continuously": False}
+    commands = ["initialization", "setup", "head_setup", "worker_setup"]
+    commands += ["head_start_ray", "worker_start_ray"]
+    config |= {f"{kind}_commands": [] for kind in commands}
     worker = {"resources": {"CPU": 1, "object_store_memory": 100_000_000}, "node_config": {}}
     config["available_node_types"] = {
         "ray.head.default": {"resources": {"CPU": 0}, "node_config": {}, "max_workers": 0},
         "worker": worker | {"min_workers": 0, "max_workers": 2},
     }
     (desk.root / "cluster.yaml").write_text(yaml.safe_dump(config))
-    port = free_port()
     with tempfile.TemporaryDirectory() as home:
         environment = os.environ | {"RAY_FAKE_CLUSTER": "1", "AUTOSCALER_UPDATE_INTERVAL_S": "1"}
         environment |= {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(16)}
