@@ -6,6 +6,7 @@ import time
 from collections import defaultdict
 from concurrent.futures import Future
 from contextlib import suppress
+from subprocess import Popen
 from typing import Any
 
 import ray
@@ -21,13 +22,19 @@ from tasks.protocol.parcel import pack, unpack
 from tasks.protocol.user_code import UserCode
 from tasks.support.errors import InputError
 
-# Smaller requests are left out, so that all ordinary tasks share one queue and their workers.
-SMALLEST_MEMORY_REQUEST = 2**28
+# Ray keeps a queue for each different request, so they are rounded, and most to nothing.
+MEMORY_STEP = 500_000_000
 # Ray's count of a resource overflows near 10^15, and would let any task run.
 _LARGEST_REQUEST = 2**48
+# How long a task that fits no node waits: enough for an autoscaler to bring one up.
+CLUSTER_PATIENCE_SECONDS = 600.0
 _SURVEY_SECONDS = 2.0
 _CORES_A_HOLDER = 256
 _NO_SPACE = "Ray's temporary folder is full. Free some space, or point RAY_TMPDIR at a larger disk."
+_NODE_DIED = (
+    "Ray's node process (the raylet) on this machine has died, most often for lack of memory. "
+    "Finished work is kept: run again."
+)
 _CAUSES = {
     "OutOfMemoryError": OUT_OF_MEMORY,
     "OutOfDiskError": _NO_SPACE,
@@ -40,9 +47,10 @@ _CAUSES = {
 
 
 class RayBackend:
-    def __init__(self, workers: int | None, *, is_private: bool, patience: float) -> None:
-        """`workers` caps the tasks at once. A task that fits no node waits `patience` seconds."""
-        self._workers, self._is_private, self._patience = workers, is_private, patience
+    def __init__(self, workers: int | None, raylet: Popen[bytes] | None) -> None:
+        """`workers` caps the tasks at once. `raylet` is the only node, if we have started Ray."""
+        self._workers, self._raylet, self._is_private = workers, raylet, raylet is not None
+        self._patience = 0.0 if self._is_private else CLUSTER_PATIENCE_SECONDS
         self._home = ray.get_runtime_context().get_node_id()
         self._holders: dict[int, Any] = {}
         self._holder_of: dict[int, Any] = {}
@@ -85,8 +93,7 @@ class RayBackend:
         sources = [
             (n, None if x is holder else x) for n, x in zip(task.sources, holders, strict=True)
         ]
-        # Rounded, since Ray keeps a queue for each different request.
-        memory = int(task.memory // SMALLEST_MEMORY_REQUEST) * SMALLEST_MEMORY_REQUEST
+        memory = round(task.memory / MEMORY_STEP) * MEMORY_STEP
         options: dict[str, Any] = {
             "num_cpus": task.order.threads,
             "memory": min(memory, _LARGEST_REQUEST) or None,
@@ -100,6 +107,7 @@ class RayBackend:
         reference.future().add_done_callback(lambda done: self._ended.put((task.number, done)))
 
     def finished(self) -> list[tuple[int, Receipt | Loss]]:
+        self._refuse_dead_node()
         while self._releasing:
             holder, numbers = self._releasing.popitem()
             holder.release.remote(numbers)
@@ -120,8 +128,13 @@ class RayBackend:
 
     def close(self) -> None:
         """The holders' tasks and values go with them."""
-        for holder in self._holders.values():
+        for holder in () if self._is_private else self._holders.values():
             ray.kill(holder)
+
+    def _refuse_dead_node(self) -> None:
+        # Sooner than Ray would notice, which then ends this process without a word.
+        if self._raylet and self._raylet.poll() is not None:
+            raise InputError(_NODE_DIED)
 
     def _holder(self, slot: int) -> Any:
         # Beside the driver, where no autoscaler or spot market takes the node away.
@@ -144,6 +157,7 @@ class RayBackend:
         try:
             ending, content = future.result()
         except RayError as error:
+            self._refuse_dead_node()
             # The holder has died. Another takes its place, and what it held is made again.
             dead = self._holder_of[number]
             self._holders = {slot: x for slot, x in self._holders.items() if x is not dead}
@@ -162,10 +176,7 @@ class RayBackend:
     def _survey(self) -> None:
         alive = [node for node in ray.nodes() if node["Alive"]]
         if not (home := [node for node in alive if node["NodeID"] == self._home]):
-            raise InputError(
-                "Ray's node process (the raylet) on this machine has died, most often for lack of "
-                "memory. Finished work is kept: run again."
-            )
+            raise InputError(_NODE_DIED)
         self._home_node, nodes = home[0], [node["Resources"] for node in alive]
         self._cores = int(sum(node.get("CPU", 0) for node in nodes))
         self._most_cores = int(max(node.get("CPU", 0) for node in nodes))

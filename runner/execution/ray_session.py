@@ -19,9 +19,6 @@ from tasks.support.errors import InputError
 from tasks.support.project import PROJECT_ROOT
 from tasks.support.threads import thread_count
 
-# Long enough for an autoscaler to bring up a node.
-CLUSTER_PATIENCE_SECONDS = 600.0
-
 _LEAST_SCRATCH_BYTES = 16 << 20
 _IN_WHEEL = __name__.startswith("geodesica.")
 _ALWAYS = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0"}
@@ -53,27 +50,26 @@ def ray_backend(address: str | None, workers: int | None, code: UserCode) -> Ite
 
         from runner.execution.ray_backend import RayBackend
 
-        started_here = not ray.is_initialized()
-        if started_here:
+        raylet = None
+        if not ray.is_initialized():
             # Left in reverse order: Ray shuts down before the reaper is let loose.
             afterwards = stack.enter_context(ExitStack())
             stack.callback(ray.shutdown)
             if laptop:
-                _start_private(workers)
-                afterwards.enter_context(_start_reaper())
+                raylet = _start_private(workers)
+                afterwards.enter_context(_start_reaper(raylet.pid))
             else:
                 _join(address)
-        private = laptop and started_here
-        patience = 0.0 if private else CLUSTER_PATIENCE_SECONDS
-        backend = RayBackend(workers, is_private=private, patience=patience)
+        backend = RayBackend(workers, raylet)
         stack.callback(backend.close)
         backend.prepare(code)
         yield backend
 
 
-def _start_private(workers: int | None) -> None:
+def _start_private(workers: int | None) -> Any:
+    """Returns the process of the node, its raylet."""
     import ray
-    from ray._private import node, ray_constants, utils
+    from ray._private import node, ray_constants, utils, worker
 
     scratch = os.environ.get("RAY_TMPDIR") or tempfile.gettempdir()
     if Path(scratch).exists() and shutil.disk_usage(scratch).free < _LEAST_SCRATCH_BYTES:
@@ -91,6 +87,8 @@ def _start_private(workers: int | None) -> None:
         # One machine needs no autoscaler, and only the minimal agent: the full one loads so much
         # that on a busy machine Ray gives up waiting for it.
         mock.patch.object(node.Node, "start_monitor"),
+        # It prints pages of Ray's logs among the results; our own messages name each cause.
+        mock.patch.object(worker, "listen_error_messages"),
         mock.patch.object(utils, "get_dashboard_dependency_error"),
     ):
         try:
@@ -103,13 +101,11 @@ def _start_private(workers: int | None) -> None:
             )
         except Exception as error:
             raise InputError(f"Ray did not start: {error} Try again, or use --serial.") from error
+    started: Any = worker._global_node
+    return started.all_processes["raylet"][0].process
 
 
-def _start_reaper() -> subprocess.Popen[bytes]:
-    from ray._private import worker
-
-    node: Any = worker._global_node
-    raylet = node.all_processes["raylet"][0].process.pid
+def _start_reaper(raylet: int) -> subprocess.Popen[bytes]:
     command = [sys.executable, "-P", str(Path(__file__).with_name("reaper.py")), str(raylet)]
     # Its own process group, which Ctrl-C does not reach.
     return subprocess.Popen(command, stdin=subprocess.PIPE, process_group=0)
