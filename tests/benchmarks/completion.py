@@ -1,9 +1,12 @@
-"""What a pair costs once `completion` is fitted, beside its 1,024-trial path relevance.
+"""The memory of `paths`, and what a pair costs beside its 1,024-trial path relevance.
 
 python -m tests.benchmarks.completion [GRAPH] [--directed] [--missing Q] [--pairs N]
 """
 
+import resource
+
 import numpy as np
+import psutil
 
 from tasks.api.graphs import remove_links
 from tasks.api.paths import fit_paths
@@ -22,13 +25,16 @@ def main():
     labels = [tuple(full.labels[pair]) for pair in pairs]
 
     fit_method("completion", remove_links(full, 0.97), missing=0.5)(*pairs[0])  # loads the kernels
+    before = psutil.Process().memory_info().rss
     finder, seconds = timed(fit_paths, observed, missing=given.missing)
+    finder.answer(labels[:10])
+    added = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 - before
     print(f"{full}, {given.missing:.0%} missing: fitted in {seconds:.1f} s")
+    print(f"Peak memory grew by {added / observed.link_count:,.0f} bytes an observed link")
     whole, seen = draw_trials(full), draw_trials(observed)
     works = {
         "relevance, full graph": lambda: [whole.relevance(*pair)[0] for pair in pairs],
         "relevance, observed graph": lambda: [seen.relevance(*pair)[0] for pair in pairs],
-        "completion, every score": lambda: [finder.scores(*pair)[0] for pair in pairs],
         "completion, answer table": lambda: finder.answer(labels),
     }
     costs = {name: timed(work, repeats=2)[1] for name, work in works.items()}
