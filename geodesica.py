@@ -44,6 +44,7 @@ _HOMES = {
     "align_maps": "tasks.geometry.alignment",
     "sample_graph": "tasks.geometry.links",
     "draw_map": "tasks.figures.maps",
+    "explore": "tasks.api.explore",
     "fit_report": "tasks.api.fit_report",
     "analyse_map": "tasks.api.map_analysis",
     "align_series": "tasks.api.map_series",

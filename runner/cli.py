@@ -13,6 +13,7 @@ from runner.commands import (
     analyse,
     campaigns,
     embed,
+    explore,
     fit,
     generate,
     info,
@@ -35,7 +36,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 _HELP_SECTIONS = {
     "Campaigns": [campaigns],
     "Networks": [info, generate],
-    "Hyperbolic maps": [embed, fit, maps, analyse],
+    "Hyperbolic maps": [embed, explore, fit, maps, analyse],
     "Links and paths": [predict, paths, relevance],
     "Applications": [routes, pathway, mds],
 }

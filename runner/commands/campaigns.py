@@ -99,11 +99,17 @@ def status(
             print(printable(failed.details))
 
 
-def report(results: ResultsFolder) -> None:
+def report(
+    results: ResultsFolder,
+    width: Annotated[
+        str | None, typer.Option(help="Of each figure, such as 85mm or 3.5in.", metavar="LENGTH")
+    ] = None,
+    font_size: Annotated[float | None, typer.Option(help="In points; 9 if absent.")] = None,
+) -> None:
     """Redraw the figures and report.html from the tables alone."""
     from runner.results.report import report as redraw
 
-    _present(lambda: redraw(results))
+    _present(lambda: redraw(results, width=width, font_size=font_size))
 
 
 def campaigns(

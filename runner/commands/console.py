@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
+    from tasks.figures.explorer.page import Page
     from tasks.graph.graph import Graph
 
 SHOWN_ROWS = 20
@@ -44,6 +45,11 @@ def deliver_graph(graph: "Graph", out: Path | None) -> None:
     else:
         write_graph(graph, out)
         remark(f"Wrote {out}.")
+
+
+def save_page(page: "Page", path: Path) -> None:
+    page.save(path)
+    remark(f"Wrote {path}. Open it in a browser.")
 
 
 def save_plot(figure: "Figure", path: Path) -> None:

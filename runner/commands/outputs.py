@@ -11,7 +11,12 @@ from typing import Annotated, Any
 import typer
 
 from tasks.support.errors import InputError
-from tasks.support.files import check_figure_name, check_graph_name, check_table_name
+from tasks.support.files import (
+    check_figure_name,
+    check_graph_name,
+    check_page_name,
+    check_table_name,
+)
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,7 @@ class Writes:
 TABLE = Writes(check_table_name)
 FIGURE = Writes(check_figure_name)
 GRAPH = Writes(check_graph_name)
+PAGE = Writes(check_page_name)
 MAP = Writes(check_table_name, ("map_file",))
 MAP_OR_GRAPH = Writes(check_graph_name, ("map_file", "start"))
 
@@ -33,6 +39,9 @@ Out = Annotated[
     Path | None, TABLE, typer.Option(help="Write every row here (.csv or .parquet), replacing it.")
 ]
 Plot = Annotated[Path | None, FIGURE, typer.Option(help="Draw a figure here (.png, .pdf or .svg).")]
+Explore = Annotated[
+    Path | None, PAGE, typer.Option(help="Write a page here (.html) to explore the results on.")
+]
 
 
 def checks_outputs(command: Callable[..., None]) -> Callable[..., None]:

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from runner.commands.console import SHOWN_ROWS, deliver, save_plot
+from runner.commands.console import SHOWN_ROWS, deliver, save_page, save_plot
 from runner.commands.graph_input import GraphFile, reads_graph
-from runner.commands.outputs import TABLE, Out, Plot
+from runner.commands.outputs import TABLE, Explore, Out, Plot
 from runner.commands.pair_input import (
     Hops,
     PairsFile,
@@ -64,6 +64,7 @@ def paths(
         typer.Option(help="Write the pairs that have no answer here, with the reason."),
     ] = None,
     plot: Plot = None,
+    explore: Explore = None,
 ) -> None:
     """Which nodes probably carry the paths between two nodes of an incomplete network."""
     from tasks.api.paths import fit_paths
@@ -96,6 +97,10 @@ def paths(
         save_plot(answers.draw(), plot)
         if (answers.nodes["rank"] == 1).sum() > MOST_PAIRS:
             remark(f"{plot} shows the first {MOST_PAIRS} pairs.")
+    if explore is not None and answers.nodes.empty:
+        remark(f"Nothing to show, so {explore} was not written.")
+    elif explore is not None:
+        save_page(answers.explore(), explore)
 
 
 @reads_graph

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from runner.commands.console import deliver, save_plot
+from runner.commands.console import deliver, save_page, save_plot
 from runner.commands.graph_input import GraphFile, reads_graph
-from runner.commands.outputs import GRAPH, TABLE, Out, Plot
+from runner.commands.outputs import GRAPH, TABLE, Explore, Out, Plot
 from runner.commands.values import Seed
 from runner.terminal import remark
 
@@ -49,6 +49,7 @@ def pathway(
         Path | None, GRAPH, _file("Write the pathway's network for Cytoscape.")
     ] = None,
     plot: Plot = None,
+    explore: Explore = None,
 ) -> None:
     """Rank candidate genes for a pathway. --transform similarity maps the similarity network."""
     from tasks.api.pathway import find_pathway
@@ -82,6 +83,8 @@ def pathway(
         remark(f"Wrote {graphml}.")
     if plot is not None:
         save_plot(result.draw(), plot)
+    if explore is not None:
+        save_page(result.explore(), explore)
 
 
 def _read_interactions(graph: GraphFile) -> tuple["Graph", dict[str, Any] | bool]:

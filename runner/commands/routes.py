@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from runner.commands.console import deliver, save_plot
+from runner.commands.console import deliver, save_page, save_plot
 from runner.commands.graph_input import GraphFile, reads_graph
-from runner.commands.outputs import TABLE, Out, Plot
+from runner.commands.outputs import TABLE, Explore, Out, Plot
 from runner.commands.values import Seed
 from runner.terminal import printable, remark
 
@@ -50,6 +50,7 @@ def routes(
         typer.Option(help="Write every row here (.csv or .parquet); - is stdout."),
     ] = None,
     plot: Plot = None,
+    explore: Explore = None,
 ) -> None:
     """Check BGP routes against a topology, a RIB or a saved map of the Internet."""
     from tasks.api.routes import stream_routes
@@ -87,6 +88,8 @@ def routes(
         remark(f"Wrote {count:,} rows to {out}.")
     if plot is not None:
         save_plot(stream.draw(), plot)
+    if explore is not None:
+        save_page(stream.explore(), explore)
 
 
 def topology(paths: RouteFiles, out: Out = None) -> None:

@@ -18,6 +18,7 @@ from runner.planning.call import Call, Input
 from runner.storage.codec import decode_value, encode_table, encode_value
 from runner.storage.rows import ITEM, as_rows, join, numbered, of_items, rows_in
 from runner.storage.store import Piece
+from tasks.graph.graph import Graph
 from tasks.protocol.file_watch import State
 from tasks.protocol.fingerprint import fingerprint
 from tasks.protocol.parcel import Parcel, pack, size_of, unpack
@@ -196,7 +197,9 @@ class _Bench:
                 # What cannot be stored without pickle is made again instead.
                 with suppress(TypeError, ValueError, pa.ArrowException):
                     piece.payload = encode_value(value, self.code.sources)
-        result.links = getattr(value, "link_count", 0) if hasattr(value, "indptr") else 0
+        if isinstance(value, Graph):
+            result.links = value.link_count
+            piece.graph = [value.node_count, value.link_count, int(value.directed)]
         result.seconds_per_item = ended.wall - started.wall
 
     def _compute_batch(self, job: Compute, seconds: float, result: Result) -> None:

@@ -13,6 +13,7 @@ from pyarrow import parquet
 from runner.campaign.campaign import Experiment
 from runner.campaign.columns import describe
 from runner.planning.plan import Plan, Section
+from runner.results.graph_sizes import graph_sizes
 from runner.results.previous import Previous
 from runner.results.status import obstacles
 from runner.storage.codec import decode_table
@@ -72,6 +73,7 @@ def gather(plan: Plan, run: RunRecord, store: Store) -> Gathered:
             if (missing := store.count_missing(section.step.shelf, section.items))
         ]
         label = gathered.labels[name] = _label(experiment, tables, run, absent)
+        label.graphs = graph_sizes((x for sections in tables.values() for x in sections), store)
         files: dict[str, Any] = {}
         for table, sections in tables.items():
             exact, text = _write(_Rows(table_name(name, table), sections, store), label)

@@ -1,6 +1,7 @@
 """The one self-contained page of a results folder."""
 
 import base64
+import gzip
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -9,10 +10,13 @@ import pandas as pd
 import yaml
 
 from runner.failure import Failure
-from runner.storage.records import TableLabel
+from runner.results.reading import number
+from runner.storage.records import GraphSize, TableLabel
+from tasks.io.table_files import csv_text
 from tasks.protocol.study import Summary
 
 REPORT_FILE = "report.html"
+_MOST_BYTES, _MOST_CELLS = 1_500_000, 500_000
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,16 @@ class Drawn:
     caption: str
     stem: str
     png: bytes
+
+
+@dataclass(frozen=True)
+class Download:
+    """A table, with its file for the page to carry unless that is too large."""
+
+    name: str
+    rows: int
+    ending: str = "csv"
+    content: bytes = b""
 
 
 @dataclass
@@ -30,8 +44,18 @@ class Chapter:
     question: str
     summaries: list[Summary] = field(default_factory=list)
     figures: list[Drawn] = field(default_factory=list)
-    row_counts: dict[str, int] = field(default_factory=dict)
+    reading: list[str] = field(default_factory=list)
+    downloads: list[Download] = field(default_factory=list)
     failure: Failure | None = None
+
+
+def download(name: str, table: pd.DataFrame) -> Download:
+    """As CSV, compressed if it is long."""
+    content = csv_text(table).encode() if table.size <= _MOST_CELLS else b""
+    ending = "csv"
+    if len(content) > _MOST_BYTES:
+        content, ending = gzip.compress(content, 4, mtime=0), "csv.gz"
+    return Download(name, len(table), ending, content if len(content) <= _MOST_BYTES else b"")
 
 
 def report_page(chapters: list[Chapter]) -> str:
@@ -48,15 +72,23 @@ def report_page(chapters: list[Chapter]) -> str:
             data, sort_keys=False, allow_unicode=True, default_flow_style=None
         ),
         "cell": _cell,
+        "span": lambda ends: " to ".join(f"{each:,}" for each in dict.fromkeys(ends)),
     }
     provenances = list({x.label.provenance.name: x.label.provenance for x in chapters}.values())
     page = pages.get_template(REPORT_FILE)
-    return page.render(chapters=chapters, provenance=provenances[0], provenances=provenances)
+    graphs: dict[str, tuple[GraphSize, list[str]]] = {}
+    for chapter in chapters:
+        for size in chapter.label.graphs:
+            graphs.setdefault(repr(size), (size, []))[1].append(chapter.label.experiment)
+    return page.render(
+        chapters=chapters,
+        graphs=list(graphs.values()),
+        provenance=provenances[0],
+        provenances=provenances,
+    )
 
 
 def _cell(value: object) -> str:
     if pd.api.types.is_scalar(value) and pd.isna(value):
         return ""
-    if isinstance(value, float):
-        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
-    return str(value)
+    return number(value) if isinstance(value, float) else str(value)

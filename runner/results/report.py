@@ -1,7 +1,6 @@
 """Drawing a results folder's figures and page from its tables."""
 
 import html
-import io
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -11,11 +10,12 @@ import pandas as pd
 from runner.failure import failure_from
 from runner.results.gather import Gathered
 from runner.results.load import Tables, load_results, read_folder
-from runner.results.page import REPORT_FILE, Chapter, Drawn, report_page
+from runner.results.page import REPORT_FILE, Chapter, Drawn, download, report_page
 from runner.results.previous import adopt
+from runner.results.reading import plain_reading, table_reading
 from runner.storage.folder import Folder
 from runner.storage.records import DERIVED_TABLES, TableLabel, table_file, table_name
-from tasks.figures.style import styled
+from tasks.figures.style import FIGURE_KINDS, figure_bytes, on_paper, styled
 from tasks.io.paper_tables import as_text, latex, markdown
 from tasks.io.table_files import csv_text
 from tasks.protocol.study import Picture, Results, Study, Summary
@@ -37,7 +37,8 @@ class Report(Tables):
 
     def _repr_html_(self) -> str:
         page = html.escape(self.page)
-        return f'<iframe sandbox srcdoc="{page}" style="width: 100%; height: 50em"></iframe>'
+        size = 'style="width: 100%; height: 50em"'
+        return f'<iframe sandbox="allow-downloads" srcdoc="{page}" {size}></iframe>'
 
 
 class IncompleteError(RuntimeError):
@@ -48,14 +49,18 @@ class IncompleteError(RuntimeError):
         self.report = report
 
 
-def report(results: str | Path) -> Report:
+def report(
+    results: str | Path, *, width: str | None = None, font_size: float | None = None
+) -> Report:
     """Redraw the figures and `report.html` from the tables alone. Returns what `run` does.
 
-    It imports no code of yours, so figures that your own study draws are shown as they are.
+    `width`, such as "85mm" or "3.5in", and `font_size`, in points, fit the figures to a journal's
+    column. It imports no code of yours, so figures that your own study draws are shown as they are.
     """
-    folder = load_results(results).folder
-    adopt(folder)
-    return write_report(folder, read_folder(folder), {})
+    with on_paper(width, font_size):
+        folder = load_results(results).folder
+        adopt(folder)
+        return write_report(folder, read_folder(folder), {})
 
 
 def write_report(folder: Folder, own: Gathered, studies: Mapping[str, Study]) -> Report:
@@ -83,7 +88,7 @@ def _remove_outdated(chapters: list[Chapter], files: Mapping[str, Any], folder: 
     current = {figure.stem for chapter in chapters for figure in chapter.figures}
     for experiment in (chapter.label.experiment for chapter in chapters):
         figures = (x for x in _listed_figures(folder, experiment) if x not in current)
-        outdated = [f"{stem}.{ending}" for stem in figures for ending in ("png", "pdf")]
+        outdated = [f"{stem}.{ending}" for stem in figures for ending in FIGURE_KINDS]
         outdated += [table_file(experiment, x, end) for x in DERIVED_TABLES for end in _EXPORTS]
         # In a folder of format 1, another experiment may have such a name.
         taken = tuple(f"tables/{chapter.label.experiment}." for chapter in chapters)
@@ -121,12 +126,14 @@ def _chapter(
     if absent := [name for name in names.values() if name not in tables]:
         raise InputError(f"{tables.folder.name} lacks tables/{absent[0]}.parquet. Run again.")
     frames = {table: tables[name] for table, name in names.items()}
-    chapter.row_counts = {name: len(frames[table]) for table, name in names.items()}
-    if not any(chapter.row_counts.values()):
+    chapter.downloads = [download(name, frames[table]) for table, name in names.items()]
+    if not any(map(len, frames.values())):
         return chapter
     written = label.provenance.campaign["experiments"][experiment]
     try:
         summary = _export(tables, experiment, "summary", files)
+        if len(summary):
+            chapter.downloads.append(download(table_name(experiment, "summary"), summary))
         results = Results(frames, tuple(label.swept), written, summary)
         if label.own_figures and study is None:
             chapter.summaries += [
@@ -135,7 +142,13 @@ def _chapter(
             chapter.figures += _as_last_drawn(tables.folder, experiment)
         else:
             _add(chapter, ((study and study.present) or plain_report.present)(results), files)
+        # Where one of our studies names no groups, its rows are nodes or curves, not trials.
+        own_summary = label.study in STUDIES and label.groups == [] and chapter.summaries
+        chapter.reading = (
+            table_reading(chapter.summaries[0]) if own_summary else plain_reading(summary)
+        )
         if len(differences := _export(tables, experiment, "differences", files)):
+            chapter.downloads.append(download(table_name(experiment, "differences"), differences))
             caption = "Differences from the baseline, paired, with their 95% intervals"
             chapter.summaries.append(Summary(caption, as_text(differences)))
     except Exception as error:
@@ -172,8 +185,5 @@ def _as_last_drawn(folder: Folder, experiment: str) -> list[Drawn]:
 def _save(picture: Picture, experiment: str, files: dict[str, Any]) -> Drawn:
     safe = "".join(each if each.isalnum() or each in "-_." else "-" for each in picture.name)
     stem = f"figures/{experiment}-{safe}"
-    png, pdf = io.BytesIO(), io.BytesIO()
-    picture.figure.savefig(png, format="png")
-    picture.figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
-    files |= {f"{stem}.png": png.getvalue(), f"{stem}.pdf": pdf.getvalue()}
-    return Drawn(picture.caption, stem, png.getvalue())
+    files |= {f"{stem}.{kind}": figure_bytes(picture.figure, kind) for kind in FIGURE_KINDS}
+    return Drawn(picture.caption, stem, files[f"{stem}.png"])

@@ -72,6 +72,15 @@ class Absence(BaseModel):
     cause: str
 
 
+class GraphSize(BaseModel):
+    graph: str
+    case: str
+    nodes: tuple[int, int]
+    """The fewest and the most, over the replicates."""
+    links: tuple[int, int]
+    directed: bool
+
+
 class TableLabel(Versioned):
     """Kept in a Parquet table's metadata. It holds no time, so equal runs write equal files."""
 
@@ -89,6 +98,7 @@ class TableLabel(Versioned):
     notes: list[str] = []
     own_figures: bool = False
     """Whether the user's code draws its figures, which only a run may import."""
+    graphs: list[GraphSize] = []
 
 
 Record = TypeVar("Record", bound=Versioned)

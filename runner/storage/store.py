@@ -42,6 +42,8 @@ class Piece:
     size: int = 0
     """0 for a value that is not stored."""
     checksum: int = 0
+    graph: list[int] | None = None
+    """If the value is a graph: its nodes, its links, and whether they are directed."""
     pack: str = ""
     offset: int = 0
     payload: Any = None
@@ -193,7 +195,8 @@ class Store:
         # Large values last, so that the rows before them are one short read.
         pieces = sorted(taken.pieces, key=lambda each: each.size > _HEAD_BYTES)
         listed = [
-            [x.shelf, x.start, x.stop, x.seconds, x.sample, x.size, x.checksum] for x in pieces
+            [x.shelf, x.start, x.stop, x.seconds, x.sample, x.size, x.checksum, x.graph]
+            for x in pieces
         ]
         index = zlib.compress(json.dumps([listed, taken.failures, taken.notes]).encode(), 1)
         parts = [len(index).to_bytes(8), index, *(each.payload for each in pieces if each.size)]
@@ -237,7 +240,7 @@ class Store:
         for name, size in sizes.items():
             if (match := _LONE_PIECE.fullmatch(name)) and int(match[4]) == size:
                 start, stop, checksum = int(match[2]), int(match[3]), int(match[5], 16)
-                piece = Piece(match[1], start, stop, 0.0, None, size, checksum, name)
+                piece = Piece(match[1], start, stop, 0.0, None, size, checksum, pack=name)
                 self._pieces[piece.shelf].append(piece)
             elif name.endswith(_LONE_FAILURE):
                 with suppress(ValueError, TypeError):

@@ -3,7 +3,8 @@
 import logging
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from tasks.io.pairs import Pairs
 from tasks.io.read import GraphLike
 from tasks.paths.answers.forecast import Calibration, Forecast, calibrate, forecast
 from tasks.paths.answers.questions import Question, basis_of, questions
+from tasks.paths.answers.routes import route_links
 from tasks.paths.completion.rates import highest_plausible_rate
 from tasks.paths.lengths import Weights
 from tasks.paths.method import Method, map_seed
@@ -32,6 +34,8 @@ from tasks.support.threads import limit_threads, thread_map
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from tasks.figures.explorer.page import Page
 
 log = logging.getLogger("geodesica")
 
@@ -59,12 +63,28 @@ class Answers:
     finder: "PathFinder" = field(repr=False)
 
     def draw(self) -> "Figure":
-        """The first six pairs on the disk, each with its geodesic and its nodes."""
-        from tasks.figures.path_nodes import path_nodes_figure
+        """The first six pairs on the disk, each with its geodesic, its nodes and some routes."""
+        from tasks.figures.path_nodes import MOST_PAIRS, path_nodes_figure
 
+        pairs = self._with_routes(MOST_PAIRS)
+        return path_nodes_figure(self.finder.map, pairs)
+
+    def explore(self) -> "Page":
+        """The map as `geodesica.explore` shows it, with the first 200 pairs' answers."""
+        from tasks.figures.explorer.findings import MOST_PAIRS, pair_finding
+        from tasks.figures.explorer.page import map_page
+
+        found = [pair_finding(*each) for each in self._with_routes(MOST_PAIRS)]
+        title = f"Paths for {len(found)} of {(self.nodes['rank'] == 1).sum():,} answered pairs"
+        return map_page(self.finder.graph, self.finder.map, title, findings=found)
+
+    def _with_routes(self, most: int) -> list[tuple[pd.DataFrame, pd.DataFrame]]:
         if self.nodes.empty:
             raise InputError("No pair has an answer, so there is nothing to draw.")
-        return path_nodes_figure(self.finder.map, self.nodes)
+        graph, fitted = self.finder.graph, self.finder.ranker["fitted"]
+        pairs = islice(self.nodes.groupby(["source", "target"], sort=False), most)
+        links = partial(route_links, graph, draw_trials(graph), fitted)
+        return [(rows, links(pair, rows["node"])) for pair, rows in pairs]
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,7 +177,8 @@ def fit_paths(
       weighed. `basis` is `joined` if an observed path joins the ends, and else `apart`,
       `one-end` or `no-end`, by how many of them have a link.
     - `answer(pairs)` takes a list, a table or a file of pairs. It gives that table as `.nodes`,
-      the columns `source, target, reason` as `.unanswered`, and a picture by `.draw()`.
+      the columns `source, target, reason` as `.unanswered`, a picture by `.draw()` and a page by
+      `.explore()`.
 
     >>> finder = fit_paths(graph, missing=0.3)
     >>> finder.between("5392", "8875", top=10)

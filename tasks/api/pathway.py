@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast, get_args
 
@@ -15,6 +16,7 @@ from tasks.graph.graph import Graph
 from tasks.graph.transforms.similarity import Similarity
 from tasks.io.graphml import save_graphml
 from tasks.io.read import GraphLike, read_graph
+from tasks.map_analysis.node_data import rows_for
 from tasks.pathways.findings import Findings, Search, examine
 from tasks.pathways.interactome import interactome_of, network_to_map, similar_links
 from tasks.pathways.query import Classes, Genes, GeneTable, Terms, read_query
@@ -28,11 +30,16 @@ from tasks.support.threads import thread_map
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from tasks.figures.explorer.page import Page
+
 _PIXELS_PER_UNIT = 30
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class Pathway(Findings):
     """The result of `find_pathway`, which describes its fields."""
+
+    network: Graph
 
     def __repr__(self) -> str:
         return summary(self)
@@ -42,6 +49,15 @@ class Pathway(Findings):
         from tasks.figures.pathway import pathway_figure
 
         return pathway_figure(self.points(), self.members(), self.geodesic, self.enrichment)
+
+    def explore(self) -> "Page":
+        """The first map as `geodesica.explore` shows it, with the genes and their geodesic."""
+        from tasks.figures.explorer.findings import pathway_finding
+        from tasks.figures.explorer.page import map_page
+
+        symbols = self.members().set_index("node").filter(["symbol"])
+        known, found = rows_for(self.network.labels, symbols, self.network), pathway_finding(self)
+        return map_page(self.network, self.maps[0], "Pathway", known=known, findings=[found])
 
     def write_graphml(self, path: str | Path) -> None:
         """The given genes and candidates with their interactions, columns and places `x`, `y`."""
@@ -79,8 +95,8 @@ def find_pathway(
     - `maps`: how many to make, or ready ones, such as a file or an earlier result's `maps`.
     - `nulls`: random sets for each p-value. `restart`: the walk's chance to restart at a step.
 
-    The result has `draw()`, `write_graphml(path)` and these fields. Distances are hyperbolic, and
-    means over the maps; positions, branches and tests are on the first map.
+    The result has `draw()`, `explore()`, `write_graphml(path)` and these fields. Distances are
+    hyperbolic, and means over the maps; positions, branches and tests are on the first map.
 
     - `candidates`: `rank, node, score, geodesic_distance, position, branch, stability`.
     - `genes`: a row for each given gene, with its `status`, node and place.
@@ -99,7 +115,7 @@ def find_pathway(
     mapped = network_to_map(graph, _similarity(similarity))
     similar = similar_links(graph) if uses_similarity([method]) else None
     network = interactome_of(graph, similar, mapped, _maps(maps, graph, mapped, seed))
-    return Pathway(**vars(examine(network, query, search, seed)))
+    return Pathway(**vars(examine(network, query, search, seed)), network=graph)
 
 
 def _similarity(given: bool | Mapping[str, Any]) -> Similarity | None:

@@ -35,6 +35,8 @@ from tasks.support.errors import InputError, option
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from tasks.figures.explorer.page import Page
+
 
 @dataclass(frozen=True, repr=False)
 class RouteStream:
@@ -88,6 +90,17 @@ class RouteStream:
             raise InputError("No route has been read, so there is none to draw.")
         return sample_figure(self.judge.scorer, self.sample.extremes())
 
+    def explore(self) -> "Page":
+        """The map as `geodesica.explore` shows it, with the most suspicious routes so far."""
+        from tasks.figures.explorer.findings import route_findings
+        from tasks.figures.explorer.page import map_page
+
+        if self.sample.first.empty:
+            raise InputError("No route has been read, so there is none to show.")
+        scorer, routes = self.judge.scorer, pd.concat([self.sample.worst, self.sample.first])
+        found = list(route_findings(scorer, routes))
+        return map_page(scorer.topology.graph, scorer.map, "Routes", findings=found)
+
     def _voice_remarks(self) -> None:
         log_remarks(self.totals.remarks)
         self.totals.remarks.clear()
@@ -100,6 +113,7 @@ class RouteCheck:
     table: pd.DataFrame
     totals: Totals
     draw: Callable[[], "Figure"]
+    explore: Callable[[], "Page"]
 
     def __repr__(self) -> str:
         return f"{self.totals}\nSee .table for every route, and .draw() for the worst."
@@ -123,14 +137,17 @@ def check_routes(topology: Any, routes: RouteSource, **options: Any) -> RouteChe
         the baseline.
     allow: a file or list of ASes, links, paths and "PREFIX ORIGIN" that raise no alarm.
 
-    The result has `totals`, `draw()` and `table`, with a row for each route: `path`, `stretch`,
-    `score` (higher is more suspicious), `verdict` (ok, suspicious, allowed or unscorable),
-    `reason`, the suspect `hop`, `threshold`, `prefix`, `time` (UTC), `file` and `record`.
+    The result has `totals`, `draw()`, `explore()` and `table`, with a row for each route: `path`,
+    `stretch`, `score` (higher is more suspicious), `verdict` (ok, suspicious, allowed or
+    unscorable), `reason`, the suspect `hop`, `threshold`, `prefix`, `time` (UTC), `file` and
+    `record`.
 
     >>> check_routes("as-22july06", [[7018, 701, 703, 80], [7018, 701, 703, 80, 64666]]).table
     """
     stream = stream_routes(topology, routes, **options)
-    return RouteCheck(pd.concat(stream, ignore_index=True), stream.totals, stream.draw)
+    return RouteCheck(
+        pd.concat(stream, ignore_index=True), stream.totals, stream.draw, stream.explore
+    )
 
 
 def stream_routes(

@@ -1,22 +1,21 @@
 """Figures of path-finding accuracy: a line for each method, with its confidence intervals."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis, XAxis
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, NullFormatter, NullLocator, PercentFormatter
+from matplotlib.ticker import NullLocator, PercentFormatter
 
 from tasks.figures.arrangement import MEASURES, Arrangement, shown
-from tasks.figures.style import method_colour, new_figure, panel_grid, styled
+from tasks.figures.methods import dodge, line_styles
+from tasks.figures.scales import log_scale
+from tasks.figures.style import add_legend, new_figure, panel_grid, styled
 from tasks.support.statistics import summarise
 
 MOST_PANELS = 24
-_MARKERS = "osD^vP<X>*h"
-_DASHES = ["-", "--", ":", "-."]
 _AXIS_NAMES = {
     "missing": "Links missing",
     "spurious": "False links added",
@@ -29,34 +28,6 @@ _AXIS_NAMES = {
 
 def axis_name(key: str) -> str:
     return _AXIS_NAMES.get(key, key)
-
-
-def count_ticks(scale: Axis, counts: pd.Series) -> None:
-    """Label a logarithmic axis with plain numbers."""
-    # Labels side by side need more room than those above each other.
-    wide = counts.max() > (20 if isinstance(scale, XAxis) else 300) * counts[counts > 0].min()
-    scale.set_major_locator(LogLocator(subs=[1] if wide else [1, 2, 5]))
-    scale.set_major_formatter("{x:,g}")
-    scale.set_minor_formatter(NullFormatter())
-
-
-def line_styles(methods: Iterable[str]) -> dict[str, dict[str, Any]]:
-    """A method keeps its colour whatever its options; its variants differ in their dashes."""
-    styles: dict[str, dict[str, Any]] = {}
-    kinds = {method: method.partition(" ")[0] for method in methods}
-    for number, (method, kind) in enumerate(kinds.items()):
-        colour = method_colour(kind, kinds.values())
-        earlier = sum(style["color"] == colour for style in styles.values())
-        styles[method] = {
-            "color": colour,
-            "linestyle": _DASHES[earlier % len(_DASHES)],
-            "marker": _MARKERS[number % len(_MARKERS)],
-            "markersize": 4,
-            "linewidth": 1.3,
-            # Where lines coincide, the method listed first shows.
-            "zorder": 3 - number / 100,
-        }
-    return styles
 
 
 @styled()
@@ -83,7 +54,7 @@ def accuracy_figure(table: pd.DataFrame, layout: Arrangement, measures: Sequence
             ", ".join(text if key == "graph" else f"{key}: {text}" for key, text in titles)
         )
     if not single:
-        _legend(figure, 2 * axes[0].get_gridspec().ncols)
+        _legend(figure)
     return figure
 
 
@@ -103,7 +74,7 @@ def variants_figure(table: pd.DataFrame, options: Sequence[str]) -> Figure:
             colour = styles[method]["color"]
             axis.axhline(mean, color=colour, linestyle="--", linewidth=1, label=method)
             axis.axhspan(low, high, color=colour, alpha=0.12, linewidth=0)
-    _legend(figure, 3 * len(options))
+    _legend(figure)
     return figure
 
 
@@ -127,14 +98,14 @@ def _lines(
     axis.set(xlabel=axis_name(along), ylabel=MEASURES[measure])
     axis.grid(axis="y", linewidth=0.4, alpha=0.5)
     if measure == "removals" and (means["mean"] > 0).any():
-        axis.set_yscale("log")
-        count_ticks(axis.yaxis, means["mean"])
+        log_scale(axis, "y")
     else:
         # Not set_ylim, which would stop a shared axis from growing for the next panel.
         axis.update_datalim([(axis.dataLim.x0, 0)])
         axis.lines[0].sticky_edges.y.append(0)
     if numeric:
         _number_axis(axis, along, np.unique(means[along]))
+        dodge(axis)
     else:
         axis.set_xticks(range(len(names)), names, rotation=20, ha="right", rotation_mode="anchor")
         axis.set_xlim(-0.5, len(names) - 0.5)
@@ -146,7 +117,7 @@ def _number_axis(axis: Axes, along: str, values: np.ndarray) -> None:
         axis.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     elif len(positive) and positive[-1] > 20 * positive[0]:
         if values[0] > 0:
-            axis.set_xscale("log")
+            log_scale(axis, "x")
         else:
             axis.set_xscale("symlog", linthresh=positive[0], linscale=0.4)
             axis.set_xlim(-0.3 * positive[0], 1.4 * positive[-1])
@@ -167,8 +138,7 @@ def _dots(axis: Axes, means: pd.DataFrame, measure: str, styles: dict[str, dict[
     axis.set(xlabel=MEASURES[measure], ylim=(0.4 - len(styles), 0.6))
     axis.grid(axis="x", linewidth=0.4, alpha=0.5)
     if measure == "removals" and (means["mean"] > 0).any():
-        axis.set_xscale("log")
-        count_ticks(axis.xaxis, means[["low", "mean", "high"]].melt()["value"])
+        log_scale(axis, "x")
     else:
         axis.set_xlim(0, min(1.1 * np.nanmax([*means["mean"], *means["high"], 0.1]), 1))
 
@@ -179,10 +149,10 @@ def _margins(means: pd.DataFrame, measure: str) -> np.ndarray:
     return np.nan_to_num(np.abs(ends.to_numpy().T - means["mean"].to_numpy()))
 
 
-def _legend(figure: Figure, columns: int) -> None:
+def _legend(figure: Figure) -> None:
     entries = {
         label: handle
         for axis in figure.axes
         for handle, label in zip(*axis.get_legend_handles_labels(), strict=True)
     }
-    figure.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=columns)
+    add_legend(figure, list(entries.values()), list(entries))

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from tasks.figures.disk import draw_disk, label_nodes, mark_nodes, plane
 from tasks.figures.maps import SIDE_TITLES, group_colours
-from tasks.figures.style import BACKGROUND, PALETTE, new_figure, panel_grid, styled
+from tasks.figures.style import BACKGROUND, PALETTE, add_legend, new_figure, panel_grid, styled
 from tasks.geometry.maps import HyperbolicMap
 
 DISTANCE_NAMES = {
@@ -45,7 +45,7 @@ def sectors_figure(nodes: pd.DataFrame, sectors: pd.DataFrame) -> Figure:
         colours, legend = group_colours(
             nodes.group.where(nodes.filter(like="theta").notna().any(axis=1))
         )
-        figure.legend(handles=legend, loc="outside lower center", ncols=3 * len(each_side))
+        add_legend(figure, handles=legend)
     for panel, (suffix, side) in zip(axes, each_side.items(), strict=True):
         draw_disk(panel, side, colours=colours)
         panel.set_title(SIDE_TITLES[suffix])

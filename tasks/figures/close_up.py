@@ -6,7 +6,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from tasks.figures.disk import draw_disk, draw_geodesics, label_nodes, mark_nodes
-from tasks.figures.style import PALETTE, method_colour, styled
+from tasks.figures.methods import METHOD_COLOURS
+from tasks.figures.style import PALETTE, blank_figure, letter_panels, styled
 from tasks.geometry.maps import HyperbolicMap
 
 _ROLES = {
@@ -20,7 +21,7 @@ _MOST_LABELS = 10
 @styled()
 def close_up_figure(nodes: pd.DataFrame) -> Figure:
     """`nodes` has the columns `node, role, r, theta, distance, relevance`."""
-    figure = Figure(figsize=(10, 5.8), layout="constrained")
+    figure = blank_figure(10, 5.8)
     axes = figure.subplot_mosaic("ab;ac", width_ratios=[1.45, 1])
     nodes = nodes.reset_index(drop=True)
     _disk(axes["a"], nodes)
@@ -38,8 +39,7 @@ def close_up_figure(nodes: pd.DataFrame) -> Figure:
     axes["b"].set(xlabel="Distance to the geodesic", ylabel="Share of the group")
     axes["c"].set(xlabel="Distance to the geodesic", ylabel="Path relevance")
     axes["c"].legend(*axes["b"].get_legend_handles_labels(), loc="upper right")
-    for letter, axis in axes.items():
-        axis.set_title(letter, loc="left", fontweight="bold")
+    letter_panels([axes[letter] for letter in "abc"])
     return figure
 
 
@@ -50,7 +50,7 @@ def _disk(axis: Axes, nodes: pd.DataFrame) -> None:
     ends = placed.index[placed["role"] == "end"].to_numpy()
     draw_disk(axis, network_map, colours="#B4BCC6")
     a, b = map(network_map.point, ends)
-    draw_geodesics(axis, a, b, method_colour("geodesic"))
+    draw_geodesics(axis, a, b, METHOD_COLOURS["geodesic"])
     for role in ("near", "shortest"):
         rows = placed[placed["role"] == role]
         mark_nodes(axis, network_map, rows.index, _ROLES[role][1], s=20 + 160 * rows["relevance"])

@@ -4,7 +4,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from tasks.figures.accuracy import line_styles
+from tasks.figures.methods import line_styles
 from tasks.figures.style import new_figure, styled
 from tasks.support.statistics import summarise
 

@@ -9,20 +9,19 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.patches import Circle
-from matplotlib.patheffects import withStroke
 from numpy.typing import ArrayLike
 
+from tasks.figures.names import label_points
+from tasks.figures.structure import telling_links
 from tasks.figures.style import BACKGROUND, PALETTE
 from tasks.geometry.hyperbolic import Point, distance
 from tasks.geometry.maps import HyperbolicMap
 from tasks.geometry.sides import AnyMap, ends
 from tasks.graph.graph import Graph
-from tasks.support.randomness import stream
 
-MOST_LINKS = 6000
 MOST_NODES = 100_000
-_LABEL_SIZE = 7
-_LONGEST_LABEL = 28
+# In a narrower panel the dots shrink.
+_FULL_SIZE_INCHES = 4.5
 
 
 def plane(point: Point) -> np.ndarray:
@@ -52,7 +51,7 @@ def draw_disk(axes: Axes, network_map: HyperbolicMap, *, colours: Any = "#7C8794
     """
     placed = np.flatnonzero(network_map.placed)
     rim = max(float(network_map.r[placed].max(initial=0)), 1.0) * 1.02
-    axes.add_patch(Circle((0, 0), rim, facecolor="#FAFBFC", edgecolor=BACKGROUND, zorder=0))
+    axes.add_patch(Circle((0, 0), rim, facecolor="white", edgecolor=BACKGROUND, zorder=0))
     axes.set(xlim=(-1.06 * rim, 1.06 * rim), ylim=(-1.06 * rim, 1.06 * rim), aspect="equal")
     axes.set_axis_off()
     nodes = placed[np.argsort(network_map.r[placed])][:MOST_NODES][::-1]
@@ -61,11 +60,12 @@ def draw_disk(axes: Axes, network_map: HyperbolicMap, *, colours: Any = "#7C8794
     r = network_map.r[nodes]
     smallest = float(np.clip(250 / len(nodes) ** 0.55, 0.4, 14))
     popularity = (r.max() - r) / max(np.ptp(r), 1)
+    room = min(axes.bbox.width / axes.figure.dpi / _FULL_SIZE_INCHES, 1)
     x, y = plane(network_map.point(nodes)).T
     axes.scatter(
         x,
         y,
-        s=smallest + 40 * popularity**3,
+        s=(smallest + 40 * popularity**3) * room**2,
         c=colours if isinstance(colours, str) else np.asarray(colours)[nodes],
         linewidths=0,
         zorder=2,
@@ -73,15 +73,18 @@ def draw_disk(axes: Axes, network_map: HyperbolicMap, *, colours: Any = "#7C8794
     )
 
 
-def draw_links(axes: Axes, network_map: AnyMap, graph: Graph) -> None:
-    """The graph's links as faint geodesics. It has the map's nodes, in order."""
-    (sources, targets), (tails, heads) = graph.links(), ends(network_map)
-    drawn = np.flatnonzero(tails.placed[sources] & heads.placed[targets])
-    if len(drawn) > MOST_LINKS:
-        drawn = stream(0, "drawn links").choice(drawn, MOST_LINKS, replace=False)
-    faint = float(np.clip(9 / max(len(drawn), 1) ** 0.5, 0.1, 0.7))
-    a, b = tails.point(sources[drawn]), heads.point(targets[drawn])
-    draw_geodesics(axes, a, b, "#8A97A6", linewidth=0.35, alpha=faint, zorder=1, rasterized=True)
+def draw_links(axes: Axes, network_map: AnyMap, graph: Graph, colours: Any = "#8A97A6") -> None:
+    """The telling links as geodesics, in the colour of their outer ends, as for `draw_disk`.
+
+    The graph has the map's nodes, in order.
+    """
+    drawn, (tails, heads) = telling_links(network_map, graph), ends(network_map)
+    sources, targets = (nodes[drawn] for nodes in graph.links())
+    if not isinstance(colours, str):
+        colours = colours[np.where(tails.r[sources] > heads.r[targets], sources, targets)]
+    faint = float(np.clip(10 / max(len(drawn), 1) ** 0.5, 0.2, 0.7))
+    a, b = tails.point(sources), heads.point(targets)
+    draw_geodesics(axes, a, b, colours, linewidth=0.35, alpha=faint, zorder=1, rasterized=True)
 
 
 def draw_geodesics(axes: Axes, a: Point, b: Point, colour: Any = "black", **line: Any) -> None:
@@ -112,36 +115,6 @@ def label_nodes(axes: Axes, network_map: HyperbolicMap, nodes: ArrayLike) -> Non
     """Name nodes, moving each name clear of those before it."""
     named = _placed(network_map, nodes)
     label_points(axes, plane(network_map.point(named)), network_map.labels[named])
-
-
-def label_points(axes: Axes, spots: np.ndarray, names: Any) -> None:
-    """Write names beside points of the plane, each at the nearest offset that is still free."""
-    scale = axes.bbox.height * 72 / axes.figure.dpi / np.ptp(axes.get_ylim())
-    taken = [(spot * scale, np.array([2.0, 2.0])) for spot in spots]
-    turns = np.radians([45, 135, -45, -135, 90, -90, 0, 180])
-    for spot, name in zip(spots, map(str, names), strict=True):
-        text = name if len(name) <= _LONGEST_LABEL else name[: _LONGEST_LABEL - 1] + "…"
-        half = np.array([0.33 * len(text), 0.55]) * _LABEL_SIZE
-        offsets = np.concatenate([(half + gap) * plane((1, turns)) for gap in range(5, 60, 7)])
-        centres, halves = (np.array(each) for each in zip(*taken, strict=True))
-        apart = np.abs((spot * scale + offsets)[:, None] - centres) > half + halves
-        best = int(np.argmax(apart.any(axis=2).sum(axis=1)))
-        taken.append((spot * scale + offsets[best], half))
-        leader = {"arrowstyle": "-", "linewidth": 0.4, "shrinkA": 0, "shrinkB": 2}
-        axes.annotate(
-            text,
-            spot,
-            offsets[best],
-            textcoords="offset points",
-            ha="center",
-            va="center",
-            fontsize=_LABEL_SIZE,
-            parse_math=False,
-            path_effects=[withStroke(linewidth=2, foreground="white")],
-            arrowprops=leader if best >= len(turns) else None,
-            bbox={"pad": 0, "facecolor": "none", "edgecolor": "none"},
-            zorder=5,
-        )
 
 
 def _placed(network_map: HyperbolicMap, nodes: ArrayLike) -> np.ndarray:

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from tasks.figures.scales import log_scale
-from tasks.figures.style import PALETTE, new_figure, styled
+from tasks.figures.style import PALETTE, add_legend, letter_panels, new_figure, styled
 
 _PREDICTORS = {
     "map": PALETTE[0],
@@ -37,6 +37,7 @@ def fit_figure(
         _draw_distribution(panel, str(measure), curve)
     for unused in axes[2 : -len(measures)]:
         unused.remove()
+    letter_panels(figure.axes)
     axes[-len(measures)].legend()
     return figure
 
@@ -56,7 +57,7 @@ def score_figure(summaries: pd.DataFrame, titles: pd.Series) -> Figure:
     axes.axvline(0, color="black", linewidth=0.5)
     axes.set_yticks(range(len(names)), names)
     axes.set(ylim=(len(names) - 0.5, -0.5), xlabel="Geometry score")
-    figure.legend(loc="outside upper center", ncols=4)
+    add_legend(figure, side="upper")
     return figure
 
 
@@ -65,7 +66,7 @@ def _draw_prediction(axes: Axes, prediction: pd.DataFrame) -> None:
     for place, (name, row) in enumerate(prediction.set_index("predictor").iterrows()):
         middles = np.arange(len(_TESTS)) + (place - (len(prediction) - 1) / 2) * width
         bars = axes.bar(middles, row[list(_TESTS)], width, color=_PREDICTORS[name], label=name)
-        axes.bar_label(bars, fmt="%.2f", fontsize=6.5)
+        axes.bar_label(bars, fmt="%.2f", fontsize="x-small")
     axes.axhline(0.5, color="black", linewidth=0.5, linestyle=":")
     axes.set_xticks(range(len(_TESTS)), list(_TESTS.values()))
     axes.set(ylim=(0, 1.08), ylabel="AUC")
@@ -73,7 +74,7 @@ def _draw_prediction(axes: Axes, prediction: pd.DataFrame) -> None:
         loc="lower center",
         bbox_to_anchor=(0.5, 1),
         ncols=2 if len(prediction) > 3 else 3,
-        fontsize=7,
+        fontsize="small",
         handlelength=1,
     )
 

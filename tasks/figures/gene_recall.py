@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from tasks.figures.style import method_colour, panel_grid, styled
+from tasks.figures.methods import method_colours
+from tasks.figures.style import panel_grid, styled
 
 
 @styled()
@@ -13,7 +14,7 @@ def recall_figure(summaries: dict[str, pd.DataFrame]) -> Figure:
     highest = max(pd.concat(summaries.values())[["recall", "high"]].max().max(), 0.01)
     for axes, (title, rows) in zip(panels, summaries.items(), strict=True):
         margin = np.nan_to_num(100 * (rows["high"] - rows["recall"]))
-        colours = [method_colour(each, sorted(rows["method"])) for each in rows["method"]]
+        colours = rows["method"].map(method_colours(sorted(rows["method"])))
         bars = axes.barh(rows["method"], 100 * rows["recall"], xerr=margin, color=colours)
         axes.bar_label(bars, fmt="%.1f", padding=3)
         axes.invert_yaxis()

@@ -10,9 +10,10 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from scipy.ndimage import gaussian_filter
 
-from tasks.figures.accuracy import axis_name, count_ticks
+from tasks.figures.accuracy import axis_name
 from tasks.figures.arrangement import BASELINES, MEASURES
-from tasks.figures.style import panel_grid, styled
+from tasks.figures.scales import log_ticks
+from tasks.figures.style import add_legend, panel_grid, styled
 
 _SMOOTHING = 0.8
 _LABEL_BOX = {"boxstyle": "round,pad=0.15", "facecolor": "white", "alpha": 0.85, "linewidth": 0}
@@ -39,7 +40,7 @@ def heat_maps(
         axis.set(title=method, xlabel=axis_name(x), ylabel=axis_name(y))
     bar = figure.colorbar(mesh, ax=axes, label=MEASURES[measure], shrink=0.7)
     if counts:
-        count_ticks(bar.long_axis, values)
+        log_ticks(bar.long_axis)
 
     leader, *others = grids
     entries = []
@@ -48,7 +49,7 @@ def heat_maps(
             lead = np.log(grids[rival] / grids[leader]) if counts else grids[leader] - grids[rival]
             entries.append(_level_line(axes[0], lead, dashes, leader, rival))
     if entries:
-        figure.legend(handles=entries, loc="outside lower center", ncols=min(len(grids), 2))
+        add_legend(figure, handles=entries)
     if landmarks is not None:
         _mark(axes[0], landmarks[["network", x, y]])
     return figure
@@ -76,6 +77,6 @@ def _mark(axis: Axes, landmarks: pd.DataFrame) -> None:
             textcoords="offset points",
             ha="right" if leftwards else "left",
             va="center",
-            fontsize=7.5,
+            fontsize="small",
             bbox=_LABEL_BOX,
         )

@@ -6,7 +6,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from tasks.figures.arrangement import shown
-from tasks.figures.style import PALETTE, panel_grid, styled
+from tasks.figures.methods import dodge
+from tasks.figures.scales import log_scale
+from tasks.figures.style import PALETTE, add_legend, panel_grid, styled
 
 MOST_MEASURES, MOST_LINES = 12, 16
 _MARKERS, _DASHES = "osD^vP<X", ("-", "--")
@@ -32,18 +34,20 @@ def means_figure(summary: pd.DataFrame, along: str, apart: list[str]) -> Figure:
             _draw(axes, x, line, number, label, joined=numeric)
         axes.set(xlabel=along, ylabel=str(measure))
         axes.grid(axis="y", linewidth=0.4, alpha=0.5)
-        if not numeric:
+        if numeric:
+            if rows[along].min() > 0 and rows[along].median() < rows[along].max() / 8:
+                log_scale(axes, "x")
+            dodge(axes)
+        else:
             axes.set_xticks(
                 range(len(names)), names, rotation=20, ha="right", rotation_mode="anchor"
             )
             axes.set_xlim(-0.5, len(names) - 0.5)
-        elif rows[along].min() > 0 and rows[along].median() < rows[along].max() / 8:
-            axes.set_xscale("log")
     if apart:
         bars = panels[0].containers
         # Given as lists, since a legend drops a label that begins with an underscore.
         labels = [f" {each.get_label()}" for each in bars]
-        figure.legend(bars, labels, loc="outside lower center", ncols=min(len(measures), 3) * 2)
+        add_legend(figure, bars, labels)
     return figure
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from textwrap import shorten
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,32 +12,40 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
 from tasks.figures.disk import draw_disk, draw_geodesics, label_nodes, mark_nodes
-from tasks.figures.style import BACKGROUND, PALETTE, panel_grid, styled
+from tasks.figures.style import BACKGROUND, PALETTE, add_legend, panel_grid, styled
 from tasks.geometry.maps import DirectedMap
 from tasks.geometry.sides import AnyMap, ends
-from tasks.graph.graph import positions_of
+from tasks.graph.graph import find_labels, positions_of
 
 MOST_PAIRS, _MOST_NAMES = 6, 15
+_LINKS: dict[bool, dict[str, Any]] = {
+    True: {"colour": PALETTE[1], "label": "observed link"},
+    False: {"colour": "#B0179B", "linestyle": "--", "label": "guessed link"},
+}
 
 
 @styled()
-def path_nodes_figure(network_map: AnyMap, nodes: pd.DataFrame) -> Figure:
-    """A disk for each of the first few pairs in a table of ranked nodes."""
-    shown = nodes[nodes.groupby(["source", "target"], sort=False).ngroup() < MOST_PAIRS]
-    pairs = [rows for _, rows in shown.groupby(["source", "target"], sort=False)]
+def path_nodes_figure(
+    network_map: AnyMap, pairs: list[tuple[pd.DataFrame, pd.DataFrame]]
+) -> Figure:
+    """A disk for each pair's table of ranked nodes and table of its routes' links."""
     figure, axes = panel_grid(len(pairs), panel=(6.2, 6.0))
     colours = ScalarMappable(Normalize(0, 1), "viridis_r")
-    for panel, rows in zip(axes, pairs, strict=True):
-        _draw_pair(panel, network_map, rows, colours)
+    for panel, (rows, links) in zip(axes, pairs, strict=True):
+        _draw_pair(panel, network_map, rows, links, colours)
     figure.colorbar(colours, ax=axes, shrink=0.5, label="Probability of being a path node")
-    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
+    add_legend(figure, *axes[0].get_legend_handles_labels())
     if isinstance(network_map, DirectedMap):
         figure.suptitle("Nodes are at their outgoing places, and the target at its incoming one")
     return figure
 
 
 def _draw_pair(
-    axes: Axes, network_map: AnyMap, rows: pd.DataFrame, colours: ScalarMappable
+    axes: Axes,
+    network_map: AnyMap,
+    rows: pd.DataFrame,
+    links: pd.DataFrame,
+    colours: ScalarMappable,
 ) -> None:
     names = [rows["source"].iloc[0], rows["target"].iloc[0]]
     pair, nodes = (positions_of(each, network_map.labels) for each in (names, rows["node"]))
@@ -46,11 +55,16 @@ def _draw_pair(
     disk = replace(tails, r=r, direction=theta)
     draw_disk(axes, disk, colours=BACKGROUND)
     if disk.placed[pair].all():
-        draw_geodesics(axes, disk.point(pair[0]), disk.point(pair[1]), "black", label="geodesic")
+        a, b = disk.point(pair[0]), disk.point(pair[1])
+        draw_geodesics(axes, a, b, "black", linestyle=":", zorder=3.5, label="geodesic")
+    for observed, style in _LINKS.items():
+        own = links[links["observed"] == observed]
+        a, b = (disk.point(find_labels(own[end], disk.labels)) for end in ("tail", "head"))
+        draw_geodesics(axes, a, b, linewidth=1, **style)
     placed = disk.placed[nodes]
     chance = np.nan_to_num(rows["probability"].to_numpy()[placed][::-1])
     mark_nodes(axes, disk, nodes[placed][::-1], colours.to_rgba(chance), s=22 + 50 * chance)
-    mark_nodes(axes, disk, pair, PALETTE[1], marker="s", s=50, label="the pair")
+    mark_nodes(axes, disk, pair, "black", marker="s", s=50, label="the pair")
     label_nodes(axes, disk, np.append(pair, nodes[:_MOST_NAMES]))
     unplaced = np.sum(~placed) + np.sum(~disk.placed[pair])
     title = " to ".join(shorten(str(name), 40) for name in names)

@@ -8,8 +8,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from tasks.figures.disk import draw_disk, label_points, plane
-from tasks.figures.style import BACKGROUND, PALETTE, new_figure, styled
+from tasks.figures.disk import draw_disk, plane
+from tasks.figures.names import label_points
+from tasks.figures.style import BACKGROUND, PALETTE, add_legend, new_figure, styled
 from tasks.geometry.maps import HyperbolicMap
 from tasks.pathways.enrichment import leading_terms
 from tasks.pathways.geodesic import Geodesic
@@ -29,10 +30,7 @@ def pathway_figure(
     disk = HyperbolicMap(background.index, r, theta, np.nan, np.nan)
     placed = members.dropna(subset="r")
     given, candidates = (placed[placed["role"] == role] for role in ("given", "candidate"))
-    figure, (left, right) = new_figure(1, 2, panel=(6.2, 7.6))
-    # Room is set aside for the legends, which the automatic layout misjudges under a disk.
-    figure.set_layout_engine(None)
-    figure.subplots_adjust(left=0.01, right=0.99, top=0.96, bottom=0.2, wspace=0.02)
+    figure, (left, right) = new_figure(1, 2, panel=(6.2, 7.0))
     for axes in (left, right):
         draw_disk(axes, disk, colours=BACKGROUND)
         if geodesic is not None:
@@ -47,8 +45,13 @@ def pathway_figure(
     _mark_clusters(right, candidates, enrichment)
     left.set_title(_title("Given genes", len(given), "those nearest the geodesic"))
     right.set_title(_title("Candidates", len(candidates), "the best"))
-    for axes in (left, right) if len(given) else (right,):
-        axes.legend(loc="upper center", bbox_to_anchor=(0.5, 0), fontsize=8)
+    shown = {"a": left, "b": right} if len(given) else {"b": right}
+    entries = [
+        (handle, f"({letter}) {label}")
+        for letter, axes in shown.items()
+        for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
+    ]
+    add_legend(figure, *zip(*entries, strict=True), fontsize="small")
     for axes, genes, order in ((left, given, "geodesic_distance"), (right, candidates, "rank")):
         named = genes.sort_values(order).head(_LABELS)
         label_points(axes, plane((named["r"], named["theta"])), named["name"])

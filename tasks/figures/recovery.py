@@ -25,7 +25,7 @@ def recovery_figure(cases: Mapping[str, pd.DataFrame]) -> Figure:
     for panel, (title, side, rows) in zip(axes, panels, strict=True):
         panel.scatter(rows.true, rows.inferred, 2, linewidths=0, alpha=0.6, rasterized=True)
         correlation = angle_correlation(rows.true, rows.inferred)
-        panel.set_title(f"{title}\n{side}: correlation {correlation:.3f}".strip(), fontsize=8)
+        panel.set_title(f"{title}\n{side}: correlation {correlation:.3f}".strip(), fontsize="small")
         panel.set(xlabel="True angle", ylabel="Inferred angle", aspect="equal")
         panel.set_xticks(*turns)
         panel.set_yticks(*turns)

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from tasks.figures.disk import draw_disk, draw_geodesics, draw_path, label_nodes, mark_nodes
-from tasks.figures.style import BACKGROUND, PALETTE, new_figure, panel_grid, styled
+from tasks.figures.style import BACKGROUND, PALETTE, add_legend, new_figure, panel_grid, styled
 from tasks.geometry.maps import HyperbolicMap
 from tasks.routing.incident import background_of, hops_of
 from tasks.routing.scoring import Scorer
@@ -26,7 +26,7 @@ def path_figure(paths: Mapping[str, pd.DataFrame], background: pd.DataFrame) -> 
     for (name, hops), bars, disk in zip(paths.items(), *np.split(panels, 2), strict=True):
         colour = _COLOURS.get(name.partition(",")[0], _ALARM)
         drawn = bars.bar(range(len(hops)), hops["distance"], color=colour, width=0.6)
-        bars.bar_label(drawn, fmt="%.1f", fontsize=7)
+        bars.bar_label(drawn, fmt="%.1f", fontsize="small")
         bars.set_xticks(range(len(hops)), hops["node"], rotation=45 * (len(hops) > 7))
         title = f"{name.capitalize()}: stretch {hops['stretch'].iloc[0]:.2f}"
         bars.set(title=title, ylabel="Distance to\ngeodesic", ylim=(0, 1.25 * tallest))
@@ -76,12 +76,12 @@ def detection_figure(rates: pd.DataFrame) -> Figure:
             rows = rates[(rates["attack"] == attack) & (rates["case"] == case)]
             y = rows["signal"].map(signals.index) - 0.4 + (place + 0.5) * height
             bars = axes.barh(y, 100 * rows["mean"], height, label=case)
-            axes.bar_label(bars, fmt="%.0f", fontsize=7, padding=2)
+            axes.bar_label(bars, fmt="%.0f", fontsize="small", padding=2)
         axes.set(title=attack, xlim=(0, 108), ylim=(len(signals) - 0.5, -0.5))
         axes.set_yticks(range(len(signals)), signals)
-    figure.supxlabel("Attacks caught (%)", fontsize=9)
+    figure.supxlabel("Attacks caught (%)", fontsize="medium")
     if len(cases) > 1:
-        figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=2)
+        add_legend(figure, *panels[0].get_legend_handles_labels(), side="upper")
     return figure
 
 

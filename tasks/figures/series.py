@@ -6,14 +6,16 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import FancyArrowPatch
 
 from tasks.figures.analysis import DISTANCE_NAMES, sides_in
-from tasks.figures.disk import draw_disk, label_points, plane
+from tasks.figures.disk import draw_disk, plane
 from tasks.figures.maps import SIDE_TITLES
+from tasks.figures.names import label_points
 from tasks.figures.scales import log_scale
-from tasks.figures.style import BACKGROUND, PALETTE, new_figure, styled
+from tasks.figures.style import BACKGROUND, PALETTE, add_legend, new_figure, styled
 
-_MOST_TICKS = 7
+_MOST_TICKS, _ARROWS = 7, 3
 
 
 @styled()
@@ -29,23 +31,26 @@ def trajectories_figure(trajectories: pd.DataFrame) -> Figure:
     ):
         draw_disk(disk, side, colours=BACKGROUND)
         disk.set_title(SIDE_TITLES[suffix])
-        tips = {}
+        tips, years = {}, []
         for (node, rows), colour in zip(followed, cycle(PALETTE), strict=False):
             # Disks differ in radius, so each is scaled to the last.
             r = rows[f"r{suffix}"] * last.disk_radius.iloc[0] / rows.disk_radius
             trail = plane((r, rows[f"theta{suffix}"]))[r.notna()]
             if len(trail):
-                disk.plot(*trail.T, ".-", color=colour, linewidth=0.7, markersize=2.5, alpha=0.7)
-                disk.plot(*trail[-1], "o", color=colour, markeredgecolor="white", zorder=4)
-                tips[node] = trail[-1]
+                _draw_trail(disk, trail, colour)
+                dates = rows.time[r.notna()].tolist()
+                tips[f"{node} {dates[-1]}"] = trail[-1]
+                years += [(trail[0], dates[0], colour)] * (len(trail) > 1)
             rank = rows[f"rank{suffix}"].astype(float)
             ranks.plot(times.get_indexer(rows.time), rank, color=colour, label=f" {node}")
         label_points(disk, np.array(list(tips.values())), tips)
+        for spot, date, colour in years:
+            label_points(disk, spot[None], [date], color=colour, fontsize="x-small")
         ranks.set_ylabel("Rank by popularity")
         log_scale(ranks, "y")
         ranks.invert_yaxis()
         _mark_times(ranks, times)
-    figure.legend(*axes[-1].get_legend_handles_labels(), loc="outside lower center", ncols=8)
+    add_legend(figure, *axes[-1].get_legend_handles_labels())
     return figure
 
 
@@ -75,8 +80,19 @@ def course_figure(
     for panel in axes:
         _mark_times(panel, times)
     for panel in axes[1:]:
-        panel.legend(loc="upper center", bbox_to_anchor=(0.5, -0.1), fontsize=7)
+        panel.legend(loc="upper center", bbox_to_anchor=(0.5, -0.1), fontsize="small")
     return figure
+
+
+def _draw_trail(axes: Axes, trail: np.ndarray, colour: str) -> None:
+    """From a ring to a dot, with an arrowhead on each of the longest steps."""
+    axes.plot(*trail.T, ".-", color=colour, linewidth=0.7, markersize=2, alpha=0.7)
+    axes.plot(*trail[0], "o", color=colour, markerfacecolor="white", markersize=4, zorder=4)
+    axes.plot(*trail[-1], "o", color=colour, markeredgecolor="white", zorder=4)
+    head = {"arrowstyle": "-|>", "color": colour, "mutation_scale": 9, "shrinkA": 0, "shrinkB": 0}
+    for step in np.argsort(-np.hypot(*np.diff(trail, axis=0).T))[:_ARROWS]:
+        start, middle = trail[step], 0.4 * trail[step] + 0.6 * trail[step + 1]
+        axes.add_patch(FancyArrowPatch(start, middle, linewidth=0, zorder=3, **head))
 
 
 def _mark_times(axes: Axes, times: pd.Index) -> None:

@@ -1,35 +1,33 @@
-"""One look for every figure, and one colour for each method."""
+"""One look for every figure, at any size."""
 
+import io
 import math
-from collections.abc import Iterable
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from numbers import Real
 from pathlib import Path
+from string import ascii_lowercase
 from typing import Any
 
 import matplotlib
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
+from tasks.support.errors import InputError, option
 from tasks.support.files import check_figure_name, replacing
 
 PALETTE = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#7F7F7F", "#332288"]
 BACKGROUND = "#C4C9CF"
-
-_METHOD_COLOURS = {
-    "completion": "#009E73",
-    "geodesic": "#0072B2",
-    "geodesic-exact": "#56B4E9",
-    "network": "#D55E00",
-    "network-degree": "#E69F00",
-    "degree": "#7F7F7F",
-    "random-walk": "#CC79A7",
-    "commute": "#882255",
-    "node2vec": "#332288",
-    "deepwalk": "#999933",
-    "mds": "#8C510A",
-    "true-geodesic": "#000000",
-    "combined": "#009E73",
-}
-_OTHER_COLOURS = ["#AA4499", "#117733", "#661100", "#6699CC", "#EE6677", "#B8A000"]
+FIGURE_KINDS = ("png", "pdf", "svg")
+FONT_SIZE = 9.0
+_PER_INCH = {"mm": 25.4, "cm": 2.54, "in": 1, "pt": 72}
+# In a fixed width, a panel needs at least this many times the font's size.
+_PANEL_EMS = 18
+_PRINT_DPI = 300
+_NO_DATES = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
 
 _STYLE: Any = {
     # Users' labels are text, never TeX.
@@ -37,45 +35,127 @@ _STYLE: Any = {
     "axes.prop_cycle": cycler(color=PALETTE),
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.titlesize": 10,
-    "font.size": 9,
+    "axes.titlesize": "medium",
     "legend.frameon": False,
+    # Text stays text, for a publisher to edit, and equal figures are equal files.
     "pdf.fonttype": 42,
-    "savefig.dpi": 160,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "geodesica",
 }
+_paper: ContextVar[tuple[float | None, float]] = ContextVar("paper", default=(None, FONT_SIZE))
 
 
-def styled() -> Any:
+class _Figure(Figure):
+    def _repr_png_(self) -> bytes:
+        """A notebook shows it without pyplot, which alone would teach it to show a `Figure`."""
+        return figure_bytes(self, "png", dpi=100)
+
+
+@contextmanager
+def on_paper(width: str | None, font_size: float | None) -> Iterator[None]:
+    """Inside the block, new figures have this width, such as "85mm", and text of this size."""
+    if font_size is not None and not (isinstance(font_size, Real) and 4 <= font_size <= 24):
+        raise InputError(f"{option('font_size')} is {font_size!r}. Give 4 to 24 points.")
+    token = _paper.set((None if width is None else _inches(width), font_size or FONT_SIZE))
+    try:
+        yield
+    finally:
+        _paper.reset(token)
+
+
+@contextmanager
+def styled() -> Iterator[None]:
     """The house style, as a decorator (`@styled()`) or a context for code that draws."""
-    return matplotlib.rc_context(_STYLE)
+    width, font_size = _paper.get()
+    sizes = {"font.size": font_size, "savefig.dpi": _PRINT_DPI if width else 160}
+    with matplotlib.rc_context(_STYLE | sizes):
+        yield
+
+
+def blank_figure(width: float, height: float) -> Figure:
+    """Of this size in inches, or of this shape if the paper's width is fixed."""
+    fixed, font_size = _paper.get()
+    scale = fixed / width if fixed else font_size / FONT_SIZE
+    # Text does not shrink with the figure, so a narrow one keeps more of its height.
+    taller = max(scale, math.sqrt(scale * font_size / FONT_SIZE))
+    return _Figure(figsize=(width * scale, height * taller), layout="constrained")
 
 
 def new_figure(
     rows: int = 1, columns: int = 1, *, panel: tuple[float, float] = (4.4, 3.3), **shared: Any
 ) -> tuple[Figure, Any]:
-    """A figure and a flat array of its axes; `panel` is one panel's size in inches."""
-    figure = Figure(figsize=(panel[0] * columns, panel[1] * rows), layout="constrained")
-    return figure, figure.subplots(rows, columns, squeeze=False, **shared).ravel()
+    """A figure and a flat array of its lettered axes; `panel` is one panel's size in inches.
+
+    Equal panels move to further rows if the paper is too narrow for them.
+    """
+    count = rows * columns
+    if "height_ratios" not in shared and _room_for(columns) < columns:
+        rows, columns = _evenly(count, _room_for(columns))
+    figure = blank_figure(panel[0] * columns, panel[1] * rows)
+    panels = figure.subplots(rows, columns, squeeze=False, **shared).ravel()
+    return figure, _first(panels, count)
 
 
 def panel_grid(count: int, most_columns: int = 3, **layout: Any) -> tuple[Figure, Any]:
     """As `new_figure`, with exactly `count` panels in rows that are filled evenly."""
-    rows = max(math.ceil(count / most_columns), 1)
-    figure, panels = new_figure(rows, max(math.ceil(count / rows), 1), **layout)
-    for spare in panels[count:]:
-        spare.remove()
-    return figure, panels[:count]
+    figure, panels = new_figure(*_evenly(count, _room_for(most_columns)), **layout)
+    return figure, _first(panels, count)
 
 
-def method_colour(method: str, among: Iterable[str] = ()) -> str:
-    """A shipped method has one colour in every figure. Others take theirs in the order `among`."""
-    others = [each for each in dict.fromkeys([*among, method]) if each not in _METHOD_COLOURS]
-    return _METHOD_COLOURS.get(method) or _OTHER_COLOURS[others.index(method) % len(_OTHER_COLOURS)]
+def letter_panels(panels: Sequence[Axes]) -> None:
+    """Letter the panels in this order, unless there is only one."""
+    for number, axes in enumerate(panels):
+        letter = ascii_lowercase[number % 26] * (number // 26 + 1) if len(panels) > 1 else ""
+        axes.set_title(letter, loc="left", weight="bold", size="large", ha="center")
+        axes.title.set_wrap(True)
+
+
+def add_legend(figure: Figure, *entries: Any, side: str = "lower", **style: Any) -> None:
+    """A legend below or above the panels, in as many columns as the figure has room for."""
+    legend = figure.legend(*entries, **style)
+    count, widest = len(legend.texts), legend.get_window_extent().width
+    legend.remove()
+    columns = _evenly(count, max(int(0.92 * figure.bbox.width / widest), 1))[1]
+    figure.legend(*entries, loc=f"outside {side} center", ncols=columns, columnspacing=1, **style)
 
 
 @styled()
+def figure_bytes(figure: Figure, kind: str, **options: Any) -> bytes:
+    """The figure as `png`, `pdf` or `svg`."""
+    content = io.BytesIO()
+    figure.savefig(content, format=kind, metadata=_NO_DATES.get(kind), **options)
+    return content.getvalue()
+
+
 def save_figure(figure: Figure, path: str | Path) -> None:
     """Replace `path` with the figure, in the format that its ending names."""
     check_figure_name(Path(path))
     with replacing(path) as scratch:
-        figure.savefig(scratch)
+        scratch.write_bytes(figure_bytes(figure, Path(path).suffix[1:].lower()))
+
+
+def _inches(width: str) -> float:
+    found = re.fullmatch(r"(\d*\.?\d+) *(mm|cm|in|pt)", str(width).strip().lower())
+    if not found or not 2 <= (inches := float(found[1]) / _PER_INCH[found[2]]) <= 20:
+        raise InputError(
+            f"{option('width')} is {width!r}. Give 2 to 20 inches with a unit, such as 85mm, "
+            "18cm, 3.5in or 246pt."
+        )
+    return inches
+
+
+def _room_for(columns: int) -> int:
+    fixed, font_size = _paper.get()
+    return min(max(int(72 * fixed / (_PANEL_EMS * font_size)), 1), columns) if fixed else columns
+
+
+def _evenly(count: int, most_columns: int) -> tuple[int, int]:
+    rows = max(math.ceil(count / most_columns), 1)
+    return rows, max(math.ceil(count / rows), 1)
+
+
+def _first(panels: Any, count: int) -> Any:
+    for spare in panels[count:]:
+        spare.remove()
+    letter_panels(panels[:count])
+    return panels[:count]

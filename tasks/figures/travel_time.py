@@ -10,7 +10,8 @@ from matplotlib.colors import hsv_to_rgb
 from matplotlib.figure import Figure
 from mpl_toolkits.mplot3d.art3d import Line3DCollection
 
-from tasks.figures.style import PALETTE, new_figure, panel_grid, styled
+from tasks.figures.names import label_points
+from tasks.figures.style import PALETTE, letter_panels, new_figure, panel_grid, styled
 from tasks.travel_time.geography import facing
 
 _MOST_LINKS, _MOST_NAMED = 60_000, 40
@@ -40,8 +41,8 @@ def map_figure(
     title += f": 2 of {points.shape[1]} axes" * solid
     _draw_network(free[0], turned[:, :2], ends, colours, title)
     if len(nodes) <= _MOST_NAMED:
-        for name, point in zip(nodes["node"], turned[:, :2], strict=True):
-            free[0].annotate(str(name)[:24], point, (4, 4), textcoords="offset points", fontsize=8)
+        free[0].margins(0.12)
+        label_points(free[0], turned[:, :2], nodes["node"])
     del free[0]
     _draw_distortion(free.pop(0), base, nodes["distortion"].to_numpy())
     _draw_shepard(free.pop(0), pairs, lengths)
@@ -49,6 +50,7 @@ def map_figure(
         place = flat.get_subplotspec()
         flat.remove()
         _draw_solid(figure, place, turned[:, :3], ends, view)
+    letter_panels([axes for axes in figure.axes if axes.get_label() != "<colorbar>"])
     return figure
 
 

@@ -36,7 +36,7 @@ def numbers_in(known: pd.DataFrame, names: Sequence[str], placed: np.ndarray) ->
     """The named columns, which must hold numbers."""
     numbers = pd.DataFrame(index=known.index)
     for name in names:
-        column = _column(known, name, placed, FEWEST_KNOWN)
+        column = column_in(known, name, placed, FEWEST_KNOWN)
         numbers[name] = pd.to_numeric(column, errors="coerce").astype(float)
         if len(text := column[numbers[name].isna() & column.notna()]):
             raise InputError(
@@ -50,10 +50,11 @@ def text_in(
     known: pd.DataFrame, name: str, placed: np.ndarray, fewest: int = FEWEST_KNOWN
 ) -> pd.Series:
     """The named column as text, which `fewest` of the placed nodes must have."""
-    return _column(known, name, placed, fewest).convert_dtypes().astype("str")
+    return column_in(known, name, placed, fewest).convert_dtypes().astype("str")
 
 
-def _column(known: pd.DataFrame, name: str, placed: np.ndarray, fewest: int) -> pd.Series:
+def column_in(known: pd.DataFrame, name: str, placed: np.ndarray | slice, fewest: int) -> pd.Series:
+    """The named column, in any letter case, which `fewest` of the placed nodes must have."""
     alike = [each for each in known if each == name] or [
         each for each in known if fold(each) == fold(name)
     ]

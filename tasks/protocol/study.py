@@ -73,7 +73,7 @@ class Summary:
 
 @dataclass(frozen=True)
 class Picture:
-    """A figure for the report, also saved as `figures/EXPERIMENT-name.png` and `.pdf`."""
+    """A figure for the report, also saved as `figures/EXPERIMENT-name.png`, `.pdf` and `.svg`."""
 
     name: str
     caption: str

@@ -32,6 +32,18 @@ def graph_stage(source: GraphSource, case: StudyOptions) -> Stage:
     )
 
 
+def graph_name(given: Stage) -> str:
+    """What to call the graph of a `graph_stage`; empty for any other stage."""
+    arguments = given.arguments
+    if given.function is transform_graph:
+        change = arguments["transform"]
+        name = name_of(change.function) if isinstance(change, UserCall) else type(change).__name__
+        return f"{graph_name(arguments['graph'])}, after {name.lower()}"
+    if given.function in (load_graph, generate_graph):
+        return str(arguments.get("file") or arguments["generator"])
+    return "given graph" if given.function is given_graph else ""
+
+
 def load_graph(file: FileGraph) -> Graph:
     return read_graph(file.local(), **file.reading_options())
 

@@ -22,6 +22,11 @@ def check_figure_name(path: Path) -> None:
         raise InputError(f"Cannot tell the format of {path}. End it in .png, .pdf or .svg.")
 
 
+def check_page_name(path: Path) -> None:
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"Cannot write a page as {path}. End the name in .html.")
+
+
 def check_table_name(path: Path) -> None:
     if path.suffix.lower() in _OTHER_FORMATS:
         raise InputError(f"Cannot write {path} in that format. End the name in .csv or .parquet.")

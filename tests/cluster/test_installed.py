@@ -67,6 +67,9 @@ def test_the_quickstart_runs_for_an_ordinary_user_beside_their_own_modules(
 
     code = "import geodesica, tasks; print(tasks.hubs, geodesica.status('results/quickstart'))"
     assert b"<function hubs" in subprocess.check_output([installed / "python", "-c", code], **user)
+    code = "import geodesica as g; g.explore([(1, 2), (2, 3), (1, 3), (3, 4)]).save('map.html')"
+    subprocess.check_call([installed / "python", "-c", code], **user)
+    assert '"main": "data:text/javascript' in (user["cwd"] / "map.html").read_text()
     elsewhere = user | {"cwd": user["cwd"].parent}
     version = subprocess.check_output(
         [installed / "python", "-m", "runner", "--version"], **elsewhere

@@ -286,7 +286,7 @@ def test_a_moved_folder_resumes_and_its_tables_alone_give_the_report(desk, cli):
     shutil.copytree(moved / "tables", desk.out / "tables")
     assert cli("report", desk.out).status == 0
     assert (desk.out / "report.html").read_text() == (moved / "report.html").read_text()
-    assert {file.suffix for file in (desk.out / "figures").iterdir()} == {".png", ".pdf"}
+    assert {file.suffix for file in (desk.out / "figures").iterdir()} == {".png", ".pdf", ".svg"}
 
 
 def test_the_users_own_files_are_never_replaced(desk):

@@ -1,0 +1,1 @@
+"""The page on which a map is explored: its data, template, style and script modules."""

@@ -1,0 +1,65 @@
+"""The results of `paths`, `pathway` and `routes`, as the page shows them."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from tasks.figures.explorer.page import Finding
+from tasks.pathways.findings import Findings
+from tasks.routing.incident import hops_of
+from tasks.routing.scoring import Scorer
+
+MOST_PAIRS = 200
+
+
+def pair_finding(rows: pd.DataFrame, links: pd.DataFrame) -> Finding:
+    """From one pair's rows of an answer, and the `tail` and `head` of its routes' links."""
+    source, target = rows["source"].iloc[0], rows["target"].iloc[0]
+    first = ["rank", "node", "probability"]
+    return Finding(
+        f"{source} to {target}",
+        "Each node's probability of lying on a short path in the complete network, and some "
+        "routes through them.",
+        rows[[*first, *rows.columns.drop([*first, "source", "target"])]],
+        "probability",
+        list(zip(links["tail"], links["head"], strict=True)),
+        ends=[source, target],
+        answers_pair=True,
+    )
+
+
+def pathway_finding(found: Findings) -> Finding:
+    given, line, geodesic = found.genes["node"].dropna().unique(), found.geodesic, None
+    if line is not None:
+        reach = np.arccosh(max(np.cosh(np.nanmax(found.maps[0].r)) * np.sin(line.spread), 1))
+        geodesic = line.point_at(np.array([-reach, reach]))
+    tails, heads = (found.graph.labels[ends] for ends in found.graph.links())
+    of_given = tails.isin(given) | heads.isin(given)
+    return Finding(
+        "pathway",
+        f"{len(given):,} given genes with their interactions, and {len(found.candidates):,} "
+        "candidates.",
+        found.candidates.dropna(axis="columns", how="all" if len(found.candidates) else "any"),
+        "candidate",
+        list(zip(tails[of_given], heads[of_given], strict=True)),
+        given=list(given),
+        geodesic=geodesic,
+    )
+
+
+def route_findings(scorer: Scorer, routes: pd.DataFrame) -> Iterator[Finding]:
+    """One for each row of verdicts that has a stretch."""
+    for route in routes.dropna(subset="stretch").drop_duplicates(["path", "verdict"]).itertuples():
+        hops = hops_of(scorer, route.path)
+        nodes = list(scorer.map.labels[scorer.nodes(hops["node"].to_numpy(np.int64))])
+        yield Finding(
+            f"{route.verdict}: {route.path}",
+            f"Score {route.score:.1f}, stretch {route.stretch:.2f}. {route.reason}",
+            pd.DataFrame({"node": nodes, "distance_to_geodesic": hops["distance"]}),
+            "AS on the route",
+            list(pairwise(nodes)),
+            unseen="link not in the topology",
+            ends=[nodes[0], nodes[-1]],
+        )
