@@ -32,6 +32,7 @@ class Work:
     queued: bool = False
     closed: bool = False
     failed: bool = False
+    succeeded: bool = False
     alone: bool = False
     """A task that held it was lost, so it may be the cause: it shares no task again."""
     at_home: bool = False
@@ -172,7 +173,10 @@ class Agenda:
             if dependant.loads or not dependant.unsent:
                 continue
             needs_all = not (dependant.step.batched or dependant.is_probe)
-            if step not in self.held or (absent and needs_all):
+            if step not in self.held and work.succeeded:
+                # It came to need the value only after the task had been told not to hand it on.
+                self._await(dependant, step)
+            elif step not in self.held or (absent and needs_all):
                 self.skip(dependant)
             elif absent and dependant.step.batched:
                 # An item needs only its own rows of a batched input.

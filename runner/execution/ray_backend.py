@@ -64,7 +64,7 @@ class RayBackend:
 
     def prepare(self, code: UserCode) -> None:
         """Send the user's modules, objects and files, once for all the tasks."""
-        self._live = code.live
+        self._live = list(code.live)
         live = packed_objects(code) if code.live else None
         has_code = bool(code.sources) or any(map(callable, code.live))
         files = pack(files_to_send(code.folder)) if has_code and not self._is_private else None

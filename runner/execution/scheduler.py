@@ -231,7 +231,7 @@ class Scheduler:
         for piece in result.pieces:
             if work.is_probe:
                 self.probed.setdefault((step, piece.start), piece)
-            elif step.batched or self._store.missing(piece.shelf, 1):
+            elif step.batched or self._is_news(piece):
                 self._store.save(piece)
         if not work.loads:
             self._pace.advance(step, len(span) - len(result.unreached))
@@ -241,8 +241,15 @@ class Scheduler:
             self._scales[step] = result.links / step.stage.links
         elif any(source in self._scales for source in step.inputs):
             self._scales[step] = self._scale(step)
+        work.succeeded = not (result.failure or result.unreached)
         if result.failure:
             self._fail(work, result.failure, whole=result.seconds_per_item is None)
+
+    def _is_news(self, piece: Piece) -> bool:
+        """A value that is made again adds nothing, unless it is stored this time."""
+        if piece.payload is None:
+            return not self._store.pieces(piece.shelf)
+        return bool(self._store.missing(piece.shelf, 1))
 
     def _lose(self, sent: _Sent, loss: Loss) -> None:
         for work, span in sent.parts:

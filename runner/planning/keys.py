@@ -103,7 +103,8 @@ class Keyer:
         if type(value) in (list, tuple):
             return [self._plain(each, found) for each in value]
         if type(value) is dict:
-            return {"items": self._plain(list(value.items()), found)}
+            names = (key if type(key) is str else self._plain(key, found) for key in value)
+            return {"items": list(zip(names, self._plain([*value.values()], found), strict=True))}
         if isinstance(value, Options):
             return self._options(value, found)
         if isinstance(value, Graph | np.ndarray | pd.DataFrame):

@@ -71,7 +71,7 @@ class Editions:
             fresh = [(x, y) for x, y in states.items() if (kind + x, repr(y)) not in self._known]
             self._known.update((kind + name, repr(state)) for name, state in fresh)
             note[kind] = fresh
-        self._changed |= {name for name, state in note["read"] if self._state(name) != state}
+        self._changed |= {x for x, state in note["read"] if self._state(x) not in (state, None)}
         note["places"] = [self._watch.place(Path.cwd())] * bool(note["read"])
         if seen.read or any(note.values()):
             self._note(note | {"count": len(seen.read) + len(note["read"])})

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import gammaln
 
 from tasks.graph.graph import Graph
-from tasks.support.errors import InputError
+from tasks.support.errors import InputError, option
 from tasks.support.jit import kernel
 
 Correction = Literal["fdr", "bonferroni", "none"]
@@ -36,7 +36,7 @@ def similar_pairs(graph: Graph, alpha: float, correction: Correction) -> pd.Data
         raise InputError(
             f"The network is too dense to count shared partners: it has {paths:,.0f} two-step "
             f"paths, and the limit is {MOST_TWO_STEP_PATHS:,}. Keep the confident links, as "
-            "--where 'combined_score>=700' does for STRING."
+            f"{option('where', repr('combined_score>=700'))} does for STRING."
         )
     population = int(np.count_nonzero(graph.degrees))
     tests = max(population * (population - 1) // 2, 1)

@@ -7,6 +7,7 @@ import os
 import stat
 import sys
 import threading
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -21,6 +22,8 @@ from tasks.support.files import content_digest
 from tasks.support.project import PROJECT_ROOT
 
 MOST_FILES = 20_000
+# A larger file counts by its size and time, since reading it all might cost more than the study.
+_MOST_BYTES_HASHED = 256 << 20
 
 # A file's digest, or a folder's names; None if there is no such thing.
 State: TypeAlias = str | list[str] | None
@@ -29,6 +32,7 @@ _SYSTEM = ("/dev/", "/etc/", "/proc/", "/sys/", "/usr/", "/System/", "/Library/"
 _OURS = tuple(f"{PROJECT_ROOT / name}{os.sep}" for name in ("runner", "tasks"))
 _WRITING = os.O_WRONLY | os.O_RDWR
 _EVENTS = {"open", "os.listdir", "os.rename", "os.scandir", "sqlite3.connect", "subprocess.Popen"}
+_EVENTS |= {"tempfile.mkdtemp"}
 # These read source text for a traceback or a compiler, or look for modules and fonts.
 _BOOKKEEPERS = {"importlib", "linecache", "matplotlib", "numba", "tokenize", "zipimport"}
 
@@ -49,10 +53,15 @@ class FileWatch:
     """Where a worker keeps its copy of the driver's files, if it has one."""
     read: dict[str, State] = field(default_factory=dict)
     written: set[str] = field(default_factory=set)
+    """The code's own output, or what may be that of a program or a library that it called."""
+    _scratch: set[Path] = field(default_factory=set)
+    _since: float = 0.0
 
     @contextmanager
     def watching(self) -> Iterator[None]:
         _listen()
+        # A file's time is that of the last tick of a coarser clock.
+        self._since = time.time() - 0.01
         _watches.append(self)
         try:
             yield
@@ -66,8 +75,10 @@ class FileWatch:
         try:
             if kind == "folder":
                 return sorted(each.name for each in path.iterdir() if not _is_clutter(each))
-            if not stat.S_ISREG(path.stat().st_mode):
+            if not stat.S_ISREG((facts := path.stat()).st_mode):
                 return None
+            if facts.st_size > _MOST_BYTES_HASHED:
+                return f"{facts.st_size} {facts.st_mtime_ns}"
             return meaning_of(path.read_bytes()) if kind == "code" else content_digest(path)
         except (OSError, ValueError):
             return None
@@ -99,6 +110,9 @@ class FileWatch:
             words = details[1] if isinstance(details[1], list) else ()
             for word in filter(os.path.isfile, words):
                 self._note("file", word)
+                self._note("written", word)
+        elif event == "tempfile.mkdtemp":
+            self._scratch.add(Path(path))
         elif event == "os.rename":
             self._note("written", details[1])
         elif isinstance(path, int) or (
@@ -120,10 +134,16 @@ class FileWatch:
         foreign = Path(place).is_absolute() and whole.startswith(_SYSTEM)
         if foreign or whole.startswith(_OURS) or is_installed(whole) or "__pycache__" in whole:
             return
+        if not self._scratch.isdisjoint(
+            [absolute := Path(os.fsdecode(path)).absolute(), *absolute.parents]
+        ):
+            return
         if kind == "written":
             self.written.add(place)
         elif (name := f"{kind}:{place}") not in self.read and place not in self.written:
-            self.read[name] = self.state(f"{kind}:{Path(os.fsdecode(path)).absolute()}")
+            self.read[name] = self.state(f"{kind}:{absolute}")
+            if kind == "file" and absolute.is_file() and absolute.stat().st_mtime > self._since:
+                self.written.add(place)
 
 
 def files_under(folder: Path) -> Iterator[Path]:
@@ -166,7 +186,7 @@ def _hear(event: str, details: tuple[Any, ...]) -> None:
         _noting.add(thread)
         try:
             caller = _caller(sys._getframe(1))
-            with suppress(TypeError, ValueError):
+            with suppress(TypeError, ValueError, OSError):
                 _watches[-1].notice(event, details, caller)
         finally:
             _noting.remove(thread)

@@ -1,5 +1,7 @@
 """An edited data file never serves an old result, and nothing else costs a rerun."""
 
+import os
+
 import pandas as pd
 import pytest
 
@@ -138,6 +140,7 @@ def test_a_comment_and_a_new_neighbouring_file_rerun_nothing(project):
 
 def test_a_file_that_is_edited_during_the_run_gives_no_table(project):
     project.write("w.txt", "1")
+    os.utime("w.txt", (0, 0))
     project.code(
         """
         W = open("w.txt").read()
@@ -148,3 +151,21 @@ def test_a_file_that_is_edited_during_the_run_gives_no_table(project):
     )
     with pytest.raises(InputError, match=r"w\.txt, which your code reads, changed during the run"):
         project.run()
+
+
+@pytest.mark.parametrize("folder", ["tempfile.TemporaryDirectory()", "contextlib.nullcontext('.')"])
+def test_what_an_outside_program_writes_is_no_input(project, folder):
+    project.code(
+        f"""
+        import contextlib, tempfile
+        def f(trial):
+            {LOG}
+            with {folder} as folder:
+                os.system(f"echo {{trial}} > {{folder}}/answer.txt")
+                return {{"x": int(Path(folder, "answer.txt").read_text())}}
+        """
+    )
+    for _ in range(2):
+        calls(project)
+        assert project.run(trials=8)["x"]["x"].tolist() == list(range(8))
+    assert calls(project) <= 2 or "Temporary" not in folder

@@ -8,7 +8,7 @@ from pydantic import Field, PositiveFloat, model_validator
 
 from tasks.graph.graph import Graph
 from tasks.graph.transform import Transform
-from tasks.support.errors import InputError
+from tasks.support.errors import InputError, option
 from tasks.support.options import key_error
 
 
@@ -66,7 +66,7 @@ def _weights(graph: Graph) -> np.ndarray:
     if weights is None:
         raise InputError(
             "A backbone needs weights, and the graph was read without. Name their column: "
-            "--weight NAME, or the option 'weight' in Python and campaigns."
+            f"{option('weight', 'NAME')}."
         )
     if (weights < 0).any():
         raise InputError(f"A backbone needs weights of 0 or more, not {weights.min():g}.")

@@ -7,16 +7,16 @@ from pydantic import Field, PositiveInt
 
 from tasks.figures.routes import detection_figure
 from tasks.protocol.stages import stage
-from tasks.protocol.study import Output, Picture, Results, Study, StudyOptions, Summary
+from tasks.protocol.study import Output, Picture, Results, Study, Summary
 from tasks.routing.attack_trials import detection_rates, draw_paths
 from tasks.routing.attacks import Attack
 from tasks.sources.graph_source import GraphOption
-from tasks.studies.routing.stages import RouteFiles, routes_stage, topology_stages
+from tasks.studies.routing.stages import RouteFiles, TopologyOptions, routes_stage, topology_stages
 from tasks.support.options import Rate
 from tasks.support.statistics import summarise
 
 
-class RouteAttacks(StudyOptions):
+class RouteAttacks(TopologyOptions):
     graph: GraphOption
     """The topology. Leaks need its relationships, as in CAIDA's files."""
     routes: RouteFiles

@@ -8,12 +8,12 @@ from pydantic import AfterValidator, Field
 
 from tasks.figures.routes import distribution_figure, path_figure
 from tasks.protocol.stages import stage
-from tasks.protocol.study import Output, Picture, Results, Study, StudyOptions, Summary
+from tasks.protocol.study import Output, Picture, Results, Study, Summary
 from tasks.routing.incident import example_hops, incident_paths
 from tasks.routing.origins import read_origins
 from tasks.routing.signals import SIGNALS
 from tasks.sources.graph_source import GraphOption
-from tasks.studies.routing.stages import RouteFiles, routes_stage, topology_stages
+from tasks.studies.routing.stages import RouteFiles, TopologyOptions, routes_stage, topology_stages
 from tasks.support.options import Rate
 from tasks.support.statistics import auc
 
@@ -23,7 +23,7 @@ def _checked(origins: dict[str, list[int]]) -> dict[str, list[int]]:
     return origins
 
 
-class RouteIncident(StudyOptions):
+class RouteIncident(TopologyOptions):
     graph: GraphOption
     """A topology from before the incident."""
     routes: RouteFiles

@@ -5,9 +5,10 @@ from typing import Annotated, cast
 import pandas as pd
 from pydantic import BeforeValidator, Field
 
-from tasks.embedding.hyperbolic import AS_IN_PAPERS, embed
+from tasks.embedding.embedder import Embedder, EmbedderOption, Hyperbolic
+from tasks.embedding.hyperbolic import AS_IN_PAPERS
 from tasks.geometry.maps import HyperbolicMap
-from tasks.graph.damage import thin_links
+from tasks.graph.damage import hide_coordinates, thin_links
 from tasks.graph.graph import Graph
 from tasks.io.options import ReadOptions
 from tasks.protocol.stages import Stage, stage
@@ -27,7 +28,13 @@ RouteFiles = Annotated[
 ]
 
 
-def topology_stages(source: GraphSource, missing: float, case: StudyOptions) -> tuple[Stage, ...]:
+class TopologyOptions(StudyOptions):
+    embedder: EmbedderOption | None = None
+
+
+def topology_stages(
+    source: GraphSource, missing: float, case: TopologyOptions
+) -> tuple[Stage, ...]:
     """The whole topology, the one that lacks a share of its links, and the latter's map."""
     links = source.rough_links()
     if isinstance(source, FileGraph):
@@ -35,7 +42,13 @@ def topology_stages(source: GraphSource, missing: float, case: StudyOptions) -> 
     else:
         whole = stage(bare_topology, graph=graph_stage(source, case))
     seen = stage(thin_topology, topology=whole, missing=missing, seed=case.seed_for("damage"))
-    mapped = stage(map_topology, topology=seen, missing=missing, seed=case.seed_for("map"))
+    mapped = stage(
+        map_topology,
+        embedder=case.embedder,
+        topology=seen,
+        missing=missing,
+        seed=case.seed_for("map"),
+    )
     return whole, seen, costed_as_embedding(mapped, links)
 
 
@@ -62,8 +75,12 @@ def thin_topology(topology: Topology, missing: float, seed: int) -> Topology:
     return Topology(thin_links(topology.graph, missing, seed=seed), topology.relationships)
 
 
-def map_topology(topology: Topology, missing: float, seed: int) -> HyperbolicMap:
-    return cast(HyperbolicMap, embed(topology.graph, missing=missing, seed=seed, **AS_IN_PAPERS))
+def map_topology(
+    embedder: Embedder | None, topology: Topology, missing: float, seed: int
+) -> HyperbolicMap:
+    graph = hide_coordinates(topology.graph)
+    made = (embedder or Hyperbolic()).embed(graph, missing, seed, **AS_IN_PAPERS)
+    return cast(HyperbolicMap, made)
 
 
 def load_routes(files: list[InputFile], prefixes: bool) -> pd.DataFrame:
