@@ -11,10 +11,20 @@ experiments:
       published: Luck et al., Nature (2020), Supplementary Table 9
       columns: 1,2
       label: HuRI
-    observed: {<<: *huri, where: in_assay_v1=1}
+    observed: &early {<<: *huri, where: in_assay_v1=1}
     missing: 0.55
     embedders: []
     baselines: [degree, resource-allocation, three-step, predict]
     measures: []
     sweep:
       top: [100, 1000, 10000]
+  hidden:
+    study: embedding-quality
+    description: For comparison, links of the first three screens are hidden at random.
+    graph: *early
+    embedders: []
+    baselines: [resource-allocation, three-step, predict]
+    measures: []
+    top: 1000
+    sweep:
+      missing: [0.1, 0.5]

@@ -22,7 +22,7 @@ HIDDEN_SHARE = 0.1
 WANTED_LINKS, MOST_REHEARSALS, MOST_HIDDEN_LEARNT = 6000, 10, 30_000
 DRAWS_FOR_EACH_HIDDEN, FEWEST_DRAWS = 4, 200
 MAP_DIM = 7
-CERTAIN = 50.0
+CERTAIN, _SUREST_GUESS = 50.0, 0.99
 _BATCH = 250_000
 
 
@@ -64,8 +64,9 @@ class Predictor:
 
 
 def probability_of(score: np.ndarray) -> np.ndarray:
-    """The expected number of links, bent smoothly so as never to pass 1."""
-    return np.where(score > -CERTAIN, np.tanh(np.exp(score)), 0)
+    """The expected number of links, bent smoothly so as to stay below 1."""
+    guessed = np.minimum(np.tanh(np.exp(score)), _SUREST_GUESS)
+    return np.where(np.abs(score) < CERTAIN, guessed, score > 0)
 
 
 def fit_predictor(
