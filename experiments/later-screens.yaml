@@ -26,5 +26,3 @@ experiments:
     baselines: [resource-allocation, three-step, predict]
     measures: []
     top: 1000
-    sweep:
-      missing: [0.1, 0.5]

@@ -113,6 +113,7 @@ def test_it_beats_resource_allocation_and_its_probabilities_come_true():
     assert probability_of(scores).mean() == pytest.approx(true.mean(), abs=0.05)
 
 
+@pytest.mark.slow
 def test_the_shortlist_holds_the_best_of_all_pairs(monkeypatch):
     predictor = geometric()[3]
     best = set(zip(*predictor.likeliest(100, 0)[:2], strict=True))

@@ -43,6 +43,7 @@ def two_columns(graph):
     return np.ones((graph.node_count, 2))
 
 
+@pytest.mark.slow
 def test_it_measures_each_embedder_and_repeats_exactly(run):
     options = {
         "graph": GRAPH,

@@ -1,5 +1,6 @@
 """What `embedding-quality` can compare: our embedders, a user's function or a ready map."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -10,6 +11,7 @@ from pydantic import (
 )
 
 from tasks.embedding.embedder import Hyperbolic, UserEmbedder
+from tasks.embedding.skip_gram import Training
 from tasks.geometry.map_files import load_map
 from tasks.geometry.map_import import import_map
 from tasks.geometry.sides import map_for_graph
@@ -49,13 +51,18 @@ class Ours(Contender, Hyperbolic):
 
 
 class Flat(Contender):
-    """The points of the path-finding method of the same name, which ignore direction."""
+    """The points of the path-finding method of the same name, without direction or weights."""
 
     method: SerializeAsAny[Method]
     space: Metric | None = None
 
     def place(self, graph: Graph, missing: float, seed: int) -> Space:
-        points = self.method.fit(Evidence(graph.undirected(), missing, seed))
+        plain = replace(graph.undirected(), weights=None)
+        if isinstance(self.method, Training):
+            # Unlike the method's fit, this places every component.
+            points = self.method.embed(plain, seed)
+        else:
+            points = self.method.fit(Evidence(plain, missing, seed))
         return FlatMap(graph.labels, points, self.space or FLAT_METHODS[self.method.kind])
 
     def seconds(self, links: float) -> float:
