@@ -13,6 +13,7 @@ from tasks.links.evidence import Columns, Evidence, affordable_steps
 from tasks.links.pairs import OpenPairs, draw_pairs, draw_rate
 from tasks.support.errors import InputError
 from tasks.support.learner import Learner, fit_learner
+from tasks.support.progress import tracked
 from tasks.support.randomness import derive_seed, stream
 from tasks.support.threads import thread_map
 
@@ -42,7 +43,7 @@ class Predictor:
         scores = np.where(has_links(graph, sources, targets), CERTAIN, -CERTAIN)
         asked = np.flatnonzero(self.open_pairs.holds(sources, targets))
         asked = asked[np.argsort(sources[asked], kind="stable")]
-        for start in range(0, len(asked), _BATCH):
+        for start in tracked(range(0, len(asked), _BATCH), "Scoring pairs"):
             batch = asked[start : start + _BATCH]
             scores[batch] = self._score(sources[batch], targets[batch])
         return scores
