@@ -44,7 +44,8 @@ class FitReport:
         """Link prediction, link probability by distance, and each distribution."""
         from tasks.figures.fit import fit_figure
 
-        return fit_figure(self.prediction, self.probability, self.distributions, self.verdict)
+        title = "The given map: " * ("given_map_score" in self.summary) + self.verdict
+        return fit_figure(self.prediction, self.probability, self.distributions, title)
 
 
 def fit_report(

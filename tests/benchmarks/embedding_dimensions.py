@@ -1,6 +1,6 @@
 """Maps in more dimensions: held-out links, the chosen dimension, true distances, and scale.
 
-python -m tests.benchmarks.embedding_dimensions links FOLDER [--splits N] [--dim D]
+python -m tests.benchmarks.embedding_dimensions links|blur FOLDER [--splits N] [--dim D]
 python -m tests.benchmarks.embedding_dimensions auto|scale
 python -m tests.benchmarks.embedding_dimensions distances --nodes N --dim D [--peer NAME=COMMAND]...
 
@@ -11,6 +11,7 @@ as WEmbed does.
 
 import argparse
 import shlex
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,7 +20,7 @@ import pandas as pd
 from scipy.io import loadmat
 from scipy.stats import spearmanr
 
-from tasks.embedding.hyperbolic import embed
+from tasks.embedding.hyperbolic import embed, sample_maps
 from tasks.geometry.map_files import load_map
 from tasks.geometry.sides import true_map
 from tasks.graph.graph import Graph
@@ -30,7 +31,7 @@ from tests.benchmarks.embedding_speed import command_seconds
 from tests.benchmarks.timing import timed
 
 
-def links(given):
+def splits(given):
     for name in "USAir", "NS", "PB", "Yeast", "Celegans", "Power", "Router", "Ecoli":
         nodes = loadmat(given.folder / f"{name}.mat")["net"].shape[0]
         for number in range(1, given.splits + 1):
@@ -38,14 +39,31 @@ def links(given):
             seen, *tests = (
                 split[part].astype(int).T - 1 for part in ("train_pos", "test_pos", "test_neg")
             )
-            found, seconds = timed(embed, Graph.from_links(nodes, *seen), dim=given.dim)
-            yield {
-                "case": name,
-                "dim": found.dim,
-                "seconds": seconds,
-                "auc": 100 * auc(*(found.link_probability(*each) for each in tests)),
-                "auc_by_distance": 100 * auc(*(-found.distance(*each) for each in tests)),
-            }
+            yield name, Graph.from_links(nodes, *seen), tests
+
+
+def links(given):
+    for name, graph, tests in splits(given):
+        found, seconds = timed(embed, graph, dim=given.dim)
+        yield {
+            "case": name,
+            "dim": found.dim,
+            "seconds": seconds,
+            "auc": 100 * auc(*(found.link_probability(*each) for each in tests)),
+            "auc_by_distance": 100 * auc(*(-found.distance(*each) for each in tests)),
+        }
+
+
+def blur(given):
+    def mean_auc(maps, tests):
+        return 100 * auc(*(sum(each.link_probability(*pairs) for each in maps) for pairs in tests))
+
+    for _, graph, tests in splits(given):
+        best = embed(graph, components="largest")
+        drawn = sample_maps(graph, chains=8, samples=1, components="largest")
+        tests = [pairs[:, best.placed[pairs].all(axis=0)] for pairs in tests]
+        kinds = {"bare law": [replace(best, blur=None)], "blurred": [best], "8 chains": drawn}
+        yield from ({"case": name, "auc": mean_auc(maps, tests)} for name, maps in kinds.items())
 
 
 def auto(given):
@@ -92,7 +110,7 @@ def distances(given):
 
 
 def main():
-    cases = {each.__name__: each for each in (links, auto, scale, distances)}
+    cases = {each.__name__: each for each in (links, blur, auto, scale, distances)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", choices=cases)
     parser.add_argument("folder", type=Path, nargs="?")

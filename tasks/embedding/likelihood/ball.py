@@ -86,9 +86,8 @@ class Dynamics:
         shares = np.array_split(moving, threads)
         self._motion.surplus[:] = 0
         columns = np.column_stack([self._points[:, :dim], size])[blocks.nodes]
-        packed = _rows(2 * columns.size // WIDTH).reshape(2, -1, dim + 1, WIDTH)
-        packed[:] = columns.reshape(-1, WIDTH, dim + 1).transpose(0, 2, 1)
-        packed = packed.reshape(2, -1, (dim + 1) * WIDTH)
+        packed = _rows(2 * columns.size // WIDTH).reshape(2, -1, (dim + 1) * WIDTH)
+        packed[:] = columns.reshape(-1, WIDTH, dim + 1).transpose(0, 2, 1).reshape(packed[0].shape)
         now, after = Positions(self._points, packed[0]), Positions(self._moved, packed[1])
         for turn in range(STEPS_A_ROUND):
             move = partial(
@@ -103,7 +102,10 @@ class Dynamics:
                 noise=self._noise,
                 key=int(self._random.integers(2**62)),
             )
-            thread_map(move, shares) if threads > 1 else move(moving)
+            if threads > 1:
+                thread_map(move, shares)
+            else:
+                move(moving)
             now, after = after, now
         self._points, self._moved = now.rows, after.rows
         return self._motion.surplus / STEPS_A_ROUND

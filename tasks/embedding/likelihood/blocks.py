@@ -72,8 +72,10 @@ def draw_blocks(
     links = np.append(degrees, 0)[nodes].reshape(-1, WIDTH).mean(axis=1)
     wanted = np.minimum(np.ceil(PARTNERS + PARTNERS_A_LINK * links), 2 * len(links))
     starts = np.cumsum([0, *(wanted * (moves & (links > 0)) * steps)]).astype(np.int64)
-    drawn = _draw_partners(blocks, groups, side, bool(side.any()), starts, steps, random)
-    return Blocks(nodes, starts, *drawn, steps, int(WIDTH * links.max()))
+    partners, weights = _draw_partners(
+        blocks, groups, side, bool(side.any()), starts, steps, random
+    )
+    return Blocks(nodes, starts, partners, weights, steps, int(WIDTH * links.max()))
 
 
 def _classes(log_mass: np.ndarray) -> np.ndarray:

@@ -125,7 +125,7 @@ def _four(values: np.ndarray, first: int) -> tuple[Any, Any, Any, Any]:
 @kernel(_nrt=False)
 def _list_links(
     members: np.ndarray, now: Positions, model: Model, motion: Motion, ends: np.ndarray
-) -> int:
+) -> np.int64:
     """List both ends of the members' links, and start fetching the rows that they need."""
     count = np.uint64(0)
     for node in members:
