@@ -24,11 +24,12 @@ def embedding_stage(
     more |= AS_IN_PAPERS if as_in_papers else {}
     chosen = embedder or Hyperbolic()
     embedded = stage(_embed, graph=graph, embedder=chosen, missing=missing, seed=seed, **more)
-    return costed_as_embedding(embedded, links)
+    dim = getattr(chosen, "dim", None) or 2
+    return costed_as_embedding(embedded, links, 12 if dim == "auto" else 1 if dim == 2 else 3)
 
 
-def costed_as_embedding(embedded: Stage, links: float) -> Stage:
-    costed = embedded.costing(seconds=0.02 + links * 1.2e-5, memory=links * 200, cores=8)
+def costed_as_embedding(embedded: Stage, links: float, effort: float = 1) -> Stage:
+    costed = embedded.costing(seconds=effort * (0.02 + links * 1.2e-5), memory=links * 200, cores=8)
     return costed.keep(links * 12)
 
 
