@@ -18,7 +18,7 @@ from tasks.geometry.cells import split_cells
 from tasks.geometry.sphere import LEAST_UNSEEN, as_directions
 from tasks.support.threads import thread_count, thread_map
 
-STEPS_A_ROUND, SETTLING_ROUNDS = 10, 2
+STEPS_A_ROUND, SETTLING_ROUNDS, UNFOLDING_ROUNDS = 10, 2, 3
 # Drawing the pairs adds noise of its own, and a cooler chain's mean predicts better.
 HEAT = 0.5
 FIRST_TEMPERATURE = 0.8
@@ -141,7 +141,11 @@ class BallFit:
         fixed_degrees: bool,
         random: np.random.Generator,
     ) -> None:
-        start, self.nodes = first_directions(network, dim, random), np.arange(network.count)
+        if dim == 3:
+            start = _unfolded(network, hidden, missing, random)
+        else:
+            start = first_directions(network, dim, random)
+        self.nodes = np.arange(network.count)
         # Renumbered so that linked nodes are close in memory.
         split_cells(start, self.nodes, np.array([0, network.count]), WIDTH)
         network, self._hidden = network.subset(self.nodes), hidden[self.nodes]
@@ -157,8 +161,10 @@ class BallFit:
     def learn(self, rounds: int) -> None:
         chain = self.chain
         coldest = min((chain.dim - 1) / STEEPEST, FIRST_TEMPERATURE)
+        # A cool chain shortens the links of loosely held nodes, which would pass for a cold law.
+        heat = float(np.clip(2 * self._missing, HEAT, 1))
         for _ in range(rounds):
-            self.run()
+            self.run(heat)
             if self._learns_temperature:
                 reach, before = np.exp(chain.log_reach), chain.temperature
                 learnt = max(
@@ -216,6 +222,24 @@ def first_directions(network: Network, dim: int, random: np.random.Generator) ->
         values, axes = np.linalg.eigh(points.T @ points)
         points = _unit(points @ (axes / np.sqrt(values.clip(1e-3 * values[-1] + 1e-12))) @ axes.T)
     return _unit(points + 1e-4 * random.standard_normal((count, dim), np.float32))
+
+
+def _unfolded(
+    network: Network, hidden: np.ndarray, missing: float, random: np.random.Generator
+) -> np.ndarray:
+    """A start in three dimensions: the smoothest three axes of a short fit in four.
+
+    On a surface no steps undo a fold, since its layers cannot pass each other.
+    """
+    fit = BallFit(network, hidden, 4, missing, FIRST_TEMPERATURE, True, random)
+    for _ in range(UNFOLDING_ROUNDS):
+        fit.run()
+    points, links = fit.chain.direction[np.argsort(fit.nodes)], network.to_scipy()
+    for _ in range(SMOOTHINGS // 2):
+        points = (points + links @ points / network.degrees[:, None]) / 2
+    points = points - points.mean(axis=0)
+    points = points @ np.linalg.eigh(points.T @ points)[1][:, 1:]
+    return _unit(points + 1e-4 * random.standard_normal(points.shape)).astype(np.float32)
 
 
 def _unit(rows: np.ndarray) -> np.ndarray:
