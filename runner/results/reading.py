@@ -104,6 +104,6 @@ def _extreme(groups: list[pd.DataFrame], sign: int) -> str:
     facts = [" to ".join(dict.fromkeys(map(number, (own["mean"].min(), own["mean"].max()))))]
     if close := own["overlap"].sum():
         facts.append("its 95% interval overlaps another's" + f" in {close}" * (len(own) > 1))
-    share = "all" if len(own) == len(groups) else f"{len(own)} of"
-    often = f" in {share} {len(groups)} cases" * (len(groups) > 1)
+    share = "every case" if len(own) == len(groups) else f"{len(own)} of {len(groups)} cases"
+    often = f" in {share}" * (len(groups) > 1)
     return f"{own['method'].iloc[0]}{often} ({'; '.join(facts)})"

@@ -40,7 +40,7 @@ def explore(
             f"The node data has no value for any node: it names {list(table.index[:3])}, and the "
             f"graph {list(graph.labels[:3])}. Check that the two belong together."
         )
-    if colour is not None and (colour != "community" or colour in known):
+    if colour is not None and (colour not in ("community", "degree") or colour in known):
         colour = str(column_in(known, colour, slice(None), fewest=1).name)
     if network_map is None:
         from tasks.embedding.hyperbolic import embed

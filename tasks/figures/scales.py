@@ -40,7 +40,7 @@ def log_ticks(axis: Axis) -> None:
     axis.set_minor_formatter(NullFormatter())
 
 
-def _label(value: float, _position: int) -> str:
+def _label(value: float, _position: float) -> str:
     if value <= 0 or 1e-3 <= value < 1e5:
         return f"{value:,g}"
     power = math.floor(math.log10(value) + 1e-9)

@@ -1,6 +1,7 @@
 """Figures of maps over time, drawn from their tables."""
 
 from itertools import cycle
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -89,7 +90,13 @@ def _draw_trail(axes: Axes, trail: np.ndarray, colour: str) -> None:
     axes.plot(*trail.T, ".-", color=colour, linewidth=0.7, markersize=2, alpha=0.7)
     axes.plot(*trail[0], "o", color=colour, markerfacecolor="white", markersize=4, zorder=4)
     axes.plot(*trail[-1], "o", color=colour, markeredgecolor="white", zorder=4)
-    head = {"arrowstyle": "-|>", "color": colour, "mutation_scale": 9, "shrinkA": 0, "shrinkB": 0}
+    head: dict[str, Any] = {
+        "arrowstyle": "-|>",
+        "color": colour,
+        "mutation_scale": 9,
+        "shrinkA": 0,
+        "shrinkB": 0,
+    }
     for step in np.argsort(-np.hypot(*np.diff(trail, axis=0).T))[:_ARROWS]:
         start, middle = trail[step], 0.4 * trail[step] + 0.6 * trail[step + 1]
         axes.add_patch(FancyArrowPatch(start, middle, linewidth=0, zorder=3, **head))

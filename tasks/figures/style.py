@@ -116,7 +116,8 @@ def add_legend(figure: Figure, *entries: Any, side: str = "lower", **style: Any)
     count, widest = len(legend.texts), legend.get_window_extent().width
     legend.remove()
     columns = _evenly(count, max(int(0.92 * figure.bbox.width / widest), 1))[1]
-    figure.legend(*entries, loc=f"outside {side} center", ncols=columns, columnspacing=1, **style)
+    style |= {"loc": f"outside {side} center", "ncols": columns, "columnspacing": 1}
+    figure.legend(*entries, **style)
 
 
 @styled()

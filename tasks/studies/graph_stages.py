@@ -1,5 +1,7 @@
 """The stages that give a study its graph."""
 
+from pathlib import PurePath
+
 from tasks.graph.graph import Graph
 from tasks.graph.transform import Transform
 from tasks.io.read import read_graph
@@ -39,8 +41,10 @@ def graph_name(given: Stage) -> str:
         change = arguments["transform"]
         name = name_of(change.function) if isinstance(change, UserCall) else type(change).__name__
         return f"{graph_name(arguments['graph'])}, after {name.lower()}"
-    if given.function in (load_graph, generate_graph):
-        return str(arguments.get("file") or arguments["generator"])
+    if given.function is load_graph:
+        return PurePath(str(arguments["file"])).name
+    if given.function is generate_graph:
+        return " ".join(x for x in str(arguments["generator"]).split() if not x.endswith("=None"))
     return "given graph" if given.function is given_graph else ""
 
 

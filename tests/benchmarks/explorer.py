@@ -1,6 +1,6 @@
 """The time of a frame of the page: python -m tests.benchmarks.explorer [NODES]
 
-The CPU time is that of all the browser's processes, with no GPU, so it includes compositing.
+There is no GPU, so the time of all the browser's processes includes compositing.
 """
 
 import sys
@@ -12,23 +12,24 @@ import psutil
 import geodesica
 from tests.figures.browser import ask, chromium, open_page
 
-FRAMES = 40
+FRAMES = {"moving": 60, "at rest": 8}
 FLIGHT = """(async () => {
-    const times = [];
     for (let frame = 0; frame < given.frames; frame++) {
         await new Promise(requestAnimationFrame);
         picture.standpoint = picture.standpoint.stepped(0.02, 1);
-        const started = performance.now();
         picture.paint(given.moving);
         picture.context.getImageData(0, 0, 1, 1);
-        times.push(performance.now() - started);
     }
-    return times.sort((a, b) => a - b)[times.length >> 1];
 })()"""
 
 
 def browser_seconds():
     return sum(sum(each.cpu_times()[:2]) for each in psutil.Process().children(recursive=True))
+
+
+def thread_seconds(session):
+    metrics = session.send("Performance.getMetrics")["metrics"]
+    return next(each["value"] for each in metrics if each["name"] == "ThreadTime")
 
 
 def main(nodes):
@@ -41,12 +42,15 @@ def main(nodes):
         open_page(tab, file)
         print(f"{graph}: {file.stat().st_size / 1e6:.1f} MB")
         print(f"opening: {browser_seconds() - before:.1f} CPU s")
+        session = tab.context.new_cdp_session(tab)
+        session.send("Performance.enable")
         ask(tab, FLIGHT, {"frames": 10, "moving": True})
-        for name, moving in (("moving", True), ("at rest", False)):
-            before = browser_seconds()
-            median = ask(tab, FLIGHT, {"frames": FRAMES, "moving": moving})
-            each = 1000 * (browser_seconds() - before) / FRAMES
-            print(f"a frame {name}: median {median:.1f} ms to paint; {each:.0f} CPU ms in all")
+        for name, frames in FRAMES.items():
+            before, own_before = browser_seconds(), thread_seconds(session)
+            ask(tab, FLIGHT, {"frames": frames, "moving": name == "moving"})
+            each = 1000 * (browser_seconds() - before) / frames
+            own = 1000 * (thread_seconds(session) - own_before) / frames
+            print(f"a frame {name}: {own:.0f} CPU ms in the page's thread, {each:.0f} in all")
 
 
 if __name__ == "__main__":

@@ -115,6 +115,9 @@ def test_the_rim_stays_exact_after_many_translations(tab, show):
             ball = [(z - centre) / (1 - mpmath.conj(centre) * z) for z in ball]
         exact = np.array([complex(2 * mpmath.atanh(abs(z)) * mpmath.sign(z)) for z in ball])
     assert np.array(ask(tab, OFFSETS)) @ [1, -1j] == pytest.approx(exact, abs=1e-7)
+    # A frame places all its points by a quicker formula.
+    gaps = "[...network.ranked].map((node, at) => picture.spotOf(node)[0] - picture.xs[at])"
+    assert ask(tab, gaps) == pytest.approx(np.zeros(40), abs=1e-6)
     tab.select_option("#model", "fanned")
     assert np.hypot(*np.transpose(ask(tab, OFFSETS))) == pytest.approx(np.abs(exact), abs=1e-7)
     tab.select_option("#model", "poincare")

@@ -49,6 +49,17 @@ function seenFrom(centre, point) {
   return [Math.sinh(point.r - centre.r) - aside, sinh * Math.sin(turn)];
 }
 
+/** Arrays of points, with all that need not be worked out again for each frame. */
+export function prepared(r, theta) {
+  return {
+    growth: r.map(Math.exp),
+    sinh: r.map(Math.sinh),
+    theta,
+    halfSin: theta.map((angle) => Math.sin(angle / 2)),
+    halfCos: theta.map((angle) => Math.cos(angle / 2)),
+  };
+}
+
 function bearing(centre, point) {
   const [x, y] = seenFrom(centre, point);
   return Math.atan2(y, x);
@@ -69,16 +80,18 @@ export class Standpoint {
     return seenFrom(this.centre, point);
   }
 
-  /** As `see`, for arrays of points, given the exponential of each radius. */
-  seeAll(growth, theta, xs, ys) {
+  /** As `see`, for all `prepared` points. */
+  seeAll({ growth, sinh, theta, halfSin, halfCos }, xs, ys) {
     const { r, theta: own, fine = 0 } = this.centre;
+    const [sin, cos] = [Math.sin((own + fine) / 2), Math.cos((own + fine) / 2)];
     const [here, cosh] = [Math.exp(r), Math.cosh(r)];
     for (let at = 0; at < theta.length; at++) {
-      const half = (theta[at] - own - fine) / 2;
-      const chord = Math.sin(half);
-      const across = (growth[at] - 1 / growth[at]) * chord;
+      let chord = halfSin[at] * cos - halfCos[at] * sin;
+      // A sine is slow, and only a small angle needs its accuracy.
+      if (Math.abs(chord) < 1e-3) chord = Math.sin((theta[at] - own - fine) / 2);
+      const across = 2 * sinh[at] * chord;
       xs[at] = (growth[at] / here - here / growth[at]) / 2 - cosh * across * chord;
-      ys[at] = across * Math.cos(half);
+      ys[at] = across * (halfCos[at] * cos + halfSin[at] * sin);
     }
   }
 

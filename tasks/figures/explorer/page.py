@@ -109,7 +109,8 @@ def map_page(
         "heads": heads.tolist(),
         "drawn": telling_links(network_map, graph).tolist(),
         "columns": columns,
-        "colour": [each["name"] for each in columns].index(colour or community),
+        # The page adds the degrees as a last column.
+        "colour": [*(each["name"] for each in columns), "degree"].index(colour or community),
         "palette": GROUP_COLOURS,
         "ramp": _RAMP,
         "findings": [_finding(each, graph) for each in findings],
@@ -164,7 +165,7 @@ def _finding(finding: Finding, graph: Graph) -> dict[str, Any]:
     table, linked = finding.table, positions([end for link in finding.links for end in link])
     as_text = table.assign(node=table["node"].map(str))
     cells = {name: _column(name, as_text[name])["values"] for name in table}
-    ends = np.transpose(finding.geodesic).tolist() if finding.geodesic else []
+    ends = np.array(finding.geodesic).T.tolist() if finding.geodesic else []
     return {
         "title": finding.title,
         "text": finding.text,

@@ -1,16 +1,17 @@
 // The canvas: where each point lies on it, and how a frame is painted.
 
 import { GREY, INK } from "colours";
-import { arc, distance, project, Standpoint } from "geometry";
+import { arc, distance, prepared, project, Standpoint } from "geometry";
 
 const FONT = "12px system-ui, sans-serif";
 const LINE_HEIGHT = 14;
 const LONGEST_NAME = 28;
 const MOST_NAMES = 150;
 // The canvas draws this many nodes as smooth shapes. The rest are set pixel by pixel, much faster.
-const SMOOTH_NODES = { moving: 300, still: 6000 };
+const SMOOTH_NODES = { moving: 150, still: 3000 };
+const WHITE = 0xffffffff;
 const HOME = new Standpoint();
-const LINKS_WHILE_MOVING = 200;
+const LINKS_WHILE_MOVING = 120;
 
 const shortened = (text) =>
   text.length > LONGEST_NAME ? `${text.slice(0, LONGEST_NAME - 1)}…` : text;
@@ -42,11 +43,11 @@ export class Picture {
 
   constructor(canvas, network) {
     Object.assign(this, { canvas, network, reach: network.rim });
-    this.context = canvas.getContext("2d");
+    this.context = canvas.getContext("2d", { alpha: false });
     // In the order of `ranked`, so that a frame reads memory from one end to the other.
     const { ranked, degrees } = network;
-    this.growth = Float64Array.from(ranked, (point) => Math.exp(network.r[point]));
-    this.theta = Float64Array.from(ranked, (point) => network.theta[point]);
+    const inOrder = (values) => Float64Array.from(ranked, (point) => values[point]);
+    this.points = prepared(inOrder(network.r), inOrder(network.theta));
     [this.xs, this.ys] = [new Float64Array(ranked.length), new Float64Array(ranked.length)];
     const least = Math.min(Math.max(45 / ranked.length ** 0.4, 0.6), 4);
     const most = Math.max(degrees[ranked[0]] ?? 1, 30);
@@ -132,10 +133,8 @@ export class Picture {
     const smooth = SMOOTH_NODES[moving ? "moving" : "still"];
     this.#setPixels(visible.subarray(smooth));
     context.setTransform(ratio, 0, 0, ratio, 0, 0);
-    context.globalCompositeOperation = "destination-over";
+    this.#drawRim();
     if (this.showsLinks && !this.answer && this.sides === "both") this.#drawLinks(moving);
-    this.#drawGround();
-    context.globalCompositeOperation = "source-over";
     for (const at of visible.slice(0, smooth).reverse()) {
       const point = this.network.ranked[at];
       const colour = this.colours[this.network.nodeAt(point)];
@@ -185,7 +184,7 @@ export class Picture {
     const [left, top] = this.middle;
     this.swell =
       Math.min(this.zoom ** 0.35, 2.5) * Math.min(Math.min(width, height) / 700, 1) ** 0.5;
-    this.standpoint.seeAll(this.growth, this.theta, xs, ys);
+    this.standpoint.seeAll(this.points, xs, ys);
     project(this.model, this.facing(), xs, ys);
     this.visible ??= new Int32Array(xs.length);
     const { visible } = this;
@@ -204,7 +203,7 @@ export class Picture {
   #setPixels(listed) {
     const { image, ratio, xs, ys, sizes, pixels } = this;
     const { width, height } = image;
-    const buffer = new Uint32Array(image.data.buffer).fill(0);
+    const buffer = new Uint32Array(image.data.buffer).fill(WHITE);
     const swell = this.swell * ratio;
     for (let place = listed.length - 1; place >= 0; place--) {
       const at = listed[place];
@@ -220,15 +219,13 @@ export class Picture {
     this.context.putImageData(image, 0, 0);
   }
 
-  // Painted behind what is there, so the nearest thing comes first.
-  #drawGround() {
+  #drawRim() {
     const { context } = this;
     const rim = this.scale * (this.model === "poincare" ? 1 : 1.02 * this.reach);
     context.beginPath();
     context.arc(...this.middle, rim, 0, 2 * Math.PI);
-    Object.assign(context, { strokeStyle: GREY, lineWidth: 1, fillStyle: "white" });
+    Object.assign(context, { strokeStyle: GREY, lineWidth: 1 });
     context.stroke();
-    context.fillRect(0, 0, this.width, this.height);
   }
 
   #drawLinks(moving) {
@@ -248,12 +245,15 @@ export class Picture {
     const ends = [standpoint.see(from), standpoint.see(to)];
     if (model !== "fanned") return this.onScreen(arc(...ends, distance(from, to), steps));
     // Fanned out, a geodesic may sweep round the whole disk. So its ends are joined where they are.
-    const [[left, top], scale] = [this.middle, this.scale];
+    // Flatter curves keep clear of the middle, where they would seem to reach the centred node.
+    const flatter = 1 + standpoint.centre.r;
+    const [[left, top], scale] = [this.middle, this.scale * flatter];
     const [a, b] = this.onScreen(ends).map(([x, y]) => ({
       r: Math.hypot(x - left, y - top) / scale,
       theta: Math.atan2(top - y, x - left),
     }));
-    return this.onScreen(arc(HOME.see(a), HOME.see(b), distance(a, b), steps), HOME);
+    const spots = this.onScreen(arc(HOME.see(a), HOME.see(b), distance(a, b), steps), HOME);
+    return spots.map(([x, y]) => [left + (x - left) * flatter, top + (y - top) * flatter]);
   }
 
   #drawLine({ from, to, colour, width, dashes = [] }, steps) {

@@ -44,7 +44,7 @@ def route_links(
 def _shortest(network: Trials, nodes: np.ndarray) -> tuple[int, ...]:
     """From the first of the nodes to the second, through the others; empty if there is no way."""
     indptr, indices = (each.view(np.int32) for each in network.forward[:2])
-    arcs = np.concatenate([np.arange(indptr[node], indptr[node + 1]) for node in nodes])
+    arcs = np.concatenate([np.arange(*indptr[node : node + 2]) for node in nodes.tolist()])
     place = np.full(network.node_count, -1)
     place[nodes] = np.arange(len(nodes))
     tails = np.repeat(place[nodes], indptr[nodes + 1] - indptr[nodes])
