@@ -73,6 +73,7 @@ def embed(
     epochs: Annotated[int | None, _training("Passes over the walks.")] = None,
     learning_rate: Annotated[float | None, _training("At the start of training.")] = None,
     negatives: Annotated[int | None, _training("Noise nodes for each node of a context.")] = None,
+    subsampling: Annotated[float | None, _training("Skip visits to hubs, as word2vec.")] = None,
     p: Annotated[float | None, _training("Node2Vec steps back with weight 1 / p.", "--p")] = None,
     q: Annotated[float | None, _training("Node2Vec steps away with weight 1 / q.", "--q")] = None,
 ) -> None:
@@ -80,8 +81,8 @@ def embed(
     from tasks.support.options import known_name
 
     method = known_name(method, ("hyperbolic", "node2vec", "deepwalk"), "method")
-    training = _given(walks=walks, length=length, window=window, epochs=epochs)
-    training |= _given(learning_rate=learning_rate, negatives=negatives, p=p, q=q)
+    training = _given(walks=walks, length=length, window=window, epochs=epochs, p=p, q=q)
+    training |= _given(learning_rate=learning_rate, negatives=negatives, subsampling=subsampling)
     mapping = _given(
         missing=missing or None,
         components=None if components == "all" else components,

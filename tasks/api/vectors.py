@@ -14,7 +14,8 @@ def node_vectors(
     """A table `node, x1 ... xD` from "node2vec" or "deepwalk", with NaN for a node without links.
 
     Walks follow direction, and take links in proportion to any weights. The options are
-    `dimensions, walks, length, window, epochs, learning_rate, negatives`, and Node2Vec's `p, q`.
+    `dimensions, walks, length, window, epochs, learning_rate, negatives, subsampling`, and
+    Node2Vec's `p, q`.
 
     >>> node_vectors("links.csv", "node2vec", dimensions=64, q=0.5)
     """

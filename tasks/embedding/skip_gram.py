@@ -10,15 +10,15 @@ from tasks.embedding.skip_gram_kernel import Questions, Visits, blank_vectors, t
 from tasks.embedding.walks import random_walks, running_weights
 from tasks.graph.graph import Graph
 from tasks.support.errors import InputError
-from tasks.support.options import Options, known_name
+from tasks.support.options import Options, Rate, known_name
 from tasks.support.progress import tracked
 from tasks.support.randomness import stream
 
-# word2vec's constants, as gensim has them.
+# The first two are word2vec's.
 _LAST_RATE = 0.0001
-_SUBSAMPLING = 1e-3
 _NOISE_POWER = 0.75
 _NOISE_PER_NODE = 16
+_SMALL_GRAPH = 2000
 _VISITS_PER_BATCH = 2**17
 
 WalkLength = Annotated[int, Field(ge=2, le=10_000, description="Nodes in each walk.")]
@@ -26,8 +26,8 @@ WalkLength = Annotated[int, Field(ge=2, le=10_000, description="Nodes in each wa
 
 class Training(Options):
     dimensions: PositiveInt = 128
-    walks: PositiveInt = 20
-    """Walks from each node."""
+    walks: PositiveInt | None = None
+    """From each node. By default 10 for Node2Vec and 20 for DeepWalk; double under 2,000 nodes."""
     length: WalkLength = 80
     window: PositiveInt = 10
     """How many steps to either side count as a node's context."""
@@ -35,10 +35,17 @@ class Training(Options):
     """Passes over the walks."""
     learning_rate: Annotated[float, Field(gt=_LAST_RATE, le=0.2)] = 0.1
     """At the start; it falls steadily to 0.0001. word2vec's 0.025 needs far longer training."""
+    subsampling: Rate = 0
+    """word2vec's threshold for skipping visits to hubs, which there is 0.001. 0 skips none."""
     negatives: PositiveInt = 5
     """Noise nodes for each node of a context."""
 
     hierarchical: ClassVar[bool] = False
+    usual_walks: ClassVar[int] = 10
+
+    def walks_among(self, nodes: float) -> int:
+        """Walks from each node. A small graph needs more, since it gets fewer steps in all."""
+        return self.walks or self.usual_walks * (2 if nodes < _SMALL_GRAPH else 1)
 
     def bias(self) -> dict[str, float]:
         return {}
@@ -74,6 +81,7 @@ class DeepWalkTraining(Training):
     """Noise nodes for each node of a context, beside the hierarchical softmax."""
 
     hierarchical: ClassVar[bool] = True
+    usual_walks: ClassVar[int] = 20
 
 
 TRAININGS: dict[str, type[Training]] = {"node2vec": Node2VecTraining, "deepwalk": DeepWalkTraining}
@@ -98,7 +106,7 @@ class Corpus:
         self._running = running_weights(graph)
         self._order = stream(seed, "starts").permutation(graph.node_count)
         self._per_batch = _VISITS_PER_BATCH // training.length
-        self.walk_count = graph.node_count * training.walks
+        self.walk_count = graph.node_count * training.walks_among(graph.node_count)
         self.batches = range(0, self.walk_count, self._per_batch)
 
     def walks(self, batch: int) -> np.ndarray:
@@ -134,8 +142,8 @@ def _learn(corpus: Corpus, training: Training, seed: int) -> np.ndarray:
     inputs[:, :dimensions] = rng.uniform(-1, 1, (len(counts), dimensions)) / dimensions
     outputs = blank_vectors(int(questions.rows.max()) + 2, dimensions)
     noise = _noise(counts, rng)
-    # Some visits to a node that has over 0.26% of them all are skipped, and so is the padding.
-    rarity = _SUBSAMPLING * counts.sum() / counts
+    rarity = (training.subsampling or 1) * counts.sum() / counts
+    # The last entry skips the padding.
     kept = np.append(np.sqrt(rarity) + rarity, 0).astype(np.float32)
     rate = training.learning_rate
     fall = (rate - _LAST_RATE) / (corpus.walk_count * training.epochs)

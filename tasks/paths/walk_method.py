@@ -34,6 +34,6 @@ class WalkMethod(Method, Training):
 
     def cost(self, links: float, missing: float) -> Cost:
         nodes = links / 1.5
-        visits = nodes * self.walks * self.length * self.epochs
+        visits = nodes * self.walks_among(nodes) * self.length * self.epochs
         each = self.window * (self.dimensions + 64) * (2e-9 if self.hierarchical else 7e-10)
         return Cost(visits * each, links * self.dimensions * 1e-9, nodes * self.dimensions * 30)

@@ -98,7 +98,7 @@ def test_cliques_come_apart_and_the_seed_fixes_the_result(method):
     apart = np.linalg.norm(points[2:32, None] - points[2:32], axis=2)
     assert apart[:15, 15:].mean() > 2 * apart[:15, :15].mean()
     assert np.array_equal(points, embed_walks(CLIQUES, method, **QUICK), equal_nan=True)
-    for change in ({"seed": 1}, {"epochs": 2}):
+    for change in ({"seed": 1}, {"epochs": 2}, {"subsampling": 0.001}):
         assert not np.allclose(points[:32], embed_walks(CLIQUES, method, **QUICK, **change)[:32])
 
 
@@ -171,8 +171,8 @@ def test_the_command_refuses_what_the_method_cannot_use(cli, tmp_path, given, na
 def test_the_vectors_lie_as_gensims_do(method):
     from tests.embedding.word2vec import gensim_vectors
 
-    graph, _ = geodesica.generate_graph(300, seed=1)
-    graph, training = graph.subgraph(graph.largest_component()), TRAININGS[method]()
+    graph, _ = geodesica.generate_graph(150, seed=1)
+    graph, training = graph.subgraph(graph.largest_component()), TRAININGS[method](dimensions=32)
     theirs, again = (pdist(gensim_vectors(graph, training, seed), "cosine") for seed in (0, 1))
     ours = pdist(training.embed(graph, 1), "cosine")
     assert np.corrcoef(ours, theirs)[0, 1] > np.corrcoef(again, theirs)[0, 1] - 0.03

@@ -17,21 +17,27 @@ class Sentences:
             yield from self.words[self.corpus.walks(batch)].tolist()
 
 
+def gensim_settings(training, seed):
+    return {
+        "vector_size": training.dimensions,
+        "window": training.window,
+        "alpha": training.learning_rate,
+        "epochs": training.epochs,
+        "negative": training.negatives,
+        "hs": int(training.hierarchical),
+        "sample": training.subsampling,
+        "sg": 1,
+        "min_count": 0,
+        "workers": 1,
+        "seed": seed,
+    }
+
+
 def gensim_vectors(graph, training, seed):
     """For a connected, undirected graph."""
     corpus = Corpus(graph, training, seed)
     counts = corpus.visit_counts()
-    model = Word2Vec(
-        vector_size=training.dimensions,
-        window=training.window,
-        min_count=0,
-        sg=1,
-        hs=int(training.hierarchical),
-        negative=training.negatives,
-        alpha=training.learning_rate,
-        workers=1,
-        seed=seed,
-    )
+    model = Word2Vec(**gensim_settings(training, seed))
     sentences = Sentences(corpus)
     model.build_vocab_from_freq(dict(zip(sentences.words, counts.tolist(), strict=True)))
     model.train(sentences, total_words=int(counts.sum()), epochs=training.epochs)
