@@ -4,7 +4,7 @@ python -m tests.benchmarks.skip_gram GRAPH [--seeds 3] [--peers gensim,pecanpy,f
 
 Half the links are hidden, and all get the largest component and our default settings. Times run
 from the graph in memory to the vectors, without compiling. gensim trains on our walks.
-fastnode2vec takes all nodes for equally frequent, so it never subsamples.
+fastnode2vec takes all nodes for equally frequent, so it hardly subsamples.
 """
 
 import argparse
