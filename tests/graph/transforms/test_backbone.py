@@ -40,7 +40,7 @@ def test_equal_weights_keep_every_link():
 
 
 @pytest.mark.parametrize(
-    ("weights", "message"), [(None, "--weight"), ([-1], "-1"), ([0], "above 0")]
+    ("weights", "message"), [(None, "needs weights"), ([-1], "-1"), ([0], "above 0")]
 )
 def test_unusable_weights_are_refused(weights, message):
     with pytest.raises(InputError, match=message):
