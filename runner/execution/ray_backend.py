@@ -95,7 +95,8 @@ class RayBackend:
         ]
         memory = round(task.memory / MEMORY_STEP) * MEMORY_STEP
         options: dict[str, Any] = {
-            "num_cpus": task.order.threads,
+            # Alone on a machine, other tasks may fill the time in which the threads have no work.
+            "num_cpus": 1 if self._is_private else task.order.threads,
             "memory": min(memory, _LARGEST_REQUEST) or None,
         }
         if task.at_home and not self._is_private:
