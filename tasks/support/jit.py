@@ -8,15 +8,15 @@ import re
 import tempfile
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import numba
 from filelock import FileLock
-from numba.core import caching
+from numba.core import caching, event
 from numba.core.compiler_lock import global_compiler_lock
-from numba.core.runtime import rtsys
 
 from tasks.support.clock import discount
 from tasks.support.project import PROJECT_ROOT
@@ -31,32 +31,29 @@ def kernel(function: Callable[..., Any] | None = None, /, **settings: Any) -> An
     if function is None:
         return partial(kernel, **settings)
     settings = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True} | settings
-    compiled: Any = numba.njit(**settings)(function)
-    if compiled is function:
-        return function
     cached = _cache_folder(function.__code__.co_filename) is not None
     usual = numba.config.CACHE_LOCATOR_CLASSES  # type: ignore[attr-defined]
     numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.Locator"  # type: ignore[attr-defined]
     try:
-        compiled._cache = _Cache(function) if cached else compiled._cache
+        compiled: Any = numba.njit(cache=cached, **settings)(function)
     finally:
         numba.config.CACHE_LOCATOR_CLASSES = usual  # type: ignore[attr-defined]
-    compiled.compile = partial(_compile_once, compiled.compile, function)
-    compiled._compiler.compile = partial(_announced, compiled._compiler.compile, cached)
+    if compiled is not function:
+        compiled.compile = partial(_compile_once, compiled.compile, function)
     return compiled
 
 
-class _Cache(caching.FunctionCache):
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        # numba would first set up its whole compiler, which machine code does not need.
-        rtsys.initialize(target_context)
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(sig, target_context)
+@dataclass(eq=False)
+class _Announcer(event.Listener):
+    """Hears of real compiling only, not of a kernel that is loaded from the cache."""
 
+    cached: bool
 
-def _announced(compile_afresh: Callable[..., Any], cached: bool, *signature: Any) -> Any:
-    _say_compiling(cached)
-    return compile_afresh(*signature)
+    def on_start(self, _: event.Event) -> None:
+        _say_compiling(self.cached)
+
+    def on_end(self, _: event.Event) -> None:
+        pass
 
 
 @cache
@@ -123,7 +120,8 @@ def _compile_once(compile_signature: Callable[[Any], Any], function: Any, signat
             # On a file system without locks, each compiles for itself.
             with suppress(OSError, NotImplementedError):
                 held.enter_context(FileLock(lock, is_singleton=True))
-        return compile_signature(signature)
+        with event.install_listener("numba:compile", _Announcer(folder is not None)):
+            return compile_signature(signature)
 
 
 @cache
