@@ -134,9 +134,8 @@ class FileWatch:
         foreign = Path(place).is_absolute() and whole.startswith(_SYSTEM)
         if foreign or whole.startswith(_OURS) or is_installed(whole) or "__pycache__" in whole:
             return
-        if not self._scratch.isdisjoint(
-            [absolute := Path(os.fsdecode(path)).absolute(), *absolute.parents]
-        ):
+        absolute = Path(os.fsdecode(path)).absolute()
+        if not self._scratch.isdisjoint([absolute, *absolute.parents]):
             return
         if kind == "written":
             self.written.add(place)

@@ -30,7 +30,8 @@ def kernel(function: Callable[..., Any] | None = None, /, **settings: Any) -> An
     """Compile a function with numba and cache it. Use as `@kernel` or `@kernel(inline=...)`."""
     if function is None:
         return partial(kernel, **settings)
-    settings = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True} | settings
+    usual_settings: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
+    settings = usual_settings | {"no_cfunc_wrapper": True} | settings
     cached = _cache_folder(function.__code__.co_filename) is not None
     usual = numba.config.CACHE_LOCATOR_CLASSES  # type: ignore[attr-defined]
     numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.Locator"  # type: ignore[attr-defined]
