@@ -123,5 +123,5 @@ def calibration(
         return high * share.flat[problem.copies[nodes]]
     # Bisection, since importing a root finder takes longer than all of this.
     shifts = np.linspace(low, high, 2**11)
-    shift = shifts[bisect_left(shifts, 0, key=excess)]
+    shift = shifts[bisect_left(shifts, 0.0, key=excess)]
     return shift * share.flat[problem.copies[nodes]]
