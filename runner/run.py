@@ -30,6 +30,7 @@ from runner.storage.editions import Editions
 from runner.storage.folder import Folder
 from runner.storage.records import latest_run, save_run
 from runner.storage.store import DamagedPieceError, Store
+from runner.terminal import remark
 from tasks.support.errors import InputError
 
 # A check of stored items that needs less than this is not worth starting Ray for.
@@ -148,6 +149,7 @@ class _Run:
         """The plan, or a new one if what the user's code stored has proved out of date."""
 
         def repeat(probes: Probes) -> Probes:
+            remark(f"Repeating {len(probes)} stored results of your code, to check that they hold.")
             light = sum(map(seconds_an_item, probes.values())) < _LIGHT_SECONDS
             light &= all(step.stage.memory < _LIGHT_BYTES for step in work.steps.values())
             place = SerialBackend(self.campaign.code) if light else backend()
