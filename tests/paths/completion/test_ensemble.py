@@ -66,9 +66,7 @@ def test_observed_links_keep_their_lengths(directed):
         assert np.count_nonzero(completed) > 1.2 * np.count_nonzero(observed)
 
 
-@pytest.mark.parametrize("generator", GENERATORS)
-def test_completion_beats_hops_the_geodesic_and_degrees_alone(generator):
-    full = generator(nodes=600, mean_degree=8, temperature=0.3).generate(2)
+def precisions_on(full):
     observed, trials = remove_links(full, 0.5), draw_trials(full)
     pairs = np.random.default_rng(0).choice(connected_core(observed), (80, 2), replace=False)
     truths = [trials.relevance(*pair) > 0.05 for pair in pairs]
@@ -84,8 +82,16 @@ def test_completion_beats_hops_the_geodesic_and_degrees_alone(generator):
         ensemble = fit_ensemble(observed, 0.5, 0, random_loss=True, **parts)
         return precision(lambda *pair: consult(ensemble, *pair, shortest=False).votes[0])
 
-    assert by_method("completion") > max(map(by_method, ["geodesic", "network-degree"])) + 0.02
-    assert by_votes() > by_votes(geometry=False, closure=False) + 0.02
+    methods = map(by_method, ["completion", "geodesic", "network-degree"])
+    return [*methods, by_votes(), by_votes(geometry=False, closure=False)]
+
+
+@pytest.mark.parametrize("generator", GENERATORS)
+def test_completion_beats_hops_the_geodesic_and_degrees_alone(generator):
+    # On a single graph of this size, the noise is nearly as large as the margin.
+    graphs = map(generator(nodes=600, mean_degree=8, temperature=0.3).generate, range(4))
+    completion, *rivals, votes, by_degrees = np.mean([precisions_on(x) for x in graphs], axis=0)
+    assert completion > max(rivals) + 0.02 and votes > by_degrees + 0.02
 
 
 def test_with_nothing_missing_no_link_is_added():
