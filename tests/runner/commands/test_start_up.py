@@ -18,9 +18,7 @@ def python(*arguments, **environment):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("command", "unused"), [("info", "numba"), ("embed", "numba.np.random.generator_methods")]
-)
+@pytest.mark.parametrize(("command", "unused"), [("info", "numba"), ("embed", "gensim")])
 def test_a_command_imports_only_what_it_uses(tmp_path, command, unused):
     (tmp_path / "links.txt").write_text("".join(f"{n} {n // 3}\n{n} {n // 2}\n" for n in range(99)))
     arguments = ("-m", "runner", command, tmp_path / "links.txt")
