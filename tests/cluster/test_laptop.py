@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+import geodesica
 from tests.cluster.processes import TOY, family, finish, running, titled, wait_for
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("loopback_only")]
@@ -125,10 +126,13 @@ def test_a_full_disk_is_one_message_and_loses_no_finished_work(desk, calm):
     assert finish(["unshare", "--mount", "sh", "-c", script, small, *words], desk.root / "log") == 1
     log = (desk.root / "log").read_text()
     assert "No space left on device" in log and "Traceback" not in log
-    before = desk.computed()
+    stages = geodesica.plan(desk.campaign, out=desk.out, overrides=LONG).set_index("stage")
+    desk.computed()
     desk.run(overrides=LONG)
-    # The two cheap values of `place` are made again in any run that needs them.
-    assert (before + desk.computed()).total() <= 183 + 2 + 5
+    # Nothing that reached the disk is done again.
+    assert (
+        desk.computed().total() == stages["to_run"].drop("load graph", errors="ignore").sum() < 175
+    )
     assert desk.tables() == calm
 
 

@@ -72,7 +72,8 @@ def test_campaign_runs_small_on_its_own_data(cli, tmp_path, data, name):
 
 @pytest.mark.slow
 def test_quickstart_finds_path_nodes_at_every_rate(cli, tmp_path):
-    table = run(cli, "quickstart", tmp_path)
+    run(cli, "quickstart", tmp_path)
+    table = pd.read_parquet(tmp_path / "tables" / "precision.parquet")
     means = summarise(table, "precision", ["method", "missing"]).set_index(["method", "missing"])
     assert (means.loc["geodesic", "high"] >= 0.45).all()
     assert means.loc[("geodesic", 0.9), "mean"] >= 1.5 * means.loc[("network", 0.9), "mean"]
