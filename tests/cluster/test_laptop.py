@@ -87,7 +87,8 @@ def test_a_killed_worker_and_holder_are_replaced(desk, calm):
         wait_for(lambda: set(titled(driver, "ray::Holder")) - set(killed))
         assert driver.wait(150) == 0
         wait_for(lambda: not family(driver))
-    assert len(measured(desk)) <= 120 + 3
+    # The worker's batch is lost, and with the holder the four tasks that it had started.
+    assert len(measured(desk)) <= 120 + 5 * 3
     assert desk.tables() == calm
 
 
@@ -103,8 +104,8 @@ def test_a_stopped_driver_leaves_no_process_and_keeps_its_work(desk, calm, blow)
     before = len(measured(desk))
     desk.computed()
     desk.run(overrides=LONG)
-    # At most the four batches in flight are lost.
-    assert 0 < len(measured(desk)) <= 120 - before + 4 * 3
+    # At most the four batches in flight are lost, and the two that were being written.
+    assert 0 < len(measured(desk)) <= 120 - before + 6 * 3
     assert desk.tables() == calm
 
 
