@@ -25,7 +25,7 @@ from runner.storage.store import Piece, Store
 from tasks.protocol.parcel import pack
 
 # Seconds a task: in the driver, in its holder, and in its worker beside the work.
-DRIVER, HOLDER, WORKER = 2e-3, 2e-3, 6e-3
+DRIVER, HOLDER, WORKER = 2.6e-3, 3.7e-3, 4e-3
 CORES_A_HOLDER, WRITE_DELAY, BYTES_A_ROW = 256, 0.03, 60
 
 
