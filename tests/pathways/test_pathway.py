@@ -159,7 +159,7 @@ def test_the_command_says_what_it_took_a_synonym_for(cli, folder, tmp_path):
     (tmp_path / "list.txt").write_text("OLD\nBOTH\n2-Sep\n")
     done = cli(
         *("pathway", folder / "links.tsv", tmp_path / "list.txt", "--maps", 1),
-        *("gene_table", tmp_path / "table.csv"),
+        *("--gene-table", tmp_path / "table.csv"),
     )
     assert "synonyms: OLD (G1)" in done.err
     assert "not used: BOTH (G1 | G2)" in done.err
