@@ -1,4 +1,4 @@
-# An autoscaling AWS cluster with spot workers. docs/clusters.md has the steps before `ray up`.
+# An autoscaling AWS cluster with spot workers. Before `ray up`, see docs/how-to/clusters.md.
 cluster_name: geodesica
 max_workers: 20
 upscaling_speed: 2.0

@@ -33,4 +33,4 @@ def test_a_bad_option_is_an_input_error_that_names_it():
 @pytest.mark.parametrize("name", geodesica.__all__)
 def test_every_public_name_is_documented(name):
     assert getattr(geodesica, name).__doc__
-    assert f"`{name}" in (PROJECT_ROOT / "docs" / "python-api.md").read_text()
+    assert f"`{name}" in (PROJECT_ROOT / "docs/reference/python-api.md").read_text()

@@ -17,9 +17,16 @@ from runner.cli import build_app
 from tasks.studies.catalogue import STUDIES
 from tasks.support.project import PROJECT_ROOT
 
-PAGES = [PROJECT_ROOT / "README.md", *sorted((PROJECT_ROOT / "docs").glob("*.md"))]
+DOCS = PROJECT_ROOT / "docs"
+PAGES = [PROJECT_ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def path_of(page):
+    return page.relative_to(PROJECT_ROOT).as_posix()
+
+
+each_page = pytest.mark.parametrize("page", PAGES, ids=path_of)
 
 
 @pytest.mark.slow
@@ -53,11 +60,12 @@ def test_links_lead_to_files_and_headings(page):
 
 
 def test_every_page_command_and_study_is_listed():
-    readme, docs = PAGES[0].read_text(), PROJECT_ROOT / "docs"
-    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+    readme, reference = PAGES[0].read_text(), DOCS / "reference"
+    assert [page for page in PAGES[1:] if path_of(page) not in readme] == []
     commands = [
         each.callback.__name__.replace("_", "-") for each in build_app().registered_commands
     ]
-    assert [name for name in commands if f"`{name}" not in (docs / "commands.md").read_text()] == []
-    campaigns = (docs / "campaigns.md").read_text()
+    listed = (reference / "commands.md").read_text()
+    assert [name for name in commands if f"`{name}" not in listed] == []
+    campaigns = (reference / "campaigns.md").read_text()
     assert [name for name in sorted(STUDIES) if f"`{name}`" not in campaigns] == []

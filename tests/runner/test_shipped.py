@@ -48,7 +48,7 @@ def test_one_method_needs_no_brackets_and_shipped_files_follow_a_copy(tmp_path):
 
 
 def test_every_public_name_exists_and_is_documented():
-    page = (PROJECT_ROOT / "docs" / "python-api.md").read_text()
+    page = (PROJECT_ROOT / "docs/reference/python-api.md").read_text()
     for name in geodesica.__all__:
         assert getattr(geodesica, name).__doc__, name
         assert f"`{name}" in page, name

@@ -32,7 +32,7 @@ _FEWEST_MAPS, _MOST_MAPS, _LINKS_EMBEDDED = 4, 10, 150_000
 _VOTES = 1 - np.exp(-np.arange(LANES + 1) / LANES / THRESHOLD)
 _STAND_IN_SHARE = 0.2
 
-# Logistic regressions, fitted at these rates to the networks that docs/paths.md names.
+# Logistic regressions, fitted at these rates to the networks that docs/how-to/paths.md names.
 _FITTED_RATES = np.array([0, 0.1, 0.3, 0.5, 0.7, 0.9])
 _CURVES = np.array(
     [
