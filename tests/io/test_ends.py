@@ -72,6 +72,8 @@ DOUBTFUL = {
     "source is a database": "drug,target,source\nx,GA,db\ny,GA,db\nz,GB,db\n",
     "neighbours after a colon": "1: 2 3\n2: 3 4\n",
     "two neighbours": "0 1 2\n1 2 3\n2 3 4\n3 4 0\n4 0 1\n",
+    "two children": "".join(f"{node} {2 * node + 1} {2 * node + 2}\n" for node in range(20)),
+    "neighbours without rows": "7 115 116\n3 112 118\n9 101 115\n2 107 112\n101 113 119\n",
     "padded neighbours": "oak,ash,fig\nash,fig,\nfig,elm,oak\n",
     "counted neighbours": "node,neighbor1,neighbor2\noak,ash,fig\nash,fig,\nfig,ash,oak\n",
     "three authors": "author1,author2,author3\nAl,Bo,Cy\nBo,Cy,Al\n",
@@ -127,7 +129,7 @@ def test_weights_and_kinds_are_no_rivals(tmp_path, text):
         "v1 v2\nv3 v4\nv4 v5\n",
         "Al Bo\nu v\nBo Cy\n",
         "Smith, J.;Doe, A.\nDoe, A.;Roe, B.\nRoe, B.;Poe, E.\n",
-        "3 2\n1 2\n1 3\n",
+        "2 3\n1 2\n1 3\n3 4\n",
         "".join(f"{name},g{name},{'yes,no' if name < 'C' else 'no,yes'}\n" for name in NAMES),
         "TP53,MDM2\n" + RING,
         "Romeo,Juliet\nTom,Jerry\nMax,Moritz\n" + RING,
@@ -142,6 +144,37 @@ def test_a_first_row_of_counts_goes_with_a_remark(tmp_path):
     assert (reading.graph.link_count, reading.counts["filtered_out"]) == (15, 1)
     assert "--no-header" in reading.remarks[0]
     assert read_graph(path, header=False).link_count == 16
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "3 2\n1 2\n1 3\n",
+        "4 3\n0 1\n1 2\n2 0\n",
+        "3,2\nAl,Bo\nBo,Cy\n",
+        "13 12\n" + "".join(f"{node} {node // 2}\n" for node in range(2, 14)),
+    ],
+)
+def test_a_first_row_that_could_be_counts_or_a_link_is_asked_about(tmp_path, text):
+    with pytest.raises(InputError, match="--header or --no-header"):
+        read_graph(path := saved(tmp_path, text))
+    rows = text.count("\n")
+    assert [read_graph(path, header=given).link_count for given in (True, False)] == [
+        rows - 1,
+        rows,
+    ]
+
+
+@pytest.mark.parametrize(
+    "text", ["# 0\n2 7\n3 7\n# 1\n2 5\n", "# Al\nBo 2\nCy 1\n# Bo\nCy 4\n", "# a\nb\n# b\nc\n"]
+)
+def test_lgl_is_known_without_its_ending(tmp_path, text):
+    with pytest.raises(InputError, match=r"LGL.*--format edges"):
+        read_graph(saved(tmp_path, text))
+
+
+def test_links_under_headings_are_no_lgl(tmp_path):
+    assert read_graph(saved(tmp_path, "# train\n1 2\n2 3\n# test\n3 4\n")).link_count == 3
 
 
 def test_words_that_could_be_a_header_or_a_link_are_asked_about(tmp_path):

@@ -117,9 +117,13 @@ def _settle_first_row(cells: Cells, ends: tuple[str, str]) -> Cells:
     """In a table with no clear header, the first row may still be counts or names."""
     first, rest = [cells.rows[end].iloc[0] for end in ends], cells.rows.iloc[1:][list(ends)]
     row = f"Line {cells.rows.index[0]} ({excerpt(first[0])}, {excerpt(first[1])})"
-    if len(rest) >= 10 and first[1] == str(len(rest)) and rest.stack().str.isdecimal().all():
-        largest = int(max(rest.stack(), key=lambda label: (len(label), label))[:18])
-        if largest < len(rest) and first[0] in (str(largest), str(largest + 1)):
+    advice = f"Give {option('header', True)} or {option('header', False)}."
+    if len(rest) > 1 and first[1] == str(len(rest)) and re.fullmatch(r"\d{1,9}", first[0]):
+        labels = set(rest.stack().unique())
+        if int(first[0]) >= len(labels):
+            # Among few links, or as the number of a node, the count may fit by chance.
+            if len(rest) < 10 or first[1] in labels:
+                raise ask(cells, "the first row could be a header of nodes and links", advice)
             remark = (
                 f"{row} counts nodes and links; if it is a link, add {option('header', False)}."
             )
@@ -130,7 +134,6 @@ def _settle_first_row(cells: Cells, ends: tuple[str, str]) -> Cells:
         nodes, _ = number_labels(*(rest[end] for end in ends))
         # Where many links touch no other, a first one that does not is nothing special.
         if (np.bincount(nodes) == 1)[nodes].reshape(2, -1).all(axis=0).mean() < 0.05:
-            advice = f"Give {option('header', True)} or {option('header', False)}."
             raise ask(cells, "these words occur nowhere else, so they could be a header", advice)
     return cells.remarking(f"{row} is a link; if it is a header, add {option('header', True)}.")
 

@@ -175,7 +175,10 @@ def _doubt_about_numbers(cells: Cells, sample: pd.DataFrame, able: list[str]) ->
     if first.is_unique and ((third == first) | (third == second)).mean() < 0.2:
         rows = pa.array(cells.rows[able[0]].astype("str"))
         known = np.asarray(pc.is_in(pa.array(third), rows)) | third.isin(second.unique())
-        if known[third != ""].mean() > 0.75 and len(sample) > 2:
+        # Leaves have no row of their own, but their numbers reach as high as the others'.
+        low, high = sorted(pd.to_numeric(each, errors="coerce").max() for each in (second, third))
+        alike = len(sample) > 4 and low >= 0.8 * high
+        if alike or (known[third != ""].mean() > 0.75 and len(sample) > 2):
             return f"column {able[2]!r} holds nodes too, and {able[0]!r} names each row"
     if first.str.fullmatch(r"1\d{9}(\d{3})?").all() and second.str.len().max() < 10:
         return f"column {able[0]!r} seems to hold times such as {first.iloc[0]}, not nodes"

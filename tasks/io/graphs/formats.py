@@ -18,6 +18,7 @@ from tasks.io.tables.files import File, plain_name, read_file
 from tasks.io.tables.names import fold
 from tasks.io.tables.table import file_cells
 from tasks.io.tables.text import Text, text_of
+from tasks.support.errors import option
 
 _READERS: dict[str, Callable[[Text, ReadOptions], Listing]] = {
     "edges": read_table,
@@ -108,7 +109,22 @@ def _format_of(text: Text) -> str:
     unread = [name for name, pattern in _UNREAD.items() if re.match(pattern, opening)]
     for name in unread + ["a GMT file of gene sets"] * (ending == ".gmt"):
         raise text.error(0, f"this is {name}, which is not read as a network. Give CSV or GraphML.")
+    if ending not in _ENDINGS and _is_lgl(opening):
+        raise text.error(
+            0,
+            "this seems to be LGL, which is not read. Give CSV or GraphML or, if each row is a "
+            f"link, {option('format', 'edges')}.",
+        )
     return _ENDINGS.get(ending, "edges")
+
+
+def _is_lgl(opening: str) -> bool:
+    """Each `# node` heads rows of `neighbour weight`, which look like links below a comment."""
+    if not re.match(r"(# \S+\n)++([^#\s]+( [-+.\de]+)?\n)++# \S+\n", opening):
+        return False
+    heads = set(re.findall(r"(?m)^# (\S+)$", opening))
+    neighbours = re.findall(r"(?m)^[^#\s]\S*", opening)
+    return all(map(str.isdecimal, heads)) or not heads.isdisjoint(neighbours)
 
 
 def _with_node_table(listing: Listing, file: File) -> Listing:
