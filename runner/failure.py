@@ -5,6 +5,7 @@ import traceback
 from dataclasses import dataclass
 from pathlib import Path
 
+from tasks.graph.graph import Graph
 from tasks.support.errors import InputError
 from tasks.support.project import PROJECT_ROOT
 
@@ -27,7 +28,10 @@ def failure_from(error: BaseException, prefix: str = "") -> Failure:
     if isinstance(error, MemoryError):
         return Failure(f"{prefix}{OUT_OF_MEMORY} {error}".strip())
     details = "".join(traceback.format_exception(error))
-    return Failure(f"{prefix}{type(error).__name__}: {error}{_users_line(error)}", details)
+    cause = f"{prefix}{type(error).__name__}: {error}{_users_line(error)}"
+    if isinstance(error, AttributeError) and isinstance(error.obj, Graph):
+        cause += ". This is Geodesica's Graph: to_networkx() and to_igraph() convert it."
+    return Failure(cause, details)
 
 
 def _users_line(error: BaseException) -> str:

@@ -28,7 +28,10 @@ def as_table(rows: Any) -> pa.Table:
     if isinstance(rows, list) and all(isinstance(row, Mapping) for row in rows):
         names = dict.fromkeys(name for row in rows for name in row)
         rows = {name: [row.get(name) for row in rows] for name in names}
-    if isinstance(rows, pd.DataFrame) and any(rows.index.names):
+    # Only an unnamed index of whole numbers is taken for mere row numbers.
+    if isinstance(rows, pd.DataFrame) and (
+        any(rows.index.names) or (len(rows) and rows.index.dtype.kind not in "iu")
+    ):
         rows = rows.reset_index()
     if not isinstance(rows, Mapping | pd.DataFrame):
         raise InputError(

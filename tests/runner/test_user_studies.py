@@ -202,3 +202,20 @@ def test_a_study_of_stages_passes_its_dataclass_and_report_never_imports_it(proj
     assert not (project.root / "imported").exists()
     assert "Which are the hubs?" in page and "figures/x-own" in page
     assert (project.root / "results/x/figures/x-own.png").exists()
+
+
+@pytest.mark.usefixtures("no_figures")
+def test_labels_in_a_returned_index_are_kept_and_row_numbers_are_not(project):
+    project.code("""
+        import pandas as pd
+        def f(named: bool):
+            return pd.DataFrame({"size": [3, 4]}, ["oak", "ash"] if named else [7, 2])
+    """)
+    assert list(project.run(named=True)["x"]["index"]) == ["oak", "ash"]
+    assert "index" not in project.run(named=False)["x"]
+
+
+def test_taking_the_graph_for_networkx_s_names_the_way_to_one(project):
+    project.code("def f(graph): return {'nodes': graph.number_of_nodes()}")
+    with pytest.raises(geodesica.IncompleteError, match="to_networkx"):
+        project.run(graph="ring.txt")
