@@ -8,13 +8,9 @@ import typer
 from runner.commands.console import deliver, save_plot, show
 from runner.commands.graph_input import GraphFile, reads_graph
 from runner.commands.outputs import TABLE, Out, Plot
+from runner.commands.pair_input import Hops
 from runner.commands.values import Seed
 from runner.terminal import remark
-
-Hops = Annotated[
-    bool,
-    typer.Option("--hops", help="Count links, even if the file has times, lengths or weights."),
-]
 
 
 @reads_graph

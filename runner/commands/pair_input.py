@@ -17,7 +17,7 @@ PairsFile = Annotated[Path | None, typer.Option(help="A CSV file with the header
 Strengths = Annotated[
     bool, typer.Option("--strengths", help="The weights are strengths: length is 1 / weight.")
 ]
-Hops = Annotated[bool, typer.Option("--hops", help="Count hops, whatever the weights.")]
+Hops = Annotated[bool, typer.Option("--hops", help="Count hops, whatever the times or weights.")]
 
 
 def asked_pairs(

@@ -9,6 +9,7 @@ import pandas as pd
 from pydantic import Field, PositiveInt
 
 from tasks.embedding.hyperbolic import graph_to_map
+from tasks.embedding.two_mode import two_sides
 from tasks.geometry.sampling import has_links
 from tasks.graph.graph import Graph, find_labels
 from tasks.io.pairs import Pairs, listed_pairs
@@ -62,6 +63,9 @@ def predict_links(
         _log.warning("With only %d links to learn from, probabilities are rough.", graph.link_count)
     if pairs is None:
         sources, targets, scores = predictor.likeliest(given.top or USUAL_TOP, given.seed)
+        if (side := two_sides(graph)) is not None:
+            # Each column holds one kind of node.
+            sources, targets = np.where(side[sources] == 0, [sources, targets], [targets, sources])
     else:
         scores = predictor.score(sources, targets)
     table = pd.DataFrame(

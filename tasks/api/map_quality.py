@@ -8,6 +8,7 @@ from functools import partial
 from typing import Annotated, Any
 
 import numpy as np
+import pandas as pd
 from pydantic import Field, PositiveFloat
 
 from tasks.geometry.map_files import graph_of_map, load_map
@@ -136,7 +137,7 @@ def coordinate_recovery(
 def groups_of(graph: Graph, communities: Any) -> np.ndarray:
     """Each node's community, or a missing value."""
     if isinstance(communities, str) and communities in graph.attributes:
-        return np.asarray(graph.attributes[communities])
+        return pd.Series(graph.attributes[communities]).replace("", None).to_numpy()
     if isinstance(communities, str) and "." not in communities:
         hint = suggestion(communities, graph.attributes)
         raise InputError(f"The graph has no node attribute {communities!r}. {hint}")

@@ -103,6 +103,13 @@ def test_coordinate_recovery(case):
     assert list(scores.values()) == pytest.approx([1] * len(scores))
 
 
+def test_a_node_without_the_attribute_has_no_community():
+    graph = nx.path_graph(30)
+    nx.set_node_attributes(graph, {node: "ab"[node // 15] for node in range(0, 30, 2)}, "club")
+    points = np.column_stack([np.arange(30) // 15 * 100 + np.arange(30) / 100, np.zeros(30)])
+    assert geodesica.community_recovery(points, graph, "club")["community_nmi"] == pytest.approx(1)
+
+
 def test_community_recovery_counts_the_misplaced():
     graph, groups = nx.path_graph(30), np.arange(30) // 10
     cluster = np.r_[1, groups[1:]]

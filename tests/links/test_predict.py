@@ -135,7 +135,7 @@ def test_two_mode_links_cross_the_sides():
     listed = geodesica.predict_links(women, top=10_000)
     side = dict(women.nodes(data="bipartite"))
     assert len(listed) == 18 * 14 - women.number_of_edges()
-    assert (listed.source.map(side) != listed.target.map(side)).all()
+    assert (listed.source.map(side) == 0).all() and (listed.target.map(side) == 1).all()
     assert geodesica.predict_links(women, [("E1", "E2")]).probability[0] == 0
 
 
