@@ -36,7 +36,7 @@ def listed_pairs(pairs: Pairs, labels: pd.Index | None = None) -> list[tuple[Has
 
 def read_pairs(path: str | Path, labels: pd.Index | None = None) -> pd.DataFrame:
     """The columns `source` and `target` as text, in the file's order."""
-    cells = read_cells(path, header=None)
+    cells = read_cells(path, header=None, subject="pairs")
     if cells.rows.empty:
         raise InputError(f"{path} has no pairs below its header. Add rows of source,target.")
     names = list(cells.rows)

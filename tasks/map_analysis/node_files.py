@@ -50,7 +50,8 @@ def read_node_file(file: NodeFile) -> pd.DataFrame:
     if file.names_in_first_line:
         cells = _named_in_first_line(path)
     else:
-        cells = read_cells(path, expected=[*file.columns.values(), *filter(None, [file.node])])
+        expected = [*file.columns.values(), *filter(None, [file.node])]
+        cells = read_cells(path, expected=expected, subject="nodes")
     cells = cells.where(file.where)
     node = cells.name_of(file.node or column_among(cells, "node") or "1")
     kept = {new: cells.name_of(old) for new, old in file.columns.items()}
@@ -76,7 +77,7 @@ def read_groups(source: Any) -> pd.Series:
         source = pd.DataFrame(source.items(), columns=["node", "group"])
     if isinstance(source, str | Path) and plain_name(source).suffix.lower() == ".json":
         return _json_groups(Path(source))
-    cells = cells_of(source, "groups", expected=("node", "group"), header=None)
+    cells = cells_of(source, "groups", expected=("node", "group"), header=None, subject="nodes")
     node = cells.name_of(column_among(cells, "node") or "1")
     others = [name for name in cells.rows if name != node]
     if len(others) != 1 and not column_among(cells, "group"):

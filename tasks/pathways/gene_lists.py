@@ -41,7 +41,7 @@ def read_genes(path: str | Path, name: str | None, known: Known) -> list[str]:
     """The genes of a list or a table, or of the set `name` in a GMT file."""
     if name is not None or plain_name(path).suffix == ".gmt":
         return _named_set(read_gene_sets(path), name, str(path))
-    text = read_text(path)
+    text = read_text(path, subject="genes")
     return genes_in([text.line(row) for row in text.content_rows("#")], known, str(path))
 
 

@@ -20,7 +20,7 @@ def with_coordinates(metric: PathMetric, table: str | Path | pd.DataFrame) -> Pa
     if isinstance(table, pd.DataFrame):
         cells = frame_cells("The coordinates", table)
     elif isinstance(table, str | Path):
-        cells = read_cells(table, header=None)
+        cells = read_cells(table, header=None, subject="nodes")
     else:
         raise InputError(f"coordinates must be a file or a DataFrame, not {type(table).__name__}.")
     names = list(cells.rows)

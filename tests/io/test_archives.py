@@ -11,6 +11,7 @@ import pytest
 from tasks.io.pairs import read_pairs
 from tasks.io.read import read_graph, read_with_account
 from tasks.io.tables import files
+from tasks.map_analysis.node_files import read_node_data
 from tasks.pathways.gene_lists import read_genes
 from tasks.support.errors import InputError
 from tests.io.samples import FILES, LINKS, links_of, saved
@@ -52,6 +53,22 @@ def test_one_of_two_sheets_must_be_chosen(tmp_path):
     with pytest.raises(InputError, match=r"'May', 'June'.* part=NAME"):
         read_graph(path)
     assert read_graph(path, part="june").link_count == 1
+
+
+def test_each_table_finds_its_own_sheet_and_never_takes_the_links(tmp_path):
+    sheets = {
+        "Edges": ROWS,
+        "Nodes": [["id", "age"], [1, 40]],
+        "My pairs": [["source", "target"], [3, 1]],
+        "Genes": [["Gene"], ["TP53"], ["ATM"]],
+    }
+    texts = {f"{x}.csv": "\n".join(",".join(map(str, y)) for y in sheets[x]) for x in sheets}
+    for path in workbook(tmp_path / "x.xlsx", **sheets), archive(tmp_path / "x.zip", texts):
+        assert read_pairs(path).to_numpy().tolist() == [["3", "1"]]
+        assert read_node_data(path)["age"].to_dict() == {"1": 40}
+        assert read_genes(path, None, str.isupper) == ["TP53", "ATM"]
+    with pytest.raises(InputError, match=r"'Links', 'Questions'.*'pairs'"):
+        read_pairs(workbook(tmp_path / "y.xlsx", Links=ROWS, Questions=sheets["My pairs"]))
 
 
 def test_other_tables_come_in_the_same_forms(tmp_path):

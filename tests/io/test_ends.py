@@ -100,6 +100,21 @@ def test_a_doubt_shows_the_first_rows_and_an_option(tmp_path, kind):
         read_graph(saved(tmp_path, DOUBTFUL[kind]))
 
 
+def test_two_kinds_of_node_with_the_same_numbers_are_asked_about(tmp_path):
+    path = saved(tmp_path, "userId,movieId,rating\n1,1,4.5\n1,2,3\n2,1,5\n")
+    with pytest.raises(InputError, match="--two-mode"):
+        read_graph(path)
+    assert read_graph(path, two_mode=True).node_count == 4
+    assert read_graph(path, columns="1,2").node_count == 2
+    for header in ("source,target", "paper_a,paper_b", "u,v"):
+        assert read_graph(saved(tmp_path, f"{header}\n1,1\n1,2\n2,3\n")).node_count == 3
+
+
+def test_a_map_is_not_taken_for_its_network(tmp_path):
+    with pytest.raises(InputError, match="is a map"):
+        read_graph(saved(tmp_path, "node,r,theta,map_format\na,1.5,0.5,2\nb,2.5,1.5,2\n"))
+
+
 def test_a_failed_formula_is_no_node(tmp_path):
     with pytest.raises(InputError, match=r"line 3: .* --where 'target!=#N/A'"):
         read_graph(saved(tmp_path, "source,target\nAl,Bo\nBo,#N/A\n"))

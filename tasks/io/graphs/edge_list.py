@@ -13,10 +13,10 @@ from tasks.io.graphs.labels import number_labels
 from tasks.io.graphs.listing import REMOVES, TWO_WAY, Listing
 from tasks.io.graphs.matrices import grid_listing
 from tasks.io.options import Condition, ReadOptions
-from tasks.io.tables.cells import Cells
+from tasks.io.tables.cells import Cells, looks_numeric
 from tasks.io.tables.header import is_word
 from tasks.io.tables.layout import SEPARATORS, find_layout
-from tasks.io.tables.names import end_pairs, fold
+from tasks.io.tables.names import are_counted, end_pairs, fold
 from tasks.io.tables.table import text_cells
 from tasks.io.tables.text import Text
 from tasks.support.errors import InputError, excerpt, option
@@ -59,6 +59,8 @@ def table_listing(name: str, cells: Cells, options: ReadOptions) -> Listing:
     if cells.rows.empty:
         place = f"{cells.origin}, line 1" if cells.unit == "line" else cells.origin
         raise InputError(f"{place}: there is a header but no links below it. Export it again.")
+    if "map_format" in cells.rows:
+        raise InputError(f"{cells.origin} is a map, which holds no links. Give the network's file.")
     if options.columns:
         ends = cells.two_columns(options.columns)
     elif options.format != "edges" and (matrix := grid_listing(cells, options)):
@@ -92,10 +94,22 @@ def _find_ends(cells: Cells, options: ReadOptions) -> tuple[Cells, tuple[str, st
     ends = choose_ends(cells, advice, weight)
     if cells.unit == "line" and options.format != "edges" and _opens_with_nodes(cells, ends):
         raise ask(cells, "the first rows seem to list nodes, and the later ones links", advice)
+    if not (options.two_mode or options.format == "edges") and _numbered_apart(cells, ends):
+        doubt = f"{ends[0]!r} and {ends[1]!r} could be two kinds of node with the same numbers"
+        advice = f"Give {option('two_mode', True)} if so, and else {option('columns', 'A,B')}."
+        raise ask(cells, doubt, advice)
     used = {fold(Condition.of(each).column) for each in options.where}
     if any(name not in (*ends, weight) and fold(name) not in used for name in names):
         cells = cells.remarking(f"The ends of links are the columns {ends[0]!r} and {ends[1]!r}.")
     return cells, ends
+
+
+def _numbered_apart(cells: Cells, ends: tuple[str, str]) -> bool:
+    """If `user,movie` both count from 1, some rows have one number twice, as few networks do."""
+    if end_pairs(ends) or are_counted(ends) or not all(is_word(end.lower()) for end in ends):
+        return False
+    first, second = (cells.rows[end].head(_SAMPLE_ROWS).astype("str") for end in ends)
+    return looks_numeric(first) and looks_numeric(second) and bool((first == second).any())
 
 
 def _opens_with_nodes(cells: Cells, ends: tuple[str, str]) -> bool:

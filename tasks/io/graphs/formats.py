@@ -68,7 +68,7 @@ _UNREAD = {
 
 
 def file_listing(path: str, options: ReadOptions) -> Listing:
-    file = read_file(path, options.part)
+    file = read_file(path, options.part, "network")
     listing = _listing(file, options)
     if file.nodes is not None and listing.nodes is None and not listing.two_mode:
         listing = _with_node_table(listing, file.nodes)
@@ -90,6 +90,9 @@ def _listing(file: File, options: ReadOptions) -> Listing:
         else:
             listing, remarks = _READERS[name](text, options), text.remarks
     cells, nodes = listing.cells, listing.nodes
+    if file.kind in ("xls", "xlsx"):
+        notes = [note for note in cells.notes if not note.startswith("separator")]
+        cells = replace(cells, notes=("from a workbook", *notes))
     # From every file, labels are text.
     if nodes is None:
         cells = replace(cells, rows=cells.rows.astype(dict.fromkeys(listing.ends, "str")))

@@ -55,7 +55,13 @@ _UNREAD_OPENINGS = {
     ),
 }
 _ASIDE = r"(?i)(read.?me|licen[cs]e|notes?|about|legend|info|metadata|citation|gprops)\b|meta\."
-_LINKS = r"(?i)(.*[\W_])?(edge|link)(s|.?list)(\W|$)|out\."
+# By what is being read, the names that single out its sheet or its file among others.
+_SUBJECTS = {
+    "network": r"(?i)(.*[\W_])?(edge|link)(s|.?list)(\W|$)|out\.",
+    "nodes": r"(?i)(.*[\W_])?(node|vert(ex|ices))",
+    "pairs": r"(?i)(.*[\W_])?pair",
+    "genes": r"(?i)(.*[\W_])?gene(s|.?list)(\W|$)",
+}
 _NODES = r"(?i)(.*[\W_])?(nodes|vertices)\.[ct]sv$"
 
 
@@ -68,6 +74,7 @@ class File:
     kind: str = "text"
     remarks: tuple[str, ...] = ()
     nodes: "File | None" = None
+    subject: str = ""
 
 
 def check_size(place: str, *, nodes: int = 0, links: int = 0, cells: int = 0) -> None:
@@ -113,10 +120,10 @@ def open_unpacked(path: str | Path) -> Any:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
 
 
-def read_file(path: str | Path, part: str | None = None) -> File:
-    """The file or, if it is a zip archive, its one file of data or the one named `part`."""
+def read_file(path: str | Path, part: str | None = None, subject: str = "") -> File:
+    """The file or, if it is a zip archive, its file `part` or the one that holds the `subject`."""
     with open_unpacked(path) as stream:
-        file = _identified(str(path), stream)
+        file = replace(_identified(str(path), stream), subject=subject)
     if file.kind != "zip":
         return file
     with reading_as(file.origin, "a zip archive"), zipfile.ZipFile(io.BytesIO(file.data)) as zipped:
@@ -126,17 +133,22 @@ def read_file(path: str | Path, part: str | None = None) -> File:
             return _identified(f"{path}/{name}", packer(zipped.open(name)))
 
         names = [name for name in zipped.namelist() if not re.search(r"(^|/)(\.|__)|/$", name)]
-        tables = [name for name in names if re.match(_NODES, name)]
+        tables = [name for name in names if subject == "network" and re.match(_NODES, name)]
         # A text file with the name of a GML or Pajek file describes it.
         aside = {f"{name[:-4]}.txt" for name in names if name.endswith((".gml", ".net", ".paj"))}
         aside |= {*tables, *(name for name in names if name.endswith((".md", ".pdf")))}
-        name, remarks = choose_part(file.origin, "file", names, part, aside)
+        name, remarks = choose_part(file.origin, "file", names, part, aside, subject)
         nodes = member(tables[0]) if len(tables) == 1 and name not in tables else None
-        return replace(member(name), remarks=remarks, nodes=nodes)
+        return replace(member(name), remarks=remarks, nodes=nodes, subject=subject)
 
 
 def choose_part(
-    origin: str, what: str, names: list[str], part: str | None, aside: Iterable[str] = ()
+    origin: str,
+    what: str,
+    names: list[str],
+    part: str | None,
+    aside: Iterable[str] = (),
+    subject: str = "network",
 ) -> tuple[str, tuple[str, ...]]:
     """The sheet, file, matrix or network to read, and a remark if there are others."""
     if part is not None:
@@ -145,14 +157,18 @@ def choose_part(
             raise InputError(f"{origin} has no {what} {part!r}. {suggestion(part, names)}")
         return found[0], ()
     left = [each for each in names if each not in aside and not re.match(_ASIDE, Path(each).name)]
-    left = [each for each in left if re.match(_LINKS, Path(each).name)] or left or names
+    named = [each for each in left if subject and re.match(_SUBJECTS[subject], Path(each).name)]
+    left = named or left or names
     if not left:
         raise InputError(f"{origin} is empty: it holds no {what} with data. Export it again.")
     if len(left) > 1:
-        raise InputError(
-            f"{origin} holds more than one {what}: {', '.join(map(repr, left[:8]))}. Save one by "
-            f"itself or, if this is the network, choose with {option('part', 'NAME')}."
+        way = (
+            f"Choose with {option('part', 'NAME')}"
+            if subject == "network"
+            else (f"Save the right one by itself{f', or name it {subject!r}' * bool(subject)}")
         )
+        listed = ", ".join(map(repr, left[:8]))
+        raise InputError(f"{origin} holds more than one {what}: {listed}. {way}.")
     return left[0], (f"Read the {what} {left[0]!r}, of {len(names)}.",) * (len(names) > 1)
 
 

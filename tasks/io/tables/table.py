@@ -23,13 +23,18 @@ _PROSE_WORDS |= {"unweighted", "sym", "asym", "bip"}
 
 
 def read_cells(
-    path: str | Path, *, expected: Collection[str] = (), header: bool | None = True
+    path: str | Path,
+    *,
+    expected: Collection[str] = (),
+    header: bool | None = True,
+    subject: str = "",
 ) -> Cells:
     """A text table, a workbook or Parquet. A row that has the `expected` names is the header.
 
     With `header=None` one is looked for; without one, columns are called "1", "2" and so on.
+    The `subject`, which is "nodes", "pairs" or "genes", finds its sheet among several.
     """
-    return file_cells(read_file(path), expected, header)
+    return file_cells(read_file(path, subject=subject), expected, header)
 
 
 def file_cells(file: File, expected: Collection[str] = (), header: bool | None = None) -> Cells:

@@ -102,9 +102,9 @@ class Text:
         return InputError(f"{self.place(row)}: {message}")
 
 
-def read_text(path: str | Path, *, may_be_empty: bool = False) -> Text:
+def read_text(path: str | Path, *, subject: str = "", may_be_empty: bool = False) -> Text:
     """The lines of a text file or, with tabs between the cells, the rows of a workbook."""
-    return text_of(read_file(path), may_be_empty=may_be_empty)
+    return text_of(read_file(path, subject=subject), may_be_empty=may_be_empty)
 
 
 def text_of(file: File, part: str | None = None, *, may_be_empty: bool = False) -> Text:

@@ -22,7 +22,7 @@ def sheet_text(file: File, part: str | None) -> File:
                 rows.append(_without_empty_end(row))
             if any(rows):
                 tables[name] = rows
-    name, remarks = choose_part(file.origin, "sheet", list(tables), part)
+    name, remarks = choose_part(file.origin, "sheet", list(tables), part, subject=file.subject)
     width = max(map(len, tables[name]))
     check_size(file.origin, cells=width * len(tables[name]))
     text = io.StringIO()
