@@ -50,10 +50,10 @@ class OpenPairs:
         """`count` different ones, uniformly; or all, if there are no more."""
         nodes, found, draws = self.graph.node_count, np.zeros(0, np.int64), 4 * count + 100
         while len(found) < count and draws < nodes**2:
-            found = np.unique(self._keys(*self.among(*random.integers(nodes, size=(2, draws)))))
+            found = np.unique(self.keys(*self.among(*random.integers(nodes, size=(2, draws)))))
             draws *= 4
         if len(found) < count:
-            found = self._keys(*self._all())
+            found = self.keys(*self._all())
         return np.divmod(random.permutation(found)[:count], nodes)
 
     def shortlist(self, top: int, seed: int) -> Ends:
@@ -67,7 +67,7 @@ class OpenPairs:
             return self._all()
         plain, batches = graph.undirected(), -(-_DRAWS_FOR_EACH * count // _DRAWS_AT_ONCE)
         drawing = graph, plain, np.arange(nodes), _DRAWS_AT_ONCE, random, _SHORTLIST_SHARES
-        drawn = np.concatenate([self._keys(*draw_pairs(*drawing)) for _ in range(batches)])
+        drawn = np.concatenate([self.keys(*draw_pairs(*drawing)) for _ in range(batches)])
         keys, times = np.unique(drawn, return_counts=True)
         kept = self.holds(*np.divmod(keys, nodes))
         keys, times = keys[kept], times[kept] + random.random(kept.sum())
@@ -84,7 +84,7 @@ class OpenPairs:
         )
         return self.among(ends[0], ends[1])
 
-    def _keys(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    def keys(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
         if not self.graph.directed:
             sources, targets = np.minimum(sources, targets), np.maximum(sources, targets)
         return sources.astype(np.int64) * self.graph.node_count + targets

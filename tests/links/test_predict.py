@@ -4,12 +4,14 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit
 
 import geodesica
 from tasks.geometry.sampling import has_links
 from tasks.graph.graph import Graph
 from tasks.io.read import read_graph
 from tasks.links import pairs as pairs_module
+from tasks.links.calibration import Sample, calibrate
 from tasks.links.evidence import Evidence, walk_sums
 from tasks.links.pairs import OpenPairs, draw_pairs, draw_rate
 from tasks.links.predictor import fit_predictor, probability_of
@@ -111,6 +113,19 @@ def test_it_beats_resource_allocation_and_its_probabilities_come_true():
     assert not has_links(seen, sources, targets).any() and (np.diff(scores) <= 0).all()
     true = has_links(hidden, sources, targets)
     assert probability_of(scores).mean() == pytest.approx(true.mean(), abs=0.05)
+
+
+def test_calibration_undoes_overconfidence_and_the_shift_from_rehearsal_to_graph():
+    random = np.random.default_rng(0)
+    true_odds = random.normal(-5, 2.5, 100_000)
+    chances = expit(true_odds)
+    rehearsed, real = 1.5 * true_odds, 1.5 * true_odds + 1
+    hidden = random.choice(len(chances), 6000, p=chances / chances.sum())
+    samples = (Sample(each, np.ones(len(each))) for each in (rehearsed[hidden], rehearsed, real))
+    found = calibrate(*samples, lacking=chances.sum()).log_odds(real)
+    best = np.argsort(-true_odds)
+    assert (np.diff(found[best]) < 0).all()
+    assert np.abs(expit(found) - chances)[best[:3000]].mean() < 0.04
 
 
 @pytest.mark.slow
