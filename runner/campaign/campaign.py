@@ -191,7 +191,8 @@ def _validate(
     except ValidationError as error:
         inner, message = explain(error)
         listed = isinstance(error.errors()[0]["input"], list)
-        if listed and error.errors()[0]["type"].endswith("_type"):
+        can_be_swept = issubclass(model, StudyOptions)
+        if listed and can_be_swept and error.errors()[0]["type"].endswith("_type"):
             key = ".".join(map(str, inner))
             message += f" To try each, write 'sweep: {{{key}: [...]}}' in the experiment."
         if re.match(r"'[^' ,]+(, ?[^' ,]+)+' ", message):

@@ -65,6 +65,7 @@ def test_anchors_merge(desk):
         (HEAD + "    sweep:\n      scale:\n      - 1\n      - 0,5\n", "line 8: .*'0,5'"),
         (HEAD + "    sweep:\n      scael: [1]\n", "line 6: .*Did you mean 'scale'"),
         (HEAD + "    sweep: {scale: 1}\n", "line 5: .*should be a list"),
+        (HEAD + "    sweep:\n    - scale: [1]\n", "line 5: .*should be a block(?!.*sweep)"),
         (HEAD + "    sweep: {scale: []}\n", "line 5: .*at least 1"),
         (HEAD + "    zip: {scale: [1], items: [1, 2]}\n", "scale has 1, items has 2"),
         (HEAD + "    zip: {scale: [1]}\n    sweep: {scale: [2]}\n", "line 6: .*also varied"),

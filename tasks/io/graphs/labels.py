@@ -12,6 +12,8 @@ from tasks.support.errors import InputError, excerpt, option
 _WHOLE_NUMBER = "^(0|-?[1-9][0-9]{0,17})$"
 _FORMATTED_NUMBER = "[0-9]{1,3}([,. \xa0\u202f][0-9]{3})+|[0-9]+[.]0+|[0-9][.][0-9]+[eE][+]?[0-9]+"
 _INVISIBLE = "[\xad\u200b-\u200f\u202a-\u202e\u2060\ufeff]"
+# A word processor's quotes and dashes, as a keyboard has them.
+_TYPED = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2013\u2014\u2212", "''\"\"----")
 _LOW_BYTES = np.array([256**count - 1 for count in range(9)], np.uint64)
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -86,14 +88,14 @@ def lookalikes(labels: pd.Index) -> list[str]:
         ]
     plain = labels
     if not labels.str.isascii().all():
-        plain = labels.map(lambda label: unicodedata.normalize("NFKC", label))
+        plain = labels.map(lambda label: unicodedata.normalize("NFKC", label).translate(_TYPED))
     plain = plain.str.lower().str.strip().str.replace(f"[.]0?$|{_INVISIBLE}", "", regex=True)
     twins = plain.duplicated()
     if not twins.any():
         return []
     first, second = labels[plain == plain[twins][0]][:2]
     return [
-        f"Labels that differ only in letter case, width or a final period stay different nodes "
+        f"Labels that differ only in letter case, width or punctuation stay different nodes "
         f"({twins.sum():,}, such as {excerpt(first)} and {excerpt(second)}); "
         f"{option('aliases', 'FILE')} joins them."
     ]
