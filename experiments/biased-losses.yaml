@@ -8,9 +8,8 @@ experiments:
   losses:
     study: link-removal
     graph: as-22july06
-    replicates: 5
-    pairs: 200
+    pairs: 300
     methods: [completion, geodesic, network, network-degree, degree]
     sweep:
       loss: [uniform, high-degree, low-degree, long, short, traceroute]
-      missing: [0.3, 0.7, 0.9]
+      missing: [0.3, 0.7]

@@ -1,13 +1,12 @@
 name: completion
 seed: 1
 description: >-
-  Does completing a network find path nodes better than the geodesic does? Five networks at five
+  Does completing a network find path nodes better than the geodesic does? Five networks at three
   rates of missing links, what the map adds to degrees, and whether the probabilities come true.
 experiments:
   accuracy:
     study: link-removal
-    replicates: 3
-    pairs: 1000
+    pairs: 300
     methods: [completion, geodesic, network-degree, degree, random-walk]
     sweep:
       graph: &networks
@@ -22,12 +21,11 @@ experiments:
           path: ppi/HuRI_symbols.tsv.gz
           published: Luck et al. (2020), Supplementary Table 9, with gene symbols
         - {label: generated, generator: hyperbolic, nodes: 5000, mean_degree: 8, temperature: 0.3}
-      missing: [0.1, 0.3, 0.5, 0.7, 0.9]
+      missing: [0.1, 0.5, 0.9]
   ablation:
     description: The same completion without the maps, without closure, and from degrees alone.
     study: link-removal
-    replicates: 3
-    pairs: 1000
+    pairs: 300
     missing: 0.5
     methods:
       - completion
@@ -39,8 +37,7 @@ experiments:
       graph: *networks
   probabilities:
     study: path-probabilities
-    replicates: 3
-    pairs: 1000
+    pairs: 300
     missing: 0.5
     sweep:
       graph: *networks

@@ -16,5 +16,6 @@ experiments:
   scale:
     <<: *recovery
     missing: 0
+    replicates: 1
     sweep:
       graph.nodes: [10000, 100000, 1000000]

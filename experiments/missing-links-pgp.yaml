@@ -2,25 +2,22 @@ name: missing-links-pgp
 seed: 1
 description: >-
   Which method finds path nodes best as links go missing? On PGP, this is the experiment of Fig. S12
-  and S13 of Kitsak et al. (2023). Node2Vec and DeepWalk take most of the time.
+  and S13 of Kitsak et al. (2023).
 experiments:
   pgp:
     study: link-removal
     graph:
       path: trust/PGPgiantcompo.graph.gz
       published: the 10th DIMACS Challenge, from Boguñá, Pastor-Satorras, Díaz-Guilera and Arenas (2004)
-    pairs: 1000
+    pairs: 400
     methods:
       - completion
       - geodesic
-      - geodesic-exact
       - network
       - network-degree
       - degree
       - random-walk
       - commute
       - mds
-      - node2vec
-      - deepwalk
     sweep:
-      missing: [0, 0.1, 0.3, 0.5, 0.7, 0.9]
+      missing: [0, 0.5, 0.7, 0.9]

@@ -7,7 +7,7 @@ experiments:
   internet:
     study: link-removal
     graph: as-22july06
-    pairs: 1000
+    pairs: 500
     methods:
       - completion
       - geodesic
@@ -21,4 +21,4 @@ experiments:
       - node2vec
       - deepwalk
     sweep:
-      missing: [0, 0.1, 0.3, 0.5, 0.7, 0.9]
+      missing: [0, 0.3, 0.5, 0.7, 0.9]

@@ -10,8 +10,7 @@ experiments:
       Pairs are drawn before links are removed, so they are the same at every rate. A method that
       cannot place an end scores 0. Degree needs no map, and answers all the same.
     graph: &graph as-22july06
-    replicates: 5
-    pairs: 200
+    pairs: 300
     pairs_from: full
     methods: &methods [geodesic, network, network-degree, degree]
     sweep:
@@ -20,8 +19,7 @@ experiments:
     study: link-removal
     description: The links are shuffled. Every node keeps its degree, and no geometry is left.
     graph: *graph
-    replicates: 5
-    pairs: 200
+    pairs: 300
     rewire: true
     methods: *methods
     sweep:
@@ -30,8 +28,7 @@ experiments:
     study: link-removal
     description: Path nodes are defined with other values than a removal of 0.5 and a threshold of 0.05.
     graph: *graph
-    replicates: 5
-    pairs: 200
+    pairs: 300
     missing: 0.7
     methods: *methods
     sweep:

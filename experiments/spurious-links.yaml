@@ -8,19 +8,17 @@ experiments:
     study: link-removal
     description: One false link is added for every ten that remain.
     graph: &graph as-22july06
-    replicates: 5
-    pairs: 200
+    pairs: 400
     spurious: 0.1
     methods: &methods [geodesic, network, network-degree, degree, random-walk]
     sweep:
-      missing: [0, 0.1, 0.3, 0.5, 0.7, 0.9]
+      missing: [0, 0.5, 0.7, 0.9]
   alone:
     study: link-removal
     description: No link is missing.
     graph: *graph
-    replicates: 5
-    pairs: 200
+    pairs: 400
     missing: 0
     methods: *methods
     sweep:
-      spurious: [0, 0.1, 0.3, 0.5, 0.7, 0.9]
+      spurious: [0, 0.1, 0.5, 0.9]
