@@ -22,8 +22,7 @@ def choose_probes(plan: Plan, store: Store, *, thorough: bool) -> Probes:
     by_kind: dict[tuple[str, bool], list[tuple[Step, list[Piece]]]] = defaultdict(list)
     for step in plan.steps.values():
         pieces = store.pieces(step.key) if step.call.own else []
-        sampled = [x for x in pieces if x.sample is not None and x.start < step.items]
-        if sampled := sorted(sampled, key=lambda piece: piece.start):
+        if sampled := [x for x in pieces if x.sample is not None and x.start < step.items]:
             costly = seconds_an_item(sampled[0]) > _COSTLY_SECONDS
             by_kind[step.identity.name, costly].append((step, sampled))
     probes: Probes = {}

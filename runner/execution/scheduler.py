@@ -54,7 +54,8 @@ class Scheduler:
             if fail_fast and self._failures:
                 return
             if work and self._backend.has_room() and not self._would_crowd(work):
-                self._send(self._fill(work, fuse=not fail_fast))
+                seconds = self._pace.task_seconds(self._backend.cores())
+                self._send(self._fill(work, seconds, fuse=not fail_fast), seconds)
                 continue
             for number, outcome in self._backend.finished():
                 self._end(self._sent.pop(number), outcome)
@@ -66,9 +67,8 @@ class Scheduler:
             return False
         return any(sent.parts[0][0].step.turn < work.step.turn for sent in self._sent.values())
 
-    def _fill(self, first: Work, *, fuse: bool) -> list[tuple[Work, range]]:
-        """About one task's worth of work: a batch, or small stages with those that follow them."""
-        room = self._pace.task_seconds(self._backend.cores())
+    def _fill(self, first: Work, room: float, *, fuse: bool) -> list[tuple[Work, range]]:
+        """About `room` seconds of work: a batch, or small stages with those that follow them."""
         parts: list[tuple[Work, range]] = []
         finishing: set[Work] = set()
         following: list[Work] = []
@@ -111,7 +111,7 @@ class Scheduler:
             x.size for x in self._store.pieces(work.step.key)
         )
 
-    def _send(self, parts: list[tuple[Work, range]]) -> None:
+    def _send(self, parts: list[tuple[Work, range]], seconds: float) -> None:
         inside, held = {work for work, _ in parts}, self.agenda.held
         jobs = [self._job(work, span) for work, span in parts]
         wanted = {
@@ -119,11 +119,9 @@ class Scheduler:
             for work in inside
             if any(x not in inside or x.unsent for x in self.agenda.readers.get(work.step, ()))
         }
-        seconds = OVERRUN * self._pace.task_seconds(self._backend.cores())
         first = parts[0][0]
-        order = Order(
-            jobs, wanted, math.inf if self._pace.batch_size else seconds, self._threads(first)
-        )
+        limit = math.inf if self._pace.batch_size else OVERRUN * seconds
+        order = Order(jobs, wanted, limit, self._threads(first))
         task = Task(
             next(_numbers),
             first.step.turn,

@@ -3,6 +3,7 @@
 A pack is written once and never changed, so runs can share a folder with no lock.
 """
 
+import bisect
 import json
 import re
 import threading
@@ -47,7 +48,7 @@ class Piece:
     pack: str = ""
     offset: int = 0
     payload: Any = None
-    """The bytes, at least until they are written."""
+    """The bytes, until they are written."""
 
 
 @dataclass
@@ -70,24 +71,26 @@ class Store:
         self._pieces: dict[str, list[Piece]] = defaultdict(list)
         self._failures: dict[str, Failure] = {}
         self._cache: OrderedDict[str, bytes] = OrderedDict()
-        self._cached_bytes = self._retained = 0
+        self._cached_bytes = 0
+        self._caching = threading.Lock()
         self._unwritten, self._change = _Unwritten(), threading.Condition()
         self._error: BaseException | None = None
         sizes = folder.sizes("stages", recursive=True)
+        self._enter_lone_files(sizes)
         # A pack that is shorter than its name says was cut off, and counts as missing.
         packs = sorted(x for x in sizes if (m := _PACK.fullmatch(x)) and int(m[1]) == sizes[x])
         with ThreadPoolExecutor(REQUESTS_AT_ONCE) as pool:
             for name, (head, index) in zip(packs, pool.map(self._read_head, packs), strict=True):
                 self._enter(name, head, index, whole=len(head) == sizes[name])
-        self._enter_lone_files(sizes)
 
     def pieces(self, shelf: str) -> list[Piece]:
+        """In the order of their first items."""
         return self._pieces.get(shelf, [])
 
     def cover(self, shelf: str, items: int) -> Iterator[tuple[range, Piece]]:
         """The stored ones of the first `items` items, in order and each once, by piece."""
         reached = 0
-        for piece in sorted(self.pieces(shelf), key=lambda each: each.start):
+        for piece in self.pieces(shelf):
             if piece.size and (span := range(max(piece.start, reached), min(piece.stop, items))):
                 yield span, piece
                 reached = span.stop
@@ -131,8 +134,7 @@ class Store:
     def save(self, piece: Piece) -> None:
         if piece.payload is not None:
             piece.size, piece.checksum = len(piece.payload), zlib.crc32(piece.payload)
-        # Of two pieces that begin alike the newer is used, since it may replace a damaged one.
-        self._pieces[piece.shelf].insert(0, piece)
+        self._shelve(piece)
         with self._adding() as unwritten:
             unwritten.pieces.append(piece)
             unwritten.size += piece.size
@@ -202,14 +204,13 @@ class Store:
         parts = [len(index).to_bytes(8), index, *(each.payload for each in pieces if each.size)]
         name = f"pack-{time.time_ns():020}-{uuid.uuid4().hex[:6]}-{sum(map(len, parts))}"
         self.folder.write(f"stages/{name}", *parts)
+        # Rows are wanted again for the tables.
+        large = sum(each.size > _HEAD_BYTES for each in pieces)
+        self._remember(name, b"".join(parts[: len(parts) - large]))
         offset = 8 + len(index)
         for piece in pieces:
             piece.pack, piece.offset = name, offset
-            # Rows are wanted again for the tables, so they stay in memory while there is room.
-            self._retained += piece.size
-            if piece.size > _HEAD_BYTES or self._retained > _CACHED_BYTES:
-                self._retained -= piece.size
-                piece.payload = None
+            piece.payload = None
             offset += piece.size
 
     def _read_head(self, name: str) -> tuple[bytes, Any]:
@@ -228,7 +229,7 @@ class Store:
         offset = 8 + int.from_bytes(head[:8])
         for fields in listed:
             piece = Piece(*fields, pack=name, offset=offset)  # type: ignore[misc]
-            self._pieces[piece.shelf].insert(0, piece)
+            self._shelve(piece)
             offset += piece.size
         for key, failure in failures.items():
             self._set_failure(key, failure and Failure(**failure))
@@ -240,12 +241,15 @@ class Store:
         for name, size in sizes.items():
             if (match := _LONE_PIECE.fullmatch(name)) and int(match[4]) == size:
                 start, stop, checksum = int(match[2]), int(match[3]), int(match[5], 16)
-                piece = Piece(match[1], start, stop, 0.0, None, size, checksum, pack=name)
-                self._pieces[piece.shelf].append(piece)
+                self._shelve(Piece(match[1], start, stop, 0.0, None, size, checksum, pack=name))
             elif name.endswith(_LONE_FAILURE):
                 with suppress(ValueError, TypeError):
                     failure = Failure(**json.loads(self.folder.read(f"stages/{name}")))
                     self._set_failure(name.removesuffix(_LONE_FAILURE), failure)
+
+    def _shelve(self, piece: Piece) -> None:
+        # Of two pieces that begin alike the newer is used, since it may replace a damaged one.
+        bisect.insort_left(self._pieces[piece.shelf], piece, key=lambda each: each.start)
 
     def _set_failure(self, key: str, failure: Failure | None) -> None:
         self._failures.pop(key, None)
@@ -264,7 +268,8 @@ class Store:
         return content[piece.offset : end]
 
     def _remember(self, name: str, content: bytes) -> None:
-        self._cached_bytes += len(content) - len(self._cache.pop(name, b""))
-        self._cache[name] = content
-        while self._cached_bytes > _CACHED_BYTES:
-            self._cached_bytes -= len(self._cache.popitem(last=False)[1])
+        with self._caching:
+            self._cached_bytes += len(content) - len(self._cache.pop(name, b""))
+            self._cache[name] = content
+            while self._cached_bytes > _CACHED_BYTES:
+                self._cached_bytes -= len(self._cache.popitem(last=False)[1])
