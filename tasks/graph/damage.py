@@ -12,7 +12,9 @@ from tasks.support.randomness import stream
 
 # The most exposed link is lost at exp(4), about 55 times, the rate of the least exposed.
 _BIAS = 4.0
-_COORDINATE = re.compile(r"(r|theta|x\d+)(_out|_in)?")
+_COORDINATE = re.compile(r"(r|theta|x\d+|kappa|hidden_degree|uncertainty|blur)(_out|_in)?")
+# In a network that was exported with its map, these come from the map too.
+_EXPORTED = ("x", "y", "component")
 
 
 def thin_links(
@@ -91,14 +93,16 @@ def extend(observed: Graph, more: Graph) -> Graph:
     if weights is not None:
         weights = np.append(weights, np.asarray(more.link_weights())[inside])
     links = np.hstack([observed.links(), ends[:, inside]])
-    return Graph.from_links(observed.labels, *links, weights=weights, directed=observed.directed)
+    linked = Graph.from_links(observed.labels, *links, weights=weights, directed=observed.directed)
+    return replace(linked, attributes=observed.attributes)
 
 
 def hide_coordinates(graph: Graph) -> Graph:
     """The graph as a method may see it. Coordinates tell of links that have been removed."""
+    exported = _EXPORTED if "disk_radius" in graph.attributes else ()
     kept = {
         name: each
         for name, each in graph.attributes.items()
-        if not _COORDINATE.fullmatch(str(name))
+        if not (_COORDINATE.fullmatch(str(name)) or name in exported)
     }
     return replace(graph, attributes=kept)

@@ -225,6 +225,12 @@ class Graph:
         )
 
 
+def centroids(graph: Graph) -> np.ndarray:
+    """A road network's zone centroids, marked by true or false in the attribute `centroid`."""
+    marks = graph.attributes.get("centroid")
+    return marks if marks is not None and marks.dtype == bool else np.zeros(graph.node_count, bool)
+
+
 def find_labels(wanted: Iterable[Hashable], labels: pd.Index) -> np.ndarray:
     """The position of each wanted label, or -1.
 

@@ -117,10 +117,12 @@ def _json_groups(path: Path) -> pd.Series:
         raise InputError(f"{path} is not JSON: {error}.") from error
     if not (isinstance(groups, dict) and all(isinstance(each, list) for each in groups.values())):
         raise InputError(f'{path} should list groups, as in {{"group": ["node", "node"]}}.')
+    # A member that is itself a group belongs to a coarser grouping. But a number is a node, and so
+    # is the member after which a group is named.
+    nested = {name for name, own in groups.items() if not (name.isdecimal() or name in own)}
     found: dict[str, str] = {}
     for group, members in groups.items():
-        # A member that is itself a group belongs to a coarser grouping.
-        for node in (str(member) for member in members if str(member) not in groups):
+        for node in (str(member) for member in members if str(member) not in nested):
             if found.setdefault(node, group) != group:
                 raise InputError(
                     f"{path}: {node!r} is in both {found[node]!r} and {group!r}. Keep one."

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tasks.graph.graph import Graph
+from tasks.graph.graph import Graph, centroids
 from tasks.graph.search import distances_from
 from tasks.io.read import GraphLike, read_graph
 from tasks.support.errors import InputError, option
@@ -40,8 +40,7 @@ def with_lengths(graph: Graph, strengths: bool = False, hops: bool = False) -> G
 
 def closed_nodes(graph: Graph) -> np.ndarray:
     """A road network's zone centroids, which a path by length may not pass through."""
-    closed = None if graph.weights is None else graph.attributes.get("centroid")
-    return np.zeros(graph.node_count, bool) if closed is None else np.asarray(closed, bool)
+    return centroids(graph) & (graph.weights is not None)
 
 
 def length_via(graph: Graph, source: int, target: int) -> tuple[np.ndarray, float]:

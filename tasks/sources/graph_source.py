@@ -66,6 +66,10 @@ class GraphSource(Options):
         """The order of the number of links, for estimates made before the graph exists."""
         raise NotImplementedError
 
+    def is_directed(self) -> bool:
+        """As far as is known before the graph exists."""
+        return False
+
 
 class FileGraph(InputFile, ReadOptions, GraphSource):
     def __str__(self) -> str:
@@ -76,6 +80,9 @@ class FileGraph(InputFile, ReadOptions, GraphSource):
         if (known := (content_digest(path), path.name, repr(reading))) not in _counted:
             _counted[known] = _count_links(path, reading) or _count_lines(path)
         return _counted[known]
+
+    def is_directed(self) -> bool:
+        return self.directed
 
     def reading_options(self) -> dict[str, Any]:
         given = (name for name in ReadOptions.model_fields if name in self.model_fields_set)
@@ -140,6 +147,9 @@ class GivenGraph(GraphSource):
 
     def rough_links(self) -> float:
         return self.graph.link_count
+
+    def is_directed(self) -> bool:
+        return self.graph.directed
 
     def __str__(self) -> str:
         return str(self.label)

@@ -79,6 +79,12 @@ def stacked(tables: Iterable[tuple[Case, pd.DataFrame]]) -> pd.DataFrame:
     return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
 
 
+def with_named_gaps(table: pd.DataFrame, swept: Iterable[str]) -> pd.DataFrame:
+    """A swept option that a case leaves out reads "none", since pandas would drop such rows."""
+    gaps = {name: table[name] for name in swept if table[name].hasnans}
+    return table.assign(**{name: each.astype(object).fillna("none") for name, each in gaps.items()})
+
+
 def mean_over_replicates(results: Results, table: str, *by: str) -> pd.DataFrame:
     """A table's numbers, averaged within each case and each value of `by`."""
     rows, keys = results.tables[table].drop(columns="replicate"), [*results.swept, *by]

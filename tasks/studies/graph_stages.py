@@ -29,9 +29,13 @@ def graph_stage(source: GraphSource, case: StudyOptions) -> Stage:
     graph = graph.costing(seconds=links * 1e-6, memory=links * 100, links=links)
     if source.transform is None:
         return graph
-    return stage(
-        transform_graph, graph=graph, transform=source.transform.seeded(case.seed_for("transform"))
-    )
+    return stage(transform_graph, graph=graph, transform=for_case(source, case).transform)
+
+
+def for_case(source: GraphSource, case: StudyOptions) -> GraphSource:
+    """The source as a stage's argument: without its label, and with this replicate's transform."""
+    transform = source.transform and source.transform.seeded(case.seed_for("transform"))
+    return source.model_copy(update={"label": None, "transform": transform})
 
 
 def graph_name(given: Stage) -> str:

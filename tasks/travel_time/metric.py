@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tasks.graph.graph import Graph
+from tasks.graph.graph import Graph, centroids
 from tasks.graph.search import all_distances, distances_from
 from tasks.support.arrays import freeze_fields
 from tasks.support.errors import InputError, option
@@ -95,9 +95,7 @@ def path_metric(graph: Graph, lengths: str = "weight") -> PathMetric:
     way into that component and a way out of it.
     """
     _check_weights(graph)
-    closed = np.asarray(graph.attributes.get("centroid", np.zeros(graph.node_count, bool)))
-    if closed.dtype != bool:
-        closed = np.zeros(graph.node_count, bool)
+    closed = centroids(graph)
     if closed.all():
         raise InputError("The network has no node that a route may pass through.")
     through = np.flatnonzero(~closed)

@@ -3,11 +3,14 @@ import pandas as pd
 import pytest
 
 from tasks.api.graphs import remove_links
-from tasks.graph.damage import add_spurious_links, on_nodes_of
+from tasks.geometry.export import write_graphml
+from tasks.graph.damage import add_spurious_links, extend, hide_coordinates, on_nodes_of
 from tasks.graph.graph import Graph
 from tasks.graph.traceroute import MONITORS, traceroute_sample
+from tasks.io.read import read_graph
 from tasks.paths.evaluation.exposure import remove_by_degree, remove_by_length
 from tasks.sources.generators.hyperbolic import RandomHyperbolic
+from tasks.sources.generators.lattice import Lattice
 from tasks.support.errors import InputError
 from tests.paths.oracles import random_graph
 
@@ -76,3 +79,18 @@ def test_an_observed_graph_is_matched_by_label():
     assert links(on_nodes_of(Graph.from_links(pd.Index(list("cb")), [0], [1]), full)) == {(1, 2)}
     with pytest.raises(InputError, match="'z'"):
         on_nodes_of(Graph.from_links(pd.Index(list("az")), [0], [1]), full)
+
+
+def test_an_exported_map_tells_a_method_nothing(tmp_path):
+    graph, truth = RandomHyperbolic(nodes=60).graph_and_map(0)
+    kinds = pd.DataFrame({"node": graph.labels, "kind": "router"})
+    write_graphml(graph, tmp_path / "mapped.graphml", truth, attributes=kinds)
+    left = hide_coordinates(read_graph(tmp_path / "mapped.graphml")).attributes
+    assert [name for name, values in left.items() if len(set(values)) > 1] == [] and "kind" in left
+    assert set(hide_coordinates(Lattice(side=2).generate(0)).attributes) == {"x", "y"}
+
+
+def test_an_extended_graph_keeps_its_centroids():
+    zones = {"centroid": np.array([True, False, False])}
+    longer = extend(Graph.from_links(3, [0], [1], attributes=zones), Graph.from_links(3, [1], [2]))
+    assert longer.link_count == 2 and longer.attributes["centroid"].tolist() == [True, False, False]

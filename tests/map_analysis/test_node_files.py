@@ -42,6 +42,11 @@ def test_groups_from_json_or_a_table(tmp_path):
         read_groups(tmp_path / "g.json")
 
 
+def test_a_numbered_node_is_not_taken_for_the_group_of_that_number(tmp_path):
+    (tmp_path / "g.json").write_text('{"0": [0, 1], "1": [2, 3], "2": [4]}')
+    assert read_groups(tmp_path / "g.json").to_dict() == dict(zip("01234", "00112", strict=True))
+
+
 def test_names_match_without_case_and_padding_only_where_that_is_clear():
     table = pd.DataFrame({"value": [1, 2, 3, 4, 5]}, ["va1", "VA10", "7", "ab", "AB"])
     found = rows_for(pd.Index(["VA01", "VA10", "007", "7", "Ab"]), table)

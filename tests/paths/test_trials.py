@@ -85,6 +85,12 @@ def test_no_path_by_length_passes_a_zone_centroid():
     assert list(draw_trials(graph).on_shortest_paths(0, 3)) == [1]
 
 
+def test_a_centroid_that_is_a_place_closes_no_node():
+    places = {"centroid": np.array(["POINT (1 2)"] * 3, object)}
+    graph = Graph.from_links(3, [0, 1], [1, 2], weights=[1, 1], attributes=places)
+    assert list(draw_trials(graph).on_shortest_paths(0, 2)) == [1]
+
+
 @pytest.mark.parametrize("directed", [False, True])
 @pytest.mark.parametrize(
     ("nodes", "links", "skew", "removal"),

@@ -4,12 +4,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from tasks.protocol.study import Results
 from tasks.routing.attack_trials import draw_paths
 from tasks.routing.incident import incident_paths
 from tasks.routing.records import path_text
 from tasks.routing.scoring import scorer_for
 from tasks.routing.signals import signals_of
 from tasks.routing.topology import Topology
+from tasks.studies.routing import route_attacks
 from tasks.studies.routing.stages import thin_topology
 from tasks.support.errors import InputError
 from tests.routing.internet import clean_routes, small_internet
@@ -58,6 +60,13 @@ def test_with_earlier_routes_only_new_paths_through_the_culprit_are_hijacked():
     assert dict(zip(table["path"], table["hijacked"], strict=True)) == {
         "1 10 120": False, "10 120 11 121": True,
     }  # fmt: skip
+
+
+def test_a_case_without_a_swept_option_stays_in_the_report():
+    rates = {"attack": "leak", "signal": "score", "caught": [0.5, 0.7], "false_alarm_rate": 0.01}
+    table = pd.DataFrame({"embedder": [None, "mine"], "replicate": 0, "scorable": 1.0, **rates})
+    caught, checks, *_ = route_attacks.present(Results({"": table}, ("embedder",), {}))
+    assert caught.table["score"].tolist() == [0.5, 0.7] and len(checks.table) == 2
 
 
 @pytest.mark.slow

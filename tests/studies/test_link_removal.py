@@ -18,6 +18,7 @@ from tasks.studies.paths.summaries import with_zipped_axis
 from tasks.support.errors import InputError
 
 GRAPH, TRUE_MAP = RandomHyperbolic(nodes=300, mean_degree=8, temperature=0.3).graph_and_map(0)
+CHAIN = Graph.from_links(9, range(8), range(1, 9), directed=True)
 SMALL = {"generator": "hyperbolic", "nodes": 300, "mean_degree": 8}
 
 
@@ -174,6 +175,7 @@ def test_own_method_and_embedder_and_another_tools_map(tmp_path, monkeypatch):
             {"graph": {"generator": "directed-hyperbolic", "nodes": 99}, "methods": ["mds"]},
             "direction",
         ),
+        ({"graph": CHAIN, "methods": ["node2vec"]}, "direction"),
     ],
 )
 def test_mistakes_are_refused_before_anything_runs(tmp_path, options, message):
@@ -208,6 +210,21 @@ def test_truth_and_methods_follow_lengths(tmp_path, options, node):
         **options,
     )
     assert table["precision"].tolist() == [1, 1, 1] and (table["true_nodes"] == 1).all()
+
+
+def test_of_repeated_strengths_a_path_takes_the_strongest(tmp_path):
+    file = tmp_path / "net.csv"
+    file.write_text("source,target,flow\na,b,1\nb,a,9\nb,z,9\na,c,3\nc,z,3\n")
+    options = {"pairs": [["a", "z"]], "missing": 0, "removal": 0, "strengths": True}
+    graph = {"path": str(file), "weight": "flow"}
+    table = run(tmp_path / "out", graph=graph, methods=[lambda *_: {"b": 1}], **options)
+    assert table["precision"].tolist() == [1]
+
+
+def test_a_method_that_ignores_direction_fails_on_a_users_directed_graph(tmp_path):
+    graph = {"generator": lambda: CHAIN}
+    with pytest.raises(geodesica.IncompleteError, match="direction"):
+        run(tmp_path, graph=graph, pairs=[[0, 2]], missing=0, methods=["mds"])
 
 
 def test_any_two_linked_nodes_are_asked_about_and_completion_leads_degree():

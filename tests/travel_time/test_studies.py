@@ -3,6 +3,7 @@ import pytest
 
 import geodesica
 from tasks.api.travel_time import travel_time_map
+from tasks.graph.graph import Graph
 from tasks.io.read import read_graph
 from tasks.studies.travel_time.geometry_fit import verdict
 
@@ -26,6 +27,19 @@ def test_every_heuristic_answers_the_same_queries(tmp_path):
     rows = run(tmp_path, study="a-star", graph=LATTICE, queries=10, dims=[2], landmarks=[2])["it"]
     assert rows.value_counts(["source", "target", "distance"]).mod(5).eq(0).all()
     assert rows["heuristic"].nunique() == 5
+
+
+def test_hops_count_links_in_a_graph_that_is_given_with_weights(tmp_path):
+    square = Graph.from_links(4, range(4), [1, 2, 3, 0], weights=[1, 1, 1, 9])
+    tables = run(tmp_path, study="embeddability", graph=square, sweep={"hops": [False, True]})
+    assert tables["it"]["embeddable"].tolist() == ["yes", "no"]
+
+
+def test_each_replicate_rewires_a_file_anew(tmp_path):
+    (file := tmp_path / "ring.txt").write_text("".join(f"{n} {(n + 1) % 30}\n" for n in range(30)))
+    graph = {"path": str(file), "transform": "rewire"}
+    tables = run(tmp_path / "out", study="embeddability", graph=graph, replicates=4)
+    assert tables["it"]["negative_share"].round(6).nunique() > 1
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import numpy as np
 
 from tasks.geometry.sampling import has_links
 from tasks.graph.damage import thin_links
-from tasks.graph.graph import Graph, find_labels
+from tasks.graph.graph import Graph, centroids, find_labels
 from tasks.graph.two_way import index_links
 from tasks.paths.trials import draw_trials
 from tasks.paths.truth import connected_core, path_nodes
@@ -54,11 +54,7 @@ def _on_the_same_nodes(newer: Graph, older: Graph) -> tuple[Graph, Graph]:
     position = find_labels(older.labels, newer.labels)
     labels = newer.labels.append(older.labels[position < 0])
     position[position < 0] = np.arange(newer.node_count, len(labels))
-    attributes = {}
-    if "centroid" in newer.attributes:
-        attributes["centroid"] = np.pad(
-            newer.attributes["centroid"], (0, len(labels) - newer.node_count)
-        )
+    attributes = {"centroid": np.pad(centroids(newer), (0, len(labels) - newer.node_count))}
 
     def relinked(graph: Graph, ends: np.ndarray) -> Graph:
         lengths, directed = graph.link_weights(), graph.directed

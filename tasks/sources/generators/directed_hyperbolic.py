@@ -22,6 +22,9 @@ class RandomDirected(RandomHyperbolic):
     def rough_links(self) -> float:
         return self.nodes * self.mean_degree
 
+    def is_directed(self) -> bool:
+        return True
+
     def true_map(self, seed: int) -> DirectedMap:
         random = stream(seed, "coordinates")
         shared, own, offset = random.standard_normal((3, self.nodes))

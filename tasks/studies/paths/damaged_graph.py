@@ -8,6 +8,8 @@ from tasks.embedding.embedder import Embedder
 from tasks.geometry.map_files import load_map
 from tasks.geometry.sides import AnyMap, largest_component_of, map_for_graph, true_map
 from tasks.graph.damage import extend
+from tasks.graph.graph import Graph
+from tasks.io.read import read_graph
 from tasks.paths.lengths import Weights, with_lengths
 from tasks.paths.method import Evidence, MapSource, Method, check_methods_for
 from tasks.paths.ranking import Methods
@@ -15,10 +17,9 @@ from tasks.paths.trials import TrialCount, draw_trials
 from tasks.paths.truth import THRESHOLD
 from tasks.protocol.stages import Stage, stage
 from tasks.routing.sources import holds_routes
-from tasks.sources.generators.directed_hyperbolic import RandomDirected
+from tasks.routing.topology import links_in_routes
 from tasks.sources.graph_source import FileGraph, GraphSource
 from tasks.studies.damage import GraphOptions
-from tasks.studies.paths.collector import graph_of_routes
 from tasks.support.errors import InputError
 from tasks.support.input_file import InputFile
 from tasks.support.options import Rate, key_error
@@ -56,12 +57,12 @@ class DamagedGraph(GraphOptions, Weights):
 
     def source_stage(self, source: GraphSource) -> Stage:
         graph = super().source_stage(source)
-        if (
-            source is self.observed
-            and isinstance(source, FileGraph)
-            and holds_routes(source.local())
-        ):
-            graph = stage(graph_of_routes, file=source)
+        if isinstance(source, FileGraph):
+            if source is self.observed and holds_routes(source.local()):
+                graph = stage(graph_of_routes, file=source)
+            elif self.strengths and "repeats" not in source.model_fields_set:
+                # Of a repeated link, a path takes the shortest, which is the strongest.
+                graph = super().source_stage(source.model_copy(update={"repeats": "max"}))
         if not (self.strengths or self.hops):
             return graph
         return stage(with_lengths, graph=graph, strengths=self.strengths, hops=self.hops)
@@ -124,9 +125,8 @@ class Comparison(DamagedGraph):
         for key in (key for key, value in self.method.items() if value is not None):
             if key not in taken:
                 raise key_error("method", f"none of the methods has the option {key!r}.")
-        directed = isinstance(self.graph, RandomDirected) or getattr(self.graph, "directed", False)
         try:
-            check_methods_for(self.methods, directed)
+            check_methods_for(self.methods, self.graph.is_directed())
         except InputError as error:
             raise key_error("methods", str(error)) from None
         if isinstance(self.graph, FileGraph) and any(
@@ -147,7 +147,14 @@ class Comparison(DamagedGraph):
         return self
 
 
+def graph_of_routes(file: InputFile) -> Graph:
+    """The links that a BGP collector saw."""
+    return read_graph(links_in_routes(file.local()).astype(str))
+
+
 def fit_to_evidence(method: Method, **known: Any) -> Any:
+    # What a user's generator or transform gives is known only now.
+    check_methods_for([method], known["graph"].directed)
     return method.fit(Evidence(**known))
 
 

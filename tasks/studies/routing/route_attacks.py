@@ -11,6 +11,7 @@ from tasks.protocol.study import Output, Picture, Results, Study, Summary
 from tasks.routing.attack_trials import detection_rates, draw_paths
 from tasks.routing.attacks import Attack
 from tasks.sources.graph_source import GraphOption
+from tasks.studies.cases import with_named_gaps
 from tasks.studies.routing.stages import RouteFiles, TopologyOptions, routes_stage, topology_stages
 from tasks.support.options import Rate
 from tasks.support.statistics import summarise
@@ -51,7 +52,7 @@ def outputs(case: RouteAttacks) -> Iterator[Output]:
 
 
 def present(results: Results) -> Iterator[Summary | Picture]:
-    table, swept = results.main, list(results.swept)
+    table, swept = with_named_gaps(results.main, results.swept), list(results.swept)
     caught = summarise(table, "caught", [*swept, "attack", "signal"])
     wide = caught.pivot_table("mean", [*swept, "attack"], "signal", sort=False)
     caption = "The share of attacks caught, with thresholds set on other clean paths"

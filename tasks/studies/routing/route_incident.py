@@ -13,6 +13,7 @@ from tasks.routing.incident import example_hops, incident_paths
 from tasks.routing.origins import read_origins
 from tasks.routing.signals import SIGNALS
 from tasks.sources.graph_source import GraphOption
+from tasks.studies.cases import with_named_gaps
 from tasks.studies.routing.stages import RouteFiles, TopologyOptions, routes_stage, topology_stages
 from tasks.support.options import Rate
 from tasks.support.statistics import auc
@@ -57,16 +58,15 @@ def outputs(case: RouteIncident) -> Iterator[Output]:
 
 
 def present(results: Results) -> Iterator[Summary | Picture]:
-    keys = [*results.swept, "replicate"]
-    runs = results.main.groupby(keys, sort=False, dropna=False)
+    table, keys = with_named_gaps(results.main, results.swept), [*results.swept, "replicate"]
+    runs = table.groupby(keys, sort=False)
     separation = (
         runs.apply(_separation).reset_index().groupby([*results.swept, "signal"], sort=False)
     )
     caption = "Medians of each signal, and its AUC: 0.5 is chance, and less points the wrong way"
     yield Summary(caption, separation[["legitimate", "hijacked", "auc"]].mean().reset_index())
-    flags = results.main.assign(
-        scored=results.main["stretch"].notna(),
-        over_threshold=results.main["verdict"] == "suspicious",
+    flags = table.assign(
+        scored=table["stretch"].notna(), over_threshold=table["verdict"] == "suspicious"
     )
     shares = flags.groupby([*results.swept, "hijacked"])[
         ["scored", "over_threshold", "wrong_origin"]

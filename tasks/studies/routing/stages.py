@@ -10,7 +10,6 @@ from tasks.embedding.hyperbolic import AS_IN_PAPERS
 from tasks.geometry.maps import HyperbolicMap
 from tasks.graph.damage import hide_coordinates, thin_links
 from tasks.graph.graph import Graph
-from tasks.io.options import ReadOptions
 from tasks.protocol.stages import Stage, stage
 from tasks.protocol.study import StudyOptions
 from tasks.routing.records import Tally, log_remarks
@@ -18,7 +17,7 @@ from tasks.routing.sources import route_batches
 from tasks.routing.topology import Topology, read_topology
 from tasks.sources.graph_source import FileGraph, GraphSource
 from tasks.studies.embedding_stage import costed_as_embedding
-from tasks.studies.graph_stages import graph_stage
+from tasks.studies.graph_stages import for_case, graph_stage
 from tasks.support.input_file import InputFile
 
 RouteFiles = Annotated[
@@ -38,7 +37,7 @@ def topology_stages(
     """The whole topology, the one that lacks a share of its links, and the latter's map."""
     links = source.rough_links()
     if isinstance(source, FileGraph):
-        whole = stage(load_topology, file=source.model_copy(update={"label": None}))
+        whole = stage(load_topology, file=for_case(source, case))
     else:
         whole = stage(bare_topology, graph=graph_stage(source, case))
     seen = stage(thin_topology, topology=whole, missing=missing, seed=case.seed_for("damage"))
@@ -58,8 +57,8 @@ def routes_stage(files: tuple[InputFile, ...], *, prefixes: bool) -> Stage:
 
 
 def load_topology(file: FileGraph) -> Topology:
-    given = file.model_fields_set & {*ReadOptions.model_fields, "transform"}
-    topology, remarks = read_topology(file.local(), **{name: getattr(file, name) for name in given})
+    reading = file.reading_options()
+    topology, remarks = read_topology(file.local(), transform=file.transform, **reading)
     log_remarks(remarks)
     return topology
 

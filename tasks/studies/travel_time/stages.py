@@ -3,17 +3,17 @@
 import numpy as np
 import pandas as pd
 
-from tasks.io.options import ReadOptions
+from tasks.graph.graph import Graph
 from tasks.protocol.stages import Rows, Stage, stage
 from tasks.protocol.study import StudyOptions
 from tasks.sources.graph_source import FileGraph, GraphOption
-from tasks.studies.graph_stages import graph_stage
+from tasks.studies.graph_stages import for_case, graph_stage
 from tasks.support.input_file import InputFile
 from tasks.support.randomness import stream
 from tasks.travel_time.coordinates_file import with_coordinates
 from tasks.travel_time.layout import Layout
 from tasks.travel_time.lengths import read_metric
-from tasks.travel_time.metric import PathMetric, asymmetry, path_metric
+from tasks.travel_time.metric import PathMetric, asymmetry
 from tasks.travel_time.quality import measure
 from tasks.travel_time.spectrum import gram_test
 from tasks.travel_time.tables import figure_tables
@@ -31,10 +31,9 @@ class MetricStudy(StudyOptions):
 
     def metric_stage(self, coordinates: InputFile | None = None) -> Stage:
         if isinstance(self.graph, FileGraph):
-            file = self.graph.model_copy(update={"label": None})
-            metric = stage(file_metric, file=file, hops=self.hops)
+            metric = stage(file_metric, file=for_case(self.graph, self), hops=self.hops)
         else:
-            metric = stage(path_metric, graph=graph_stage(self.graph, self))
+            metric = stage(graph_metric, graph=graph_stage(self.graph, self), hops=self.hops)
         links = self.graph.rough_links()
         metric = metric.costing(seconds=links * 1e-6, memory=links * 150)
         if coordinates is not None:
@@ -43,8 +42,11 @@ class MetricStudy(StudyOptions):
 
 
 def file_metric(file: FileGraph, hops: bool) -> PathMetric:
-    given = file.model_fields_set & {"transform", *ReadOptions.model_fields}
-    return read_metric(file.local(), hops=hops, **{name: getattr(file, name) for name in given})
+    return read_metric(file.local(), hops=hops, transform=file.transform, **file.reading_options())
+
+
+def graph_metric(graph: Graph, hops: bool) -> PathMetric:
+    return read_metric(graph, hops=hops or graph.weights is None)
 
 
 def located(metric: PathMetric, file: InputFile) -> PathMetric:
