@@ -7,6 +7,7 @@ import numpy as np
 
 from tasks.geometry.sampling import has_links
 from tasks.geometry.sides import AnyMap, placed_anywhere
+from tasks.graph.damage import hidden_folds
 from tasks.graph.graph import Graph
 from tasks.support.randomness import derive_seed, stream
 from tasks.support.threads import thread_map
@@ -27,11 +28,9 @@ def choose_dimension(graph: Graph, embed: Mapper, seed: int) -> int:
 
     `embed(graph, dim, seed)` maps the largest component of a graph that lacks the hidden links.
     """
-    size = round(HIDDEN_SHARE * graph.link_count)
-    if size * MOST_FOLDS < FEWEST_TESTS:
+    folds = hidden_folds(graph, HIDDEN_SHARE, WANTED_TESTS, MOST_FOLDS, stream(seed, "dimension"))
+    if np.sum(folds) < FEWEST_TESTS:
         return 2
-    fold_of = stream(seed, "dimension").permutation(graph.link_count) // size
-    folds = [fold_of == fold for fold in range(min(-(-WANTED_TESTS // size), MOST_FOLDS))]
     seen = [graph.keep_links(~hidden) for hidden in folds]
     links = np.array(graph.links())
 

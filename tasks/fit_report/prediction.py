@@ -3,7 +3,7 @@
 A graph with the attribute `side`, 0 or 1, is two-mode: only pairs across its sides are compared.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -13,21 +13,22 @@ from tasks.geometry.hyperbolic import distance_by_chord
 from tasks.geometry.maps import HyperbolicMap
 from tasks.geometry.sampling import has_links
 from tasks.geometry.sides import AnyMap, ends
+from tasks.graph.damage import hidden_folds
 from tasks.graph.graph import Graph
+from tasks.links.measures import Scorer
+from tasks.links.pairs import Ends
 from tasks.support.randomness import derive_seed, stream
-from tasks.support.statistics import Estimate, auc, mean_interval
+from tasks.support.statistics import Estimate, auc, mean_interval, shares_beaten
 
 UNLINKED_PAIRS = 200_000
 # A small graph hides one share of its links after another, until this many were tested.
 WANTED_TESTS = 1500
 MOST_FOLDS = 10
 
-Pairs = tuple[np.ndarray, np.ndarray]
-Predictor = Callable[[np.ndarray, np.ndarray], np.ndarray]
-Embedder = Callable[..., AnyMap]
+Mapper = Callable[..., AnyMap]
 
 
-def in_sample_auc(graph: Graph, maps: dict[str, AnyMap], embed: Embedder, seed: int) -> pd.Series:
+def in_sample_auc(graph: Graph, maps: dict[str, AnyMap], embed: Mapper, seed: int) -> pd.Series:
     """Each predictor's AUC on the very links that it was made from."""
     unlinked = unlinked_pairs(graph, seed)
     return pd.Series(
@@ -42,16 +43,16 @@ def in_sample_score(graph: Graph, network_map: AnyMap, seed: int) -> Estimate:
     """The geometry score on links that the map may have seen, which can only flatter it."""
     chosen = stream(seed, "in sample").permutation(graph.link_count)[:UNLINKED_PAIRS]
     sources, targets = (end[chosen] for end in graph.links())
-    predictors: dict[str, Predictor] = {
+    predictors: dict[str, Scorer] = {
         "map": partial(map_score, network_map),
-        "degrees": _by_degrees(graph),
+        "degrees": partial(degree_score, graph),
     }
     rivals = _paired_anew((sources, targets), graph, seed)
     return _geometry_score(_wins(predictors, (sources, targets), rivals))
 
 
 def held_out_auc(
-    graph: Graph, embed: Embedder, share: float, missing: float, seed: int
+    graph: Graph, embed: Mapper, share: float, missing: float, seed: int
 ) -> tuple[pd.DataFrame, Estimate]:
     """Hide links, embed the rest, and score: `auc` and `matched_auc` by predictor.
 
@@ -60,7 +61,8 @@ def held_out_auc(
     """
     unlinked = unlinked_pairs(graph, seed)
     plain, matched = [], []
-    for fold, hide in enumerate(_folds(graph.link_count, share, seed)):
+    folds = hidden_folds(graph, share, WANTED_TESTS, MOST_FOLDS, stream(seed, "held out"))
+    for fold, hide in enumerate(folds):
         seen, fold_seed = graph.keep_links(~hide), derive_seed(seed, "fold", fold)
         thinned = partial(embed, missing=1 - (1 - missing) * (1 - share))
         network_map = thinned(seen, seed=fold_seed)
@@ -69,7 +71,7 @@ def held_out_auc(
         plain.append(_wins(predictors, (sources, targets), unlinked))
         # No map can know where a node belongs once hiding has cut it off.
         joined = seen.components() == 0
-        out_degrees, in_degrees = (degrees * joined for degrees in _degrees(seen))
+        out_degrees, in_degrees = (each.degrees * joined for each in (seen, seen.reversed()))
         known = (out_degrees[sources] > 0) & (in_degrees[targets] > 0)
         hidden = sources[known], targets[known]
         matched.append(_wins(predictors, hidden, _paired_anew(hidden, graph, fold_seed)))
@@ -84,13 +86,18 @@ def _geometry_score(wins: pd.DataFrame) -> Estimate:
     return Estimate(gain.mean / room, gain.low / room, min(gain.high / room, 1), gain.n)
 
 
-def unlinked_pairs(graph: Graph, seed: int) -> Pairs:
+def unlinked_pairs(graph: Graph, seed: int) -> Ends:
     """The unlinked pairs that could link, among nodes that have links: all, or a uniform sample."""
-    tails, heads = _pools(graph, np.flatnonzero(np.add(*_degrees(graph))))
+    tails, heads = _pools(graph, np.flatnonzero(graph.degrees + graph.reversed().degrees))
     if len(tails) * len(heads) <= UNLINKED_PAIRS:
         return _unlinked(graph, np.repeat(tails, len(heads)), np.tile(heads, len(tails)))
     random = stream(seed, "unlinked")
     return _unlinked(graph, *(random.choice(pool, UNLINKED_PAIRS) for pool in (tails, heads)))
+
+
+def degree_score(graph: Graph, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    # The half keeps a node that lost its links from scoring 0 with every partner.
+    return (graph.degrees[sources] + 0.5) * (graph.reversed().degrees[targets] + 0.5)
 
 
 def map_score(network_map: AnyMap, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
@@ -112,22 +119,16 @@ def map_score(network_map: AnyMap, sources: np.ndarray, targets: np.ndarray) -> 
 
 
 def _predictors(
-    seen: Graph, maps: dict[str, AnyMap], embed: Embedder, seed: int
-) -> dict[str, Predictor]:
-    predictors: dict[str, Predictor] = {name: partial(map_score, maps[name]) for name in maps}
-    predictors["degrees"] = _by_degrees(seen)
+    seen: Graph, maps: dict[str, AnyMap], embed: Mapper, seed: int
+) -> dict[str, Scorer]:
+    predictors: dict[str, Scorer] = {name: partial(map_score, maps[name]) for name in maps}
+    predictors["degrees"] = partial(degree_score, seen)
     if seen.directed:
         predictors["undirected map"] = partial(map_score, embed(seen.undirected(), seed=seed))
     return predictors
 
 
-def _by_degrees(seen: Graph) -> Predictor:
-    # The half keeps a node that lost its links from scoring 0 with every partner.
-    out_degrees, in_degrees = (degrees + 0.5 for degrees in _degrees(seen))
-    return lambda sources, targets: out_degrees[sources] * in_degrees[targets]
-
-
-def _pools(graph: Graph, nodes: np.ndarray) -> Pairs:
+def _pools(graph: Graph, nodes: np.ndarray) -> Ends:
     """Those of the nodes that may be each end of a link."""
     if "side" not in graph.attributes:
         return nodes, nodes
@@ -135,18 +136,7 @@ def _pools(graph: Graph, nodes: np.ndarray) -> Pairs:
     return nodes[~second], nodes[second]
 
 
-def _degrees(graph: Graph) -> Pairs:
-    return graph.degrees, np.bincount(graph.indices, minlength=graph.node_count)
-
-
-def _folds(links: int, share: float, seed: int) -> Iterator[np.ndarray]:
-    size = max(round(share * links), 1)
-    rank = stream(seed, "held out").permutation(links)
-    for fold in range(min(-(-WANTED_TESTS // size), links // size, MOST_FOLDS)):
-        yield rank // size == fold
-
-
-def _paired_anew(links: Pairs, graph: Graph, seed: int) -> Pairs:
+def _paired_anew(links: Ends, graph: Graph, seed: int) -> Ends:
     if len(links[0]) == 0:
         return links
     pools = links if graph.directed else _pools(graph, np.concatenate(links))
@@ -154,16 +144,13 @@ def _paired_anew(links: Pairs, graph: Graph, seed: int) -> Pairs:
     return _unlinked(graph, random.choice(pools[0], count), random.choice(pools[1], count))
 
 
-def _unlinked(graph: Graph, sources: np.ndarray, targets: np.ndarray) -> Pairs:
+def _unlinked(graph: Graph, sources: np.ndarray, targets: np.ndarray) -> Ends:
     keep = (sources != targets) & ~has_links(graph, sources, targets)
     return sources[keep], targets[keep]
 
 
-def _wins(predictors: dict[str, Predictor], links: Pairs, unlinked: Pairs) -> pd.DataFrame:
+def _wins(predictors: dict[str, Scorer], links: Ends, unlinked: Ends) -> pd.DataFrame:
     """For each link and predictor, the share of unlinked pairs that it outscores."""
-    wins = {}
-    for name, score in predictors.items():
-        rivals, scores = np.sort(score(*unlinked)), score(*links)
-        beaten = np.searchsorted(rivals, scores, "left") + np.searchsorted(rivals, scores, "right")
-        wins[name] = beaten / (2 * len(rivals) or np.nan)
-    return pd.DataFrame(wins)
+    return pd.DataFrame(
+        {name: shares_beaten(score(*links), score(*unlinked)) for name, score in predictors.items()}
+    )

@@ -5,10 +5,8 @@ import pandas as pd
 
 from tasks.geometry.alignment import align_maps, angle_correlation
 from tasks.geometry.hyperbolic import angle_between
-from tasks.geometry.maps import HyperbolicMap
-from tasks.geometry.sides import AnyMap, disk_of, sides, with_sides
+from tasks.geometry.sides import AnyMap, disk_of, sides, true_map
 from tasks.graph.graph import Graph
-from tasks.support.errors import InputError
 
 MOST_NODES_LISTED = 5000
 
@@ -19,23 +17,10 @@ def compare_with_truth(graph: Graph, network_map: AnyMap) -> dict[str, pd.DataFr
     `scores` has a row for each side, and `nodes` the true and inferred angles of the first nodes.
     """
     network_map = disk_of(network_map, "Comparing angles")
-    if not all(f"theta{suffix}" in graph.attributes for suffix in sides(network_map)):
-        raise InputError(
-            "The graph has no true coordinates. Generate it: hyperbolic or directed-hyperbolic."
-        )
-    truth = {
-        suffix: HyperbolicMap(
-            graph.labels,
-            graph.attributes[f"r{suffix}"],
-            graph.attributes[f"theta{suffix}"],
-            side.radius,
-            side.temperature,
-        )
-        for suffix, side in sides(network_map).items()
-    }
+    truth = true_map(graph)
     scores, nodes = [], []
-    for suffix, side in sides(align_maps(network_map, with_sides(truth.values())).map).items():
-        name, true = suffix.removeprefix("_") or "undirected", truth[suffix]
+    for suffix, side in sides(align_maps(network_map, truth).map).items():
+        name, true = suffix.removeprefix("_") or "undirected", sides(truth)[suffix]
         scores.append(
             {
                 "side": name,

@@ -25,19 +25,6 @@ def angle_between(theta_a: ArrayLike, theta_b: ArrayLike) -> np.ndarray:
     return np.minimum(turn, 2 * np.pi - turn)
 
 
-def geodesic_distance(a: Point, b: Point, c: Point) -> np.ndarray:
-    """Eq. 1 of Kitsak et al. (2023): `(d(A,C) + d(B,C) - d(A,B)) / 2 + ln 2`.
-
-    It approximates the distance from C to the geodesic A-B, and gives ln 2 on the geodesic.
-    """
-    return (distance(a, c) + distance(b, c) - distance(a, b)) / 2 + np.log(2)
-
-
-def segment_distance(a: Point, b: Point, c: Point) -> np.ndarray:
-    """The exact distance from C to the nearest point of the geodesic segment A-B."""
-    return height_over(distance(a, c), distance(b, c), distance(a, b))
-
-
 def height_over(to_a: np.ndarray, to_b: np.ndarray, length: np.ndarray) -> np.ndarray:
     """The distance to a segment from those to its ends. Three points always share a plane."""
     # The foot of the perpendicular lies on the segment when the angles at A and B are acute.

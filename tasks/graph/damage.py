@@ -38,6 +38,16 @@ def kept_count(graph: Graph, missing: float) -> int:
     return graph.link_count - round(missing * graph.link_count)
 
 
+def hidden_folds(
+    graph: Graph, share: float, wanted: int, most: int, rng: np.random.Generator
+) -> list[np.ndarray]:
+    """Disjoint masks, each over `share` of the links: enough to hide `wanted`, up to `most`."""
+    size = max(round(share * graph.link_count), 1)
+    fold_of = rng.permutation(graph.link_count) // size
+    count = min(-(-wanted // size), graph.link_count // size, most)
+    return [fold_of == fold for fold in range(count)]
+
+
 def add_spurious_links(observed: Graph, full: Graph, share: float, seed: int = 0) -> Graph:
     """Add `share` times the observed links, between random nodes that `full` does not link."""
     count, wanted = full.node_count, round(share * observed.link_count)

@@ -9,6 +9,7 @@ from scipy.special import expit
 from tasks.embedding.likelihood.mapping import best_map
 from tasks.embedding.likelihood.problem import Settings
 from tasks.geometry.sampling import has_links
+from tasks.graph.damage import hidden_folds
 from tasks.graph.graph import Graph
 from tasks.links.calibration import AS_IT_IS, Calibration, Sample, calibrate
 from tasks.links.evidence import Evidence, affordable_steps
@@ -81,12 +82,9 @@ def fit_predictor(
             f"The graph has {graph.link_count} links, and learning needs {FEWEST_LINKS} or more."
         )
     open_pairs = OpenPairs.of(graph)
-    size = max(round(HIDDEN_SHARE * graph.link_count), 1)
-    count = min(-(-WANTED_LINKS // size), MOST_REHEARSALS, graph.link_count // size)
-    turn = stream(seed, "hidden").permutation(graph.link_count) // size
-    folds = [turn == number for number in range(count)]
+    folds = hidden_folds(graph, HIDDEN_SHARE, WANTED_LINKS, MOST_REHEARSALS, stream(seed, "hidden"))
     study = partial(_study, side=open_pairs.side, maps=maps, steps=affordable_steps(graph))
-    learnt = min(size, MOST_HIDDEN_LEARNT)
+    learnt = min(int(folds[0].sum()), MOST_HIDDEN_LEARNT)
     draws = max(DRAWS_FOR_EACH_HIDDEN * learnt, FEWEST_DRAWS)
     # A node without links has none to hide, and would teach that such nodes never gain one.
     nodes, links = np.flatnonzero(graph.undirected().degrees), np.array(graph.links())

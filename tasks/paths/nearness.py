@@ -35,7 +35,7 @@ def _beside(network_map: AnyMap, source: int, target: int) -> np.ndarray:
     return np.flatnonzero(usable)
 
 
-def near_line(points: np.ndarray, source: int, target: int, seed: int = 0) -> np.ndarray:
+def near_line(points: np.ndarray, source: int, target: int) -> np.ndarray:
     """Minus the Euclidean distance from every row of `points` to the segment between two."""
     start, direction = points[source], points[target] - points[source]
     along = points @ direction - start @ direction

@@ -9,7 +9,7 @@ from pydantic import ValidationInfo
 
 from tasks.embedding.embedder import EmbedderOption, Hyperbolic
 from tasks.graph.graph import Graph, find_labels
-from tasks.graph.two_way import index_links
+from tasks.paths.lengths import length_via
 from tasks.paths.method import Evidence, MapSource, Method
 from tasks.protocol.user_call import UserCall, UserFunction, imported, parameters_of, with_options
 from tasks.support.errors import InputError
@@ -78,9 +78,7 @@ class UserMethod(Method, UserCall):
         scores = self.numbers(found, wanted)
         if scores.shape != (graph.node_count,):
             raise InputError(f"{self.name} returned shape {scores.shape}. Return {wanted}.")
-        if np.isnan(scores).all() and np.isfinite(
-            index_links(graph).hops_via(source, target)[source]
-        ):
+        if np.isnan(scores).all() and np.isfinite(length_via(graph, source, target)[0]).any():
             raise InputError(
                 f"{self.name} returned only NaN for {graph.labels[source]!r} and "
                 f"{graph.labels[target]!r}, which a path joins. If it is meant to have no answer "

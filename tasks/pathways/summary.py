@@ -30,7 +30,7 @@ def summary(result: Findings) -> str:
 
 
 def _account_for(genes: pd.DataFrame) -> Iterator[str]:
-    yield (f"Of {len(genes):,} gene{'s' * (len(genes) > 1)}:")
+    yield f"Of {len(genes):,} gene{'s' * (len(genes) > 1)}:"
     for status, wording in _STATUSES.items():
         rows = genes[genes["status"] == status]
         if len(rows):
@@ -52,17 +52,17 @@ def _describe(result: Findings) -> Iterator[str]:
             "was exported for these genes alone, take a whole one, such as STRING's protein.links."
         )
     if result.geodesic is None:
-        yield ("Fewer than 3 genes are on the map, so they have no geodesic.")
+        yield "Fewer than 3 genes are on the map, so they have no geodesic."
     else:
-        yield (f"The genes lie {result.geodesic.rms:.2f} from their geodesic (root mean square).")
+        yield f"The genes lie {result.geodesic.rms:.2f} from their geodesic (root mean square)."
     for test in [] if result.alignment is None else result.alignment.itertuples():
         answer = f"p = {test.p_value:.3g}; {test.null} sets lie {test.null_rms:.2f} from theirs"
-        yield (f"  {_QUESTIONS[test.null]} {answer}")
+        yield f"  {_QUESTIONS[test.null]} {answer}"
     if result.branches is not None and len(result.branches):
         counts = ", ".join(f"{kind} {a}:{b}" for kind, a, b, _ in result.branches.to_numpy())
-        yield (f"Classes on branches A:B are {counts}; p = {result.branches['p_value'][0]:.3g}.")
+        yield f"Classes on branches A:B are {counts}; p = {result.branches['p_value'][0]:.3g}."
     if result.enrichment is not None:
         leading = leading_terms(result.enrichment)
-        yield (f"Clusters of terms that are enriched among the candidates: {len(leading)}.")
+        yield f"Clusters of terms that are enriched among the candidates: {len(leading)}."
         for term in leading.head(6).itertuples():
-            yield (f"  {term.cluster}: {term.term} ({term.overlap} genes, FDR {term.fdr:.2g})")
+            yield f"  {term.cluster}: {term.term} ({term.overlap} genes, FDR {term.fdr:.2g})"

@@ -37,7 +37,7 @@ _SKIPPED = "skipped"
 
 
 @dataclass(frozen=True)
-class Layout:
+class Dialect:
     """How a tool's lines open, and where their fields stand between the bars."""
 
     opening: str
@@ -54,12 +54,12 @@ _BGPSTREAM |= {"B": _SKIPPED, "E": _SKIPPED}
 _BGPKIT = {"A": _ROUTE, "W": WITHDRAWALS, "type": _SKIPPED}
 _STREAMED = r"(U|R|update|rib)\|[ARWSBE]\|[\d.]+\|"
 # The first that fits is taken: bgpdump with and without -p, BGPStream 1 and 2, bgpkit-parser.
-_LAYOUTS = (
-    Layout(r"(BGP4MP|TABLE_DUMP)\w*\|\d+\|[^|]*\|([ABW]|STATE)\|", _BGPDUMP, 3, 2, 6, 7),
-    Layout(r"(BGP4MP|TABLE_DUMP)\w*\|", _BGPDUMP, 2, 1, 5, 6),
-    Layout(_STREAMED + r"[^|]*\|[^|]*\|\d+\|[^|]*\|([^|]*/|\|)", _BGPSTREAM, 1, 2, 7, 9),
-    Layout(_STREAMED, _BGPSTREAM, 1, 2, 9, 11),
-    Layout(r"[AW]\|[\d.]+\|[^|]*[.:][^|]*\|\d+\|", _BGPKIT, 0, 1, 4, 5),
+_DIALECTS = (
+    Dialect(r"(BGP4MP|TABLE_DUMP)\w*\|\d+\|[^|]*\|([ABW]|STATE)\|", _BGPDUMP, 3, 2, 6, 7),
+    Dialect(r"(BGP4MP|TABLE_DUMP)\w*\|", _BGPDUMP, 2, 1, 5, 6),
+    Dialect(_STREAMED + r"[^|]*\|[^|]*\|\d+\|[^|]*\|([^|]*/|\|)", _BGPSTREAM, 1, 2, 7, 9),
+    Dialect(_STREAMED, _BGPSTREAM, 1, 2, 9, 11),
+    Dialect(r"[AW]\|[\d.]+\|[^|]*[.:][^|]*\|\d+\|", _BGPKIT, 0, 1, 4, 5),
 )
 
 
@@ -106,9 +106,9 @@ def _whole_lines(blocks: Iterator[bytes], name: str) -> Iterator[bytes]:
 
 
 def _tool_parser(lines: list[str]) -> Parser | None:
-    for layout in _LAYOUTS:
-        if any(re.match(layout.opening, line.lstrip()) for line in lines):
-            return partial(_barred_routes, layout=layout)
+    for dialect in _DIALECTS:
+        if any(re.match(dialect.opening, line.lstrip()) for line in lines):
+            return partial(_barred_routes, dialect=dialect)
     return _json_routes if any(re.match(_JSON_ELEMENT, line) for line in lines) else None
 
 
@@ -156,8 +156,8 @@ def _table_routes(
     return _batch_of(name, routes)
 
 
-def _barred_routes(name: str, lines: pd.Series, tally: Tally, *, layout: Layout) -> pd.DataFrame:
-    last = layout.path + 2
+def _barred_routes(name: str, lines: pd.Series, tally: Tally, *, dialect: Dialect) -> pd.DataFrame:
+    last = dialect.path + 2
     parts = pc.split_pattern(pa.array(lines), "|", max_splits=last)
     widths = pc.list_value_length(parts).to_numpy()
     padded = pc.list_slice(parts, 0, last, return_fixed_size_list=True)
@@ -165,15 +165,15 @@ def _barred_routes(name: str, lines: pd.Series, tally: Tally, *, layout: Layout)
     def field(place: int) -> pd.Series:
         return pd.Series(pd.array(pc.list_element(padded, place).fill_null(""), "str"), lines.index)
 
-    kinds, prefixes, times = (field(at) for at in (layout.kind, layout.prefix, layout.time))
+    kinds, prefixes, times = (field(at) for at in (dialect.kind, dialect.prefix, dialect.time))
     has_path_id = field(0).str.endswith("_AP").to_numpy()
     # A path that no bar follows was cut off, and would look like a route to another origin.
-    whole = (widths > layout.path + 1 + has_path_id) & prefixes.str.contains("/", regex=False)
-    routes = kinds.isin([mark for mark, kind in layout.kinds.items() if kind == _ROUTE]) & whole
+    whole = (widths > dialect.path + 1 + has_path_id) & prefixes.str.contains("/", regex=False)
+    routes = kinds.isin([mark for mark, kind in dialect.kinds.items() if kind == _ROUTE]) & whole
     for mark, count in kinds[~routes].value_counts().items():
-        if (kind := layout.kinds.get(mark, _ROUTE)) != _SKIPPED:
+        if (kind := dialect.kinds.get(mark, _ROUTE)) != _SKIPPED:
             tally.pathless[DAMAGED if kind == _ROUTE else kind] += count
-    paths = field(layout.path).mask(has_path_id, field(layout.path + 1))[routes]
+    paths = field(dialect.path).mask(has_path_id, field(dialect.path + 1))[routes]
     seconds = times.where(times.str.fullmatch(r"[0-9]+(\.[0-9]+)?"), "nan")[routes]
     numbers = seconds.astype("float64[pyarrow]").to_numpy(float, na_value=np.nan)
     return route_batch(name, paths.index, paths, prefixes[routes].array, numbers)

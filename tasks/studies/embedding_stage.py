@@ -25,10 +25,7 @@ def embedding_stage(
     chosen = embedder or Hyperbolic()
     embedded = stage(_embed, graph=graph, embedder=chosen, missing=missing, seed=seed, **more)
     dim = getattr(chosen, "dim", None) or 2
-    return costed_as_embedding(embedded, links, 12 if dim == "auto" else 1 if dim == 2 else 3)
-
-
-def costed_as_embedding(embedded: Stage, links: float, effort: float = 1) -> Stage:
+    effort = 12 if dim == "auto" else 1 if dim == 2 else 3
     costed = embedded.costing(seconds=effort * (0.02 + links * 1.2e-5), memory=links * 200, cores=8)
     return costed.keep(links * 12)
 

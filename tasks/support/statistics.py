@@ -27,20 +27,11 @@ def mean_interval(values: ArrayLike, clusters: ArrayLike | None = None) -> Estim
     independent, so the spread between clusters sets the interval. With a single cluster it
     comes from the values, and holds for that cluster alone.
     """
-    values = np.asarray(values, float)
-    known = ~np.isnan(values)
-    values = values[known]
-    if len(values) < 2:
-        return Estimate(float(values[0]) if len(values) else np.nan, np.nan, np.nan, len(values))
-    mean = float(values.mean())
-    residuals = values - mean
+    table = pd.DataFrame({"value": np.asarray(values, float)})
     if clusters is not None:
-        totals = np.bincount(pd.factorize(np.asarray(clusters)[known])[0], residuals)
-        residuals = totals if len(totals) > 1 else residuals
-    units = len(residuals)
-    error = np.sqrt(np.sum(residuals**2) * units / (units - 1)) / len(values)
-    margin = float(error * stdtrit(units - 1, (1 + CONFIDENCE) / 2))
-    return Estimate(mean, mean - margin, mean + margin, len(values))
+        table["replicate"] = np.asarray(clusters)
+    (row,) = summarise(table, "value", bounded=False).itertuples(index=False)
+    return Estimate(*row)
 
 
 def summarise(
@@ -136,11 +127,14 @@ def paired_differences(
 
 def auc(positives: ArrayLike, negatives: ArrayLike) -> float:
     """The chance that a positive scores above a negative. Ties count half; NaN scores lowest."""
-    high, low = (np.sort(-np.asarray(scores, float)) for scores in (positives, negatives))
-    if not (len(high) and len(low)):
-        return np.nan
-    ahead = np.searchsorted(low, high, "left") + np.searchsorted(low, high, "right")
-    return float(1 - ahead.mean() / (2 * len(low)))
+    return float(shares_beaten(positives, negatives).mean()) if np.size(positives) else np.nan
+
+
+def shares_beaten(positives: ArrayLike, negatives: ArrayLike) -> np.ndarray:
+    """Each positive's own `auc`."""
+    own, rivals = -np.asarray(positives, float), np.sort(-np.asarray(negatives, float))
+    ahead = np.searchsorted(rivals, own, "left") + np.searchsorted(rivals, own, "right")
+    return 1 - ahead / (2 * len(rivals) or np.nan)
 
 
 def precision_at(k: int, positives: ArrayLike, negatives: ArrayLike) -> float:

@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from tasks.geometry.map_columns import cells_of
 from tasks.graph.graph import find_labels
-from tasks.io.read import frame_cells, read_cells, words_of
+from tasks.io.read import words_of
 from tasks.support.errors import InputError
 from tasks.travel_time.geography import ground_names
 from tasks.travel_time.metric import PathMetric
@@ -17,12 +18,7 @@ _NODE_WORDS = {"node", "id", "osmid"}
 
 def with_coordinates(metric: PathMetric, table: str | Path | pd.DataFrame) -> PathMetric:
     """Each node with `x` and `y`, from columns so named, or else in the order node, x, y."""
-    if isinstance(table, pd.DataFrame):
-        cells = frame_cells("The coordinates", table)
-    elif isinstance(table, str | Path):
-        cells = read_cells(table, header=None, subject="nodes")
-    else:
-        raise InputError(f"coordinates must be a file or a DataFrame, not {type(table).__name__}.")
+    cells = cells_of(table, "coordinates", header=None, subject="nodes")
     names = list(cells.rows)
     if len(names) < 3:
         raise InputError(f"{cells.origin} needs three columns: node, x and y.")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from tasks.geometry.hyperbolic import distance_by_chord
 from tasks.support.arrays import freeze_fields
 
 
@@ -30,10 +31,8 @@ class Layout:
         length = np.linalg.norm(self.points, axis=1)
         direction = self.points / np.where(length > 0, length, 1)[:, None]
         r = length * unit
-        radial = np.sinh((r[sources, None] - r) / 2) ** 2
-        angular = cdist(direction[sources], direction, "sqeuclidean") / 4
-        spread = np.outer(np.sinh(r[sources]), np.sinh(r))
-        return 2 / unit * np.arcsinh(np.sqrt(radial + spread * angular))
+        squared_chord = cdist(direction[sources], direction, "sqeuclidean") / 4
+        return distance_by_chord(r[sources, None], r, squared_chord) / unit
 
 
 def principal_points(values: np.ndarray, vectors: np.ndarray, dim: int) -> np.ndarray:

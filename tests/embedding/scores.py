@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from tasks.geometry.hyperbolic import geodesic_distance
 from tasks.paths.trials import draw_trials
 from tasks.paths.truth import draw_pair
 from tasks.support.statistics import precision_at
+from tests.geometry.formulas import geodesic_distance
 
 
 def true_paths(full, seen, pairs, seed):

@@ -11,11 +11,11 @@ import pytest
 from PIL import Image
 
 import geodesica
-from tasks.geometry.hyperbolic import segment_distance
 from tasks.geometry.maps import HyperbolicMap
 from tasks.graph.graph import Graph
 from tasks.paths.nearness import near_geodesic
 from tests.figures.browser import ask, chromium, open_page
+from tests.geometry.formulas import segment_distance
 from tests.routing.internet import small_internet
 
 pytestmark = pytest.mark.slow

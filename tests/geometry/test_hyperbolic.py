@@ -4,7 +4,8 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from tasks.geometry.hyperbolic import angle_between, distance, geodesic_distance, segment_distance
+from tasks.geometry.hyperbolic import angle_between, distance
+from tests.geometry.formulas import geodesic_distance, segment_distance
 
 radii = st.floats(0, 40).map(lambda r: round(r, 9)) | st.sampled_from([30.0, 30 + 1e-9])
 angles = st.floats(0, 6.28).map(lambda a: round(a, 9)) | st.integers(1, 14).map(lambda n: 10.0**-n)

@@ -8,7 +8,6 @@ import pandas as pd
 import pytest
 
 from tasks.api.graphs import remove_links
-from tasks.geometry.hyperbolic import geodesic_distance, segment_distance
 from tasks.graph.graph import Graph
 from tasks.paths import methods
 from tasks.paths.nearness import near_line
@@ -20,6 +19,7 @@ from tasks.sources.generators.hyperbolic import RandomHyperbolic
 from tasks.support.errors import InputError
 from tasks.support.options import names_in
 from tasks.support.statistics import auc
+from tests.geometry.formulas import geodesic_distance, segment_distance
 from tests.paths.oracles import random_graph
 
 

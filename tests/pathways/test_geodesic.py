@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from tasks.geometry.hyperbolic import angle_between, distance, segment_distance
+from tasks.geometry.hyperbolic import angle_between, distance
 from tasks.pathways.geodesic import Geodesic, fit_geodesic
+from tests.geometry.formulas import segment_distance
 
 
 def grid_least_squares(r, theta, steps=200):

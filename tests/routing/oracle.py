@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from tasks.geometry.hyperbolic import geodesic_distance
 from tasks.routing.topology import CUSTOMER, PEER, PROVIDER
+from tests.geometry.formulas import geodesic_distance
 
 
 def stretch_of(network_map, nodes):

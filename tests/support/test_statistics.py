@@ -101,5 +101,10 @@ def test_summarise_matches_one_interval_for_each_group(replicates):
     table["x"] = np.where(rng.random(200) < 0.1, np.nan, rng.normal(size=200))
     unit = "trial" if replicates == 1 else "replicate"
     groups = table.groupby("group", sort=False)
-    slow = [(name, *mean_interval(rows["x"], rows[unit])) for name, rows in groups]
+    slow = []
+    for name, rows in groups:
+        x = rows["x"].dropna()
+        totals = (x - x.mean()).groupby(rows[unit][x.index]).sum()
+        margin = student(totals).high * len(totals) / len(x)
+        slow.append((name, x.mean(), x.mean() - margin, x.mean() + margin, len(x)))
     np.testing.assert_allclose(summarise(table, "x", ["group"]), slow)

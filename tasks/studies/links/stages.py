@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from tasks.api.map_quality import groups_of
+from tasks.fit_report.prediction import degree_score
 from tasks.geometry.map_files import load_map
 from tasks.geometry.sampling import has_links
 from tasks.geometry.sides import AnyMap, ends, map_for_graph, true_map
@@ -81,8 +82,7 @@ def fit_baseline(split: Split, baseline: Baseline, seed: int) -> Metered:
 
 def _plain_scores(graph: Graph, name: str, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
     if name == "degree":
-        # The half keeps a node that lost its links from scoring 0 with every partner.
-        return (graph.degrees[sources] + 0.5) * (graph.reversed().degrees[targets] + 0.5)
+        return degree_score(graph, sources, targets)
     return walk_sums(graph.undirected(), sources, targets)[_WALK_SUMS[name]]
 
 

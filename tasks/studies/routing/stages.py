@@ -1,22 +1,21 @@
 """The stages that the routing studies share: reading routes, and a topology with its map."""
 
-from typing import Annotated, cast
+from typing import Annotated, Any
 
 import pandas as pd
 from pydantic import BeforeValidator, Field
 
-from tasks.embedding.embedder import Embedder, EmbedderOption, Hyperbolic
-from tasks.embedding.hyperbolic import AS_IN_PAPERS
-from tasks.geometry.maps import HyperbolicMap
-from tasks.graph.damage import hide_coordinates, thin_links
+from tasks.embedding.embedder import EmbedderOption
+from tasks.graph.damage import thin_links
 from tasks.graph.graph import Graph
+from tasks.io.read import GraphLike
 from tasks.protocol.stages import Stage, stage
 from tasks.protocol.study import StudyOptions
 from tasks.routing.records import Tally, log_remarks
 from tasks.routing.sources import route_batches
 from tasks.routing.topology import Topology, read_topology
 from tasks.sources.graph_source import FileGraph, GraphSource
-from tasks.studies.embedding_stage import costed_as_embedding
+from tasks.studies.embedding_stage import embedding_stage
 from tasks.studies.graph_stages import for_case, graph_stage
 from tasks.support.input_file import InputFile
 
@@ -39,16 +38,11 @@ def topology_stages(
     if isinstance(source, FileGraph):
         whole = stage(load_topology, file=for_case(source, case))
     else:
-        whole = stage(bare_topology, graph=graph_stage(source, case))
+        whole = stage(topology_of, graph=graph_stage(source, case))
     seen = stage(thin_topology, topology=whole, missing=missing, seed=case.seed_for("damage"))
-    mapped = stage(
-        map_topology,
-        embedder=case.embedder,
-        topology=seen,
-        missing=missing,
-        seed=case.seed_for("map"),
-    )
-    return whole, seen, costed_as_embedding(mapped, links)
+    graph, seed = stage(graph_of, topology=seen), case.seed_for("map")
+    mapped = embedding_stage(graph, links, missing=missing, embedder=case.embedder, seed=seed)
+    return whole, seen, mapped
 
 
 def routes_stage(files: tuple[InputFile, ...], *, prefixes: bool) -> Stage:
@@ -57,14 +51,11 @@ def routes_stage(files: tuple[InputFile, ...], *, prefixes: bool) -> Stage:
 
 
 def load_topology(file: FileGraph) -> Topology:
-    reading = file.reading_options()
-    topology, remarks = read_topology(file.local(), transform=file.transform, **reading)
-    log_remarks(remarks)
-    return topology
+    return topology_of(file.local(), transform=file.transform, **file.reading_options())
 
 
-def bare_topology(graph: Graph) -> Topology:
-    topology, remarks = read_topology(graph)
+def topology_of(graph: GraphLike, **reading: Any) -> Topology:
+    topology, remarks = read_topology(graph, **reading)
     log_remarks(remarks)
     return topology
 
@@ -74,12 +65,8 @@ def thin_topology(topology: Topology, missing: float, seed: int) -> Topology:
     return Topology(thin_links(topology.graph, missing, seed=seed), topology.relationships)
 
 
-def map_topology(
-    embedder: Embedder | None, topology: Topology, missing: float, seed: int
-) -> HyperbolicMap:
-    graph = hide_coordinates(topology.graph)
-    made = (embedder or Hyperbolic()).embed(graph, missing, seed, **AS_IN_PAPERS)
-    return cast(HyperbolicMap, made)
+def graph_of(topology: Topology) -> Graph:
+    return topology.graph
 
 
 def load_routes(files: list[InputFile], prefixes: bool) -> pd.DataFrame:
