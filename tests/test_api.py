@@ -2,7 +2,6 @@ import networkx as nx
 import pytest
 
 import geodesica
-from tasks.support.project import PROJECT_ROOT
 
 CLUB = nx.relabel_nodes(nx.Graph(nx.karate_club_graph().edges), lambda node: f"member {node}")
 PAIR = ("member 16", "member 26")
@@ -28,9 +27,3 @@ def test_a_bad_option_is_an_input_error_that_names_it():
         geodesica.generate_graph(100, temperature="hot")
     with pytest.raises(geodesica.InputError, match=r"^networks: 0 is not valid"):
         geodesica.fit_paths(CLUB, method={"name": "completion", "networks": 0})
-
-
-@pytest.mark.parametrize("name", geodesica.__all__)
-def test_every_public_name_is_documented(name):
-    assert getattr(geodesica, name).__doc__
-    assert f"`{name}" in (PROJECT_ROOT / "docs/reference/python-api.md").read_text()

@@ -23,10 +23,8 @@ open(out + ".txt", "w").write("".join(f"{node} {node} 0\\n" for node in nodes))
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch):
+def run(tmp_path, monkeypatch, no_figures):
     monkeypatch.chdir(tmp_path)
-    # Drawing is most of the time of so small a campaign.
-    monkeypatch.setattr("tasks.studies.plain_report.present", lambda results: ())
 
     def call(out="out", **options):
         experiment = {"study": "embedding-quality", "baselines": [], **options}

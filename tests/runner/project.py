@@ -8,6 +8,7 @@ import pytest
 import yaml
 
 import geodesica
+from runner.results.page import Drawn
 
 IMPORTS = "import glob, os, runpy, time\nfrom pathlib import Path\nimport numpy as np\n"
 
@@ -48,3 +49,6 @@ def project(tmp_path, monkeypatch):
 def no_figures(monkeypatch):
     """Drawing takes most of a small campaign's time."""
     monkeypatch.setattr("tasks.studies.plain_report.present", lambda _: ())
+    monkeypatch.setattr(
+        "runner.results.report._save", lambda picture, *_: Drawn("", picture.name, b"")
+    )

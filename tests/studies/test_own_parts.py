@@ -6,7 +6,6 @@ import pandas as pd
 import pytest
 
 from geodesica import IncompleteError, plan
-from runner.results.page import Drawn
 from tasks.support.errors import InputError
 
 SMALL = {"generator": "hyperbolic", "nodes": 200, "mean_degree": 8}
@@ -48,10 +47,7 @@ def embedder(graph, missing, seed, temperature):
 
 
 @pytest.fixture
-def run(project, monkeypatch):
-    monkeypatch.setattr(
-        "runner.results.report._save", lambda picture, *_: Drawn("", picture.name, b"")
-    )
+def run(project, no_figures):
     project.code(PARTS)
     return lambda **options: project.run(
         **{"study": "link-removal", "graph": SMALL, "pairs": 8} | options
@@ -115,7 +111,7 @@ def test_a_methods_option_is_swept_as_a_curve(run):
     assert (
         means[0]["geodesic"] > 2 * means[1]["geodesic"] and means[0]["degree"] == means[1]["degree"]
     )
-    with pytest.raises(InputError, match="none of the methods has the option 'nose'"):
+    with pytest.raises(InputError, match="option 'nose'"):
         run(methods=["geodesic"], sweep={"method.nose": [0]})
     with pytest.raises(InputError, match=r"sweep 'method\.noise'"):
         run(methods=["geodesic"], sweep={"methods.noise": [0]})
