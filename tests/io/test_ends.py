@@ -167,6 +167,7 @@ def test_a_first_row_of_counts_goes_with_a_remark(tmp_path):
         "3 2\n1 2\n1 3\n",
         "4 3\n0 1\n1 2\n2 0\n",
         "3,2\nAl,Bo\nBo,Cy\n",
+        "900 15\n" + NUMBERED,
         "13 12\n" + "".join(f"{node} {node // 2}\n" for node in range(2, 14)),
     ],
 )

@@ -135,8 +135,8 @@ def _settle_first_row(cells: Cells, ends: tuple[str, str]) -> Cells:
     if len(rest) > 1 and first[1] == str(len(rest)) and re.fullmatch(r"\d{1,9}", first[0]):
         labels = set(rest.stack().unique())
         if int(first[0]) >= len(labels):
-            # Among few links, or as the number of a node, the count may fit by chance.
-            if len(rest) < 10 or first[1] in labels:
+            # The counts may fit by chance among few links, or as the numbers of nodes.
+            if len(rest) < 10 or first[1] in labels or int(first[0]) > 2 * len(labels):
                 raise ask(cells, "the first row could be a header of nodes and links", advice)
             remark = (
                 f"{row} counts nodes and links; if it is a link, add {option('header', False)}."

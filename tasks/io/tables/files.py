@@ -162,11 +162,9 @@ def choose_part(
     if not left:
         raise InputError(f"{origin} is empty: it holds no {what} with data. Export it again.")
     if len(left) > 1:
-        way = (
-            f"Choose with {option('part', 'NAME')}"
-            if subject == "network"
-            else (f"Save the right one by itself{f', or name it {subject!r}' * bool(subject)}")
-        )
+        way = "Save the right one by itself" + f", or name it {subject!r}" * bool(subject)
+        if subject == "network":
+            way = f"Choose with {option('part', 'NAME')}"
         listed = ", ".join(map(repr, left[:8]))
         raise InputError(f"{origin} holds more than one {what}: {listed}. {way}.")
     return left[0], (f"Read the {what} {left[0]!r}, of {len(names)}.",) * (len(names) > 1)
