@@ -40,7 +40,7 @@ def split(graph):
 def geometric():
     full = geodesica.generate_graph(600, mean_degree=12, temperature=0.3, seed=1)[0]
     seen, hidden = split(full)
-    return full, seen, hidden, fit_predictor(seen)
+    return full, seen, hidden, fit_predictor(seen, missing=hidden.link_count / full.link_count)
 
 
 @pytest.mark.parametrize("seed", range(3))
