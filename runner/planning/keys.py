@@ -19,7 +19,7 @@ from tasks.protocol.fingerprint import fingerprint, is_importable
 from tasks.protocol.stages import Stage, substitute
 from tasks.protocol.user_call import UserCall, name_of
 from tasks.protocol.user_code import UserCode
-from tasks.support.files import content_digest
+from tasks.support.files import content_digest, parameters_beside
 from tasks.support.input_file import InputFile
 from tasks.support.options import Options
 from tasks.support.project import is_ours
@@ -124,6 +124,8 @@ class Keyer:
             values = {key: values[key] for key in values if key not in InputFile.model_fields}
             values["endings"] = Path(options.file_name).suffixes
             found.data.append(self._hash_file(options, found))
+            if beside := parameters_beside(options.local()):
+                found.data.append(self._hash_file(InputFile(path=str(beside)), found))
         elif isinstance(options, UserCall):
             del values["called"]
             found.choices.append(options.name)

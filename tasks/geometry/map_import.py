@@ -26,6 +26,7 @@ from tasks.geometry.sides import AnyMap, ends, map_for_graph, with_model, with_s
 from tasks.geometry.sphere import COLDEST, MOST_DIMENSIONS, natural_radius
 from tasks.io.read import NUMBER, Cells, GraphLike, read_cells, read_graph, read_text
 from tasks.support.errors import InputError, option
+from tasks.support.files import parameters_beside
 from tasks.support.options import Options, key_error
 
 _NODE = ("node", "vertex", "label", "name", "id")
@@ -231,9 +232,7 @@ def _stated_parameters(path: Path, cells: Cells) -> dict[str, float]:
     if column_among(cells, "Inf.Kappa"):
         found = re.findall(rf"- (beta|mu|radius_H2): +({NUMBER})", read_text(path).data.decode())
         return {name.removesuffix("_H2"): float(value) for name, value in found if float(value)}
-    stem, word, _ = path.name.rpartition("coordinates")
-    beside = path.with_name(f"{stem}parameters.txt")
-    if not (word and beside.is_file()):
+    if (beside := parameters_beside(path)) is None:
         return {}
     stated = read_cells(beside, header=None)
     values = [stated.numbers(name)[0] for name in stated.rows] if len(stated.rows) == 1 else []

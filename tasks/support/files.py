@@ -68,3 +68,10 @@ def content_digest(path: Path) -> str:
 def _digest(path: Path, *stamp: int) -> str:
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def parameters_beside(path: Path) -> Path | None:
+    """The `X_parameters.txt` that belongs to a map called `X_coordinates.txt`, if there is one."""
+    stem, word, _ = path.name.rpartition("coordinates")
+    beside = path.with_name(f"{stem}parameters.txt")
+    return beside if word and beside.is_file() else None

@@ -18,6 +18,7 @@ from tasks.graph.graph import Graph
 from tasks.protocol.stages import stage
 from tasks.protocol.user_code import UserCode
 from tasks.support.errors import InputError
+from tasks.support.input_file import InputFile
 from tasks.support.project import PROJECT_ROOT
 from tasks.support.randomness import derive_seed
 
@@ -49,6 +50,19 @@ def test_a_cached_kernel_follows_a_change_in_a_kernel_that_it_calls(tmp_path):
 
 def test_equal_numbers_have_one_key():
     assert key_of(derive_seed, seed=10).key == key_of(derive_seed, seed=10.0).key
+
+
+def test_a_map_is_keyed_with_the_parameters_beside_it(tmp_path):
+    def key():
+        file = InputFile(path=str(tmp_path / "net_coordinates.txt"))
+        return Keyer(UserCode(tmp_path)).key(stage(derive_seed, file=file), {})[0].key
+
+    (tmp_path / "net_coordinates.txt").write_text("a 1 0\n")
+    keys = {key()}
+    for beta in 2, 3, 3:
+        (tmp_path / "net_parameters.txt").write_text(f"1 {beta} 0.1\n")
+        keys.add(key())
+    assert len(keys) == 3
 
 
 def test_code_that_changed_under_a_running_python_is_refused(monkeypatch):
