@@ -12,6 +12,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Packed bytes hold the time of day, and parallel workers must agree on each test's name."""
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.fixture(scope="session")
 def data():
     """The folder of real networks."""
@@ -25,6 +30,13 @@ def loopback_only():
     """For tests that start Ray: `ray start` contacts outside addresses wherever it can."""
     if {name for name, link in psutil.net_if_stats().items() if link.isup} != {"lo"}:
         pytest.skip("starts Ray, so it needs a network namespace with only loopback, as in .ci/run")
+
+
+@pytest.fixture(autouse=True)
+def _one_format(request, monkeypatch):
+    """A quick test's campaign draws each figure once, and not again as PDF and as SVG."""
+    if not any(map(request.node.get_closest_marker, ("slow", "every_format"))):
+        monkeypatch.setattr("runner.results.report.FIGURE_KINDS", ("png",))
 
 
 @dataclass

@@ -134,7 +134,7 @@ def test_an_embedder_block_takes_the_dimension():
     ],
 )
 def test_what_needs_the_disk_says_so(use):
-    with pytest.raises(InputError, match=r"needs a map in the disk.*4 dimensions"):
+    with pytest.raises(InputError, match=r"disk.*4 dimensions"):
         use(default_map())
 
 

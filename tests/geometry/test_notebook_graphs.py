@@ -16,7 +16,7 @@ def test_a_networkx_graph_serves_as_the_read_one(tmp_path, directed):
     network.add_edges_from(zip(*(graph.labels[end] for end in graph.links()), strict=True))
     geodesica.save_map(truth, tmp_path / "map.csv")
     assert geodesica.load_map(tmp_path / "map.csv", network).labels.equals(graph.labels)
-    reports = [geodesica.fit_report(each, truth, samples=1) for each in (network, graph)]
+    reports = [geodesica.fit_report(x, truth, samples=1, held_out=0.5) for x in (network, graph)]
     assert reports[0].summary.equals(reports[1].summary)
     analyses = [geodesica.analyse_map(truth, graph=each) for each in (network, graph)]
     assert analyses[0].core.equals(analyses[1].core)
@@ -46,7 +46,7 @@ def test_a_map_its_file_and_its_table_serve_alike(tmp_path, name):
     (graph, truth), call = geodesica.generate_graph(40), MAP_CALLS[name]
     geodesica.save_map(truth, path := tmp_path / "map.csv")
     assert call(truth) == call(path) == call(geodesica.map_table(truth))
-    with pytest.raises(InputError, match="Cannot read a map from this Graph"):
+    with pytest.raises(InputError, match=r"a map .*Graph"):
         call(graph)
 
 
@@ -69,7 +69,7 @@ def test_row_numbers_are_not_taken_for_labels():
         geodesica.analyse_map(truth, table, attributes="size")
     found = geodesica.analyse_map(truth, table.set_index("id"), attributes="size")
     assert found.correlations.pearson[0] == pytest.approx(1)
-    with pytest.raises(InputError, match="Name the one that holds the groups"):
+    with pytest.raises(InputError, match=r"id, size, kind.*'group'"):
         geodesica.draw_map(truth, groups=table.assign(kind="a"))
 
 

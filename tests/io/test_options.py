@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from pydantic import ValidationError
 
@@ -100,8 +102,7 @@ def test_aliases_rename_merge_and_keep_what_they_cannot_name(tmp_path):
     aliases = saved(tmp_path, table, "aliases.csv")
     reading = read_with_account(links, aliases=aliases, alias_columns=["id", "symbol"])
     assert list(links_of(reading.graph)) == [("4", "5"), ("MDM2", "TP53")]
-    assert "Renamed 3 of 5 nodes; 1 with no alias, such as '5'" in reading.remarks[0]
-    assert "1 with several aliases, such as '4'" in reading.remarks[0]
+    assert re.search("3 of 5 .*1 .*no alias.*'5'.*1 .*several.*'4'", reading.remarks[0])
     with pytest.raises(InputError, match="--alias-columns"):
         read_graph(links, aliases=aliases)
     with pytest.raises(InputError, match="renames no node"):

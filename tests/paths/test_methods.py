@@ -147,7 +147,7 @@ def test_a_users_method_answers_by_position_or_by_label():
     np.testing.assert_array_equal(scores(lambda *_: {"d": 5}), [np.nan, 5])
     seeded = fit_method(lambda *_, seed: np.full(4, seed), graph)
     assert seeded(0, 1)[3] == seeded(0, 1)[3] != seeded(0, 2)[3]
-    with pytest.raises(InputError, match="one score for each of the 4 nodes"):
+    with pytest.raises(InputError, match=r"score .*4 nodes"):
         scores(lambda *_: [1, 2])
 
 

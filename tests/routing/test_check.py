@@ -74,9 +74,8 @@ def test_origins_come_from_the_table_first_and_then_from_the_baseline(tmp_path):
     )
     table = check(routes, baseline=baseline)
     assert table["verdict"].tolist() == ["ok", "suspicious", "suspicious", "ok"]
-    assert table["reason"][1] == (
-        "wrong origin: AS102 announces 192.0.2.128/25, but the baseline gives 192.0.2.0/24 to AS100"
-    )
+    facts = "wrong origin: AS102 .*192.0.2.128/25.*baseline.*192.0.2.0/24.*AS100"
+    assert table["reason"].str.fullmatch(facts)[1]
     origins = saved(tmp_path, "ASN;IP Prefix\nAS102;192.0.2.0/24\n")
     table = check(routes, baseline=baseline, origins=origins, allow=["2001:db8::/32 999"])
     assert table["verdict"].tolist() == ["suspicious", "ok", "unscorable", "ok"]

@@ -32,6 +32,7 @@ def test_known_hashes():
     assert derive_seed(1, "pair", 17) == 7622319843032649783
 
 
+@pytest.mark.slow
 def test_a_cached_kernel_follows_a_change_in_a_kernel_that_it_calls(tmp_path):
     package = tmp_path / "tasks"
     shutil.copytree(PROJECT_ROOT / "tasks" / "support", package / "support")

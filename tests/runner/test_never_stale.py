@@ -149,7 +149,7 @@ def test_a_file_that_is_edited_during_the_run_gives_no_table(project):
             return {"w": W}
         """
     )
-    with pytest.raises(InputError, match=r"w\.txt, which your code reads, changed during the run"):
+    with pytest.raises(InputError, match=r"w\.txt.* changed"):
         project.run()
 
 

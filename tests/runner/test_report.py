@@ -43,6 +43,7 @@ def test_a_long_table_is_read_by_its_extremes():
     assert "from 0.1 (graph b) to 0.9 (graph d)" in table_reading(Summary("Fit", table))[0]
 
 
+@pytest.mark.every_format
 def test_the_report_opens_with_a_reading_and_the_graphs_sizes(project, cli):
     project.code("def f(graph, k=1): return {'x': k * graph.node_count}")
     experiment = {"graph": "ring.txt", "trials": 2, "baseline": {"k": 1}, "sweep": {"k": [1, 2]}}

@@ -277,6 +277,7 @@ def test_overlapping_pieces_of_two_runs_count_once(desk):
     assert desk.tables() == whole
 
 
+@pytest.mark.every_format
 def test_a_moved_folder_resumes_and_its_tables_alone_give_the_report(desk, cli):
     desk.run()
     desk.computed()
@@ -289,6 +290,7 @@ def test_a_moved_folder_resumes_and_its_tables_alone_give_the_report(desk, cli):
     assert {file.suffix for file in (desk.out / "figures").iterdir()} == {".png", ".pdf", ".svg"}
 
 
+@pytest.mark.every_format
 def test_the_users_own_files_are_never_replaced(desk):
     desk.run()
     (figure,) = (desk.out / "figures").glob("*.png")

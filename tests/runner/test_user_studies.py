@@ -51,6 +51,7 @@ STUDY = geodesica.Study("Which are the hubs?", Options, outputs, present)
 """
 
 
+@pytest.mark.every_format
 def test_a_plain_function_gets_sweeps_replicates_a_summary_and_a_figure(project):
     project.code(SURVIVE)
     options = {"graph": "ring.txt", "trials": 300, "sweep": {"keep": [0.2, 0.7]}}

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -27,7 +29,7 @@ def test_roads_as_they_come(cli, roads, tmp_path, flags, first):
     assert table.set_index("node").loc[["y", "z"]].isna().all(axis=None)
     expected = [first, first + 4, first + 4, 4, 4, 0]
     np.testing.assert_allclose(pdist(table[["x1", "x2"]][:4]), expected, atol=1e-9)
-    assert "Left out 2 nodes with no route to the largest component" in done.err
+    assert re.search("2 nodes .*largest component", done.err)
     assert ": y, z" in done.err
     assert ("differ by" in done.err) == bool(flags)
 

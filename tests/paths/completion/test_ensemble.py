@@ -87,6 +87,7 @@ def precisions_on(full):
 
 
 @pytest.mark.parametrize("generator", GENERATORS)
+@pytest.mark.slow
 def test_completion_beats_hops_the_geodesic_and_degrees_alone(generator):
     # On a single graph of this size, the noise is nearly as large as the margin.
     graphs = map(generator(nodes=600, mean_degree=8, temperature=0.3).generate, range(4))
