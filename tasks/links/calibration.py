@@ -10,7 +10,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, log_expit
 
-_FIRST_RANK, _RANK_GROWTH = 20, 3
+_FIRST_RANK, _RANK_GROWTH = 20, 2
 _LEAST_SLOPE, _PRIOR_WEIGHT = 0.1, 1.0
 
 
