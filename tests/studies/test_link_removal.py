@@ -248,6 +248,19 @@ def test_the_calibration_study_drops_no_pair(run, tmp_path):
     assert (table["probability"] - table["true"]).abs().max() < 0.01
 
 
+def test_a_collectors_routes_serve_as_observed_and_take_no_option_in_vain(run, tmp_path):
+    (tmp_path / "all.txt").write_text("1 2\n2 3\n3 4\n4 5\n1 5\n")
+    routes = tmp_path / "routes.txt"
+    routes.write_text(
+        "TABLE_DUMP2|1400000000|B|10.0.0.1|1|192.0.2.0/24|1 2 3|IGP|10.0.0.1|0|0||NAG||\n"
+    )
+    options = {"graph": str(tmp_path / "all.txt"), "missing": 0.6, "pairs": 5, "methods": "degree"}
+    table = run(observed=str(routes), **options)
+    assert {*table.source.astype(str), *table.target.astype(str)} <= {"1", "2", "3"}
+    with pytest.raises(InputError, match="transform"):
+        run(observed={"path": str(routes), "transform": "rewire"}, **options)
+
+
 def test_a_fuller_source_may_only_add_to_the_observed_graph(run, tmp_path):
     (tmp_path / "seen.txt").write_text("a b\nb c\nc d\n")
     (tmp_path / "more.txt").write_text("a c\nc elsewhere\n")

@@ -59,6 +59,11 @@ class DamagedGraph(GraphOptions, Weights):
         graph = super().source_stage(source)
         if isinstance(source, FileGraph):
             if source is self.observed and holds_routes(source.local()):
+                if unused := source.model_fields_set - {*InputFile.model_fields, "label"}:
+                    raise InputError(
+                        f"observed: {min(unused)!r} does not apply to the routes in {source}. "
+                        "Save their links with 'geodesica topology', and give that file instead."
+                    )
                 graph = stage(graph_of_routes, file=source)
             elif self.strengths and "repeats" not in source.model_fields_set:
                 # Of a repeated link, a path takes the shortest, which is the strongest.
