@@ -8,7 +8,7 @@ experiments:
     study: parameter-grid
     graph: {generator: hyperbolic, nodes: 5000, mean_degree: 10}
     missing: 0.5
-    pairs: 100
+    pairs: 50
     angle: 0.3927 # pi / 8
     methods: [geodesic, true-geodesic, network, network-degree, degree]
     sweep:

@@ -6,7 +6,7 @@ description: >-
 experiments:
   stress:
     study: geometry-fit
-    dims: [2, 3, 5, 10]
+    dims: [2, 3, 10]
     sweep:
       graph:
         - path: roads/Philadelphia_net.tntp.gz

@@ -10,6 +10,8 @@ experiments:
     methods:
       - completion
       - &unknown {name: completion, missing: unknown, label: completion with no rate}
+      - geodesic
+      - random-walk
       - network-degree
       - degree
     cases: &real
