@@ -58,7 +58,7 @@ def link_removal(scratch, name, nodes, *more, **options):
     return seconds
 
 
-def speedup(scratch, replicates=4):
+def speedup(scratch, replicates=2):
     """Two workers against two plain processes that each do half, start-up and report included."""
     # On Ray, so that neither side is the first to compile the kernels or to read Ray from disk.
     measured("run", "quickstart", f"--out={scratch}/quickstart")
