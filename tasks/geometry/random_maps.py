@@ -103,12 +103,18 @@ def _mean_degree(
     noise = np.linspace(-min(reach, 16), reach, _THRESHOLDS)
     weights = -np.diff(expit(-(noise[1:] + noise[:-1]) / 2), prepend=1 - expit(noise[0]), append=0)
     thresholds = radius + 2 * temperature * noise
-    a, b = tails[:, None, None], heads[None, :, None]
+    shape = len(tails), len(heads)
+    # Without direction, half of the pairs of rings say it all.
+    rows, columns = np.triu_indices(shape[0]) if len(rings) == 1 else np.indices(shape)
+    a, b = tails[rows, None], heads[columns, None]
     # In place, and then in single precision: this is most of what a small graph costs.
     sine_squared = np.cosh(thresholds) - np.cosh(a - b)
     sine_squared *= 1 / (2 * np.sinh(a) * np.sinh(b))
     sine = np.sqrt(np.clip(sine_squared, 0, 1, out=sine_squared), out=sine_squared).astype("f4")
-    chance = np.arcsin(sine, out=sine) @ weights.astype("f4") * np.float64(2 / np.pi)
+    chance = np.zeros(shape)
+    chance[rows, columns] = np.arcsin(sine, out=sine) @ weights.astype("f4") * np.float64(2 / np.pi)
+    if len(rings) == 1:
+        chance[columns, rows] = chance[rows, columns]
     nodes = tail_counts.sum()
     pairs = tail_counts @ chance @ head_counts
     if len(rings) == 1:

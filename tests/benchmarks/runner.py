@@ -124,7 +124,7 @@ def delay_requests(port, seconds):
     threading.Thread(target=asyncio.run, args=(serve(),), daemon=True).start()
 
 
-def slow_store(scratch, workers=64, seconds=60):
+def slow_store(scratch, workers=32, seconds=120):
     """Sleeping workers, whose results go to a real S3 server that answers after 30 ms."""
     os.environ.update(s3.ENVIRONMENT)
     with s3.serving(scratch):
