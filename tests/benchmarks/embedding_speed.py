@@ -10,6 +10,7 @@ one after installing, which compiles the kernels.
 
 import argparse
 import math
+import os
 import resource
 import shlex
 import signal
@@ -31,9 +32,10 @@ def call_seconds(graph, given, seed):
 
 
 def command_seconds(command, cap=None):
-    """The command's CPU time, and whether it reached the cap."""
+    """The command's CPU time on one core, and whether it reached the cap."""
 
     def limit():
+        os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         if cap:
             resource.setrlimit(resource.RLIMIT_CPU, (math.ceil(cap), math.ceil(cap) + 1))
