@@ -25,7 +25,7 @@ _PACK = re.compile(r"pack-\d+-\w+-(\d+)")
 # Format 1 had a file for each piece and each failure.
 _LONE_PIECE = re.compile(r"(\w+)/(\d+)-(\d+)-(\d+)-([0-9a-f]{8})")
 _LONE_FAILURE = "/failure.json"
-_HEAD_BYTES = 1 << 20
+_BLOCK_BYTES = 1 << 20
 _PACK_BYTES, _UNWRITTEN_BYTES, _CACHED_BYTES = 16 << 20, 128 << 20, 64 << 20
 
 
@@ -70,7 +70,7 @@ class Store:
         """What runs have noted beside their pieces, the oldest first."""
         self._pieces: dict[str, list[Piece]] = defaultdict(list)
         self._failures: dict[str, Failure] = {}
-        self._cache: OrderedDict[str, bytes] = OrderedDict()
+        self._cache: OrderedDict[tuple[str, int], bytes] = OrderedDict()
         self._cached_bytes = 0
         self._caching = threading.Lock()
         self._unwritten, self._change = _Unwritten(), threading.Condition()
@@ -81,7 +81,7 @@ class Store:
         packs = sorted(x for x in sizes if (m := _PACK.fullmatch(x)) and int(m[1]) == sizes[x])
         with ThreadPoolExecutor(REQUESTS_AT_ONCE) as pool:
             for name, (head, index) in zip(packs, pool.map(self._read_head, packs), strict=True):
-                self._enter(name, head, index, whole=len(head) == sizes[name])
+                self._enter(name, head, index)
 
     def pieces(self, shelf: str) -> list[Piece]:
         """In the order of their first items."""
@@ -195,7 +195,7 @@ class Store:
 
     def _write(self, taken: _Unwritten) -> None:
         # Large values last, so that the rows before them are one short read.
-        pieces = sorted(taken.pieces, key=lambda each: each.size > _HEAD_BYTES)
+        pieces = sorted(taken.pieces, key=lambda each: each.size > _BLOCK_BYTES)
         listed = [
             [x.shelf, x.start, x.stop, x.seconds, x.sample, x.size, x.checksum, x.graph]
             for x in pieces
@@ -205,7 +205,7 @@ class Store:
         name = f"pack-{time.time_ns():020}-{uuid.uuid4().hex[:6]}-{sum(map(len, parts))}"
         self.folder.write(f"stages/{name}", *parts)
         # Rows are wanted again for the tables.
-        large = sum(each.size > _HEAD_BYTES for each in pieces)
+        large = sum(each.size > _BLOCK_BYTES for each in pieces)
         self._remember(name, b"".join(parts[: len(parts) - large]))
         offset = 8 + len(index)
         for piece in pieces:
@@ -218,13 +218,13 @@ class Store:
             suppress(FileNotFoundError, zlib.error, ValueError),
             self.folder.open(f"stages/{name}") as file,
         ):
-            head = file.read(_HEAD_BYTES)
+            head = file.read(_BLOCK_BYTES)
             end = min(8 + int.from_bytes(head[:8]), file.size())
             head += file.read(end - len(head)) if end > len(head) else b""
             return head, json.loads(zlib.decompress(head[8:end]))
         return b"", ([], {}, [])
 
-    def _enter(self, name: str, head: bytes, index: Any, *, whole: bool) -> None:
+    def _enter(self, name: str, head: bytes, index: Any) -> None:
         listed, failures, notes = index
         offset = 8 + int.from_bytes(head[:8])
         for fields in listed:
@@ -234,8 +234,7 @@ class Store:
         for key, failure in failures.items():
             self._set_failure(key, failure and Failure(**failure))
         self.notes += notes
-        if whole:
-            self._remember(name, head)
+        self._remember(name, head)
 
     def _enter_lone_files(self, sizes: dict[str, int]) -> None:
         for name, size in sizes.items():
@@ -257,19 +256,25 @@ class Store:
             self._failures[key] = failure
 
     def _read_written(self, piece: Piece) -> Any:
-        end = piece.offset + piece.size
-        if len(content := self._cache.get(piece.pack, b"")) < end:
+        if piece.size > _BLOCK_BYTES:
             with self.folder.open(f"stages/{piece.pack}") as file:
-                if piece.size > _HEAD_BYTES:
-                    return file.read_at(piece.size, piece.offset)
-                # Its neighbours are wanted next, and each request to an object store takes time.
-                content = file.read(min(max(2 * end, _PACK_BYTES), file.size()))
-                self._remember(piece.pack, content)
-        return content[piece.offset : end]
+                return file.read_at(piece.size, piece.offset)
+        # Its neighbours are often wanted next, and each request to an object store takes time.
+        end, parts = piece.offset + piece.size, []
+        for start in range(piece.offset - piece.offset % _BLOCK_BYTES, end, _BLOCK_BYTES):
+            block = self._cache.get((piece.pack, start), b"")
+            if len(block) < min(end - start, _BLOCK_BYTES):
+                with self.folder.open(f"stages/{piece.pack}") as file:
+                    block = file.read_at(_BLOCK_BYTES, start)
+                self._remember(piece.pack, block, start)
+            parts.append(block[max(piece.offset - start, 0) : end - start])
+        return b"".join(parts)
 
-    def _remember(self, name: str, content: bytes) -> None:
+    def _remember(self, pack: str, content: bytes, start: int = 0) -> None:
         with self._caching:
-            self._cached_bytes += len(content) - len(self._cache.pop(name, b""))
-            self._cache[name] = content
+            for offset in range(0, len(content), _BLOCK_BYTES):
+                key, block = (pack, start + offset), content[offset : offset + _BLOCK_BYTES]
+                self._cached_bytes += len(block) - len(self._cache.pop(key, b""))
+                self._cache[key] = block
             while self._cached_bytes > _CACHED_BYTES:
                 self._cached_bytes -= len(self._cache.popitem(last=False)[1])

@@ -5,6 +5,7 @@ import sys
 
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -64,6 +65,21 @@ def test_a_map_is_keyed_with_the_parameters_beside_it(tmp_path):
         (tmp_path / "net_parameters.txt").write_text(f"1 {beta} 0.1\n")
         keys.add(key())
     assert len(keys) == 3
+
+
+def test_a_small_piece_is_read_without_the_rest_of_its_pack(tmp_path):
+    random = np.random.default_rng(0)
+    payloads = [random.bytes(size) for size in [*random.integers(1, 400_000, 40), 3 << 20]]
+    store = Store(Folder(tmp_path))
+    with store.writing():
+        for item, payload in enumerate(payloads):
+            store.save(Piece("rows", item, item + 1, 0.0, payload=payload))
+    again = Store(Folder(tmp_path))
+    before = psutil.Process().io_counters().read_chars
+    assert again.read(again.pieces("rows")[30]) == payloads[30]
+    assert psutil.Process().io_counters().read_chars - before < 3 << 20
+    for each in store, again:
+        assert [each.read(piece) for piece in each.pieces("rows")] == payloads
 
 
 def test_code_that_changed_under_a_running_python_is_refused(monkeypatch):
