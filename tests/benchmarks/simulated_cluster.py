@@ -5,6 +5,7 @@ runs. What Ray adds to each task is a constant below, and `--measure` prints it 
 """
 
 import heapq
+import os
 import sys
 import tempfile
 import time
@@ -25,14 +26,16 @@ from runner.storage.store import Piece, Store
 from tasks.protocol.parcel import pack
 
 # Seconds a task: in the driver, in its holder, and in its worker beside the work.
-DRIVER, HOLDER, WORKER = 2.6e-3, 3.7e-3, 4e-3
+DRIVER, HOLDER, WORKER = 3.1e-3, 4.3e-3, 5.2e-3
 CORES_A_HOLDER, WRITE_DELAY, BYTES_A_ROW = 256, 0.03, 60
 
 
 class SlowFolder(Folder):
     def write(self, name, *parts):
         time.sleep(WRITE_DELAY)
-        super().write(name, *parts)
+        # The made-up rows are zeros, so a sparse file holds them without filling the disk.
+        super().write(name, *parts[:2])
+        os.truncate(self.local / name, sum(map(len, parts)))
 
 
 class SimulatedBackend:

@@ -194,6 +194,12 @@ def test_a_graph_with_one_link_left_is_still_reported(tmp_path):
     assert table["removals"].isna().all() and (tmp_path / "figures" / "x-accuracy.png").exists()
 
 
+def test_cases_with_a_graph_each_are_named_by_it():
+    table = pd.DataFrame({"missing": [0.5, 0.2], "graph": ["a", "b"], "observed": ["c", "d"]})
+    joined, layout = with_zipped_axis(table, Arrangement("missing", ["graph", "observed"]))
+    assert layout == Arrangement("graph", []) and list(joined["graph"]) == ["a", "b"]
+
+
 def test_zipped_options_share_an_axis():
     table = pd.DataFrame({"missing": [0.1, 0.7] * 2, "t": [2, 6] * 2, "spurious": [0, 0, 1, 1]})
     joined, layout = with_zipped_axis(table, Arrangement("missing", ["t", "spurious"]))

@@ -22,14 +22,13 @@ _CAPTIONS = {
 
 
 def present(results: Results) -> Iterator[Summary | Picture]:
-    table, layout = results.main, arrange(results)
+    table, layout = with_zipped_axis(results.main, arrange(results))
     yield from accuracy_summaries(table, layout)
     bars = f"Bars are {interval_note(table, layout)}."
     varied = [key for key in table if key.startswith("method.") and table[key].nunique() > 1]
     if varied and len(table[layout.keys].drop_duplicates()) == 1:
         caption = f"Precision as the methods' own options vary. {bars}"
         yield Picture("options", caption, variants_figure(table, varied))
-    table, layout = with_zipped_axis(table, layout)
     # Linked pairs have no number of removals.
     captions = {key: text for key, text in _CAPTIONS.items() if table[key].notna().any()}
     if layout.panels:

@@ -30,7 +30,9 @@ def with_zipped_axis(table: pd.DataFrame, layout: Arrangement) -> tuple[pd.DataF
     zipped = [key for key in layout.panels if steps[key].nunique(dropna=False).max() == 1]
     if not zipped:
         return table, layout
-    keys = [layout.along, *zipped]
+    # Where each step has a graph of its own, its name says it all.
+    named = "graph" in zipped and table["graph"].nunique() == steps.ngroups
+    keys = ["graph"] if named else [layout.along, *zipped]
     name, labels = (
         " / ".join(keys),
         [" / ".join(map(shown, row)) for row in table[keys].to_numpy(object)],
