@@ -157,7 +157,7 @@ def outputs(case: EmbeddingQuality) -> Iterator[Output]:
     for baseline in case.tested_baselines:
         fitted = stage(stages.fit_baseline, split=split, baseline=baseline, seed=fit_seed)
         if baseline.startswith("predict"):
-            fitted = fitted.costing(seconds=3 + links * 7e-5, memory=1e8 + links * 1500)
+            fitted = fitted.costing(seconds=4 + links * 1.5e-4, memory=1e8 + links * 1500)
         judged = stage(stages.judge_baseline, fitted=fitted, baseline=baseline, seed=seed, **test)
         yield from rows(baseline, fitted, judged)
 
