@@ -8,7 +8,7 @@ experiments:
   losses:
     study: link-removal
     graph: as-22july06
-    pairs: 300
+    pairs: 200
     methods: [completion, geodesic, network, network-degree, degree]
     sweep:
       loss: [uniform, high-degree, low-degree, long, short, traceroute]

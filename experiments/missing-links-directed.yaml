@@ -6,7 +6,7 @@ description: >-
 experiments:
   directed:
     study: link-removal
-    pairs: 300
+    pairs: 200
     methods: [completion, geodesic, network, network-degree, degree, random-walk]
     sweep:
       graph: &networks
@@ -18,7 +18,7 @@ experiments:
           path: trust/pgp-strong-2009.tsv.gz
           directed: true
           published: the graph-tool collection (Richters and Peixoto 2011)
-      missing: [0.1, 0.5, 0.9]
+      missing: [0.5, 0.9]
   probabilities:
     description: Do the probabilities of the paths command come true when links have a direction?
     study: path-probabilities

@@ -9,7 +9,7 @@ experiments:
     graph:
       path: trust/PGPgiantcompo.graph.gz
       published: the 10th DIMACS Challenge, from Boguñá, Pastor-Satorras, Díaz-Guilera and Arenas (2004)
-    pairs: 400
+    pairs: 200
     methods:
       - completion
       - geodesic
@@ -20,4 +20,4 @@ experiments:
       - commute
       - mds
     sweep:
-      missing: [0, 0.5, 0.7, 0.9]
+      missing: [0.1, 0.7, 0.9]

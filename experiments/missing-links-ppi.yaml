@@ -10,7 +10,7 @@ experiments:
       path: ppi/Menche2015_DataS1_interactome.tsv.gz
       published: Data S1 of Menche et al., Science 347, 1257601 (2015)
       transform: similarity
-    pairs: 300
+    pairs: 200
     methods:
       - completion
       - geodesic
@@ -21,4 +21,4 @@ experiments:
       - commute
       - mds
     sweep:
-      missing: [0, 0.5, 0.7, 0.9]
+      missing: [0.1, 0.7, 0.9]
