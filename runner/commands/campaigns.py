@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from runner.results.report import Report
 
 _MOST_SUMMARY_ROWS = 40
+_START_AND_REPORT_SECONDS = 6
 
 Campaign = Annotated[str, typer.Argument(help="A YAML file, or the name of a shipped campaign.")]
 ResultsFolder = Annotated[str, typer.Argument(metavar="DIR", help="A results folder or URI.")]
@@ -74,9 +75,10 @@ def plan(campaign: Campaign, out: OutFolder = None, overrides: Overrides = None)
     if not stages["to_run"].any():
         print("\nEverything is stored: nothing to compute.")
         return
+    seconds = stages["seconds"].sum() + _START_AND_REPORT_SECONDS
     print(
         f"\nTo run: {stages['to_run'].sum():,} items. Estimated time: "
-        f"{timedelta(seconds=round(stages['seconds'].sum()))} on one core. "
+        f"{timedelta(seconds=round(seconds))} on one core. "
         f"Estimated memory of the largest stage: {max(stages['memory'].max() / 1e6, 1):,.0f} MB. "
         f"Estimated disk: {stages['disk'].sum() / 1e6 + 1:,.0f} MB."
     )
