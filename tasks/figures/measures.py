@@ -17,21 +17,25 @@ _MARKERS, _DASHES = "osD^vP<X", ("-", "--")
 @styled()
 def means_figure(summary: pd.DataFrame, along: str, apart: list[str]) -> Figure:
     """A panel for each measure, and a line for each combination of the columns `apart`."""
+    # Numbered over all panels, so that a line keeps its colour in one that lacks the others.
+    numbers = summary.groupby(apart, sort=False, dropna=False).ngroup() if apart else 0
+    summary = summary.assign(_line=numbers)
+    count, bars = min(summary["_line"].nunique(), MOST_LINES), {}
     measures = list(summary.groupby("measure", sort=False))[:MOST_MEASURES]
     figure, panels = panel_grid(len(measures), panel=(3.9, 3.1))
     numeric = summary[along].dtype.kind in "iuf" and summary[along].notna().all()
     names = list(dict.fromkeys(map(shown, summary[along])))
     for axes, (measure, rows) in zip(panels, measures, strict=True):
-        lines = list(rows.groupby(apart, sort=False, dropna=False) if apart else [((), rows)])
-        for number, (values, line) in enumerate(lines[:MOST_LINES]):
+        for number, line in rows[rows["_line"] < count].groupby("_line"):
             if numeric:
                 line = line.sort_values(along)
                 x = line[along].to_numpy(float)
             else:
-                aside = 0.6 * (number + 0.5) / min(len(lines), MOST_LINES) - 0.3
+                aside = 0.6 * (number + 0.5) / count - 0.3
                 x = np.array([names.index(shown(value)) + aside for value in line[along]])
-            label = ", ".join(_named(*each) for each in zip(apart, values, strict=True))
+            label = ", ".join(_named(column, line[column].iloc[0]) for column in apart)
             _draw(axes, x, line, number, label, joined=numeric)
+            bars[number] = axes.containers[-1]
         axes.set(xlabel=along, ylabel=str(measure))
         axes.grid(axis="y", linewidth=0.4, alpha=0.5)
         if numeric:
@@ -44,10 +48,9 @@ def means_figure(summary: pd.DataFrame, along: str, apart: list[str]) -> Figure:
             )
             axes.set_xlim(-0.5, len(names) - 0.5)
     if apart:
-        bars = panels[0].containers
         # Given as lists, since a legend drops a label that begins with an underscore.
-        labels = [f" {each.get_label()}" for each in bars]
-        add_legend(figure, bars, labels)
+        labels = [f" {each.get_label()}" for each in bars.values()]
+        add_legend(figure, list(bars.values()), labels)
     return figure
 
 
