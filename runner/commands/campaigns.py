@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from runner.results.report import Report
 
 _MOST_SUMMARY_ROWS = 40
-_START_AND_REPORT_SECONDS = 6
+_START_AND_REPORT_SECONDS = 8
 
 Campaign = Annotated[str, typer.Argument(help="A YAML file, or the name of a shipped campaign.")]
 ResultsFolder = Annotated[str, typer.Argument(metavar="DIR", help="A results folder or URI.")]

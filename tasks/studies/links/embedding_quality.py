@@ -141,10 +141,11 @@ def outputs(case: EmbeddingQuality) -> Iterator[Output]:
         truth = stage(stages.load_truth, graph=full, file=case.coordinates)
     test = {"split": split, "wanted": case.measures, "candidates": candidates, "top": case.top}
     sizes = {"pairs": case.pairs, "nodes": case.nodes, "groups": groups, "truth": truth}
+    judging = 0.5 + links * 6e-6 * max(len(case.measures), 1)
 
     def rows(method: object, fitted: Stage, judged: Stage) -> Iterator[Output]:
         columns = {"method": str(method)}
-        yield Output(judged.costing(seconds=0.5 + links * 3e-5), columns=columns, charged=[fitted])
+        yield Output(judged.costing(seconds=judging), columns=columns, charged=[fitted])
         yield Output(stage(stages.costs, fitted=fitted), "costs", columns)
 
     for embedder in case.embedders:
