@@ -57,7 +57,7 @@ _HOMES = {
     "predict_links": "tasks.api.links",
     "path_relevance": "tasks.paths.relevance",
     "fit_paths": "tasks.api.paths",
-    "check_methods": "tasks.paths.answers.self_check",
+    "check_methods": "tasks.paths.answers.rehearsal",
     "travel_time_map": "tasks.api.travel_time",
     "embeddability": "tasks.api.embeddability",
     "check_routes": "tasks.api.routes",

@@ -8,7 +8,7 @@ from pydantic.json_schema import GenerateJsonSchema
 from runner.campaign.schema import CampaignKeys, ExperimentKeys, keys_of
 from tasks.embedding.embedder import EMBEDDERS
 from tasks.graph import transforms
-from tasks.paths import methods
+from tasks.paths.ranking import METHODS
 from tasks.protocol.study import Study
 from tasks.sources import generators
 from tasks.sources.graph_source import FileGraph
@@ -74,6 +74,9 @@ def json_schema() -> Schema:
 
     own = [own_function, own_block("name")]
     embedders = [block(kind, name={"const": name}) for name, kind in EMBEDDERS.items()]
+    methods = [
+        block(kind, name={"const": name}) | {"required": ["name"]} for name, kind in METHODS.items()
+    ]
     alternatives = {
         "GraphSource": [
             _TEXT,
@@ -85,11 +88,7 @@ def json_schema() -> Schema:
         "Embedder": [{"enum": list(EMBEDDERS)}, *own, *embedders],
         "UserMeasure": own,
         "UserPoints": own,
-        "Method": [
-            {"enum": names_in(methods)},
-            *own,
-            *choices(methods, "name"),
-        ],
+        "Method": [{"enum": sorted(METHODS)}, *own, *methods],
     }
     for name, definition in definitions.items():
         if name in alternatives:

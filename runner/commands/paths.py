@@ -120,9 +120,9 @@ def check_paths(
     out: Out = None,
 ) -> None:
     """How well each method of `paths` does on your network, with some of its links hidden."""
-    from tasks.paths.answers.self_check import METHODS, check_methods
+    from tasks.paths.answers.rehearsal import QUICK_METHODS, check_methods
 
-    chosen = names_in(methods) if methods else METHODS
+    chosen = names_in(methods) if methods else QUICK_METHODS
     table = check_methods(
         read_for_paths(graph, strengths),
         methods=chosen,

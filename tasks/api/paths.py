@@ -21,10 +21,10 @@ from tasks.io.read import GraphLike
 from tasks.paths.answers.forecast import Calibration, Forecast, calibrate, forecast
 from tasks.paths.answers.questions import Question, basis_of, questions
 from tasks.paths.answers.routes import route_links
+from tasks.paths.completion.method import Completion
 from tasks.paths.completion.rates import highest_plausible_rate
 from tasks.paths.lengths import Weights
 from tasks.paths.method import Method, map_seed
-from tasks.paths.methods.completion import Completion
 from tasks.paths.ranking import choose_method, fit_ranker, make_map
 from tasks.paths.trials import Trials, draw_trials
 from tasks.paths.user_method import UserMethod

@@ -20,7 +20,7 @@ MapSource: TypeAlias = Embedder | InputFile | AnyMap | Literal["true"]
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class Observation:
     """All that a method may know."""
 
     graph: Graph
@@ -41,11 +41,13 @@ class Cost(NamedTuple):
 
 
 class Method(Options):
-    """Subclassed once per file of `tasks.paths.methods`; the file's name is the method's."""
+    """A way to rank nodes for a pair. `METHODS` in `tasks.paths.ranking` lists the subclasses."""
 
     label: str | None = None
     """What tables and figures call the method. By default, its name and the options given."""
 
+    kind: ClassVar[str] = "own"
+    """The name by which users choose it."""
     follows_direction: ClassVar[bool] = True
     worth_keeping: ClassVar[bool] = False
     """Whether a fit costs more to make again than to store."""
@@ -58,10 +60,10 @@ class Method(Options):
     def fits(self) -> bool:
         return type(self).fit is not Method.fit
 
-    def fit(self, evidence: Evidence) -> Any:
+    def fit(self, seen: Observation) -> Any:
         """What every pair's `score` shares."""
 
-    def score(self, evidence: Evidence, fitted: Any, source: int, target: int, seed: int) -> Any:
+    def score(self, seen: Observation, fitted: Any, source: int, target: int, seed: int) -> Any:
         """A float for every node, by position: the higher the better, and NaN for unranked."""
         raise NotImplementedError
 
@@ -77,10 +79,6 @@ class Method(Options):
     def has_ready_map(self) -> bool:
         """Whether it ranks by a map in a file, which no later hiding of links can reach."""
         return any(isinstance(source, InputFile) for source in self.map_sources(None))
-
-    @property
-    def kind(self) -> str:
-        return type(self).__module__.rpartition(".")[2].replace("_", "-")
 
     def given_options(self) -> dict[str, Any]:
         chosen = self.model_fields_set - {"label"}
@@ -114,10 +112,10 @@ def map_seed(seed: int, number: int) -> int:
 
 
 def pair_scores(source: int, target: int, method: Method, fitted: Any, **known: Any) -> np.ndarray:
-    """Every node's score for one pair, NaN for its ends. `known` holds the fields of `Evidence`."""
-    evidence = Evidence(**known)
-    seed = derive_seed(evidence.seed, "scores", source, target)
-    scores = np.array(method.score(evidence, fitted, source, target, seed), float)
+    """Every node's score for one pair, NaN for its ends. `known` makes the `Observation`."""
+    seen = Observation(**known)
+    seed = derive_seed(seen.seed, "scores", source, target)
+    scores = np.array(method.score(seen, fitted, source, target, seed), float)
     scores[[source, target]] = np.nan
     return scores
 

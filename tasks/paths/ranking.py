@@ -13,13 +13,38 @@ from tasks.geometry.map_files import load_map
 from tasks.geometry.sides import AnyMap, largest_component_of, true_map
 from tasks.graph.damage import hide_coordinates
 from tasks.graph.graph import Graph
-from tasks.paths import methods
-from tasks.paths.method import Evidence, MapSource, Method, check_methods_for, map_seed, pair_scores
+from tasks.paths.completion.method import Completion
+from tasks.paths.link_methods import Commute, Degree, Network, NetworkDegree, RandomWalk
+from tasks.paths.map_methods import (
+    DeepWalk,
+    Euclidean,
+    ExactGeodesic,
+    Geodesic,
+    Mds,
+    Node2Vec,
+    TrueGeodesic,
+)
+from tasks.paths.method import (
+    MapSource,
+    Method,
+    Observation,
+    check_methods_for,
+    map_seed,
+    pair_scores,
+)
 from tasks.paths.user_method import UserMethod
 from tasks.protocol.user_call import is_own
 from tasks.support.errors import InputError, suggestion
 from tasks.support.input_file import InputFile
-from tasks.support.options import module_named, names_in
+
+METHODS: dict[str, type[Method]] = {
+    method.kind: method
+    for method in (
+        Completion,
+        *(Degree, Network, NetworkDegree, RandomWalk, Commute),
+        *(Geodesic, ExactGeodesic, TrueGeodesic, Euclidean, Mds, Node2Vec, DeepWalk),
+    )
+}
 
 
 def choose_method(given: Any, info: ValidationInfo | None = None) -> Method:
@@ -34,13 +59,13 @@ def choose_method(given: Any, info: ValidationInfo | None = None) -> Method:
     if is_own(name):
         taken = UserMethod.options_among(shared, block, info)
         method: Any = UserMethod.from_written(block | taken, info)
-    elif str(name).casefold() in names_in(methods):
-        kind = module_named(methods, block.pop("name"), "method").CHOICE
+    elif str(name).casefold() in METHODS:
+        kind = METHODS[block.pop("name").casefold()]
         taken = {key: value for key, value in shared.items() if key in kind.model_fields}
         method = kind.from_block(block | taken, info)
     else:
         raise InputError(
-            f"unknown method {name or given!r}. {suggestion(name, names_in(methods))} Write your "
+            f"unknown method {name or given!r}. {suggestion(name, METHODS)} Write your "
             "own as module:function, with no space, and options as {name: METHOD, OPTION: VALUE}."
         )
     return method.model_copy(update={"label": method.name_without(*taken)}) if taken else method
@@ -79,8 +104,8 @@ def fit_ranker(
         make_map(source, graph, missing, map_seed(seed, number))
         for number, source in enumerate(chosen.map_sources(network_map))
     ]
-    evidence = Evidence(hide_coordinates(graph), missing, seed, maps)
-    return {"method": chosen, "fitted": chosen.fit(evidence), **vars(evidence)}
+    seen = Observation(hide_coordinates(graph), missing, seed, maps)
+    return {"method": chosen, "fitted": chosen.fit(seen), **vars(seen)}
 
 
 def make_map(source: MapSource, graph: Graph, missing: float, seed: int) -> AnyMap:

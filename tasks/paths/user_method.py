@@ -10,7 +10,7 @@ from pydantic import ValidationInfo
 from tasks.embedding.embedder import EmbedderOption, Hyperbolic
 from tasks.graph.graph import Graph, find_labels
 from tasks.paths.lengths import length_via
-from tasks.paths.method import Evidence, MapSource, Method
+from tasks.paths.method import MapSource, Method, Observation
 from tasks.protocol.user_call import UserCall, UserFunction, imported, parameters_of, with_options
 from tasks.support.errors import InputError
 
@@ -61,13 +61,13 @@ class UserMethod(Method, UserCall):
     def fits(self) -> bool:
         return self.train is not None
 
-    def fit(self, evidence: Evidence) -> Any:
+    def fit(self, seen: Observation) -> Any:
         if self.train is None:
             return None
-        return self._calls()[1].call(evidence.seed, evidence.graph, **_offers(evidence))
+        return self._calls()[1].call(seen.seed, seen.graph, **_offers(seen))
 
-    def score(self, evidence: Evidence, fitted: Any, source: int, target: int, seed: int) -> Any:
-        graph, offers = evidence.graph, _offers(evidence)
+    def score(self, seen: Observation, fitted: Any, source: int, target: int, seed: int) -> Any:
+        graph, offers = seen.graph, _offers(seen)
         found = self._calls()[0].call(seed, graph, source, target, fitted=fitted, **offers)
         wanted = (
             f"one score for each of the {graph.node_count:,} nodes, or a dict of scores by label"
@@ -118,5 +118,5 @@ class UserMethod(Method, UserCall):
         return scores
 
 
-def _offers(evidence: Evidence) -> dict[str, Any]:
-    return {"missing": evidence.missing, "network_map": next(iter(evidence.maps), None)}
+def _offers(seen: Observation) -> dict[str, Any]:
+    return {"missing": seen.missing, "network_map": next(iter(seen.maps), None)}

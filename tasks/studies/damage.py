@@ -18,7 +18,6 @@ from tasks.graph.damage import add_spurious_links, hide_coordinates, on_nodes_of
 from tasks.graph.graph import Graph
 from tasks.graph.traceroute import traceroute_sample
 from tasks.graph.transforms.rewire import Rewire
-from tasks.paths.evaluation.exposure import remove_by_degree, remove_by_length
 from tasks.paths.method import map_seed
 from tasks.protocol.stages import Stage, stage
 from tasks.protocol.study import StudyOptions
@@ -157,3 +156,18 @@ def damage_graph(
     else:
         seen = (traceroute_sample if loss == "traceroute" else thin_links)(full, missing, seed)
     return hide_coordinates(add_spurious_links(seen, full, spurious, seed) if spurious else seen)
+
+
+def remove_by_degree(graph: Graph, missing: float, seed: int, largest_first: bool) -> Graph:
+    tails, heads = graph.links()
+    product = graph.degrees[tails] * graph.reversed().degrees[heads]
+    return thin_links(graph, missing, seed, product if largest_first else -product)
+
+
+def remove_by_length(
+    graph: Graph, full_map: AnyMap, missing: float, seed: int, largest_first: bool
+) -> Graph:
+    """Links off the map count as being of middling length."""
+    lengths = full_map.distance(*graph.links())
+    lengths = np.where(np.isnan(lengths), np.nanmedian(lengths), lengths)
+    return thin_links(graph, missing, seed, lengths if largest_first else -lengths)

@@ -14,7 +14,7 @@ import numpy as np
 from tasks.embedding.skip_gram import TRAININGS
 from tasks.graph.damage import thin_links
 from tasks.io.read import read_graph
-from tasks.paths.nearness import near_line
+from tasks.paths.map_methods import near_line
 from tasks.paths.trials import draw_trials
 from tasks.paths.truth import draw_pair
 from tasks.support.statistics import auc, precision_at

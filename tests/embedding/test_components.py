@@ -12,7 +12,7 @@ from tasks.geometry.map_files import map_table
 from tasks.geometry.sides import largest_component_of
 from tasks.graph.graph import Graph
 from tasks.io.read import read_graph
-from tasks.paths.nearness import near_geodesic
+from tasks.paths.map_methods import near_geodesic
 from tasks.sources.generate import generate_graph
 from tasks.support.statistics import auc
 from tests.embedding.graphs import link_probabilities

@@ -14,7 +14,7 @@ from tasks.geometry.alignment import align_maps
 from tasks.geometry.map_files import map_table
 from tasks.geometry.sides import largest_component_of, on_labels, sides
 from tasks.graph.graph import Graph
-from tasks.paths.nearness import near_geodesic, near_segment
+from tasks.paths.map_methods import near_geodesic, near_segment
 from tasks.sources.generate import generate_graph
 from tasks.support.errors import InputError
 from tasks.support.threads import limit_threads

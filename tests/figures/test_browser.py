@@ -13,7 +13,7 @@ from PIL import Image
 import geodesica
 from tasks.geometry.maps import HyperbolicMap
 from tasks.graph.graph import Graph
-from tasks.paths.nearness import near_geodesic
+from tasks.paths.map_methods import near_geodesic
 from tests.figures.browser import ask, chromium, open_page
 from tests.geometry.formulas import segment_distance
 from tests.routing.internet import small_internet

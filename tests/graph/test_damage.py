@@ -8,9 +8,9 @@ from tasks.graph.damage import add_spurious_links, extend, hide_coordinates, on_
 from tasks.graph.graph import Graph
 from tasks.graph.traceroute import MONITORS, traceroute_sample
 from tasks.io.read import read_graph
-from tasks.paths.evaluation.exposure import remove_by_degree, remove_by_length
 from tasks.sources.generators.hyperbolic import RandomHyperbolic
 from tasks.sources.generators.lattice import Lattice
+from tasks.studies.damage import remove_by_degree, remove_by_length
 from tasks.support.errors import InputError
 from tests.paths.oracles import random_graph
 

@@ -1,4 +1,4 @@
-"""The contract that every file in `tasks/paths/methods` keeps, and what each method means."""
+"""The contract that every ranking method keeps, and what each method means."""
 
 import random
 from dataclasses import replace
@@ -9,15 +9,14 @@ import pytest
 
 from tasks.api.graphs import remove_links
 from tasks.graph.graph import Graph
-from tasks.paths import methods
-from tasks.paths.nearness import near_line
+from tasks.paths import ranking
+from tasks.paths.map_methods import near_line
 from tasks.paths.ranking import choose_method, fit_method
 from tasks.paths.trials import draw_trials
 from tasks.paths.truth import connected_core
 from tasks.sources.generators.directed_hyperbolic import RandomDirected
 from tasks.sources.generators.hyperbolic import RandomHyperbolic
 from tasks.support.errors import InputError
-from tasks.support.options import names_in
 from tasks.support.statistics import auc
 from tests.geometry.formulas import geodesic_distance, segment_distance
 from tests.paths.oracles import random_graph
@@ -46,7 +45,7 @@ QUICK = {
     "deepwalk": {"dimensions": 8, "walks": 4, "length": 20},
     "euclidean": {"embedder": true_plane},
 }
-METHODS = [choose_method({"name": name, **QUICK.get(name, {})}) for name in names_in(methods)]
+METHODS = [choose_method({"name": name, **QUICK.get(name, {})}) for name in ranking.METHODS]
 
 
 @pytest.fixture(scope="module", params=[RandomHyperbolic, RandomDirected])

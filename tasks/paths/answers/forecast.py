@@ -14,8 +14,8 @@ from scipy.special import expit, logit
 from tasks.graph.graph import Graph
 from tasks.paths.answers.rehearsal import rehearse
 from tasks.paths.completion.ensemble import Ensemble, consult, fit_ensemble
+from tasks.paths.completion.method import Completion
 from tasks.paths.method import Method, pair_scores
-from tasks.paths.methods.completion import Completion
 from tasks.paths.ranking import fit_method
 from tasks.support.randomness import derive_seed, stream
 

@@ -1,17 +1,30 @@
-"""A rehearsal: the user's graph plays the complete network, and a poorer copy plays the file."""
+"""A rehearsal: the user's graph plays the complete network, and a poorer copy plays the file.
 
+It shows which method works on this network, with no need of ground truth.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Annotated, Any
 
 import numpy as np
+import pandas as pd
+from pydantic import Field
 
 from tasks.geometry.sampling import has_links
 from tasks.graph.damage import thin_links
 from tasks.graph.graph import Graph, centroids, find_labels
 from tasks.graph.two_way import index_links
+from tasks.io.read import GraphLike
+from tasks.paths.lengths import Weights
+from tasks.paths.method import check_methods_for
+from tasks.paths.ranking import Methods, fit_method
 from tasks.paths.trials import draw_trials
 from tasks.paths.truth import connected_core, path_nodes
 from tasks.support.errors import InputError, option
+from tasks.support.options import Rate
 from tasks.support.randomness import derive_seed, stream
+from tasks.support.statistics import mean_interval, precision_at
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,3 +78,79 @@ def _on_the_same_nodes(newer: Graph, older: Graph) -> tuple[Graph, Graph]:
     return relinked(newer, np.array(newer.links())), relinked(
         older, position[np.array(older.links())]
     )
+
+
+QUICK_METHODS = ("completion", "geodesic", "network", "network-degree", "degree", "random-walk")
+_FEWEST_PAIRS, _HIDE = 10, 0.5
+
+
+class _Settings(Weights):
+    methods: Methods
+    hide: Rate | None
+    pairs: Annotated[int, Field(ge=_FEWEST_PAIRS)]
+    seed: int
+
+
+def check_methods(
+    graph: GraphLike,
+    *,
+    methods: Sequence[Any] = QUICK_METHODS,
+    hide: float | None = None,
+    older: GraphLike | None = None,
+    pairs: int = 300,
+    strengths: bool = False,
+    hops: bool = False,
+    seed: int = 0,
+) -> pd.DataFrame:
+    """Hide the share `hide` (0.5) of the links, and see how well each method finds the path nodes.
+
+    With `older`, an earlier version of the network, the methods see that instead, and so meet
+    the links that were really missing. `strengths` and `hops` are as for `path_relevance`.
+
+    The graph as given supplies the truth, for a number of random `pairs`. Each of `methods` is
+    written as for `fit_paths`. There is a row for each `method`, best first: its mean
+    `precision` (0 to 1) with the 95% interval `low` to `high`, how far it is `behind` the best
+    one, the 95% `margin` of that gap, the number of distinct `pairs` that had a true path node, and
+    the share of links that was `missing`.
+    """
+    shared = {"pairs": pairs, "seed": seed, "strengths": strengths, "hops": hops}
+    given = _Settings.from_block({"methods": methods, "hide": hide, **shared}, None)
+    chosen, pairs, seed = given.methods, given.pairs, derive_seed(given.seed, "self-check")
+    if older is not None and hide is not None:
+        raise InputError(f"Give only one of {option('hide')} and {option('older')}.")
+    graph = given.read(graph)
+    poorer = given.read(older) if older is not None else _HIDE if given.hide is None else given.hide
+    check_methods_for(chosen, graph.directed)
+    if poorer and any(method.has_ready_map for method in chosen):
+        raise InputError(
+            "A map in a file has seen the links that this check hides. Leave out 'map', or call "
+            "the tool that made it through 'embedder'."
+        )
+    rehearsal = rehearse(graph, poorer, pairs, seed)
+    hide = rehearsal.missing
+    drawn = zip(rehearsal.pairs, rehearsal.true_nodes, strict=True)
+    cases = list({frozenset(pair): (pair, true) for pair, true in drawn if len(true)}.values())
+    if len(cases) < _FEWEST_PAIRS:
+        raise InputError(
+            f"With {hide:.0%} of the links hidden, only {len(cases)} of {pairs:,} random pairs "
+            "are distinct and have a path node: the network is too small or too sparse to check. "
+            "Hide fewer links, or use a later version."
+        )
+    precisions = {}
+    for method in chosen:
+        scores_of = fit_method(method.seeking_shortest(), rehearsal.graph, missing=hide, seed=seed)
+        precisions[str(method)] = np.array(
+            [_precision(scores_of(*pair), true_nodes) for pair, true_nodes in cases]
+        )
+    order = sorted(precisions, key=lambda name: -precisions[name].mean())
+    rows = []
+    for name in order:
+        own = mean_interval(precisions[name])
+        gap = mean_interval(precisions[order[0]] - precisions[name])
+        rows.append((name, own.mean, own.low, own.high, gap.mean, gap.high - gap.mean, own.n))
+    columns = ["method", "precision", "low", "high", "behind", "margin", "pairs"]
+    return pd.DataFrame(rows, columns=columns).assign(missing=hide)
+
+
+def _precision(scores: np.ndarray, true_nodes: np.ndarray) -> float:
+    return precision_at(len(true_nodes), scores[true_nodes], np.delete(scores, true_nodes))

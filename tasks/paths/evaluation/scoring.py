@@ -1,17 +1,47 @@
 """Measuring one method's ranking for one pair against the pair's true path nodes."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
+from pydantic import BeforeValidator, ValidationInfo
 
 from tasks.graph.graph import Graph
 from tasks.graph.two_way import index_links
 from tasks.paths.evaluation.removals import removals_to_disconnect
-from tasks.paths.evaluation.user_measure import UserMeasure
 from tasks.paths.method import pair_scores
+from tasks.protocol.user_call import UserCall, with_options
+from tasks.support.errors import InputError
 from tasks.support.randomness import derive_seed, stream
 from tasks.support.statistics import average_precision, precision_at
+
+
+class UserMeasure(UserCall):
+    """`function(scores, true_nodes)` returns a number, or a dict of numbers by column."""
+
+    label: str | None = None
+
+    positional: ClassVar = ("scores", "true_nodes")
+    offered: ClassVar = ("source", "target", "graph", "full_graph")
+
+    def add_to(self, row: dict[str, Any], seed: int, *ranking: np.ndarray, **offered: Any) -> None:
+        found = self.call(seed, *ranking, **offered)
+        name = self.label or with_options(self.name.rpartition(":")[2], self.arguments)
+        for column, value in (found if isinstance(found, Mapping) else {name: found}).items():
+            if column in row:
+                raise InputError(f"{self.name} gives {column!r}, which is taken. Rename it.")
+            if (number := self.numbers(value, "one number for each column")).ndim:
+                raise InputError(f"{self.name} returned several numbers for {column!r}. Give one.")
+            row[column] = float(number)
+
+
+def _own(given: Any, info: ValidationInfo) -> UserMeasure:
+    if (own := UserMeasure.from_written(given, info)) is None:
+        raise InputError(f"write a measure as module:function, not {given!r}.")
+    return own
+
+
+MeasureOption = Annotated[UserMeasure, BeforeValidator(_own)]
 
 
 def measure_pair(

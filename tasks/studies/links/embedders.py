@@ -17,7 +17,7 @@ from tasks.geometry.map_import import import_map
 from tasks.geometry.sides import map_for_graph
 from tasks.graph.graph import Graph
 from tasks.links.spaces import FlatMap, Metric, Space, read_flat_map
-from tasks.paths.method import Evidence, Method
+from tasks.paths.method import Method, Observation
 from tasks.protocol.user_call import with_options
 from tasks.support.errors import InputError
 from tasks.support.input_file import InputFile
@@ -62,7 +62,7 @@ class Flat(Contender):
             # Unlike the method's fit, this places every component.
             points = self.method.embed(plain, seed)
         else:
-            points = self.method.fit(Evidence(plain, missing, seed))
+            points = self.method.fit(Observation(plain, missing, seed))
         return FlatMap(graph.labels, points, self.space or FLAT_METHODS[self.method.kind])
 
     def seconds(self, links: float) -> float:

@@ -11,7 +11,7 @@ from tasks.graph.damage import extend
 from tasks.graph.graph import Graph
 from tasks.io.read import read_graph
 from tasks.paths.lengths import Weights, with_lengths
-from tasks.paths.method import Evidence, MapSource, Method, check_methods_for
+from tasks.paths.method import MapSource, Method, Observation, check_methods_for
 from tasks.paths.ranking import Methods
 from tasks.paths.trials import TrialCount, draw_trials
 from tasks.paths.truth import THRESHOLD
@@ -101,7 +101,7 @@ class Comparison(DamagedGraph):
         if not method.fits:
             return known | {"fitted": None}
         cost = method.cost(self.observed_links, self.missing)
-        fitted = stage(fit_to_evidence, **known).costing(
+        fitted = stage(fit_to_observation, **known).costing(
             seconds=cost.fit, memory=cost.memory, cores=8
         )
         return known | {"fitted": fitted.keep() if method.worth_keeping else fitted}
@@ -157,10 +157,10 @@ def graph_of_routes(file: InputFile) -> Graph:
     return read_graph(links_in_routes(file.local()).astype(str))
 
 
-def fit_to_evidence(method: Method, **known: Any) -> Any:
+def fit_to_observation(method: Method, **known: Any) -> Any:
     # What a user's generator or transform gives is known only now.
     check_methods_for([method], known["graph"].directed)
-    return method.fit(Evidence(**known))
+    return method.fit(Observation(**known))
 
 
 def read_map(file: InputFile) -> AnyMap:

@@ -7,8 +7,8 @@ import numpy as np
 from tasks.geometry.maps import HyperbolicMap
 from tasks.graph.graph import Graph
 from tasks.graph.search import distances_from
+from tasks.paths.map_methods import near_geodesic
 from tasks.paths.method import pair_scores
-from tasks.paths.nearness import near_geodesic
 from tasks.paths.trials import Trials
 from tasks.paths.truth import connected_core, draw_pair
 from tasks.protocol.stages import Rows, Stage, stage

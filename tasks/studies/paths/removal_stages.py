@@ -7,8 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 
-from tasks.paths.evaluation.scoring import measure_pair
-from tasks.paths.evaluation.user_measure import MeasureOption
+from tasks.paths.evaluation.scoring import MeasureOption, measure_pair
 from tasks.paths.method import Method
 from tasks.paths.truth import connected_core, draw_pair, given_pair, linked_nodes, true_angles
 from tasks.protocol.stages import Stage, for_each, stage

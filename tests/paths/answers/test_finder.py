@@ -10,7 +10,7 @@ from tasks.api.paths import fit_paths
 from tasks.geometry.map_files import save_map
 from tasks.graph.graph import Graph
 from tasks.paths.answers.forecast import Curve, best_nodes, logistic_fit
-from tasks.paths.answers.self_check import check_methods
+from tasks.paths.answers.rehearsal import check_methods
 from tasks.paths.evaluation.reliability import forecast_measures
 from tasks.paths.relevance import path_relevance
 from tasks.paths.truth import connected_core

@@ -1,4 +1,4 @@
-"""Path relevance in networks that are completed with likely links."""
+"""The ranking methods that consult completed networks."""
 
 from typing import Annotated, Any, Literal
 
@@ -9,7 +9,7 @@ from tasks.graph.two_way import index_links
 from tasks.paths.completion.ensemble import NETWORKS, Ensemble, consult, fit_ensemble, map_count
 from tasks.paths.completion.guesses import odds_of
 from tasks.paths.completion.rates import highest_plausible_rate
-from tasks.paths.method import Cost, Evidence, MapSource, Method
+from tasks.paths.method import Cost, MapSource, Method, Observation
 from tasks.support.options import Rate
 
 # How many maps a chosen embedder makes, each with its own seed.
@@ -17,6 +17,10 @@ _CHOSEN_MAPS = 4
 
 
 class Completion(Method):
+    """Path relevance in networks that are completed with likely links."""
+
+    kind = "completion"
+
     networks: Annotated[int, Field(ge=1, le=1024)] = NETWORKS
     """How many networks are completed at the highest rate, with 64 trials of relevance each."""
     missing: Rate | Literal["unknown"] | None = None
@@ -37,14 +41,14 @@ class Completion(Method):
             return []
         return [source] * (_CHOSEN_MAPS if isinstance(source, Embedder) else 1)
 
-    def fit(self, evidence: Evidence) -> Ensemble:
-        missing = evidence.missing if self.missing is None else self.missing
+    def fit(self, seen: Observation) -> Ensemble:
+        missing = seen.missing if self.missing is None else self.missing
         unknown = isinstance(missing, str)
         return fit_ensemble(
-            evidence.graph,
-            highest_plausible_rate(index_links(evidence.graph)) if unknown else float(missing),
-            evidence.seed,
-            evidence.maps,
+            seen.graph,
+            highest_plausible_rate(index_links(seen.graph)) if unknown else float(missing),
+            seen.seed,
+            seen.maps,
             self.networks,
             self.geometry,
             self.closure,
@@ -52,7 +56,7 @@ class Completion(Method):
         )
 
     def score(
-        self, evidence: Evidence, fitted: Ensemble, source: int, target: int, seed: int
+        self, seen: Observation, fitted: Ensemble, source: int, target: int, seed: int
     ) -> Any:
         return consult(fitted, source, target, self.shortest).probabilities()
 
@@ -65,6 +69,3 @@ class Completion(Method):
         embedded = self.geometry * map_count(links) * links
         fit = 0.3 + embedded * 1.5e-5 + completed * 3e-7
         return Cost(fit, self.networks * 1e-4 + links * 3e-8, completed * 12 + links * 300)
-
-
-CHOICE = Completion

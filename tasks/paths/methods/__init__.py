@@ -1,1 +1,0 @@
-"""Ways to rank nodes for a pair: one file each, whose `CHOICE` is a subclass of `Method`."""
