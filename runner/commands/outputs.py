@@ -14,6 +14,7 @@ from tasks.support.errors import InputError
 from tasks.support.files import (
     check_figure_name,
     check_graph_name,
+    check_graphml_name,
     check_page_name,
     check_table_name,
 )
@@ -41,6 +42,11 @@ Out = Annotated[
 Plot = Annotated[Path | None, FIGURE, typer.Option(help="Draw a figure here (.png, .pdf or .svg).")]
 Explore = Annotated[
     Path | None, PAGE, typer.Option(help="Write a page here (.html) to explore the results on.")
+]
+Graphml = Annotated[
+    Path | None,
+    Writes(check_graphml_name),
+    typer.Option(help="Write the results as a subnetwork here (.graphml), for Cytoscape."),
 ]
 
 

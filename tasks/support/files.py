@@ -37,6 +37,11 @@ def check_graph_name(path: Path) -> None:
         raise InputError(f"Cannot write {path} in that format. Use .csv, .parquet or .graphml.")
 
 
+def check_graphml_name(path: Path) -> None:
+    if path.suffix.lower() != ".graphml":
+        raise InputError(f"Cannot write {path} in that format. End its name with .graphml.")
+
+
 @contextmanager
 def replacing(path: str | Path) -> Iterator[Path]:
     """Yield a scratch path with the same ending, which becomes `path` if the block succeeds."""
