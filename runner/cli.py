@@ -9,23 +9,7 @@ from typing import Annotated
 
 import typer
 
-from runner.commands import (
-    analyse,
-    campaigns,
-    embed,
-    explore,
-    fit,
-    generate,
-    info,
-    maps,
-    mds,
-    paths,
-    pathway,
-    predict,
-    relevance,
-    routes,
-)
-from runner.commands.outputs import checks_outputs
+from runner.commands.catalogue import SECTIONS, command_named
 from runner.commands.waiting import Waiting
 from runner.storage.secrets import without_secrets
 from runner.terminal import remark
@@ -33,13 +17,6 @@ from tasks.support.errors import InputError, spelling_options
 from tasks.support.progress import reporting_to
 
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
-_HELP_SECTIONS = {
-    "Campaigns": [campaigns],
-    "Networks": [info, generate],
-    "Hyperbolic maps": [embed, explore, fit, maps, analyse],
-    "Links and paths": [predict, paths, relevance],
-    "Applications": [routes, pathway, mds],
-}
 
 
 class _Remarks(logging.Handler):
@@ -64,21 +41,17 @@ def _introduce(
 
 
 def build_app(asked: str | None = None) -> typer.Typer:
-    """With the command that was `asked` for, since each takes time to build, or else with all."""
+    """Only the command that was `asked` for can run. The others are there to be listed."""
     app = typer.Typer(
         callback=_introduce,
         add_completion=False,
         no_args_is_help=True,
         pretty_exceptions_enable=False,
     )
-    commands = {
-        command.__name__.replace("_", "-"): (heading, command)
-        for heading, modules in _HELP_SECTIONS.items()
-        for module in modules
-        for command in module.COMMANDS
-    }
-    for heading, command in [commands[asked]] if asked in commands else commands.values():
-        app.command(rich_help_panel=heading)(checks_outputs(command))
+    for heading, commands in SECTIONS.items():
+        for name, _, does in commands:
+            command = command_named(name) if name == asked else lambda: None
+            app.command(name, short_help=does, rich_help_panel=heading)(command)
     return app
 
 
@@ -95,7 +68,7 @@ def main(arguments: list[str] | None = None) -> None:
     if arguments is None:
         arguments = sys.argv[1:]
         _own_the_process()
-    asked = arguments[0] if arguments else None
+    asked = next((each for each in arguments if not each.startswith("-")), None)
     # A campaign shows its own progress.
     progress = nullcontext() if asked == "run" else reporting_to(Waiting())
     try:

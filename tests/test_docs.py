@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from runner.campaign.campaign import load_campaign
-from runner.cli import build_app
+from runner.commands.catalogue import COMMANDS
 from tasks.studies.catalogue import STUDIES
 from tasks.support.project import PROJECT_ROOT
 
@@ -62,10 +62,7 @@ def test_links_lead_to_files_and_headings(page):
 def test_every_page_command_and_study_is_listed():
     readme, reference = PAGES[0].read_text(), DOCS / "reference"
     assert [page for page in PAGES[1:] if path_of(page) not in readme] == []
-    commands = [
-        each.callback.__name__.replace("_", "-") for each in build_app().registered_commands
-    ]
     listed = (reference / "commands.md").read_text()
-    assert [name for name in commands if f"`{name}" not in listed] == []
+    assert [name for name in COMMANDS if f"`{name}" not in listed] == []
     campaigns = (reference / "campaigns.md").read_text()
     assert [name for name in sorted(STUDIES) if f"`{name}`" not in campaigns] == []

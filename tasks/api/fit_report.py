@@ -1,29 +1,80 @@
 """The fit report: whether a network is geometric, and how well its map explains it."""
 
 import textwrap
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
-import pandas as pd
+from pydantic import Field, PositiveInt
 
-from tasks.embedding.hyperbolic import embed, graph_to_map
-from tasks.fit_report.tables import FitOptions, fit_tables
-from tasks.geometry.map_files import MapLike, map_with_graph
-from tasks.geometry.sides import ends
-from tasks.io.read import GraphLike
+from tasks.embedding.options import Dimension
 from tasks.support.errors import InputError, option
+from tasks.support.feature import (
+    PLOT,
+    Drawing,
+    FeatureOptions,
+    File,
+    Reads,
+    Result,
+    Table,
+    Tables,
+    feature,
+)
+from tasks.support.options import Rate
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from pandas import DataFrame
+
+    from tasks.geometry.map_files import MapLike
+    from tasks.io.read import GraphLike
+
+
+class FitOptions(FeatureOptions):
+    missing: Rate | None = None
+    """The share of links that the graph lacks: by default the map's own, else 0."""
+    dim: Dimension = 2
+    """Of the map: from 2, the disk, to 16; or auto."""
+    one_mode: bool = False
+    """Let any two nodes link, even if the graph is two-mode."""
+    held_out: Annotated[float, Field(gt=0, le=0.5)] = 0.1
+    """The share of links hidden at a time, to be predicted."""
+    samples: Annotated[PositiveInt, Field(le=1000)] = 10
+    """How many networks to draw from the map."""
+
+    def cost(self, links: float) -> dict[str, Any]:
+        return {"seconds": 2 + links * 1.1e-4, "memory": links * 1200}
 
 
 @dataclass(frozen=True, eq=False)
-class FitReport:
-    summary: pd.DataFrame
-    prediction: pd.DataFrame
-    structure: pd.DataFrame
-    distributions: pd.DataFrame
-    probability: pd.DataFrame
+class FitReport(Result):
+    summary: "DataFrame"
+    prediction: "DataFrame"
+    structure: "DataFrame"
+    distributions: "DataFrame"
+    probability: "DataFrame"
+
+    TABLES = (
+        Table(
+            "summary",
+            "Is it geometric?",
+            shown=(
+                "verdict",
+                "geometry_score",
+                "held_out_auc",
+                "degrees_held_out_auc",
+                "clustering",
+                "model_clustering",
+            ),
+        ),
+        Table("prediction", "Link prediction", by=("predictor",)),
+        Table("structure", "Network and model", by=("measure",)),
+        Table("distributions"),
+        Table("probability"),
+    )
+    FILES: ClassVar = {
+        "out": File("summary", "Write the verdict and its figures here, as one row."),
+        "plot": PLOT,
+    }
 
     @property
     def verdict(self) -> str:
@@ -35,39 +86,58 @@ class FitReport:
 
     def __repr__(self) -> str:
         nodes, placed = self.summary.nodes[0], self.summary.placed[0]
-        part = ", as a two-mode network" * bool(self.summary.two_mode[0])
+        part = ", as a two-mode network" if self.summary.two_mode[0] else ""
         if placed < nodes:
             part += f", on the {placed:,} of {nodes:,} nodes in the map's largest component"
         return f"Verdict: {self.verdict}{part}.\n{textwrap.fill(self.reason, 88)}"
 
-    def draw(self) -> "Figure":
-        """Link prediction, link probability by distance, and each distribution."""
+    def printed(self) -> list["str | DataFrame"]:
+        return [repr(self), self.prediction, self.structure]
+
+    @classmethod
+    def figures(cls, tables: Tables, title: str) -> Iterator[Drawing]:
         from tasks.figures.fit import fit_figure
 
-        title = "The given map: " * ("given_map_score" in self.summary) + self.verdict
-        return fit_figure(self.prediction, self.probability, self.distributions, title)
+        whose = "The given map" if "given_map_score" in tables[""] else ""
+        title = ": ".join(filter(None, [title, whose, tables[""].verdict.iloc[0]]))
+        caption = (
+            "Link prediction, link probability by distance, and the network beside samples of its "
+            "map (the band spans the samples). The matched test pairs the hidden links' own ends "
+            "anew."
+        )
+        shown = tables["prediction"], tables["probability"], tables["distributions"]
+        yield Drawing("fit", caption, fit_figure(*shown, title))
+
+    @classmethod
+    def comparisons(cls, cases: Mapping[str, Sequence[Tables]]) -> Iterator[Drawing]:
+        import pandas as pd
+
+        from tasks.figures.fit import score_figure
+
+        rows = [each[""].assign(title=title) for title in cases for each in cases[title]]
+        if len(rows) > 1:
+            table = pd.concat(rows, ignore_index=True)
+            caption = "The geometry score of each replicate, with its 95% interval."
+            yield Drawing("scores", caption, score_figure(table, table["title"]))
 
 
+@feature
 def fit_report(
-    graph: GraphLike,
-    network_map: MapLike | None = None,
+    graph: "GraphLike",
+    network_map: Annotated[
+        "MapLike | None", Reads("Test this map instead of making one.", flag="map")
+    ] = None,
     *,
     directed: bool = False,
-    dim: int | Literal["auto"] = 2,
-    missing: float | None = None,
-    one_mode: bool = False,
-    held_out: float = 0.1,
-    samples: int = 10,
-    seed: int = 0,
+    embedder: Any = None,
+    options: FitOptions,
 ) -> FitReport:
     """Test a graph, directed or not, against its map. Without a map it is embedded here.
 
-    A share `held_out` of the links is hidden at a time and predicted from an embedding of the
-    rest. A given map may have seen them, so it has no held-out figures: it must explain the links
-    that there are, and a "new embedding" must predict the hidden ones. `samples` networks are
-    drawn from the map. `missing`, the share of links that the graph lacks, defaults to the map's
-    own, else 0. Only the map's largest component takes part. `directed`, `dim` and `one_mode` are
-    as in `embed`.
+    Some of the links are hidden at a time and predicted from an embedding of the rest. A given
+    map may have seen them, so it has no held-out figures: it must explain the links that there
+    are, and a "new embedding" must predict the hidden ones. Only the map's largest component takes
+    part. `directed` is as in `embed`, and `embedder` as in a campaign.
 
     The result has `draw()`, and:
 
@@ -78,32 +148,32 @@ def fit_report(
       the `largest_gap` between their cumulative `distributions`.
     - `probability`: by `distance`, the `empirical` and the `model` link probability.
     """
-    given = FitOptions(missing=missing or 0.0, held_out=held_out, samples=samples)
+    from tasks.embedding.embedder import choose_embedder
+    from tasks.embedding.hyperbolic import graph_to_map
+    from tasks.fit_report.tables import fit_tables
+    from tasks.geometry.map_files import map_with_graph
+    from tasks.geometry.sides import ends
+    from tasks.graph.damage import hide_coordinates
+
+    embedder = choose_embedder(embedder or "hyperbolic")
     if network_map is None:
-        graph = graph_to_map(graph, directed)
-        fitted = embed(
-            graph,
-            dim=dim,
-            missing=given.missing,
-            components="largest",
-            one_mode=one_mode,
-            seed=seed,
-        )
+        graph = hide_coordinates(graph_to_map(graph, directed))
+        how = {"dim": options.dim, "one_mode": options.one_mode, "components": "largest"}
+        fitted = embedder.embed(graph, options.missing or 0.0, options.seed, **how)
     else:
-        fitted, graph = map_with_graph(
-            network_map, graph_to_map(graph, True) if directed else graph
-        )
-        if str(dim) not in ("2", str(fitted.dim)):
+        graph = graph_to_map(graph, True) if directed else graph
+        fitted, graph = map_with_graph(network_map, graph)
+        if options.dim not in (2, fitted.dim):
             raise InputError(f"The map has {fitted.dim} dimensions. Leave out {option('dim')}.")
-    if missing is None:
-        given = given.model_copy(update={"missing": ends(fitted)[0].missing})
-    return FitReport(
-        **fit_tables(
-            graph,
-            fitted,
-            **dict(given),
-            seed=seed,
-            given=network_map is not None,
-            one_mode=one_mode,
-        )
+    tables = fit_tables(
+        graph,
+        fitted,
+        embedder,
+        missing=ends(fitted)[0].missing if options.missing is None else options.missing,
+        held_out=options.held_out,
+        samples=options.samples,
+        seed=options.seed,
+        given=network_map is not None,
+        one_mode=options.one_mode,
     )
+    return FitReport(**tables)

@@ -5,32 +5,20 @@ from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 import pandas as pd
-from pydantic import BeforeValidator, Field, PositiveInt
+from pydantic import Field, PositiveInt
 
 from tasks.embedding.dimension import HIDDEN_SHARE, choose_dimension
 from tasks.embedding.likelihood.mapping import best_map, posterior_maps
 from tasks.embedding.likelihood.problem import Components, Settings
+from tasks.embedding.options import Dimension
 from tasks.geometry.map_columns import cells_of, read_labels
 from tasks.geometry.map_files import MapLike, load_map
 from tasks.geometry.sides import AnyMap, disk_of
-from tasks.geometry.sphere import MOST_DIMENSIONS
 from tasks.graph.graph import Graph
 from tasks.io.read import GraphLike, read_graph
 from tasks.support.errors import InputError, option
 from tasks.support.options import Options, Probability, Rate
 
-
-def _dimension(given: Any) -> Any:
-    word = str(given).strip().casefold().removesuffix(".0")
-    if word != "auto" and word not in map(str, range(2, MOST_DIMENSIONS + 1)):
-        raise ValueError(
-            f"{given!r} is not valid. Give a whole number from 2, the disk, to {MOST_DIMENSIONS}, "
-            "or auto."
-        )
-    return word if word == "auto" else int(word)
-
-
-Dimension = Annotated[int | Literal["auto"], BeforeValidator(_dimension)]
 Exponent = Annotated[float, Field(ge=1.5)]
 # The options under which `embed` follows the papers, whose methods compare the angles of any two
 # placed nodes, and whose damaged graphs must not pass for two-mode ones.

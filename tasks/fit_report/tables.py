@@ -2,13 +2,11 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Annotated
 
 import numpy as np
 import pandas as pd
-from pydantic import Field, PositiveInt
 
-from tasks.embedding.embedder import Embedder, Hyperbolic
+from tasks.embedding.embedder import Embedder
 from tasks.embedding.two_mode import two_sides
 from tasks.fit_report.prediction import held_out_auc, in_sample_auc, in_sample_score
 from tasks.fit_report.structure import compare_structure
@@ -24,31 +22,21 @@ from tasks.geometry.sides import (
 from tasks.graph.damage import hide_coordinates
 from tasks.graph.graph import Graph
 from tasks.support.errors import InputError
-from tasks.support.options import Options, Rate
 
 NEW_EMBEDDING = "new embedding"
-
-
-class FitOptions(Options):
-    missing: Rate = 0.0
-    """The share of the network's links that the graph lacks."""
-    held_out: Annotated[float, Field(gt=0, le=0.5)] = 0.1
-    """The share of links hidden at a time, to be predicted."""
-    samples: Annotated[PositiveInt, Field(le=1000)] = 10
-    """How many networks to draw from the map."""
 
 
 def fit_tables(
     graph: Graph,
     fitted: AnyMap,
+    embedder: Embedder,
     *,
     missing: float,
     held_out: float,
     samples: int,
     seed: int,
-    embedder: Embedder | None = None,
-    given: bool = False,
-    one_mode: bool = False,
+    given: bool,
+    one_mode: bool,
 ) -> dict[str, pd.DataFrame]:
     """The fields of a `FitReport`. The map has the graph's nodes, in order.
 
@@ -63,9 +51,7 @@ def fit_tables(
     if graph.link_count == 0:
         raise InputError("No link joins two nodes of the map. Check that it is this graph's map.")
     fitted, two_mode = on_labels(fitted, graph.labels), "side" in graph.attributes
-    embed = partial(
-        (embedder or Hyperbolic()).embed, missing=missing, dim=fitted.dim, one_mode=not two_mode
-    )
+    embed = partial(embedder.embed, missing=missing, dim=fitted.dim, one_mode=not two_mode)
     hidden, score = held_out_auc(graph, embed, held_out, missing, seed)
     maps = {"map": fitted}
     if given:

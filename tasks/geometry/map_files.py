@@ -30,11 +30,11 @@ from tasks.geometry.sides import (
     sides,
     with_sides,
 )
-from tasks.geometry.sphere import MOST_DIMENSIONS
 from tasks.graph.graph import Graph
 from tasks.io.read import Cells, GraphLike, read_graph
 from tasks.io.table_files import write_table
 from tasks.support.errors import InputError
+from tasks.support.options import MOST_DIMENSIONS
 
 FORMAT_VERSION = 2
 MOST_COMPONENTS = 100_000_000

@@ -23,11 +23,11 @@ from tasks.geometry.map_columns import (
 )
 from tasks.geometry.maps import HyperbolicMap
 from tasks.geometry.sides import AnyMap, ends, map_for_graph, with_model, with_sides
-from tasks.geometry.sphere import COLDEST, MOST_DIMENSIONS, natural_radius
+from tasks.geometry.sphere import COLDEST, natural_radius
 from tasks.io.read import NUMBER, Cells, GraphLike, read_cells, read_graph, read_text
 from tasks.support.errors import InputError, option
 from tasks.support.files import parameters_beside
-from tasks.support.options import Options, key_error
+from tasks.support.options import MOST_DIMENSIONS, Options, key_error
 
 _NODE = ("node", "vertex", "label", "name", "id")
 _RADIAL = {"r": ("r", "radius", "Inf.Hyp.Rad.", "Inf.Hyp.Rad"), "kappa": ("kappa", "Inf.Kappa")}

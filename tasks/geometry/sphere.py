@@ -10,7 +10,6 @@ from functools import lru_cache
 import numpy as np
 from scipy.special import expit
 
-MOST_DIMENSIONS = 16
 # A step at temperature 0 has no slope to follow, so it is softened to this.
 COLDEST = 0.02
 NEAREST_TO_CENTRE = 2.0

@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 
 from tasks.protocol.study import Picture, Results
+from tasks.support.feature import MOST_PICTURED
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-MOST_PICTURED = 12
 # Files that go with a graph: they tell no cases apart that the graph does not.
 _COMPANIONS = ("coordinates", "gene_table")
 

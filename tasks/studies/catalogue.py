@@ -9,7 +9,7 @@ STUDIES = {
     "embedding-quality": "links.embedding_quality",
     "angle-recovery": "maps.angle_recovery",
     "backbone": "maps.backbone",
-    "fit-report": "maps.fit_report",
+    "fit-report": "features:FIT_REPORT",
     "map-analysis": "maps.map_analysis",
     "map-series": "maps.map_series",
     "collateral-damage": "paths.collateral_damage",
@@ -29,5 +29,5 @@ STUDIES = {
 
 
 def study_named(name: str) -> Study:
-    module = STUDIES[known_name(name, STUDIES, "study")]
-    return importlib.import_module(f"{__package__}.{module}").STUDY
+    module, _, constant = STUDIES[known_name(name, STUDIES, "study")].partition(":")
+    return getattr(importlib.import_module(f"{__package__}.{module}"), constant or "STUDY")

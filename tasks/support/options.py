@@ -13,6 +13,8 @@ from pydantic_core import PydanticCustomError
 
 from tasks.support.errors import InputError, suggestion
 
+MOST_DIMENSIONS = 16
+
 Probability = Annotated[float, Field(ge=0, le=1)]
 Rate = Annotated[float, Field(ge=0, lt=1)]
 Place = tuple[str | int, ...]

@@ -58,3 +58,12 @@ def test_help_imports_nothing_heavy():
     code = "import sys; from runner.cli import build_app; build_app(); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], cwd=PROJECT_ROOT, text=True)
     assert not {"ray", "numba", "matplotlib", "pandas", "scipy", "pydantic"} & set(modules.split())
+
+
+def test_no_command_imports_the_science_for_its_help():
+    code = (
+        "import sys; from runner.commands.catalogue import COMMANDS, command_named; "
+        "[command_named(name) for name in COMMANDS]; print(*sys.modules)"
+    )
+    modules = subprocess.check_output([sys.executable, "-c", code], cwd=PROJECT_ROOT, text=True)
+    assert not {"ray", "numba", "matplotlib", "pandas", "numpy"} & set(modules.split())

@@ -8,10 +8,10 @@ from pydantic import Field, PositiveFloat, model_validator
 from tasks.geometry.random_maps import random_sides
 from tasks.geometry.sampling import sample_links
 from tasks.geometry.sides import AnyMap, coordinates
-from tasks.geometry.sphere import MOST_DIMENSIONS, random_directions
+from tasks.geometry.sphere import random_directions
 from tasks.graph.graph import Graph
 from tasks.sources.graph_source import Generator
-from tasks.support.options import Rate, key_error
+from tasks.support.options import MOST_DIMENSIONS, Rate, key_error
 from tasks.support.randomness import stream
 
 MOST_NODES = 50_000_000

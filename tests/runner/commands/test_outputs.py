@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from runner.cli import build_app
+from runner.commands.catalogue import COMMANDS, command_named
 from runner.commands.outputs import Writes
 
 
@@ -67,9 +67,9 @@ def test_an_output_that_cannot_be_is_refused_before_any_work(cli, files, command
 
 def test_every_option_that_writes_is_marked():
     unmarked = [
-        (command.callback.__name__, name)
-        for command in build_app().registered_commands
-        for name, parameter in inspect.signature(command.callback).parameters.items()
+        (command, name)
+        for command in COMMANDS
+        for name, parameter in inspect.signature(command_named(command)).parameters.items()
         if re.search(r"\bwrite\b|^draw", parameter.annotation.__metadata__[-1].help, re.IGNORECASE)
         and not isinstance(parameter.annotation.__metadata__[0], Writes)
     ]

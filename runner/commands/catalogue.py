@@ -1,0 +1,66 @@
+"""Every command, by the section of the help that lists it. Only the one that is run is imported."""
+
+import importlib
+import inspect
+from collections.abc import Callable
+
+from runner.commands.outputs import checks_outputs
+
+# A name, its function and what it does. The function is in a file of this package, or is a feature.
+SECTIONS = {
+    "Campaigns": [
+        ("run", "campaigns:run", "Run a campaign, computing only what is not stored yet."),
+        ("plan", "campaigns:plan", "Show what would run and why, and its time, memory and disk."),
+        ("status", "campaigns:status", "Show done, failed and waiting work, and why it failed."),
+        ("report", "campaigns:report", "Redraw the figures and report.html from the tables alone."),
+        ("campaigns", "campaigns:campaigns", "List the shipped campaigns, or print one."),
+        ("schema", "campaigns:schema", "Print a JSON Schema of campaigns, for editors."),
+    ],
+    "Networks": [
+        ("info", "info:info", "Say how a network file was understood, and describe the network."),
+        ("generate", "generate:generate", "Generate a random hyperbolic graph with its true map."),
+    ],
+    "Hyperbolic maps": [
+        ("embed", "embed:embed", "Make a hyperbolic map, or Node2Vec or DeepWalk vectors."),
+        ("place", "embed:place", "Add a graph's new nodes to a map, whose own nodes do not move."),
+        ("explore", "explore:explore", "Write a page on which to zoom, search and ask for paths."),
+        ("fit", "api.fit_report:fit_report", "Say whether a network is geometric."),
+        ("links", "maps:links", "Give the distance and link probability of pairs on a map."),
+        ("align", "maps:align", "Turn a map onto another, and say how well their angles agree."),
+        ("draw", "maps:draw", "Draw a map in the disk, with its links if the graph is given."),
+        ("import-map", "maps:import_map", "Convert another tool's map."),
+        ("analyse", "analyse:analyse", "Find a map's core and sectors, and test what they mean."),
+        ("backbone", "analyse:backbone", "Drop a weighted network's lightest links."),
+    ],
+    "Links and paths": [
+        ("predict", "predict:predict", "List the likeliest missing links, or score given pairs."),
+        ("paths", "paths:paths", "Rank the nodes that may carry paths when links are missing."),
+        ("check-paths", "paths:check_paths", "Test each method of `paths` on your own network."),
+        ("relevance", "relevance:relevance", "Say which nodes carry paths when links fail."),
+    ],
+    "Applications": [
+        ("routes", "routes:routes", "Check BGP routes against a topology, a RIB or a saved map."),
+        ("topology", "routes:topology", "List the AS links in a RIB or other routes."),
+        ("pathway", "pathway:pathway", "Rank candidate genes for a pathway."),
+        ("mds", "mds:mds", "Draw a travel-time map: straight lines as long as shortest paths."),
+        ("embeddable", "mds:embeddable", "Test whether distances fit a Euclidean space exactly."),
+    ],
+}
+COMMANDS = {name: (home, does) for listed in SECTIONS.values() for name, home, does in listed}
+
+
+def command_named(name: str) -> Callable[..., None]:
+    """The function that typer calls. Its docstring is the command's help."""
+    home, does = COMMANDS[name]
+    module, _, attribute = home.partition(":")
+    if module.startswith("api."):
+        from runner.commands.declared import command_of
+        from tasks import api
+
+        feature = importlib.import_module(module.removeprefix("api"), api.__name__)
+        command = command_of(getattr(feature, attribute))
+    else:
+        command = getattr(importlib.import_module(f".{module}", __package__), attribute)
+    checked = checks_outputs(command)
+    checked.__doc__ = inspect.getdoc(command) or does
+    return checked

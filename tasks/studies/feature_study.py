@@ -1,0 +1,101 @@
+"""The study of a feature: its function on each case's graph, and a report of its results."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import pandas as pd
+from pydantic import Field, create_model
+
+from tasks.embedding.embedder import EmbedderOption
+from tasks.protocol.stages import stage, table_of
+from tasks.protocol.study import Output, Picture, Results, Study, StudyOptions, Summary
+from tasks.sources.graph_source import GraphOption
+from tasks.studies.cases import Case, by_case, mean_over_replicates, pictured
+from tasks.studies.graph_stages import graph_stage
+from tasks.support.feature import (
+    Result,
+    Table,
+    Tables,
+    declared_parameters,
+    options_of,
+    result_of,
+)
+
+
+class FeatureCase(StudyOptions):
+    graph: GraphOption
+
+    @property
+    def feature_seed(self) -> int:
+        """The first replicate is the very call that a user would make with this seed."""
+        return self.seed_for("feature") if self.replicate else self.seed
+
+    def inputs(self) -> dict[str, Any]:
+        """The function's arguments other than its options. They may be stages."""
+        return {"graph": graph_stage(self.graph, self)}
+
+
+def study_of(
+    function: Callable[..., Result], question: str, case: type[FeatureCase] = FeatureCase
+) -> Study:
+    """A subclass of `FeatureCase` can add keys, and make further inputs from them."""
+    more: dict[str, Any] = {}
+    if "embedder" in declared_parameters(function):
+        more["embedder"] = (EmbedderOption | None, Field(None))
+    bases: Any = (case, options_of(function))
+    options = create_model(f"{result_of(function).__name__}Case", __base__=bases, **more)
+    present = partial(present_results, result_of(function))
+    return Study(question, options, partial(_outputs, function), present)
+
+
+def _outputs(function: Callable[..., Result], case: Any) -> Iterator[Output]:
+    given = case.model_fields_set
+    options = {name: getattr(case, name) for name in options_of(function).model_fields}
+    arguments = {name: value for name, value in options.items() if name in given}
+    if "seed" in options:
+        arguments["seed"] = case.feature_seed
+    if "embedder" in declared_parameters(function):
+        arguments["embedder"] = case.embedder
+    found = stage(feature_tables, function=function, **arguments | case.inputs())
+    found = found.costing(**case.cost(case.graph.rough_links()))
+    yield Output(table_of(found, ""))
+    for table in result_of(function).TABLES[1:]:
+        yield Output(table_of(found, table.attribute), table.attribute)
+
+
+def feature_tables(function: Callable[..., Result], **arguments: Any) -> Tables:
+    return function(**arguments).tables()
+
+
+def present_results(kind: type[Result], results: Results) -> Iterator[Summary | Picture]:
+    """The means of the tables that have a caption, then the cases together, then each alone."""
+    for number, table in enumerate(kind.TABLES):
+        name = table.attribute if number else ""
+        if table.caption and name in results.tables:
+            yield Summary(table.caption, _means(results, name, table))
+    cases = {case.title: _replicates(case) for case in by_case(results)}
+    for drawing in kind.comparisons(cases):
+        yield Picture(*drawing)
+    for case in pictured(results):
+        for drawing in kind.figures(case.tables, case.title):
+            yield case.picture(*drawing)
+
+
+def _means(results: Results, name: str, table: Table) -> pd.DataFrame:
+    means = mean_over_replicates(results, name, *table.by)
+    if not table.shown:
+        return means
+    rows, keys = results.tables[name], [*results.swept, *table.by]
+    grouped = rows.groupby(keys or (lambda _: 0), sort=False, dropna=False)
+    for column in set(table.shown).intersection(rows).difference(means):
+        words = grouped[column].agg(lambda each: " / ".join(map(str, each.dropna().unique())))
+        means[column] = words.to_numpy()
+    return means.filter([*keys, *table.shown])
+
+
+def _replicates(case: Case) -> list[Tables]:
+    return [
+        {name: table[table["replicate"] == number] for name, table in case.tables.items()}
+        for number in case.tables[""]["replicate"].unique()
+    ]
