@@ -56,6 +56,8 @@ def build_app(asked: str | None = None) -> typer.Typer:
 
 
 def _own_the_process() -> None:
+    # A redirected console on Windows has a code page, which lacks most letters.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     # Imports make many lasting objects, which the collector would search again and again.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)

@@ -4,6 +4,7 @@ import importlib
 import inspect
 from collections.abc import Callable
 
+from runner.commands.graph_input import reads_text
 from runner.commands.outputs import checks_outputs
 
 # A name, its function and what it does. The function is in a file of this package, or is a feature.
@@ -61,6 +62,8 @@ def command_named(name: str) -> Callable[..., None]:
         command = command_of(getattr(feature, attribute))
     else:
         command = getattr(importlib.import_module(f".{module}", __package__), attribute)
-    checked = checks_outputs(command)
+    checked = checks_outputs(
+        command if module in ("campaigns", "generate") else reads_text(command)
+    )
     checked.__doc__ = inspect.getdoc(command) or does
     return checked

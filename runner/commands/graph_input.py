@@ -22,6 +22,12 @@ def _option(help_text: str, *flag: str, metavar: str | None = None) -> Any:
     return typer.Option(*flag, help=help_text, metavar=metavar, rich_help_panel="Reading the graph")
 
 
+Encoding = Annotated[
+    str | None,
+    typer.Option(help="The code page of text that is not UTF-8, such as cp1251.", metavar="NAME"),
+]
+
+
 def _reading_options(
     *,
     directed: Annotated[bool, _option("Keep the direction of links.", "--directed")] = False,
@@ -63,6 +69,7 @@ def _reading_options(
     header: Annotated[
         bool | None, _option("Whether the first row names the columns.", "--header/--no-header")
     ] = None,
+    encoding: Encoding = None,
     transform: Annotated[
         str | None, _option("Change the graph after reading: NAME, or '{name: NAME, ...}'.")
     ] = None,
@@ -122,3 +129,24 @@ def reads_graph(command: Callable[..., None]) -> Callable[..., None]:
     with_graph.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     with_graph.__annotations__ = {each.name: each.annotation for each in parameters}
     return with_graph
+
+
+def reads_text(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command `--encoding`, if it lacks it, and let that hold for every file it reads."""
+    own = inspect.signature(command, eval_str=True).parameters
+    added = inspect.Parameter(
+        "encoding", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Encoding
+    )
+    parameters = [*(each for each in own.values() if each.name != "encoding"), added]
+
+    @wraps(command)
+    def decoding(**given: Any) -> None:
+        from tasks.io.options import checked_encoding
+        from tasks.io.read import text_encoding
+
+        with text_encoding(checked_encoding(given["encoding"])):
+            command(**{name: given[name] for name in own})
+
+    decoding.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    decoding.__annotations__ = {each.name: each.annotation for each in parameters}
+    return decoding

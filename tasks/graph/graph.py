@@ -37,6 +37,10 @@ class Graph:
     weights: np.ndarray | None = None
     directed: bool = False
     attributes: Mapping[str, np.ndarray] = field(default_factory=dict)
+    weight_column: str = ""
+    """The name under which the source held the weights."""
+    weights_are_confidence: bool = False
+    """Whether that column is a known export's confidence, such as STRING's `combined_score`."""
 
     def __post_init__(self) -> None:
         freeze_fields(self)
@@ -215,13 +219,9 @@ class Graph:
     def _relinked(
         self, sources: np.ndarray, targets: np.ndarray, weights: np.ndarray | None, directed: bool
     ) -> "Graph":
-        return Graph.from_links(
-            self.labels,
-            sources,
-            targets,
-            weights=weights,
-            directed=directed,
-            attributes=self.attributes,
+        new = Graph.from_links(self.labels, sources, targets, weights=weights, directed=directed)
+        return replace(
+            self, indptr=new.indptr, indices=new.indices, weights=new.weights, directed=directed
         )
 
 

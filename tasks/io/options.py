@@ -33,6 +33,16 @@ class Condition:
         return Condition(match[1].strip(), match[2].replace("==", "="), match[3].strip())
 
 
+def checked_encoding(name: str | None) -> str | None:
+    try:
+        "a".encode(name or "utf-8")
+    except (LookupError, ValueError):
+        raise InputError(
+            f"{name!r} is not an encoding. Give one such as cp1252, cp1251, gbk or utf-16."
+        ) from None
+    return name
+
+
 class ReadOptions(Options):
     directed: bool = False
     """Keep the direction of links."""
@@ -62,6 +72,13 @@ class ReadOptions(Options):
     """What separates an edge list's fields, if that is ambiguous."""
     header: bool | None = None
     """Whether an edge list's first row names its columns, if that is ambiguous."""
+    encoding: str | None = None
+    """The code page of text that is not UTF-8, such as `cp1251`, if it is not recognised."""
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, given: str | None) -> str | None:
+        return checked_encoding(given)
 
     @field_validator("columns", "alias_columns", mode="before")
     @classmethod

@@ -19,14 +19,14 @@ from tasks.io.tables.cells import NUMBER, Cells, are_missing, are_numbers, frame
 from tasks.io.tables.files import UNPACKING_ERRORS, open_unpacked, plain_name
 from tasks.io.tables.names import fold, words_of
 from tasks.io.tables.table import read_cells
-from tasks.io.tables.text import Text, read_text, split_ragged
+from tasks.io.tables.text import Text, read_text, split_ragged, text_encoding
 from tasks.support.errors import InputError, option, suggestion
 
 __all__ = [
     "NOT_USED", "NUMBER", "UNPACKING_ERRORS", "Cells", "GraphLike", "Listing", "ReadOptions",
     "Reading", "Text", "are_missing", "are_numbers", "build_graph", "fold", "frame_cells",
     "list_links", "open_unpacked", "plain_name", "read_aliases", "read_cells", "read_graph",
-    "read_text", "read_with_account", "rename", "split_ragged", "words_of",
+    "read_text", "read_with_account", "rename", "split_ragged", "text_encoding", "words_of",
 ]  # fmt: skip
 
 # A `Graph`, or anything that `read_graph` reads.
@@ -52,6 +52,7 @@ def read_graph(source: GraphLike, **options: Any) -> Graph:
     node_names: the node attribute that names the nodes.
     part: the sheet, archived file, matrix or network to read, if the file holds several.
     format, separator, header: how to read a file that is ambiguous; the error gives the choices.
+    encoding: the code page of text that is not UTF-8, such as "cp1251", if it is not recognised.
     transform: a change made after reading, as its name or {"name": NAME, OPTION: VALUE}.
 
     >>> read_graph("trade.csv", directed=True, weight="flow", where=["year=2006", "flow>0"])
@@ -74,14 +75,16 @@ def read_with_account(source: Any, *, transform: Any = None, **options: Any) -> 
     """As `read_graph`, with an account of how the source was understood, and nothing logged."""
     chosen = ReadOptions(**options)
     change = None if transform is None else choose_transform(transform)
-    reading = build_graph(list_links(source, chosen), chosen)
+    with text_encoding(chosen.encoding):  # Also for the aliases.
+        reading = build_graph(list_links(source, chosen), chosen)
     return replace(reading, graph=change.apply(reading.graph)) if change else reading
 
 
 def list_links(source: Any, options: ReadOptions) -> Listing:
     """The source's links with all their columns, before any is filtered or merged."""
     if isinstance(source, str | os.PathLike):
-        listing = file_listing(str(network_file(os.fspath(source))), options)
+        with text_encoding(options.encoding):
+            listing = file_listing(str(network_file(os.fspath(source))), options)
     else:
         listing = object_listing(source, options)
     if options.columns and listing.cells.two_columns(options.columns) != listing.ends:

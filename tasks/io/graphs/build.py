@@ -10,7 +10,13 @@ from tasks.io.graphs.aliases import rename
 from tasks.io.graphs.labels import canonical_order, lookalikes, number_labels, stand_ins, told_apart
 from tasks.io.graphs.links import Links
 from tasks.io.graphs.listing import REMOVES, TWO_WAY, Listing
-from tasks.io.graphs.weights import link_weights, unused_weights, zero_flows
+from tasks.io.graphs.weights import (
+    is_confidence,
+    link_weights,
+    unused_weights,
+    weight_column,
+    zero_flows,
+)
 from tasks.io.options import ReadOptions
 from tasks.io.tables.files import check_size
 from tasks.io.tables.names import are_interactors
@@ -54,8 +60,9 @@ def build_graph(listing: Listing, options: ReadOptions) -> Reading:
     if options.mutual:
         keep[keep] = links.keep(keep).answered()
     links = links.keep(keep)
+    column = weight_column(listing, options.weight) if options.weight else ""
     if options.weight:
-        links = replace(links, weights=(weights := link_weights(listing, options.weight, keep)))
+        links = replace(links, weights=(weights := link_weights(listing, column, keep)))
         remarks += zero_flows(options.weight, weights)
     merged = links.arcs() if options.directed else links
     graph = merged.to_graph(labels, options.directed, options.repeats)
@@ -78,7 +85,12 @@ def build_graph(listing: Listing, options: ReadOptions) -> Reading:
     if not options.weight and (names := unused_weights(listing, options.where)):
         unused.append(f"the numbers in {names} ({option('weight', 'NAME')} takes one as weights)")
     remarks += [f"{NOT_USED}{', and '.join(unused)}."] * bool(unused)
-    graph = replace(graph, attributes=attributes)
+    graph = replace(
+        graph,
+        attributes=attributes,
+        weight_column=column,
+        weights_are_confidence=is_confidence(listing, column),
+    )
     return Reading(graph, listing.format, cells.notes, counts, (*cells.remarks, *remarks))
 
 

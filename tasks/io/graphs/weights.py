@@ -15,10 +15,22 @@ _NOT_WEIGHTS = {
 }  # fmt: skip
 _LENGTHS = {"length", "time", "distance", "dist", "cost", "km", "minutes"}
 _MOST_NAMED = 3
+# By a column that marks an export, its columns of confidence.
+_CONFIDENCES = {
+    "combinedscore": {
+        "combinedscore", "neighborhood", "neighborhoodonchromosome", "fusion", "genefusion",
+        "cooccurence", "phylogeneticcooccurrence", "homology", "coexpression", "experimental",
+        "experiments", "experimentallydeterminedinteraction", "database", "databaseannotated",
+        "textmining", "automatedtextmining",
+    },
+    "stringida": {"score", "nscore", "fscore", "pscore", "ascore", "escore", "dscore", "tscore"},
+    "stringdb::score": {"stringdb::score"},
+    "officialsymbolinteractora": {"score"},
+}  # fmt: skip
 
 
-def link_weights(listing: Listing, wanted: str, keep: np.ndarray) -> np.ndarray:
-    """The weights of the rows that `keep` selects: finite, and zero or more."""
+def weight_column(listing: Listing, wanted: str) -> str:
+    """The column that the option `weight` means."""
     cells, ends, others = listing.cells, listing.ends, listing.attributes
     if not others:
         raise InputError(
@@ -36,7 +48,18 @@ def link_weights(listing: Listing, wanted: str, keep: np.ndarray) -> np.ndarray:
             f"{cells.origin}: column {name!r} holds an end of the links, so it cannot be their "
             f"weight. Choose from: {', '.join(others)}."
         )
-    cells = cells.keep(keep)
+    return name
+
+
+def is_confidence(listing: Listing, name: str) -> bool:
+    """Whether the column is a score of STRING, STITCH or BioGRID, where more is surer."""
+    columns = set(map(fold, listing.cells.rows))
+    return any(mark in columns and fold(name) in scores for mark, scores in _CONFIDENCES.items())
+
+
+def link_weights(listing: Listing, name: str, keep: np.ndarray) -> np.ndarray:
+    """The weights of the rows that `keep` selects: finite, and zero or more."""
+    cells, ends = listing.cells.keep(keep), listing.ends
     weights = cells.numbers(name)
     wrong = ~(np.isfinite(weights) & (weights >= 0))
     if wrong.any():

@@ -1,7 +1,11 @@
 """Numbered lines of text, and their fields."""
 
+import codecs
 import csv
+import re
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -21,6 +25,13 @@ BLANKS = " "
 
 _BLOCK_ROWS = 2**16
 _SCAN_BYTES = 2**18
+_WINDOWS_ENCODINGS = [
+    *(f"cp{page}" for page in (874, 932, 949, *range(1250, 1259))),
+    "gb18030", "big5hkscs", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
+]  # fmt: skip
+# A few Western names fit the other Latin code pages about as well: Genève would become Genčve.
+_PRIOR_ODDS = {"Windows-1252": 1.65}
+_encoding: ContextVar[str | None] = ContextVar("encoding", default=None)
 
 
 @dataclass(frozen=True)
@@ -34,19 +45,12 @@ class Text:
 
     @staticmethod
     def of(origin: str, data: bytes) -> "Text":
-        from bs4.dammit import UnicodeDammit
-
-        decoded = UnicodeDammit(data or b"\n", user_encodings=["utf-8", "windows-1252"])
-        encoding = decoded.original_encoding
-        data = decoded.markup if encoding == "utf-8" else (decoded.unicode_markup or "").encode()
-        del decoded
+        data, remarks = _as_utf8(origin, data)
         if b"\r" in data:
             data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         if b"\0" in data:
             line = data.count(b"\n", 0, data.index(b"\0")) + 1
             raise InputError(f"{origin}, line {line}: a NUL byte shows binary data. Export as CSV.")
-        remark = f"Read the text as {encoding}; if labels look wrong, save it as UTF-8."
-        remarks = (remark,) if encoding and not encoding.startswith("utf") else ()
         abrupt = not data.endswith(b"\n")
         return Text(origin, data + b"\n" if abrupt else data, abrupt, remarks)
 
@@ -100,6 +104,49 @@ class Text:
 
     def error(self, row: int, message: str) -> InputError:
         return InputError(f"{self.place(row)}: {message}")
+
+
+@contextmanager
+def text_encoding(name: str | None) -> Iterator[None]:
+    """Inside the block, text that is not UTF-8 is read in this encoding."""
+    token = _encoding.set(name or _encoding.get())
+    try:
+        yield
+    finally:
+        _encoding.reset(token)
+
+
+def _as_utf8(origin: str, data: bytes) -> tuple[bytes, tuple[str, ...]]:
+    """UTF-8 shows itself, so one command can read it beside a file in a code page."""
+    with suppress(UnicodeDecodeError):
+        if b"\0" not in data and (data.isascii() or data.decode()):
+            return data.removeprefix(codecs.BOM_UTF8), ()
+    encoding = _encoding.get() or _likeliest_encoding(data)
+    try:
+        text = data.decode(encoding).removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(
+            f"{origin}, line {line}: the byte {data[error.start]:#x} is no text in {encoding}. "
+            f"Save the file as UTF-8, or name its code page: {option('encoding', 'NAME')}."
+        ) from None
+    word = re.search(r"\w{0,20}[^\0-\x7f]\w{0,20}", text[:_SCAN_BYTES])
+    remark = (
+        f"Read the text as {encoding}{f', as in {word[0]!r}' if word else ''}; "
+        f"if labels look wrong, give {option('encoding', 'NAME')}."
+    )
+    guessed = not (_encoding.get() or encoding.lower().startswith("utf"))
+    return text.encode(), (remark,) if guessed else ()
+
+
+def _likeliest_encoding(data: bytes) -> str:
+    import chardet
+
+    found = chardet.detect_all(
+        data, ignore_threshold=True, max_bytes=len(data), include_encodings=_WINDOWS_ENCODINGS
+    )
+    odds = {each["encoding"] or "utf-8": each["confidence"] for each in found}
+    return max(odds, key=lambda name: odds[name] * _PRIOR_ODDS.get(name, 1))
 
 
 def read_text(path: str | Path, *, subject: str = "", may_be_empty: bool = False) -> Text:
