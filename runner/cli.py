@@ -11,7 +11,7 @@ import typer
 
 from runner.commands.catalogue import SECTIONS, command_named
 from runner.commands.waiting import Waiting
-from runner.storage.secrets import without_secrets
+from runner.secrets import without_secrets
 from runner.terminal import remark
 from tasks.support.errors import InputError, spelling_options
 from tasks.support.progress import reporting_to

@@ -4,8 +4,9 @@ import sysconfig
 import traceback
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
-from tasks.graph.graph import Graph
+from runner.secrets import without_secrets
 from tasks.support.errors import InputError
 from tasks.support.project import PROJECT_ROOT
 
@@ -20,18 +21,20 @@ _LIBRARY_FOLDERS = [
 class Failure:
     cause: str
     details: str = ""
+    kind: Literal["error", "timeout", "crash"] = "error"
 
 
-def failure_from(error: BaseException, prefix: str = "") -> Failure:
+def failure_from(error: BaseException, prefix: str = "", *, traced: bool = True) -> Failure:
+    """An exception in words, with its traceback if `traced`, and without credentials."""
+    details = ""
     if isinstance(error, InputError):
-        return Failure(f"{prefix}{error}")
-    if isinstance(error, MemoryError):
-        return Failure(f"{prefix}{OUT_OF_MEMORY} {error}".strip())
-    details = "".join(traceback.format_exception(error))
-    cause = f"{prefix}{type(error).__name__}: {error}{_users_line(error)}"
-    if isinstance(error, AttributeError) and isinstance(error.obj, Graph):
-        cause += ". This is Geodesica's Graph: to_networkx() and to_igraph() convert it."
-    return Failure(cause, details)
+        cause = str(error)
+    elif isinstance(error, MemoryError):
+        cause = f"{OUT_OF_MEMORY} {error}".strip()
+    else:
+        cause = f"{type(error).__name__}: {error}{_users_line(error)}"
+        details = "".join(traceback.format_exception(error)) if traced else ""
+    return Failure(without_secrets(prefix + cause), without_secrets(details))
 
 
 def _users_line(error: BaseException) -> str:

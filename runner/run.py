@@ -139,7 +139,7 @@ class _Run:
         progress = Progress(self.campaign.name, pace)
         scheduler = Scheduler(self.store, self.editions, backend, pace, progress.failed)
         for step in missing:
-            self.store.save_failure(step.key, None)
+            self.store.forget_failures(step.key)
         for step, items in missing.items():
             scheduler.agenda.want(step, items)
         with progress:

@@ -141,7 +141,7 @@ class Agenda:
         if not step.batched and (missing or (step, False) in self._open):
             return self.want(step, [range(1)])
         loading = Work(step, deque([range(1)]), loads=True)
-        if step.batched and missing and complete and not self._store.failure(step.key):
+        if step.batched and missing and complete and not self._store.failures(step.key):
             loading.awaited.add(computing := self.want(step, missing))
             computing.dependants.append(loading)
         self._start(loading)

@@ -263,7 +263,7 @@ class Scheduler:
         """Record a step's first failure. If a whole task failed, the step's others would too."""
         if not work.failed and not work.is_probe:
             self._failures += 1
-            self._store.save_failure(work.step.key, failure)
+            self._store.save_failure(work.step.key, 0, failure)
             self._on_failure(work.step, failure)
         work.failed = True
         if whole:

@@ -43,7 +43,7 @@ def _reason(step: Step, before: dict[str, StepRecord], store: Store) -> str:
         return "input file changed"
     if earlier.key != step.key:
         return "code or library changed"
-    if store.failure(step.key):
+    if store.failures(step.key):
         return "failed"
     if not (step.batched or step.fills_table) and store.seconds(step.key, 1):
         return "not stored, so made again"

@@ -5,8 +5,8 @@ from importlib import metadata
 
 from runner.planning.plan import Plan
 from runner.provenance import library_versions, own_version
+from runner.secrets import without_secrets
 from runner.storage.records import Provenance, RunRecord, StepRecord
-from runner.storage.secrets import without_secrets
 
 
 def record_of(plan: Plan) -> RunRecord:

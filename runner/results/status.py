@@ -29,7 +29,7 @@ def status(results: str | Path) -> pd.DataFrame:
             missing = store.count_missing(step.shelf or step.key, step.items)
         if step.key in needed and not missing:
             missing = store.count_missing(step.key, step.items)
-        failure = store.failure(step.key) if missing else None
+        failure = next(iter(store.failures(step.key).values()), None) if missing else None
         needed.update(step.inputs if missing else ())
         # A value that was made and not stored is done, though it would be made again.
         if step.items == 1 and store.pieces(step.key) and not failure:
@@ -63,7 +63,7 @@ def obstacles(steps: list[StepRecord], store: Store) -> dict[str, Failure]:
     """By key, the failure of each stage that failed or that waits for one that did."""
     found: dict[str, Failure] = {}
     for step in steps:
-        if failure := store.failure(step.key):
+        if failure := next(iter(store.failures(step.key).values()), None):
             found[step.key] = Failure(f"{step.name}: {failure.cause}")
         elif blocked := [found[key] for key in step.inputs if key in found]:
             found[step.key] = blocked[0]

@@ -11,7 +11,7 @@ from typing import Any
 import pyarrow as pa
 from pyarrow import fs
 
-from runner.storage.secrets import without_secrets
+from runner.secrets import without_secrets
 from tasks.support.errors import InputError
 
 # One empty file per content that we published, named by its hash.

@@ -69,7 +69,7 @@ class Store:
         self.notes: list[Any] = []
         """What runs have noted beside their pieces, the oldest first."""
         self._pieces: dict[str, list[Piece]] = defaultdict(list)
-        self._failures: dict[str, Failure] = {}
+        self._failures: dict[str, dict[int, Failure]] = {}
         self._cache: OrderedDict[tuple[str, int], bytes] = OrderedDict()
         self._cached_bytes = 0
         self._caching = threading.Lock()
@@ -109,8 +109,9 @@ class Store:
             return sum(each.seconds * len(span) / (each.stop - each.start) for span, each in cover)
         return min((each.seconds for each in self.pieces(shelf)), default=0.0)
 
-    def failure(self, key: str) -> Failure | None:
-        return self._failures.get(key)
+    def failures(self, key: str) -> dict[int, Failure]:
+        """By item, what failed when the stage was last tried. A plain stage is item 0."""
+        return self._failures.get(key, {})
 
     def read(self, piece: Piece) -> Any:
         if (payload := piece.payload) is not None:
@@ -139,11 +140,15 @@ class Store:
             unwritten.pieces.append(piece)
             unwritten.size += piece.size
 
-    def save_failure(self, key: str, failure: Failure | None) -> None:
-        if failure or key in self._failures:
-            self._set_failure(key, failure)
+    def save_failure(self, key: str, item: int, failure: Failure) -> None:
+        self._failures.setdefault(key, {})[item] = failure
+        with self._adding() as unwritten:
+            unwritten.failures[f"{key}/{item}"] = asdict(failure)
+
+    def forget_failures(self, key: str) -> None:
+        if self._failures.pop(key, None):
             with self._adding() as unwritten:
-                unwritten.failures[key] = asdict(failure) if failure else None
+                unwritten.failures[key] = None
 
     def note(self, note: Any) -> None:
         """Keep some JSON data. It is written no later than any piece that is saved after it."""
@@ -231,8 +236,8 @@ class Store:
             piece = Piece(*fields, pack=name, offset=offset)  # type: ignore[misc]
             self._shelve(piece)
             offset += piece.size
-        for key, failure in failures.items():
-            self._set_failure(key, failure and Failure(**failure))
+        for place, failure in failures.items():
+            self._enter_failure(place, failure)
         self.notes += notes
         self._remember(name, head)
 
@@ -243,17 +248,23 @@ class Store:
                 self._shelve(Piece(match[1], start, stop, 0.0, None, size, checksum, pack=name))
             elif name.endswith(_LONE_FAILURE):
                 with suppress(ValueError, TypeError):
-                    failure = Failure(**json.loads(self.folder.read(f"stages/{name}")))
-                    self._set_failure(name.removesuffix(_LONE_FAILURE), failure)
+                    failure = json.loads(self.folder.read(f"stages/{name}"))
+                    self._enter_failure(name.removesuffix(_LONE_FAILURE), failure)
 
     def _shelve(self, piece: Piece) -> None:
         # Of two pieces that begin alike the newer is used, since it may replace a damaged one.
         bisect.insort_left(self._pieces[piece.shelf], piece, key=lambda each: each.start)
 
-    def _set_failure(self, key: str, failure: Failure | None) -> None:
-        self._failures.pop(key, None)
-        if failure:
-            self._failures[key] = failure
+    def _enter_failure(self, place: str, fields: dict[str, Any] | None) -> None:
+        """`place` is KEY/ITEM. Formats 1 and 2 kept one failure a stage, under KEY."""
+        key, _, item = place.partition("/")
+        if fields is None:
+            self._failures.pop(key, None)
+            return
+        failure = Failure(**fields)
+        if not item and (named := re.fullmatch(r"item (\d+): (.*)", failure.cause, re.DOTALL)):
+            item, failure = named[1], Failure(named[2], failure.details)
+        self._failures.setdefault(key, {})[int(item or 0)] = failure
 
     def _read_written(self, piece: Piece) -> Any:
         if piece.size > _BLOCK_BYTES:

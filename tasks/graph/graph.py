@@ -4,7 +4,7 @@ import reprlib
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
 import numpy as np
 import pandas as pd
@@ -102,6 +102,14 @@ class Graph:
         if self.attributes:
             parts.append(f"attributes {_first_few(list(self.attributes))}")
         return f"<Graph: {'; '.join(parts)}>"
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> NoReturn:
+            raise AttributeError(
+                f"Geodesica's Graph has no attribute {name!r}. "
+                "Its to_networkx() and to_igraph() convert it"
+            )
 
     @property
     def node_count(self) -> int:
