@@ -12,10 +12,10 @@ from pathlib import Path
 
 import pytest
 
-from runner.campaign.campaign import load_campaign
 from runner.commands.catalogue import COMMANDS
 from tasks.studies.catalogue import STUDIES
 from tasks.support.project import PROJECT_ROOT
+from tests.runner.project import load_campaign
 
 DOCS = PROJECT_ROOT / "docs"
 PAGES = [PROJECT_ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]

@@ -1,28 +1,34 @@
 """Loading a campaign: validated whole, and expanded into cases, before anything runs."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from pydantic import ValidationError
 
-from runner.campaign.columns import Cell, distinct_cases
-from runner.campaign.document import MOST_BYTES, Document, as_recorded, as_written, parse_document
+from runner.campaign.columns import Cell, cell_of, distinct_cases
+from runner.campaign.document import (
+    MOST_BYTES,
+    Document,
+    as_recorded,
+    as_written,
+    document_of,
+    parse_document,
+)
 from runner.campaign.overrides import apply_override, parse_overrides
-from runner.campaign.schema import CampaignKeys, ExperimentKeys, keys_of, study_for
+from runner.campaign.ranges import MOST_CASES
+from runner.campaign.schema import CampaignKeys, ExperimentKeys, keys_of, runner_keys, study_for
 from runner.campaign.shipped import campaign_file
-from runner.campaign.sweeps import Setting, count_cases, expand, with_value
+from runner.campaign.sweeps import Design, Setting, with_value
 from tasks.protocol.study import Study, StudyOptions
 from tasks.protocol.user_code import UserCode
 from tasks.sources.graph_source import FileGraph
 from tasks.studies.catalogue import STUDIES
 from tasks.support.errors import InputError, spelling_options, suggestion
 from tasks.support.options import Options, Place, explain
-
-MOST_CASES = 100_000
 
 Model = TypeVar("Model", bound=Options)
 CampaignSource = str | Path | Mapping[str, Any]
@@ -34,6 +40,8 @@ class Case:
     options: StudyOptions
     columns: dict[str, Cell]
     """The swept options and `replicate`, as the tables show them."""
+    settings: Sequence[Setting] = ()
+    """The swept options as they were written."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +51,18 @@ class Experiment:
     study: Study
     keys: ExperimentKeys
     swept: list[str]
+    """All options that vary, the sampled ones among them."""
     cases: list[Case]
+    validate: Callable[[list[Setting]], StudyOptions]
+
+    def varied(self, case: Case, key: str, value: Any) -> Case:
+        """A further case, in the same replicate: `case` with the dotted `key` set to `value`."""
+        settings = [each for each in case.settings if each.key != key]
+        settings.append(Setting(key, value, ("experiments", self.name, key)))
+        replicate = case.options.replicate
+        options = self.validate(settings).model_copy(update={"replicate": replicate})
+        swept = {name: cell for name, cell in case.columns.items() if name != "replicate"}
+        return Case(options, swept | {key: cell_of(options, key), "replicate": replicate}, settings)
 
 
 @dataclass(frozen=True)
@@ -65,7 +84,7 @@ def open_campaign(source: CampaignSource, overrides: Overrides = ()) -> Iterator
     """
     if isinstance(source, Mapping):
         file = Path("campaign")
-        document = Document("campaign", as_written(source))
+        document = document_of(source)
     else:
         file = campaign_file(source)
         with file.open("rb") as stream:
@@ -76,11 +95,6 @@ def open_campaign(source: CampaignSource, overrides: Overrides = ()) -> Iterator
             yield _load(document, overrides, file.stem, code)
     finally:
         code.leave()
-
-
-def load_campaign(source: CampaignSource, overrides: Overrides = ()) -> Campaign:
-    with open_campaign(source, overrides) as campaign:
-        return campaign
 
 
 def _load(document: Document, overrides: Overrides, stem: str, code: UserCode) -> Campaign:
@@ -94,15 +108,16 @@ def _load(document: Document, overrides: Overrides, stem: str, code: UserCode) -
         keys = {name: keys_of(outline.study) for name, outline in outlines.items()}
         typed |= apply_override(document, override, keys)
         top, outlines = _outline(document, code)
-    if (count := sum(count_cases(each.keys) for each in outlines.values())) > MOST_CASES:
+    context = {"folder": code.folder, "typed": typed, "code": code, "downloads": {}}
+    designs = {
+        name: Design(outline.keys, document, ("experiments", name), context)
+        for name, outline in outlines.items()
+    }
+    if (count := sum(design.count() for design in designs.values())) > MOST_CASES:
         message = f"{count:,} cases are over the limit of {MOST_CASES:,}. Sweep fewer values."
         raise document.mistake(("experiments",), message)
-    context = {"folder": code.folder, "typed": typed, "code": code, "downloads": {}}
-    experiments = [
-        _load_experiment(name, outline, top.seed, document, context)
-        for name, outline in outlines.items()
-    ]
-    written = as_recorded(document.data)
+    experiments = [_load_experiment(x, outlines[x], designs[x], top.seed) for x in outlines]
+    written = as_recorded(as_written(document.data))
     return Campaign(top.name or stem, top.description, top.seed, experiments, written, code)
 
 
@@ -110,14 +125,17 @@ class _Outline(NamedTuple):
     keys: ExperimentKeys
     study_name: str
     study: Study
+    fixed: dict[str, Any]
+    """The options that all cases share."""
 
 
 def _outline(document: Document, code: UserCode) -> tuple[CampaignKeys, dict[str, _Outline]]:
     """Validate all but the studies' own options."""
     top = _validate(CampaignKeys, document.data, document, ())
     outlines = {}
-    for name, block in top.experiments.items():
+    for name, block in document.data["experiments"].items():
         place = ("experiments", name)
+        _sweep_files(document, name)
         if "study" not in block:
             choices = ", ".join(sorted(STUDIES))
             raise document.mistake(place, f"add 'study': module:function, or one of: {choices}.")
@@ -132,50 +150,66 @@ def _outline(document: Document, code: UserCode) -> tuple[CampaignKeys, dict[str
                 if key in FileGraph.model_fields:
                     advice = f"It belongs to the graph: 'graph: {{path: FILE, {key}: ...}}'."
                 raise document.mistake((*place, key), f"unknown key. {advice}")
-        own = {key: value for key, value in block.items() if key in ExperimentKeys.model_fields}
-        outlines[name] = _Outline(
-            _validate(ExperimentKeys, own, document, place), study_name, study
-        )
+        fixed = dict(block)
+        own = {key: fixed.pop(key) for key in runner_keys(study) if key in block}
+        own |= {key: as_written(own[key]) for key in own.keys() - {"sweep", "zip", "cases"}}
+        keys = _validate(ExperimentKeys, own, document, place)
+        outlines[name] = _Outline(keys, study_name, study, fixed)
     return top, outlines
 
 
-def _load_experiment(
-    name: str, outline: _Outline, seed: int, document: Document, context: dict[str, Any]
-) -> Experiment:
-    place, keys = ("experiments", name), outline.keys
-    written = document.data["experiments"][name]
-    fixed = {key: value for key, value in written.items() if key not in ExperimentKeys.model_fields}
-    swept: dict[str, None] = {}
-    validated = []
-    for settings in expand(keys, document, place):
-        given = {"seed": seed} | fixed
-        # Whole blocks first, so that `graph.nodes` applies to whichever `graph` is swept.
-        for setting in sorted(settings, key=lambda each: each.key.count(".")):
-            if setting.key == "replicate":
-                raise document.mistake(setting.place, "write 'replicates: N' in the experiment.")
-            outer, dot, inner = setting.key.partition(".")
-            if dot and isinstance(given.get(outer), list):
-                advice = "Write each variant in it, as a block of its own."
-                if outer == "methods":
-                    advice = (
-                        f"To vary an option of its methods, sweep 'method.{inner.split('.')[-1]}'."
-                    )
-                raise document.mistake(setting.place[:-1], f"{outer!r} is a list. {advice}")
-            given = with_value(given, setting.key.split("."), setting.value)
-        swept |= dict.fromkeys(setting.key for setting in settings)
-        validated.append(
-            _validate(outline.study.options, given, document, place, settings, context)
-        )
+def _sweep_files(document: Document, name: str) -> None:
+    """`graph: {files: ...}` is a sweep, wherever it is written."""
+    place, block = ("experiments", name), document.data["experiments"][name]
+    sweep = block.get("sweep", {})
+    many = isinstance(block.get("graph"), dict) and "files" in block["graph"]
+    if many and isinstance(sweep, dict) and "graph" not in sweep:
+        block["sweep"] = {"graph": block.pop("graph")} | sweep
+        document.origins[(*place, "sweep", "graph")] = document.origin((*place, "graph"))
+
+
+def _load_experiment(name: str, outline: _Outline, design: Design, seed: int) -> Experiment:
+    place, document, model = design.place, design.document, outline.study.options
+
+    def validate(settings: list[Setting]) -> StudyOptions:
+        given = _with_settings({"seed": seed} | outline.fixed, settings, document)
+        plain = as_written(given)
+        # A function of the user's gets its tuples, arrays and paths, unless its types refuse them.
+        if theirs := {key: given[key] for key in given if key not in model.model_fields}:
+            with suppress(ValidationError):
+                return model.model_validate(plain | theirs, context=design.context)
+        return _validate(model, plain, document, place, settings, design.context)
+
+    own_seed = outline.fixed.get("seed")
+    written = list(design.cases(own_seed if isinstance(own_seed, int) else seed, validate))
+    swept = list(dict.fromkeys(setting.key for settings in written for setting in settings))
+    validated = [validate(settings) for settings in written]
     try:
-        distinct = distinct_cases(validated, list(swept))
+        distinct = distinct_cases(validated, swept)
     except InputError as error:
         raise document.mistake(place, str(error)) from error
     cases = [
-        Case(options.model_copy(update={"replicate": replicate}), row | {"replicate": replicate})
-        for options, row in distinct
-        for replicate in range(keys.replicates)
+        Case(validated[at].model_copy(update=replicate), row | replicate, written[at])
+        for at, row in distinct.items()
+        for replicate in ({"replicate": number} for number in range(outline.keys.replicates))
     ]
-    return Experiment(name, outline.study_name, outline.study, keys, list(swept), cases)
+    return Experiment(name, outline.study_name, outline.study, outline.keys, swept, cases, validate)
+
+
+def _with_settings(given: dict[str, Any], settings: list[Setting], document: Document) -> Any:
+    # Whole blocks first, so that `graph.nodes` applies to whichever `graph` is swept.
+    for setting in sorted(settings, key=lambda each: each.key.count(".")):
+        if setting.key == "replicate":
+            raise document.mistake(setting.place, "write 'replicates: N' in the experiment.")
+        outer, dot, inner = setting.key.partition(".")
+        if dot and isinstance(given.get(outer), list | tuple):
+            advice = "Write each variant in it, as a block of its own."
+            if outer == "methods":
+                advice = f"To vary an option of its methods, sweep 'method.{inner.split('.')[-1]}'."
+            raise document.mistake(setting.place[:4], f"{outer!r} is a list. {advice}")
+        block = {outer: as_written(given.get(outer))} if dot else {}
+        given = with_value(given | block, setting.key.split("."), setting.value)
+    return given
 
 
 def _validate(

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Mapping
 from typing import Any
 
+from runner.campaign.document import as_written
 from tasks.protocol.fingerprint import fingerprint
 from tasks.protocol.stages import substitute
 from tasks.protocol.study import StudyOptions
@@ -14,22 +15,19 @@ from tasks.support.options import Options
 Cell = str | float | bool | None
 
 
-def distinct_cases(
-    cases: list[StudyOptions], keys: list[str]
-) -> list[tuple[StudyOptions, dict[str, Cell]]]:
-    """Each case once, with its validated values of the dotted `keys`, of one type per column."""
-    rows = [{key: _cell(_follow(case, key)) for key in keys} for case in cases]
+def distinct_cases(cases: list[StudyOptions], keys: list[str]) -> dict[int, dict[str, Cell]]:
+    """By its place, each case once: its values of the dotted `keys`, of one type per column."""
+    rows = [{key: cell_of(case, key) for key in keys} for case in cases]
     for key in keys:
         kinds = {type(row[key]) for row in rows} - {type(None)}
         if len(kinds) > 1 and kinds != {int, float}:
             for row in rows:
                 row[key] = None if row[key] is None else str(row[key])
-    distinct: dict[tuple[Cell, ...], tuple[StudyOptions, dict[str, Cell]]] = {}
-    for case, row in zip(cases, rows, strict=True):
-        first, _ = distinct.setdefault(tuple(row.values()), (case, row))
-        if first is case:
+    distinct: dict[tuple[Cell, ...], int] = {}
+    for at, row in enumerate(rows):
+        if (first := distinct.setdefault(tuple(row.values()), at)) == at:
             continue
-        if fingerprint(_values(first)) != fingerprint(_values(case)):
+        if fingerprint(_values(cases[first])) != fingerprint(_values(cases[at])):
             raise InputError(
                 f"two different cases would both appear in the tables as {describe(row)}. "
                 "Give each graph its own 'label'."
@@ -39,20 +37,32 @@ def distinct_cases(
             "'replicates'.",
             describe(row) or "A case",
         )
-    return list(distinct.values())
+    return {at: rows[at] for at in distinct.values()}
 
 
 def describe(columns: Mapping[str, Cell]) -> str:
     return ", ".join(f"{key}={value}" for key, value in columns.items())
 
 
-def _follow(value: Any, key: str) -> Any:
+def cell_of(case: StudyOptions, key: str) -> Cell:
+    return _cell(as_written(follow(case, key)))
+
+
+def follow(value: Any, key: str) -> Any:
+    """What a dotted key names in nested options."""
     for part in key.split("."):
         if isinstance(value, Options):
             value = value.value_of(part)
+        elif isinstance(value, Mapping):
+            value = value.get(key_in(value, part))
         else:
-            value = value.get(part) if isinstance(value, Mapping) else getattr(value, part, None)
+            value = getattr(value, part, None)
     return value
+
+
+def key_in(block: Mapping[Any, Any], part: str) -> Any:
+    """The key that a part of a dotted key stands for, which may be a number."""
+    return part if part in block else next((key for key in block if str(key) == part), part)
 
 
 def _values(value: Any) -> Any:

@@ -40,10 +40,13 @@ class Document:
     data: Any = None
     origins: dict[Place, str] = field(default_factory=dict)
 
-    def mistake(self, place: Place, message: str) -> InputError:
-        """An error at `place`, or at the nearest block around it that was written."""
+    def origin(self, place: Place) -> str:
+        """Where `place` was written, or else the nearest block around it."""
         around = (place[:length] for length in range(len(place), -1, -1))
-        origin = next((self.origins[each] for each in around if each in self.origins), self.name)
+        return next((self.origins[each] for each in around if each in self.origins), self.name)
+
+    def mistake(self, place: Place, message: str) -> InputError:
+        origin = self.origin(place)
         path = ".".join(map(str, place))
         return InputError(f"{origin}: {path}: {message}" if path else f"{origin}: {message}")
 
@@ -57,8 +60,28 @@ def as_written(data: Any) -> Any:
     if isinstance(data, list | tuple | range):
         return [as_written(each) for each in data]
     if isinstance(data, Mapping):
-        return {str(key): as_written(value) for key, value in data.items()}
+        return {key: as_written(value) for key, value in data.items()}
     return data
+
+
+def document_of(campaign: Mapping[str, Any]) -> Document:
+    """A campaign written in Python, as a copy in which the options' own values are untouched."""
+
+    def opened(data: Any, place: Place) -> Any:
+        match place:
+            case (_, _, "sweep" | "zip", _) if isinstance(data, Mapping):
+                return as_written(data)
+            case (_, _, _, _, _):
+                return data
+            case (_, _, key) if key not in ("sweep", "zip", "cases"):
+                return data
+        if isinstance(data, Mapping):
+            return {str(key): opened(each, (*place, key)) for key, each in data.items()}
+        if isinstance(data, list | tuple):
+            return [opened(each, (*place, at)) for at, each in enumerate(data)]
+        return as_written(data)
+
+    return Document("campaign", opened(campaign, ()))
 
 
 def as_recorded(data: Any) -> Any:
@@ -66,7 +89,7 @@ def as_recorded(data: Any) -> Any:
     if isinstance(data, list):
         return [as_recorded(each) for each in data]
     if isinstance(data, dict):
-        return {key: as_recorded(value) for key, value in data.items()}
+        return {str(key): as_recorded(value) for key, value in data.items()}
     if isinstance(data, float):
         return float(data)
     if data is None or isinstance(data, str | int):
@@ -115,9 +138,9 @@ class _Builder:
             return [self.build(each, (*place, at), depth + 1) for at, each in enumerate(node.value)]
         return _scalar(node.value) if getattr(node, "style", None) is None else node.value
 
-    def _mapping(self, node: yaml.MappingNode, place: Place, depth: int) -> dict[str, Any]:
-        own: dict[str, Any] = {}
-        inherited: dict[str, Any] = {}
+    def _mapping(self, node: yaml.MappingNode, place: Place, depth: int) -> dict[Any, Any]:
+        own: dict[Any, Any] = {}
+        inherited: dict[Any, Any] = {}
         for key_node, value_node in node.value:
             key = key_node.value
             if not isinstance(key, str):
@@ -129,6 +152,9 @@ class _Builder:
                         raise InputError(f"{self._origin(key_node)}: '<<' needs a block.")
                     inherited = block | inherited
                 continue
+            # An experiment may well be called `null` or `2024`.
+            if key_node.style is None and not (place[:1] == ("experiments",) and len(place) < 3):
+                key = _scalar(key)
             if key in own:
                 first = self.document.origins[(*place, key)].rpartition(", ")[2]
                 raise InputError(
@@ -146,4 +172,6 @@ class _Builder:
 def _scalar(text: str) -> Any:
     if _INTEGER.fullmatch(text):
         return int(text)
-    return _Real(text) if _REAL.fullmatch(text) else _WORDS.get(text.lower(), text)
+    if not _REAL.fullmatch(text):
+        return _WORDS.get(text.lower(), text)
+    return float(text) if str(float(text)) == text else _Real(text)

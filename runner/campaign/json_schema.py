@@ -5,7 +5,8 @@ from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema
 
-from runner.campaign.schema import CampaignKeys, ExperimentKeys, keys_of
+from runner.campaign.ranges import Files
+from runner.campaign.schema import RESERVED, CampaignKeys, ExperimentKeys, keys_of, runner_keys
 from tasks.embedding.embedder import EMBEDDERS
 from tasks.graph import transforms
 from tasks.paths.ranking import METHODS
@@ -55,9 +56,9 @@ def json_schema() -> Schema:
     own_keys["study"] |= {"anyOf": [{"enum": sorted(STUDIES)}, own_function]}
 
     def experiment_of(study: Study) -> Schema:
-        schema = block(study.options, **own_keys)
+        schema = block(study.options, **{key: own_keys[key] for key in runner_keys(study)})
         keys = {key: schema["properties"][key] for key in keys_of(study)}
-        option = {"pattern": rf"^({'|'.join(key for key in keys if key not in own_keys)})(\.|$)"}
+        option = {"pattern": rf"^({'|'.join(study.options.option_names())})(\.|$)"}
         varied = {key: keys[key] | {"propertyNames": option} for key in ("sweep", "zip")}
         return schema | {"properties": keys | varied}
 
@@ -81,6 +82,7 @@ def json_schema() -> Schema:
         "GraphSource": [
             _TEXT,
             block(FileGraph),
+            Files.model_json_schema(),
             own_block("generator"),
             *choices(generators, "generator"),
         ],
@@ -95,7 +97,9 @@ def json_schema() -> Schema:
             definitions[name] = {"anyOf": alternatives[name]}
         elif "sha256" in definition.get("properties", ()):
             definitions[name] = {"anyOf": [_TEXT, definition]}
-    experiment = {"required": ["study"], "properties": own_keys, "allOf": by_study}
+    # Any other key may be an option of the user's function; it is offered, and takes any value.
+    reserved = {key: x if key in RESERVED else {"anyOf": [x, {}]} for key, x in own_keys.items()}
+    experiment = {"required": ["study"], "properties": reserved, "allOf": by_study}
     campaign = block(
         CampaignKeys, experiments={"type": "object", "additionalProperties": experiment}
     )

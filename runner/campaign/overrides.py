@@ -48,7 +48,7 @@ def apply_override(
         chosen = [name for name in experiments if path == ["seed"] and _seeded(experiments[name])]
     elif len(path) > 1 and path[0] in experiments:
         chosen = [path.pop(0)]
-    elif not (chosen := [name for name in experiments if _takes(keys[name], path)]):
+    elif not (chosen := [x for x in experiments if _takes(experiments[x], keys[x], path)]):
         known = {key for own in keys.values() for key in own}
         advice = suggestion(path[-1], sorted(known))
         raise InputError(f"{origin}: no experiment has the option {key!r}. {advice}")
@@ -63,7 +63,9 @@ def _seeded(experiment: dict[str, Any]) -> bool:
     return any("seed" in block for block in [experiment, *varied])
 
 
-def _takes(keys: list[str], path: list[str]) -> bool:
+def _takes(experiment: dict[str, Any], keys: list[str], path: list[str]) -> bool:
+    if len(path) > 1 and path[0] in ("sample", "find"):
+        return path[0] in experiment
     option = path[1] if len(path) > 1 and path[0] in ("sweep", "zip") else path[0]
     return option in keys
 
@@ -76,22 +78,22 @@ def _set_option(experiment: dict[str, Any], path: list[str], value: Any) -> list
         return [(section, key)]
     key = ".".join(path)
     cases = experiment.get("cases", []) if key != "cases" else []
+    outer = [".".join(path[:length]) for length in range(len(path), 0, -1)]
     # A new block, such as another graph, ends the sweeps over the old block's options.
     for varied in [experiment.get("sweep", {}), experiment.get("zip", {}), *cases]:
         for inner in [each for each in varied if each.startswith(f"{key}.")]:
             del varied[inner]
-    outer = [".".join(path[:length]) for length in range(len(path), 0, -1)]
-    for name, section in itertools.product(outer, ("sweep", "zip")):
-        lists = experiment.get(section, {})
-        if name in lists:
-            inside = path[name.count(".") + 1 :]
-            several = not inside and _depth(value) > _depth(lists[name][0])
-            lists[name] = (
-                value if several else [with_value(each, inside, value) for each in lists[name]]
-            )
-            if section == "sweep" and not (several or inside):
-                lists[name] = [value]
+    for name, section in itertools.product(outer, ("sweep", "zip", "sample")):
+        lists, inside = experiment.get(section), path[name.count(".") + 1 :]
+        if not isinstance(lists, dict) or not isinstance(lists.get(name), list | dict):
+            continue
+        if section != "sample" or inside or isinstance(value, dict):
+            lists[name] = _set_in_list(lists[name], inside, value, zipped=section == "zip")
             return [(section, name)]
+        # A sampled option that is given one value is sampled no more.
+        del lists[name]
+        if len(lists) == 1:
+            del experiment[section]
     experiment.update(with_value(experiment, path, value))
     places: list[Place] = [tuple(path)]
     for at, case in enumerate(cases):
@@ -99,6 +101,20 @@ def _set_option(experiment: dict[str, Any], path: list[str], value: Any) -> list
             case[key] = value
             places.append(("cases", at, key))
     return places
+
+
+def _set_in_list(old: Any, inside: list[str], value: Any, *, zipped: bool) -> Any:
+    """A swept list, range or pattern with other values, or with a new value inside each."""
+    described = isinstance(old, dict)
+    if inside:
+        if described:
+            return with_value(old, inside, value)
+        return [with_value(each, inside, value) for each in old]
+    is_range = isinstance(value, dict) and ("files" in value or {"from", "to"} <= value.keys())
+    if is_range or _depth(value) > (0 if described else _depth(old[0])):
+        return value
+    length = old.get("steps", 1) if described else len(old)
+    return [value] * (length if zipped else 1)
 
 
 def _depth(value: Any) -> int:

@@ -2,8 +2,17 @@
 
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PlainValidator,
+    PositiveFloat,
+    PositiveInt,
+    TypeAdapter,
+)
 
+from runner.campaign.ranges import Files, Range, Sample
 from tasks.protocol.study import Study
 from tasks.protocol.user_call import is_own, name_of
 from tasks.protocol.user_code import UserCode
@@ -21,7 +30,20 @@ def _file_safe(name: str) -> str:
 
 Name = Annotated[str, Field(max_length=100), AfterValidator(_file_safe)]
 Text = Annotated[str, BeforeValidator(lambda given: "" if given is None else given)]
-Values = Annotated[list[Any], Field(min_length=1)]
+_List = Annotated[list[Any], Field(min_length=1)]
+
+
+def _values(given: Any) -> Any:
+    if isinstance(given, dict):
+        return (Files if "files" in given else Range).model_validate(given)
+    return TypeAdapter(_List).validate_python(given)
+
+
+Values = Annotated[
+    list[Any] | Range | Files, PlainValidator(_values, json_schema_input_type=_List | Range | Files)
+]
+# No study may have an option of these names. Every other key gives way to such an option.
+RESERVED = ("study", "description", "replicates", "sweep", "zip", "cases", "baseline", "group_by")
 
 
 class ExperimentKeys(Options):
@@ -32,11 +54,17 @@ class ExperimentKeys(Options):
     replicates: PositiveInt = 1
     """How many times each case runs, with other random numbers."""
     sweep: dict[str, Values] = Field(default_factory=dict)
-    """A grid: every combination of these options' values."""
+    """A grid: every combination of these options' lists, ranges or files."""
     zip: dict[str, Values] = Field(default_factory=dict)
     """Lists of equal length, whose values go together."""
     cases: Annotated[list[dict[str, Any]], Field(min_length=1)] = Field([{}])
     """Listed cases, each a block of options."""
+    sample: Sample | None = None
+    """`count` cases that fill the spans of these options evenly."""
+    timeout: PositiveFloat | None = None
+    """The most seconds that one trial or pair may take."""
+    inputs: tuple[str, ...] = ()
+    """Files and folders that your code reads, from the campaign's folder."""
     baseline: str | dict[str, str | float | bool | None] | None = None
     """What paired differences are taken from: a method, or `{COLUMN: VALUE}`."""
     group_by: tuple[str, ...] = ()
@@ -56,7 +84,13 @@ class CampaignKeys(Options):
 
 def keys_of(study: Study) -> list[str]:
     """The keys that an experiment of this study may have."""
-    return [*ExperimentKeys.model_fields, *study.options.option_names()]
+    return [*runner_keys(study), *study.options.option_names()]
+
+
+def runner_keys(study: Study) -> list[str]:
+    """The keys that are the runner's in an experiment of this study, and not the study's."""
+    options = study.options.option_names()
+    return [key for key in ExperimentKeys.model_fields if key not in options]
 
 
 def study_for(block: dict[str, Any], code: UserCode) -> tuple[str, Study]:
@@ -72,13 +106,21 @@ def study_for(block: dict[str, Any], code: UserCode) -> tuple[str, Study]:
     if isinstance(found, Study):
         study, name = found, f"{found.outputs.__module__}:STUDY"
     elif callable(found):
-        varied = [block.get("sweep"), block.get("zip"), *(block.get("cases") or [])]
-        keys = {key for each in [block, *varied] if isinstance(each, dict) for key in each}
-        free = sorted(key for key in keys - ExperimentKeys.model_fields.keys() if "." not in key)
-        study, name = study_of(found, free), name_of(found)
+        study, name = study_of(found, _written_options(block)), name_of(found)
     else:
         raise InputError(f"{given} is a {type(found).__name__}, not a function or a Study.")
     for key in study.options.option_names():
-        if key in ExperimentKeys.model_fields:
+        if key in RESERVED:
             raise InputError(f"every experiment has the key {key!r}, so rename the study's option.")
     return given if isinstance(given, str) else name, study
+
+
+def _written_options(block: dict[str, Any]) -> list[str]:
+    """What a function's `**options` may get: whatever is varied, or is no key of the runner's."""
+    cases = block.get("cases")
+    sections = [block.get("sweep"), block.get("zip"), *(cases if isinstance(cases, list) else [])]
+    keys = {key for each in sections if isinstance(each, dict) for key in each} - {*RESERVED}
+    if isinstance(sample := block.get("sample"), dict):
+        keys |= sample.keys() - {"count"}
+    keys |= block.keys() - ExperimentKeys.model_fields.keys()
+    return sorted(key for key in map(str, keys) if "." not in key)

@@ -19,7 +19,6 @@ from tasks.protocol.fingerprint import fingerprint, is_importable
 from tasks.protocol.stages import Stage, substitute
 from tasks.protocol.user_call import UserCall, name_of
 from tasks.protocol.user_code import UserCode
-from tasks.support.files import content_digest, parameters_beside
 from tasks.support.input_file import InputFile
 from tasks.support.options import Options
 from tasks.support.project import is_ours
@@ -61,7 +60,7 @@ class Keyer:
         self._code, self._edition = code, edition
         self._ours = _hash([own_code(), library_versions()])
         self._digests: dict[int, str] = {}
-        self._file_digests: dict[Path, str] = {}
+        self._file_digests: dict[Path, dict[Path, str]] = {}
         self.input_hashes: dict[str, str] = {}
         self.users_texts: set[str] = set()
         """The options given to the user's code, some of which may name files."""
@@ -123,9 +122,7 @@ class Keyer:
             # The endings choose the format; the rest of the name and the place do not matter.
             values = {key: values[key] for key in values if key not in InputFile.model_fields}
             values["endings"] = Path(options.file_name).suffixes
-            found.data.append(self._hash_file(options, found))
-            if beside := parameters_beside(options.local()):
-                found.data.append(self._hash_file(InputFile(path=str(beside)), found))
+            self._hash_files(options, found)
         elif isinstance(options, UserCall):
             del values["called"]
             found.choices.append(options.name)
@@ -136,13 +133,14 @@ class Keyer:
             values |= options.__pydantic_private__ or {}
         return self._plain([type(options), values], found)
 
-    def _hash_file(self, file: InputFile, found: _Ingredients) -> str:
-        path = file.local()
-        if path not in self._file_digests:
-            self._file_digests[path] = content_digest(path)
-            name = path.name if path in BUNDLED.values() else file.path or str(file.url)
-            self.input_hashes[name] = self._file_digests[path]
-        return found.files.setdefault(path, self._file_digests[path])
+    def _hash_files(self, file: InputFile, found: _Ingredients) -> None:
+        if (main := file.local()) not in self._file_digests:
+            self._file_digests[main] = file.digests()
+            name = main.name if main in BUNDLED.values() else file.path or str(file.url)
+            for path, digest in self._file_digests[main].items():
+                self.input_hashes[name if path == main else str(path)] = digest
+        found.files |= self._file_digests[main]
+        found.data += self._file_digests[main].values()
 
     def _digest(self, value: Any) -> str:
         if id(value) not in self._digests:

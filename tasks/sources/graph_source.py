@@ -4,11 +4,11 @@ import bz2
 import gzip
 import logging
 import lzma
+import os
 import zlib
 from collections.abc import Mapping
 from contextlib import nullcontext, suppress
 from numbers import Number
-from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
@@ -77,6 +77,8 @@ class FileGraph(InputFile, ReadOptions, GraphSource):
 
     def rough_links(self) -> float:
         path, reading = self.local(), self.reading_options()
+        if not os.access(path, os.R_OK):
+            return 1
         if (known := (content_digest(path), path.name, repr(reading))) not in _counted:
             _counted[known] = _count_links(path, reading) or _count_lines(path)
         return _counted[known]
@@ -171,7 +173,7 @@ def _pick_source(given: Any, info: ValidationInfo) -> Any:
     if isinstance(given, Mapping) and "generator" in given:
         own = UserGenerator.from_written(given, info, "generator")
         return own or choose(generators, "generator", given, info)
-    written = isinstance(given, str | Number | PathLike | None)
+    written = isinstance(given, str | Number | os.PathLike | None)
     block = dict(given) if isinstance(given, dict) else {"path" if written else "graph": given}
     if isinstance(block.get("graph"), list):
         raise InputError("give one graph. To try each, write 'sweep: {graph: [...]}'.")

@@ -8,8 +8,15 @@ from urllib.parse import urlsplit
 from pydantic import Field, PrivateAttr, ValidationInfo, model_validator
 
 from tasks.support.errors import InputError, suggestion
+from tasks.support.files import content_digest, parameters_beside
 from tasks.support.options import Options, key_error
 from tasks.support.project import PROJECT_ROOT
+
+
+def data_folders(campaign_folder: Path) -> list[Path]:
+    """Where a campaign's files are looked for, in order."""
+    data = os.environ.get("GEODESICA_DATA")
+    return [campaign_folder, Path(data)] if data else [campaign_folder]
 
 
 class InputFile(Options):
@@ -64,6 +71,15 @@ class InputFile(Options):
             self._downloads[wanted] = self._download(*wanted)
         return self._downloads[wanted]
 
+    def digests(self) -> dict[Path, str]:
+        """Of the file and of any that is read with it. One that cannot be opened fails later."""
+        paths = [self.local(), parameters_beside(self.local())]
+        return {
+            path: content_digest(path) if os.access(path, os.R_OK) else f"unreadable {path.name}"
+            for path in paths
+            if path
+        }
+
     def _download(self, checksum: str, name: str) -> Path:
         import pooch
 
@@ -74,17 +90,15 @@ class InputFile(Options):
             raise InputError(f"Cannot download {self.url}: {error}") from error
 
     def _search(self, path: str, campaign_folder: Path) -> Path:
-        data = os.environ.get("GEODESICA_DATA")
-        folders = [campaign_folder, Path(data)] if data else [campaign_folder]
         # Last, so that a copy of a shipped campaign still finds the files that came with it.
-        folders.append(PROJECT_ROOT / "experiments")
+        folders = [*data_folders(campaign_folder), PROJECT_ROOT / "experiments"]
         places = [(folder / Path(path).expanduser()).absolute() for folder in folders]
         for place in places:
-            if place.is_file():
+            if place.is_file() or (place.is_symlink() and not place.exists()):
                 return place
         advice = f"It is published at: {self.published}." if self.published else ""
         if not advice and places[0].parent.is_dir():
             advice = suggestion(places[0].name, [file.name for file in places[0].parent.iterdir()])
-        where = data or "$GEODESICA_DATA (not set)"
+        where = os.environ.get("GEODESICA_DATA") or "$GEODESICA_DATA (not set)"
         message = f"there is no file {path!r} in {campaign_folder.absolute()} or {where}. {advice}"
         raise key_error("path", message.strip())

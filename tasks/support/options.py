@@ -59,13 +59,14 @@ class Options(BaseModel):
         if not isinstance(given, Mapping):
             return given
         given = dict(given)
+        fields = {field.alias or name: field for name, field in cls.model_fields.items()}
         for key, value in given.items():
-            if key not in cls.model_fields:
-                raise key_error(key, f"unknown key. {suggestion(key, cls.model_fields)}")
-            if isinstance(value, bool) and cls.model_fields[key].annotation in (int, float):
+            if key not in fields:
+                raise key_error(key, f"unknown key. {suggestion(key, fields)}")
+            if isinstance(value, bool) and fields[key].annotation in (int, float):
                 raise key_error(key, f"needs a number, not {str(value).lower()}.")
             # A list of one may be written as that one.
-            listed = get_origin(cls.model_fields[key].annotation) is tuple
+            listed = get_origin(fields[key].annotation) is tuple
             if listed and isinstance(value, str | int | float | Mapping):
                 given[key] = [value]
         return given

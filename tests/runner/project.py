@@ -8,9 +8,15 @@ import pytest
 import yaml
 
 import geodesica
+from runner.campaign.campaign import open_campaign
 from runner.results.page import Drawn
 
 IMPORTS = "import glob, os, runpy, time\nfrom pathlib import Path\nimport numpy as np\n"
+
+
+def load_campaign(source, overrides=()):
+    with open_campaign(source, overrides) as campaign:
+        return campaign
 
 
 @dataclass

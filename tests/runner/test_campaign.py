@@ -1,8 +1,8 @@
 import pytest
 
-from runner.campaign.campaign import load_campaign
 from runner.planning.plan import make_plan
 from tasks.support.errors import InputError
+from tests.runner.project import load_campaign
 
 HEAD = "experiments:\n  heights:\n    study: toy\n    graph: links.txt\n"
 

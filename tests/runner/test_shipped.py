@@ -7,11 +7,11 @@ import pytest
 import yaml
 
 import geodesica
-from runner.campaign.campaign import load_campaign
 from runner.campaign.json_schema import json_schema
 from runner.campaign.shipped import shipped_files
 from tasks.support.input_file import InputFile
 from tasks.support.project import PROJECT_ROOT
+from tests.runner.project import load_campaign
 
 
 @pytest.fixture(scope="module")
