@@ -9,9 +9,9 @@ import pandas as pd
 from pydantic import Field, PositiveInt
 
 from tasks.embedding.hyperbolic import graph_to_map
-from tasks.embedding.two_mode import two_sides
 from tasks.geometry.sampling import has_links
 from tasks.graph.graph import Graph, find_labels
+from tasks.graph.two_mode import two_sides
 from tasks.io.pairs import Pairs, listed_pairs
 from tasks.io.read import GraphLike
 from tasks.links.predictor import fit_predictor, probability_of

@@ -11,16 +11,16 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, PositiveFloat
 
+from tasks.geometry.held_out import given_split, held_out_measures, positions_of_pairs
 from tasks.geometry.map_files import graph_of_map, load_map
 from tasks.geometry.sampling import has_links
 from tasks.geometry.sides import map_for_graph, true_map
+from tasks.geometry.spaces import FlatMap, Metric, Space, link_scores, read_flat_map
 from tasks.graph.graph import Graph
 from tasks.io.pairs import Pairs
 from tasks.io.read import GraphLike, read_graph
 from tasks.links import measures
 from tasks.links.measures import Measures
-from tasks.links.spaces import FlatMap, Metric, Space, link_scores, read_flat_map
-from tasks.links.splits import given_split, positions_of_pairs
 from tasks.map_analysis.node_data import rows_for
 from tasks.map_analysis.node_files import read_groups
 from tasks.support.errors import InputError, option, suggestion
@@ -54,7 +54,7 @@ def held_out_scores(
         raise InputError(f"The graph has {seen} of the hidden links. Embed it without them.")
     others = None if unlinked is None else positions_of_pairs(unlinked, graph)
     split = given_split(graph, links, others, unlinked_ratio, seed)
-    return measures.held_out(partial(link_scores, space), split.hidden.links(), split.unlinked)
+    return held_out_measures(partial(link_scores, space), split)
 
 
 def reconstruction(

@@ -1,13 +1,14 @@
 """Choosing a map's dimension by how well maps of each predict hidden links."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import product
 
 import numpy as np
 
-from tasks.geometry.sampling import has_links
-from tasks.geometry.sides import AnyMap, placed_anywhere
-from tasks.graph.damage import hidden_folds
+from tasks.geometry.held_out import OpenPairs, folds_of, wins
+from tasks.geometry.sides import AnyMap
+from tasks.geometry.spaces import link_scores
 from tasks.graph.graph import Graph
 from tasks.support.randomness import derive_seed, stream
 from tasks.support.threads import thread_map
@@ -23,21 +24,26 @@ PATIENCE = 3
 Mapper = Callable[[Graph, int, int], AnyMap]
 
 
-def choose_dimension(graph: Graph, embed: Mapper, seed: int) -> int:
+def choose_dimension(graph: Graph, embed: Mapper, one_mode: bool, seed: int) -> int:
     """The least dimension that scores within a standard error of the best.
 
-    `embed(graph, dim, seed)` maps the largest component of a graph that lacks the hidden links.
+    `embed(graph, dim, seed)` maps a graph that lacks the hidden links. Each of those scores minus
+    the root of the share of unlinked pairs that rank above it. Unlike the AUC, this still tells
+    maps apart when all of them rank the links in the top hundredth.
     """
-    folds = hidden_folds(graph, HIDDEN_SHARE, WANTED_TESTS, MOST_FOLDS, stream(seed, "dimension"))
-    if np.sum(folds) < FEWEST_TESTS:
+    rivals = OpenPairs.of(graph, one_mode).sample(RIVALS, stream(seed, "rivals"))
+    random = stream(seed, "dimension")
+    folds = folds_of(graph, rivals, HIDDEN_SHARE, WANTED_TESTS, MOST_FOLDS, random)
+    if sum(fold.hidden.link_count for fold in folds) < FEWEST_TESTS or not len(rivals[0]):
         return 2
-    seen = [graph.keep_links(~hidden) for hidden in folds]
-    links = np.array(graph.links())
 
     def of_fold(trial: tuple[int, int]) -> np.ndarray:
         dim, fold = trial
-        own = derive_seed(seed, "dimension", fold)
-        return _scores(embed(seen[fold], dim, own), graph, links[:, folds[fold]], own)
+        trial_map = embed(folds[fold].seen, dim, derive_seed(seed, "dimension", fold))
+        sources, targets = folds[fold].hidden.links()
+        some = slice(None, None, 1 + len(sources) // MOST_TESTS)
+        beaten = wins(partial(link_scores, trial_map), (sources[some], targets[some]), rivals)
+        return -np.sqrt(1 - beaten)
 
     scores: list[np.ndarray] = []
     best = 0
@@ -45,26 +51,7 @@ def choose_dimension(graph: Graph, embed: Mapper, seed: int) -> int:
         trials = list(product(dims, range(len(folds))))
         found = iter(thread_map(of_fold, trials) if len(trials) > 1 else map(of_fold, trials))
         scores += [np.concatenate([next(found) for _ in folds]) for _ in dims]
-        if len(scores[0]) < FEWEST_TESTS:
-            return 2
         best = int(np.argmax(np.mean(scores, axis=1)))
     behind = scores[best] - np.array(scores)
     close = behind.mean(axis=1) <= behind.std(axis=1) / np.sqrt(behind.shape[1])
     return CANDIDATES[int(np.argmax(close))]
-
-
-def _scores(network_map: AnyMap, graph: Graph, hidden: np.ndarray, seed: int) -> np.ndarray:
-    """For hidden links on the map: minus the root of the share of unlinked pairs that rank higher.
-
-    Unlike the AUC, this still tells maps apart when all rank the links in the top hundredth.
-    """
-    placed, random = placed_anywhere(network_map), stream(seed, "rivals")
-    hidden = hidden[:, placed[hidden].all(axis=0)]
-    hidden = hidden[:, :: 1 + hidden.shape[1] // MOST_TESTS]
-    sources, targets = random.choice(np.flatnonzero(placed), (2, RIVALS))
-    usable = (sources != targets) & ~has_links(graph, sources, targets)
-    if network_map.side is not None:
-        usable &= network_map.side[sources] != network_map.side[targets]
-    rivals = np.sort(network_map.link_probability(sources[usable], targets[usable]))
-    ahead = len(rivals) - np.searchsorted(rivals, network_map.link_probability(*hidden))
-    return -np.sqrt(ahead / max(len(rivals), 1))

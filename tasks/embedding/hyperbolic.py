@@ -162,7 +162,7 @@ def _with_dim(settings: Settings, dim: int | str, graph: Graph, seed: int) -> Se
     def trial_map(seen: Graph, dim: int, seed: int) -> AnyMap:
         return best_map(seen, replace(trial, dim=dim), seed)
 
-    return replace(settings, dim=choose_dimension(graph, trial_map, seed))
+    return replace(settings, dim=choose_dimension(graph, trial_map, settings.one_mode, seed))
 
 
 def _start(start: MapLike | None) -> AnyMap | None:

@@ -11,7 +11,6 @@ from tasks.embedding.likelihood.parameters import fit_tie
 from tasks.embedding.likelihood.problem import network_of
 from tasks.embedding.likelihood.state import State, angle_spread, cool, draws
 from tasks.embedding.likelihood.trees import nearest_known
-from tasks.embedding.two_mode import parity_from
 from tasks.geometry.hidden_degrees import degree_curves
 from tasks.geometry.map_files import MapLike, graph_of_map, load_map
 from tasks.geometry.maps import HyperbolicMap
@@ -27,6 +26,7 @@ from tasks.geometry.sides import (
 )
 from tasks.geometry.sphere import COLDEST, UNKNOWN_SPREAD
 from tasks.graph.graph import Graph, find_labels
+from tasks.graph.two_mode import parity_from
 from tasks.io.read import GraphLike
 from tasks.support.errors import InputError, option
 from tasks.support.randomness import stream

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from tasks.embedding.embedder import Embedder
-from tasks.embedding.two_mode import two_sides
 from tasks.fit_report.prediction import held_out_auc, in_sample_auc, in_sample_score
 from tasks.fit_report.structure import compare_structure
 from tasks.fit_report.verdict import judge, judge_given
@@ -21,6 +20,7 @@ from tasks.geometry.sides import (
 )
 from tasks.graph.damage import hide_coordinates
 from tasks.graph.graph import Graph
+from tasks.graph.two_mode import two_sides
 from tasks.support.errors import InputError
 
 NEW_EMBEDDING = "new embedding"

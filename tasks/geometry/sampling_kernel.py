@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tasks.support.jit import kernel
+from tasks.support.split_mix import GOLDEN, scramble
 
 THETA, SIN_HALF, COS_HALF, EXP_R, SINH_R = range(5)
 
@@ -154,9 +155,5 @@ def uniform(state: np.ndarray) -> float:
 
 @kernel
 def _bits(state: np.ndarray) -> np.uint64:
-    """SplitMix64."""
-    state[0] += np.uint64(0x9E3779B97F4A7C15)
-    mixed = state[0]
-    mixed = (mixed ^ (mixed >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    mixed = (mixed ^ (mixed >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return mixed ^ (mixed >> np.uint64(31))
+    state[0] += GOLDEN
+    return scramble(state[0])

@@ -1,38 +1,25 @@
 """How good a map is, by the measures of embedding papers. Maps are in the graph's node order."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from tasks.embedding.two_mode import two_sides
 from tasks.geometry.alignment import angle_correlation
+from tasks.geometry.held_out import Ends
 from tasks.geometry.sides import AnyMap, sides
+from tasks.geometry.spaces import FlatMap, Space, distances, placed_in, similarity_points
 from tasks.graph.graph import Graph
 from tasks.graph.search import distances_from
-from tasks.links.pairs import Ends
-from tasks.links.spaces import FlatMap, Space, distances, placed_in, similarity_points
+from tasks.graph.two_mode import two_sides
 from tasks.support.errors import InputError
 from tasks.support.randomness import stream
-from tasks.support.statistics import auc, average_precision
+from tasks.support.statistics import average_precision
 
-Scorer = Callable[[np.ndarray, np.ndarray], np.ndarray]
 Measures = dict[str, float]
-MOST_SOURCES, VOTERS, CALIBRATION_BINS = 200, 5, 10
-
-
-def held_out(score: Scorer, hidden: Ends, unlinked: Ends) -> Measures:
-    scores = score(*np.concatenate([hidden, unlinked], axis=1))
-    both = np.split(scores, [len(hidden[0])])
-    return {"auc": auc(*both), "average_precision": average_precision(*both)}
-
-
-def calibration_error(probabilities: np.ndarray, true: np.ndarray) -> float:
-    """The mean gap between stated and true shares, in bins of equal width, weighted by count."""
-    bins = np.minimum(probabilities * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(int)
-    return float(np.abs(np.bincount(bins, probabilities - true)).sum() / len(true))
+MOST_SOURCES, VOTERS = 200, 5
 
 
 def reconstruction(space: Space, graph: Graph, nodes: int, seed: int) -> Measures:

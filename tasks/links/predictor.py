@@ -8,12 +8,13 @@ from scipy.special import expit
 
 from tasks.embedding.likelihood.mapping import best_map
 from tasks.embedding.likelihood.problem import Settings
+from tasks.geometry.held_out import Ends, OpenPairs
 from tasks.geometry.sampling import has_links
 from tasks.graph.damage import hidden_folds
 from tasks.graph.graph import Graph
 from tasks.links.calibration import AS_IT_IS, Calibration, Sample, calibrate
 from tasks.links.evidence import Evidence, affordable_steps
-from tasks.links.pairs import Ends, OpenPairs, draw_pairs, draw_rate
+from tasks.links.pairs import draw_pairs, draw_rate, shortlist
 from tasks.support.errors import InputError
 from tasks.support.learner import Learner, fit_learner
 from tasks.support.progress import tracked
@@ -56,7 +57,7 @@ class Predictor:
 
     def likeliest(self, top: int, seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The sources, targets and scores of the best `top` unlinked pairs, the best first."""
-        sources, targets = self.open_pairs.shortlist(top, seed)
+        sources, targets = shortlist(self.open_pairs, top, seed)
         scores = self.score(sources, targets)
         best = np.argsort(-scores, kind="stable")[:top]
         return sources[best], targets[best], scores[best]

@@ -8,13 +8,14 @@ from typing import TypeAlias
 import numpy as np
 
 from tasks.support.jit import kernel
+from tasks.support.split_mix import GOLDEN, scramble
 
 # A seed, the binary digits of the chance of removal, and whether links have a direction.
 Coins: TypeAlias = tuple[np.uint64, np.uint64, bool]
 
 LANES = 64
 NONE, ONE, ALL = np.uint64(0), np.uint64(1), ~np.uint64(0)
-_HALF, _GOLDEN = np.uint64(1 << 63), np.uint64(0x9E3779B97F4A7C15)
+_HALF = np.uint64(1 << 63)
 _NEXT_DIGIT = np.uint64(0xD1342543DE82EF95)
 
 
@@ -25,7 +26,7 @@ def coins_of(seed: int, removal: float, directed: bool) -> Coins:
 @kernel(inline="always")
 def for_word(coins: Coins, word: int) -> Coins:
     """The coins of the trials from `64 * word` on."""
-    return _mix(coins[0] + np.uint64(word) * _GOLDEN), coins[1], coins[2]
+    return scramble(coins[0] + np.uint64(word) * GOLDEN), coins[1], coins[2]
 
 
 @kernel(inline="always")
@@ -35,9 +36,9 @@ def kept(asked: np.uint64, coins: Coins, node: int, other: int, backward: bool) 
     first, second = np.uint64(node), np.uint64(other)
     turned = backward if directed else first > second
     link = (second << np.uint64(32) | first) if turned else (first << np.uint64(32) | second)
-    state = seed + link * _GOLDEN
+    state = seed + link * GOLDEN
     if digits == _HALF:
-        return asked & _mix(state)
+        return asked & scramble(state)
     return _biased(asked, state, digits)
 
 
@@ -46,17 +47,10 @@ def _biased(asked: np.uint64, state: np.uint64, digits: np.uint64) -> np.uint64:
     """Each trial's uniform number is compared with the chance, digit by digit."""
     undecided = asked
     while undecided and digits:
-        drawn = _mix(state)
+        drawn = scramble(state)
         digit = NONE - (digits >> np.uint64(63))
         asked &= ~(undecided & digit & ~drawn)
         undecided &= ~(drawn ^ digit)
         state += _NEXT_DIGIT
         digits <<= ONE
     return asked
-
-
-@kernel(inline="always")
-def _mix(state: np.uint64) -> np.uint64:
-    state = (state ^ state >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-    state = (state ^ state >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    return state ^ state >> np.uint64(31)

@@ -14,9 +14,10 @@ from tasks.pathways.enrichment import enrich
 from tasks.pathways.geodesic import FEWEST_POINTS, Geodesic
 from tasks.pathways.interactome import Interactome
 from tasks.pathways.query import Query
-from tasks.pathways.ranking import Clues, Method, Ranking, best_first
+from tasks.pathways.ranking import Clues, Method, Ranking
 from tasks.support.errors import InputError
 from tasks.support.randomness import stream
+from tasks.support.ranking import best_first
 
 
 class Search(Ranking):

@@ -112,9 +112,3 @@ def angular_nearness(network_map: HyperbolicMap, genes: np.ndarray) -> np.ndarra
         votes += share / share.sum()
     nearness[placed] = votes * len(votes) / max(len(voters), 1)
     return nearness
-
-
-def best_first(scores: np.ndarray, top: int, rng: np.random.Generator) -> np.ndarray:
-    """The positions of the `top` scores, with ties in random order."""
-    ranked = rng.permutation(np.flatnonzero(~np.isnan(scores)))
-    return ranked[np.argsort(-scores[ranked], kind="stable")[:top]]

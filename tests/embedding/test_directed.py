@@ -3,8 +3,9 @@ import pytest
 
 from tasks.api.graphs import remove_links
 from tasks.embedding.hyperbolic import embed, sample_maps
-from tasks.fit_report.prediction import map_score, unlinked_pairs
 from tasks.geometry.alignment import angle_correlation
+from tasks.geometry.held_out import OpenPairs
+from tasks.geometry.spaces import link_scores
 from tasks.graph.graph import Graph
 from tasks.io.read import read_graph
 from tasks.support.statistics import auc
@@ -54,10 +55,10 @@ def test_draws_differ_and_stay_near_the_truth():
 def test_predicts_the_synapses_of_c_elegans(data):
     path = data / "directed/celegans/NeuronConnect.csv"
     graph = read_graph(path, directed=True, where=["Type=S,Sp"])
-    unlinked = unlinked_pairs(graph, 0)
+    unlinked = OpenPairs.of(graph).sample(200_000, np.random.default_rng(0))
 
     def score(found, links):
-        return auc(map_score(found, *links.links()), map_score(found, *unlinked))
+        return auc(link_scores(found, *links.links()), link_scores(found, *unlinked))
 
     assert score(embed(graph), graph) > 0.92
     fold = np.random.default_rng(0).permutation(graph.link_count) % 10

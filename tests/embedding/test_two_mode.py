@@ -9,11 +9,11 @@ import pytest
 from tasks.api.fit_report import fit_report
 from tasks.embedding.hyperbolic import embed
 from tasks.embedding.placement import place_nodes
-from tasks.embedding.two_mode import two_sides
 from tasks.fit_report.structure import square_clustering
 from tasks.geometry.links import sample_graph
 from tasks.geometry.map_files import map_table
 from tasks.graph.graph import Graph
+from tasks.graph.two_mode import two_sides
 from tasks.io.read import read_graph
 from tasks.sources.generate import generate_graph
 from tasks.support.errors import InputError

@@ -12,7 +12,7 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 
 import geodesica
 from tasks.geometry.sides import true_map
-from tasks.links.measures import calibration_error
+from tasks.support.ranking import calibration_error
 
 ALL = 10_000
 

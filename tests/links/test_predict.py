@@ -7,13 +7,14 @@ import pytest
 from scipy.special import expit
 
 import geodesica
+from tasks.geometry.held_out import OpenPairs
 from tasks.geometry.sampling import has_links
 from tasks.graph.graph import Graph
 from tasks.io.read import read_graph
 from tasks.links import pairs as pairs_module
 from tasks.links.calibration import Sample, calibrate
 from tasks.links.evidence import Evidence, walk_sums
-from tasks.links.pairs import OpenPairs, draw_pairs, draw_rate
+from tasks.links.pairs import draw_pairs, draw_rate, shortlist
 from tasks.links.predictor import fit_predictor, probability_of
 from tasks.links.walks_kernel import long_walks
 from tasks.support.errors import InputError
@@ -133,7 +134,7 @@ def test_the_shortlist_holds_the_best_of_all_pairs(monkeypatch):
     predictor = geometric()[3]
     best = set(zip(*predictor.likeliest(100, 0)[:2], strict=True))
     monkeypatch.setattr(pairs_module, "FEWEST_CANDIDATES", 10_000)
-    short = set(zip(*predictor.open_pairs.shortlist(100, 0), strict=True))
+    short = set(zip(*shortlist(predictor.open_pairs, 100, 0), strict=True))
     assert len(short) == 10_000 and len(best & short) >= 98
 
 

@@ -11,8 +11,9 @@ from tasks.pathways.classes import branch_test
 from tasks.pathways.enrichment import enrich
 from tasks.pathways.geodesic import Geodesic
 from tasks.pathways.null_sets import degree_bands, degree_matched, equally_clustered
-from tasks.pathways.ranking import angular_nearness, best_first
+from tasks.pathways.ranking import angular_nearness
 from tasks.pathways.walk import walk_with_restart
+from tasks.support.ranking import best_first
 
 
 @pytest.fixture(scope="module")

@@ -22,8 +22,9 @@ from tasks.embedding.likelihood.lanes import (
     store,
     total,
 )
-from tasks.embedding.likelihood.moves import NOISE_SIZE, scramble
+from tasks.embedding.likelihood.moves import NOISE_SIZE
 from tasks.support.jit import kernel
+from tasks.support.split_mix import scramble
 
 # The least squared distance that single precision resolves between unit vectors.
 _NEAREST = 2e-7

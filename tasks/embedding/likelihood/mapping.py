@@ -14,12 +14,12 @@ from tasks.embedding.likelihood.model import to_radians
 from tasks.embedding.likelihood.popularity import refine_reach
 from tasks.embedding.likelihood.problem import Problem, Settings, problem_of
 from tasks.embedding.likelihood.state import angle_spread, cool, draws, unstack
-from tasks.embedding.two_mode import two_sides
 from tasks.geometry.hidden_degrees import sets_scale
 from tasks.geometry.maps import HyperbolicMap
 from tasks.geometry.sides import AnyMap, ends, sides, with_sides
 from tasks.geometry.sphere import as_directions
 from tasks.graph.graph import Graph
+from tasks.graph.two_mode import two_sides
 from tasks.support.randomness import stream
 from tasks.support.threads import thread_map
 

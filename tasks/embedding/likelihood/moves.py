@@ -22,6 +22,7 @@ from tasks.embedding.likelihood.lanes import (
     repeated,
 )
 from tasks.support.jit import kernel
+from tasks.support.split_mix import scramble
 
 NOISE_SIZE = 2**12
 WIDEST_JUMP = 0.1
@@ -57,14 +58,6 @@ def make_noise(random: np.random.Generator) -> np.ndarray:
     even = (np.arange(size) + 0.5) / size
     rows = [even, np.tan(np.pi * (even - 0.5)), -np.log2(-np.log(even))]
     return random.permuted(np.array(rows, np.float32), axis=1)
-
-
-@kernel(inline="always")
-def scramble(key: np.uint64) -> np.uint64:
-    """The SplitMix64 finaliser."""
-    key = (key ^ (key >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    key = (key ^ (key >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return key ^ (key >> np.uint64(31))
 
 
 @kernel

@@ -18,6 +18,7 @@ from tasks.paths.completion.method import Completion
 from tasks.paths.method import Method, pair_scores
 from tasks.paths.ranking import fit_method
 from tasks.support.randomness import derive_seed, stream
+from tasks.support.ranking import best_first
 
 _PAIRS, _TOP, _MOST_HIDDEN = 300, 100, 0.5
 # Completion's score is a probability already, so little evidence leaves it as it is.
@@ -59,7 +60,7 @@ def forecast(
         opinion.probabilities() if opinion else pair_scores(source, target, fitted=fitted, **ranker)
     )
     scores[[source, target]] = np.nan
-    nodes = best_nodes(scores, top, stream(ranker["seed"], "ties", source, target))
+    nodes = best_first(scores, top, stream(ranker["seed"], "ties", source, target), with_ties=True)
     chances = scores[nodes]
     if isinstance(calibration, Curve):
         chances = calibration.probabilities(chances)
@@ -94,19 +95,12 @@ def calibrate(
     odds, outcomes = [np.empty(0)], [np.empty(0, bool)]
     for pair, true_nodes in zip(rehearsal.pairs, rehearsal.true_nodes, strict=True):
         scores = scores_of(*pair)
-        best = best_nodes(scores, _TOP, rng)
+        best = best_first(scores, _TOP, rng, with_ties=True)
         odds.append(_log_odds(scores[best], by_rank)[:_TOP])
         outcomes.append(np.isin(best[:_TOP], true_nodes))
     if by_rank and not any(map(len, odds)):
         return Curve(np.nan, np.nan, by_rank)
     return Curve(*logistic_fit(np.concatenate(odds), np.concatenate(outcomes)), by_rank)
-
-
-def best_nodes(scores: np.ndarray, top: int, rng: np.random.Generator) -> np.ndarray:
-    """The `top` best positions and all that tie with the last, best first; ties by lot."""
-    lowest = -np.partition(-scores, top - 1)[top - 1] if top < len(scores) else np.nan
-    nodes = np.flatnonzero(~np.isnan(scores) if np.isnan(lowest) else scores >= lowest)
-    return nodes[np.lexsort((rng.random(len(nodes)), -scores[nodes]))]
 
 
 def logistic_fit(odds: np.ndarray, outcomes: np.ndarray) -> tuple[float, float]:

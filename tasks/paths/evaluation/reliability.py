@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from tasks.paths.answers.forecast import forecast
+from tasks.support.ranking import calibration_error
 
 BINS = 10
 
@@ -35,7 +36,9 @@ def forecast_measures(forecasts: pd.DataFrame) -> dict[str, float]:
     gaps = (bins["probability"] - bins["true"]).abs()
     by_rank = true.groupby(forecasts["rank"]).transform("mean")
     return {
-        "calibration error": float(gaps @ bins["count"] / len(forecasts)),
+        "calibration error": calibration_error(
+            forecasts["probability"].to_numpy(), true.to_numpy()
+        ),
         "worst bin": float(gaps.max()),
         "Brier": float(((forecasts["probability"] - true) ** 2).mean()),
         "Brier, rank only": float(((by_rank - true) ** 2).mean()),

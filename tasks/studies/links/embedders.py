@@ -15,8 +15,8 @@ from tasks.embedding.skip_gram import Training
 from tasks.geometry.map_files import load_map
 from tasks.geometry.map_import import import_map
 from tasks.geometry.sides import map_for_graph
+from tasks.geometry.spaces import FlatMap, Metric, Space, read_flat_map
 from tasks.graph.graph import Graph
-from tasks.links.spaces import FlatMap, Metric, Space, read_flat_map
 from tasks.paths.method import Method, Observation
 from tasks.protocol.user_call import with_options
 from tasks.support.errors import InputError

@@ -17,7 +17,7 @@ from pydantic import (
     model_validator,
 )
 
-from tasks.links.splits import split_between
+from tasks.geometry.held_out import split_between
 from tasks.paths.ranking import choose_method
 from tasks.protocol.stages import Stage, stage
 from tasks.protocol.study import Output, Picture, Results, Study, Summary
@@ -133,7 +133,7 @@ def outputs(case: EmbeddingQuality) -> Iterator[Output]:
     fit_seed, seed = case.seed_for("methods"), case.seed_for("measures")
     candidates = groups = truth = None
     if case.top and case.hides_links:
-        candidates = stage(stages.shortlist, split=split, top=case.top, seed=seed)
+        candidates = stage(stages.candidates_of, split=split, top=case.top, seed=seed)
         candidates = candidates.costing(seconds=0.5 + links * 1e-5, memory=1e8 + links * 1500)
     if case.communities is not None:
         groups = stage(stages.load_groups, graph=full, communities=case.communities)

@@ -22,8 +22,8 @@ from pydantic import (
 )
 
 from tasks.geometry.sides import map_for_graph, sides, with_sides
+from tasks.geometry.spaces import FlatMap, Space
 from tasks.graph.graph import Graph
-from tasks.links.spaces import FlatMap, Space
 from tasks.studies.links.embedders import Outside
 from tasks.support.errors import InputError
 from tasks.support.input_file import InputFile

@@ -2,29 +2,39 @@
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 
 from tasks.api.map_quality import groups_of
-from tasks.fit_report.prediction import degree_score
+from tasks.geometry.held_out import (
+    Ends,
+    OpenPairs,
+    Scorer,
+    Split,
+    degree_score,
+    given_split,
+    held_out_measures,
+    positions_of_pairs,
+)
 from tasks.geometry.map_files import load_map
 from tasks.geometry.sampling import has_links
 from tasks.geometry.sides import AnyMap, ends, map_for_graph, true_map
+from tasks.geometry.spaces import FlatMap, link_scores, placed_in
 from tasks.graph.graph import Graph
 from tasks.links import measures
 from tasks.links.evidence import walk_sums
-from tasks.links.measures import Measures, Scorer
-from tasks.links.pairs import Ends, OpenPairs
+from tasks.links.measures import Measures
+from tasks.links.pairs import shortlist
 from tasks.links.predictor import fit_predictor, probability_of
-from tasks.links.spaces import FlatMap, link_scores, placed_in
-from tasks.links.splits import Split, given_split, positions_of_pairs, read_matlab_split
 from tasks.studies.links.embedders import Contender
 from tasks.studies.links.meter import Metered, metered
 from tasks.studies.links.program import Program
 from tasks.support.errors import InputError
 from tasks.support.input_file import InputFile
 from tasks.support.randomness import stream
+from tasks.support.ranking import best_first, calibration_error
 
 Baseline = Literal["degree", "resource-allocation", "three-step", "predict", "predict-no-maps"]
 _WALK_SUMS = {"resource-allocation": "allocation", "three-step": "three_by_roots"}
@@ -43,6 +53,24 @@ def load_split(
     return given_split(graph, links, others, ratio, seed)
 
 
+def read_matlab_split(path: Path, graph: Graph) -> tuple[Ends, Ends]:
+    """`test_pos` and `test_neg`, whose rows are pairs of the graph's labels."""
+    from scipy.io import loadmat
+    from scipy.io.matlab import MatReadError
+
+    try:
+        stored = loadmat(path, variable_names=["test_pos", "test_neg"])
+        hidden, unlinked = (
+            stored[name].astype(np.int64).tolist() for name in ("test_pos", "test_neg")
+        )
+    except (KeyError, ValueError, TypeError, OSError, NotImplementedError, MatReadError):
+        raise InputError(
+            f"{path} is no MATLAB file with the arrays test_pos and test_neg. For tables of "
+            "pairs, write the split as {hidden: FILE, unlinked: FILE}."
+        ) from None
+    return positions_of_pairs(hidden, graph), positions_of_pairs(unlinked, graph)
+
+
 def load_groups(graph: Graph, communities: str | InputFile) -> np.ndarray:
     return groups_of(graph, communities if isinstance(communities, str) else communities.local())
 
@@ -56,9 +84,9 @@ def load_truth(graph: Graph, file: InputFile | None) -> AnyMap | None:
         return None
 
 
-def shortlist(split: Split, top: int, seed: int) -> Ends:
+def candidates_of(split: Split, top: int, seed: int) -> Ends:
     """The candidates of `predict`, which every method ranks."""
-    return OpenPairs.of(split.seen).shortlist(top, seed)
+    return shortlist(OpenPairs.of(split.seen), top, seed)
 
 
 def embed(split: Split, embedder: Contender, seed: int) -> Metered:
@@ -131,14 +159,14 @@ def _link_measures(
 ) -> Measures:
     row: Measures = {}
     if split.hidden.link_count and "held-out" in wanted:
-        row |= measures.held_out(score, split.hidden.links(), split.unlinked)
+        row |= held_out_measures(score, split)
     if candidates is not None:
         scores = score(*candidates)
-        best = np.lexsort([stream(seed, "ties").random(len(scores)), -scores])[:top]
+        best = best_first(scores, top or len(scores), stream(seed, "ties"))
         true = has_links(split.hidden, candidates[0][best], candidates[1][best])
         row["top_precision"] = float(true.mean())
         if chances is not None:
-            row["calibration_error"] = measures.calibration_error(chances(scores[best]), true)
+            row["calibration_error"] = calibration_error(chances(scores[best]), true)
     return row
 
 

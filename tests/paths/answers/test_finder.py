@@ -9,13 +9,14 @@ from tasks.api.graphs import remove_links
 from tasks.api.paths import fit_paths
 from tasks.geometry.map_files import save_map
 from tasks.graph.graph import Graph
-from tasks.paths.answers.forecast import Curve, best_nodes, logistic_fit
+from tasks.paths.answers.forecast import Curve, logistic_fit
 from tasks.paths.answers.rehearsal import check_methods
 from tasks.paths.evaluation.reliability import forecast_measures
 from tasks.paths.relevance import path_relevance
 from tasks.paths.truth import connected_core
 from tasks.sources.generators.hyperbolic import RandomHyperbolic
 from tasks.support.errors import InputError
+from tasks.support.ranking import best_first
 from tasks.support.threads import limit_threads
 from tests.paths.oracles import random_graph, with_lengths
 
@@ -126,7 +127,10 @@ def test_paths_follow_direction():
 
 def test_tied_nodes_share_a_probability_and_are_ordered_by_lot():
     scores = np.array([np.nan, 1, 2, 1, 1, 0])
-    orders = {tuple(best_nodes(scores, 2, np.random.default_rng(seed))) for seed in range(40)}
+    orders = {
+        tuple(best_first(scores, 2, np.random.default_rng(seed), with_ties=True))
+        for seed in range(40)
+    }
     assert len(orders) == 6 and all(order[0] == 2 and len(order) == 4 for order in orders)
     stated = Curve(0, 1, by_rank=True).probabilities(np.array([2.0, 1, 1, 1]))
     np.testing.assert_allclose(stated, [1 / 2, 1 / 4, 1 / 4, 1 / 4])
