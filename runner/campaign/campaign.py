@@ -23,7 +23,7 @@ from runner.campaign.ranges import MOST_CASES
 from runner.campaign.schema import CampaignKeys, ExperimentKeys, keys_of, runner_keys, study_for
 from runner.campaign.shipped import campaign_file
 from runner.campaign.sweeps import Design, Setting, with_value
-from tasks.protocol.study import Study, StudyOptions
+from tasks.protocol.study import Study, StudyOptions, Term
 from tasks.protocol.user_code import UserCode
 from tasks.sources.graph_source import FileGraph
 from tasks.studies.catalogue import STUDIES
@@ -54,6 +54,11 @@ class Experiment:
     """All options that vary, the sampled ones among them."""
     cases: list[Case]
     validate: Callable[[list[Setting]], StudyOptions]
+
+    def glossary(self) -> list[Term]:
+        explain = self.study.glossary
+        terms = (term for case in self.cases for term in explain(case.options)) if explain else ()
+        return list({term.name: term for term in terms}.values())
 
     def varied(self, case: Case, key: str, value: Any) -> Case:
         """A further case, in the same replicate: `case` with the dotted `key` set to `value`."""
@@ -188,12 +193,28 @@ def _load_experiment(name: str, outline: _Outline, design: Design, seed: int) ->
         distinct = distinct_cases(validated, swept)
     except InputError as error:
         raise document.mistake(place, str(error)) from error
+    _check_plots(outline, swept, list(distinct.values()), document, (*place, "plot"))
     cases = [
         Case(validated[at].model_copy(update=replicate), row | replicate, written[at])
         for at, row in distinct.items()
         for replicate in ({"replicate": number} for number in range(outline.keys.replicates))
     ]
     return Experiment(name, outline.study_name, outline.study, outline.keys, swept, cases, validate)
+
+
+def _check_plots(
+    outline: _Outline, swept: list[str], cases: list[Any], document: Document, place: Place
+) -> None:
+    """Before any trial, as far as can be told without knowing what the trials return."""
+    known = [*swept, *outline.keys.group_by, *outline.study.roles.groups]
+    for number, plot in enumerate(outline.keys.plot):
+        try:
+            plot.check(known)
+            for key in plot.where.keys() & swept:
+                plot.wanted(key, [case[key] for case in cases])
+        except InputError as error:
+            own = (*place, number) if len(outline.keys.plot) > 1 else place
+            raise document.mistake(own, str(error)) from None
 
 
 def _with_settings(given: dict[str, Any], settings: list[Setting], document: Document) -> Any:

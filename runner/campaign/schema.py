@@ -13,6 +13,7 @@ from pydantic import (
 )
 
 from runner.campaign.ranges import Files, Range, Sample
+from tasks.figures.plot import Plot
 from tasks.protocol.study import Study
 from tasks.protocol.user_call import is_own, name_of
 from tasks.protocol.user_code import UserCode
@@ -69,6 +70,8 @@ class ExperimentKeys(Options):
     """What paired differences are taken from: a method, or `{COLUMN: VALUE}`."""
     group_by: tuple[str, ...] = ()
     """Further columns of the table whose values are summarised apart."""
+    plot: tuple[Plot, ...] = ()
+    """The figures of the means, in place of the usual ones: a block, or a list of blocks."""
 
 
 class CampaignKeys(Options):

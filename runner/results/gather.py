@@ -104,6 +104,9 @@ def _label(
         units=list(roles.units),
         notes=list(roles.notes),
         own_figures=":" in experiment.study_name and experiment.study.present is not None,
+        sampled=list(experiment.keys.sample.spans) if experiment.keys.sample else [],
+        plots=[plot.model_dump(exclude_defaults=True) for plot in experiment.keys.plot],
+        glossary=experiment.glossary(),
     )
 
 

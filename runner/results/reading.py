@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from runner.results.summaries import NUMBERS
-from tasks.figures.arrangement import shown
+from tasks.io.paper_tables import shown
 from tasks.protocol.study import Summary
 
 _MOST_MEASURES, _MOST_CELLS = 3, 7

@@ -15,8 +15,8 @@ from runner.results.previous import adopt
 from runner.results.reading import plain_reading, table_reading
 from runner.storage.folder import Folder
 from runner.storage.records import DERIVED_TABLES, TableLabel, table_file, table_name
-from tasks.figures.style import FIGURE_KINDS, figure_bytes, on_paper, styled
-from tasks.io.paper_tables import as_text, latex, markdown
+from tasks.figures.style import FIGURE_KINDS, figure_files, on_paper, styled
+from tasks.io.paper_tables import latex, markdown
 from tasks.io.table_files import csv_text
 from tasks.protocol.study import Picture, Results, Study, Summary
 from tasks.studies import plain_report
@@ -134,7 +134,15 @@ def _chapter(
         summary = _export(tables, experiment, "summary", files)
         if len(summary):
             chapter.downloads.append(download(table_name(experiment, "summary"), summary))
-        results = Results(frames, tuple(label.swept), written, summary)
+        results = Results(
+            frames,
+            tuple(label.swept),
+            written,
+            summary,
+            tuple(label.groups or ()),
+            tuple(label.sampled),
+            label.plots,
+        )
         if label.own_figures and study is None:
             chapter.summaries += [
                 x for x in plain_report.present(results) if isinstance(x, Summary)
@@ -142,6 +150,7 @@ def _chapter(
             chapter.figures += _as_last_drawn(tables.folder, experiment)
         else:
             _add(chapter, ((study and study.present) or plain_report.present)(results), files)
+        _add(chapter, plain_report.asked_pictures(results), files)
         # Where one of our studies names no groups, its rows are nodes or curves, not trials.
         own_summary = label.study in STUDIES and label.groups == [] and chapter.summaries
         chapter.reading = (
@@ -149,8 +158,7 @@ def _chapter(
         )
         if len(differences := _export(tables, experiment, "differences", files)):
             chapter.downloads.append(download(table_name(experiment, "differences"), differences))
-            caption = "Differences from the baseline, paired, with their 95% intervals"
-            chapter.summaries.append(Summary(caption, as_text(differences)))
+            chapter.summaries += plain_report.means_tables(differences, "Paired differences")
     except Exception as error:
         chapter.failure = failure_from(error)
     return chapter
@@ -160,8 +168,7 @@ def _export(tables: Tables, experiment: str, table: str, files: dict[str, Any]) 
     if (name := table_name(experiment, table)) not in tables or name in tables.labels:
         return pd.DataFrame()
     numbers = tables[name]
-    text = as_text(numbers)
-    contents = numbers.to_parquet(index=False), csv_text(numbers), latex(text), markdown(text)
+    contents = numbers.to_parquet(index=False), csv_text(numbers), latex(numbers), markdown(numbers)
     for ending, content in zip(_EXPORTS, contents, strict=True):
         files[table_file(experiment, table, ending)] = (
             content.encode() if isinstance(content, str) else content
@@ -185,5 +192,5 @@ def _as_last_drawn(folder: Folder, experiment: str) -> list[Drawn]:
 def _save(picture: Picture, experiment: str, files: dict[str, Any]) -> Drawn:
     safe = "".join(each if each.isalnum() or each in "-_." else "-" for each in picture.name)
     stem = f"figures/{experiment}-{safe}"
-    files |= {f"{stem}.{kind}": figure_bytes(picture.figure, kind) for kind in FIGURE_KINDS}
+    files |= {f"{stem}.{kind}": content for kind, content in figure_files(picture.figure).items()}
     return Drawn(picture.caption, stem, files[f"{stem}.png"])

@@ -15,6 +15,7 @@ from pyarrow import parquet
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from runner.storage.folder import Folder
+from tasks.protocol.study import Term
 from tasks.support.errors import InputError
 
 RESULTS_FORMAT = 2
@@ -99,6 +100,9 @@ class TableLabel(Versioned):
     own_figures: bool = False
     """Whether the user's code draws its figures, which only a run may import."""
     graphs: list[GraphSize] = []
+    sampled: list[str] = []
+    plots: list[dict[str, Any]] = []
+    glossary: list[Term] = []
 
 
 Record = TypeVar("Record", bound=Versioned)

@@ -5,8 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from tasks.figures.scales import log_scale
-from tasks.figures.style import PALETTE, add_legend, letter_panels, new_figure, styled
+from tasks.figures.style import PALETTE, add_legend, letter_panels, log_scale, new_figure, styled
 
 _PREDICTORS = {
     "map": PALETTE[0],

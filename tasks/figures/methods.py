@@ -1,13 +1,13 @@
-"""Telling methods apart: a colour, a marker and dashes for each, and error bars side by side."""
+"""Telling lines apart: a colour, a marker and dashes for each method or value."""
 
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.colors import to_rgba_array
-from matplotlib.container import ErrorbarContainer
-from matplotlib.transforms import ScaledTranslation
+from matplotlib import colormaps
+from matplotlib.colors import to_hex, to_rgba_array
+
+from tasks.figures.style import PALETTE
 
 METHOD_COLOURS = {
     "completion": "#009E73",
@@ -30,7 +30,6 @@ _SPARE_COLOURS = [
 ]  # fmt: skip
 _MARKERS = "osD^vP<X>*h"
 _DASHES = ["-", "--", ":", "-."]
-_DODGE_POINTS, _WIDEST_DODGE = 2.2, 14
 # From linear RGB to the responses of the eye's cones, and from their cube roots to Oklab.
 _CONES = np.array([[0.4122, 0.5363, 0.0514], [0.2119, 0.6807, 0.1074], [0.0883, 0.2817, 0.63]])
 _OKLAB = np.array([[0.2105, 0.7936, -0.0041], [1.978, -2.4286, 0.4506], [0.0259, 0.7828, -0.8087]])
@@ -64,25 +63,33 @@ def line_styles(methods: Iterable[str]) -> dict[str, dict[str, Any]]:
     colours = method_colours(methods)
     kinds = [method.partition(" ")[0] for method in colours]
     return {
-        method: {
-            "color": colour,
-            "linestyle": _DASHES[kinds[:number].count(kinds[number]) % len(_DASHES)],
-            "marker": _MARKERS[number % len(_MARKERS)],
-            "markersize": 4,
-            "linewidth": 1.3,
-            # Where lines coincide, the method listed first shows.
-            "zorder": 3 - number / 100,
-        }
+        method: _look(number, colour, kinds[:number].count(kinds[number]))
         for number, (method, colour) in enumerate(colours.items())
     }
 
 
-def dodge(axes: Axes) -> None:
-    """Set the series of error bars a little apart, in points, so that any scale will do."""
-    series = [each for each in axes.containers if isinstance(each, ErrorbarContainer)]
-    step = min(_DODGE_POINTS, _WIDEST_DODGE / max(len(series), 1))
-    for number, bars in enumerate(series):
-        inches = step * (number - (len(series) - 1) / 2) / 72
-        aside = ScaledTranslation(inches, 0, axes.figure.dpi_scale_trans)
-        for part in bars.get_children():
-            part.set_transform(axes.transData + aside)
+def palette_styles(names: Iterable[str]) -> dict[str, dict[str, Any]]:
+    """The house colours in turn, and then again with other dashes and markers."""
+    return {
+        name: _look(number, PALETTE[number % len(PALETTE)], number // len(PALETTE))
+        for number, name in enumerate(names)
+    }
+
+
+def ordered_styles(names: Iterable[str]) -> dict[str, dict[str, Any]]:
+    """Colours from dark to light, for values that have an order."""
+    listed = list(names)
+    colours = colormaps["viridis"](np.linspace(0, 0.86, len(listed)))
+    return {name: _look(number, to_hex(colours[number])) for number, name in enumerate(listed)}
+
+
+def _look(number: int, colour: str, dashes: int = 0) -> dict[str, Any]:
+    return {
+        "color": colour,
+        "linestyle": _DASHES[dashes % len(_DASHES)],
+        "marker": _MARKERS[number % len(_MARKERS)],
+        "markersize": 4,
+        "linewidth": 1.3,
+        # Where lines coincide, the one listed first shows.
+        "zorder": 3 - number / (number + 100),
+    }

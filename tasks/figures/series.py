@@ -13,8 +13,7 @@ from tasks.figures.analysis import DISTANCE_NAMES, sides_in
 from tasks.figures.disk import draw_disk, plane
 from tasks.figures.maps import SIDE_TITLES
 from tasks.figures.names import label_points
-from tasks.figures.scales import log_scale
-from tasks.figures.style import BACKGROUND, PALETTE, add_legend, new_figure, styled
+from tasks.figures.style import BACKGROUND, PALETTE, add_legend, log_scale, new_figure, styled
 
 _MOST_TICKS, _ARROWS = 7, 3
 

@@ -12,9 +12,13 @@ from string import ascii_lowercase
 from typing import Any
 
 import matplotlib
+import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis, XAxis
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
+from matplotlib.text import Text
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
 from tasks.support.errors import InputError, option
 from tasks.support.files import check_figure_name, replacing
@@ -27,10 +31,12 @@ _PER_INCH = {"mm": 25.4, "cm": 2.54, "in": 1, "pt": 72}
 # In a fixed width, a panel needs at least this many times the font's size.
 _PANEL_EMS = 18
 _PRINT_DPI = 300
+# In inches. Shrunk to a phone's width, the text of a wider figure is too small to read.
+_PHONE_WIDTH, _FITS_A_PHONE = 4.2, 5.5
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _NO_DATES = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
 
 _STYLE: Any = {
-    # Users' labels are text, never TeX.
     "text.parse_math": False,
     "axes.prop_cycle": cycler(color=PALETTE),
     "axes.spines.top": False,
@@ -46,6 +52,15 @@ _paper: ContextVar[tuple[float | None, float]] = ContextVar("paper", default=(No
 
 
 class _Figure(Figure):
+    """A figure whose text is never read as TeX, wherever it is added or drawn."""
+
+    def draw(self, renderer: Any) -> None:
+        for text in self.findobj(Text):
+            text.set_parse_math(False)
+        # Ticks are made while the figure is drawn.
+        with matplotlib.rc_context({"text.parse_math": False}):
+            super().draw(renderer)
+
     def _repr_png_(self) -> bytes:
         """A notebook shows it without pyplot, which alone would teach it to show a `Figure`."""
         return figure_bytes(self, "png", dpi=100)
@@ -115,9 +130,49 @@ def add_legend(figure: Figure, *entries: Any, side: str = "lower", **style: Any)
     legend = figure.legend(*entries, **style)
     count, widest = len(legend.texts), legend.get_window_extent().width
     legend.remove()
-    columns = _evenly(count, max(int(0.92 * figure.bbox.width / widest), 1))[1]
+    rows, columns = _evenly(count, max(int(0.92 * figure.bbox.width / widest), 1))
     style |= {"loc": f"outside {side} center", "ncols": columns, "columnspacing": 1}
-    figure.legend(*entries, **style)
+    height = figure.legend(*entries, **style).get_window_extent().height / figure.dpi
+    # A long legend takes no room from the panels.
+    figure.set_figheight(figure.get_figheight() + height * max(rows - 2, 0) / rows)
+
+
+def log_scale(axes: Axes, which: str) -> None:
+    """Make the axis "x", "y" or both, "xy", logarithmic."""
+    for name in which:
+        axes.set(**{f"{name}scale": "log"})
+        log_ticks(getattr(axes, f"{name}axis"))
+
+
+def log_ticks(axis: Axis) -> None:
+    """Ticks whose labels are plain text, since matplotlib's own are TeX."""
+    axis.set_major_locator(_EnoughTicks())
+    axis.set_major_formatter(plain_number)
+    axis.set_minor_formatter(NullFormatter())
+
+
+def plain_number(value: float, _position: float = 0) -> str:
+    if value <= 0 or 1e-3 <= value < 1e5:
+        return f"{value:,g}"
+    power = math.floor(math.log10(value) + 1e-9)
+    lead = f"{value / 10**power:g}"
+    return ("" if lead == "1" else f"{lead}·") + "10" + str(power).translate(_RAISED)
+
+
+class _EnoughTicks(LogLocator):
+    """Powers of ten, with round numbers between them if too few are in view."""
+
+    def tick_values(self, vmin: float, vmax: float) -> Any:
+        low, high = sorted((vmin, vmax))
+        # Labels side by side need more room than those above each other.
+        enough = 2 if isinstance(self.axis, XAxis) else 3
+        for multiples in ([1], [1, 3], [1, 2, 5]):
+            self.set_params(subs=multiples)
+            ticks = np.asarray(super().tick_values(low, high))
+            if np.sum((low <= ticks) & (ticks <= high)) >= enough:
+                return ticks
+        ticks = np.asarray(MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(low, high))
+        return ticks[ticks > 0]
 
 
 @styled()
@@ -126,6 +181,47 @@ def figure_bytes(figure: Figure, kind: str, **options: Any) -> bytes:
     content = io.BytesIO()
     figure.savefig(content, format=kind, metadata=_NO_DATES.get(kind), **options)
     return content.getvalue()
+
+
+@styled()
+def figure_files(figure: Figure) -> dict[str, bytes]:
+    """The figure in each of `FIGURE_KINDS`. Its layout, which costs most, is worked out once."""
+    first, *others = FIGURE_KINDS
+    files, engine = {first: figure_bytes(figure, first)}, figure.get_layout_engine()
+    figure.set_layout_engine(None)
+    files |= {kind: figure_bytes(figure, kind) for kind in others}
+    figure.set_layout_engine(engine)
+    return files
+
+
+@styled()
+def for_a_phone(figure: Figure) -> bytes | None:
+    """A PNG of a wide figure with its panels in one column. This rearranges the figure for good.
+
+    None if it is narrow already, or its panels are no plain grid.
+    """
+    panels = [axes for axes in figure.axes if axes.get_subplotspec()]
+    places: list[Any] = [axes.get_subplotspec() for axes in panels]
+    plain = len({place.get_gridspec() for place in places}) == 1
+    if figure.get_figwidth() <= _FITS_A_PHONE or not (plain and figure.get_constrained_layout()):
+        return None
+    # Axes that share a place, such as twins, go on doing so.
+    cells = list(dict.fromkeys(places))
+    rows, columns = places[0].get_geometry()[:2]
+    width, height = figure.get_size_inches()
+    stretch = max(_PHONE_WIDTH * columns / width, 0.75)
+    heights = [height / rows * len(cell.rowspan) * min(stretch, 1.2) for cell in cells]
+    column = figure.add_gridspec(len(cells), height_ratios=heights)
+    figure.set_size_inches(_PHONE_WIDTH, sum(heights))
+    for axes, place in zip(panels, places, strict=True):
+        axes.set_subplotspec(column[cells.index(place)])
+        if axes.axison and len(axes.get_shared_y_axes().get_siblings(axes)) > 1:
+            axes.tick_params(labelleft=True)
+    for legend in list(figure.legends):
+        legend.remove()
+        names = [text.get_text() for text in legend.texts]
+        add_legend(figure, legend.legend_handles, names, title=legend.get_title().get_text())
+    return figure_bytes(figure, "png")
 
 
 def save_figure(figure: Figure, path: str | Path) -> None:

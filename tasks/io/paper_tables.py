@@ -1,62 +1,260 @@
-"""A table of means and intervals as text for a paper: LaTeX or Markdown."""
+"""A summary as a reader sees it: which columns vary, and its means as text, LaTeX or Markdown.
+
+A summary has its keys, such as the swept options, and then `measure, mean, low, high, count`.
+"""
 
 import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-_TEX = {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "[": "{[}",
-    "*": "{*}",
-} | {sign: f"\\{sign}" for sign in "&%$#_{}"}
+# About as many characters and lines as a page holds in a small font.
+_PAGE_WIDTH, _PAGE_LINES = 100, 50
+_MOST_COLUMNS, _MOST_IN_A_ROW = 12, 6
+_FOLDERS = re.compile(r"^.*[/\\](?=[^/\\]+\.[A-Za-z]\w*$)")
+_GREEK = {
+    letter: unicodedata.name(letter).split()[-1].replace("LAMDA", "LAMBDA")
+    for letter in "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"
+}
+_TEX = str.maketrans(
+    {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "[": "{[}",
+        "*": "{*}",
+        "±": r"$\pm$",
+    }
+    | {sign: f"\\{sign}" for sign in "&%$#_{}"}
+    | {x: f"$\\{name.title() if x.isupper() else name.lower()}$" for x, name in _GREEK.items()}
+)
 
 
-def as_text(summary: pd.DataFrame) -> pd.DataFrame:
-    """A row for each case and a column for each measure, as in `0.85 (0.83 to 0.88)`."""
-    keys = list(summary)[:-5]
-    rows: dict[tuple[str, ...], dict[str, str]] = {}
-    for *values, measure, mean, low, high, _ in summary.itertuples(index=False, name=None):
-        shown = tuple(
-            "" if pd.isna(x) else f"{x:g}" if isinstance(x, float) else str(x) for x in values
-        )
-        rows.setdefault(shown, dict(zip(keys, shown, strict=True)))[measure] = _cell(
-            mean, low, high
-        )
-    return pd.DataFrame(list(rows.values()))
+def shown(value: object) -> str:
+    """A swept value as a heading."""
+    if pd.isna(value):
+        return "none"
+    return f"{value:.10g}" if isinstance(value, float) else str(value)
 
 
-def latex(table: pd.DataFrame) -> str:
-    """A `tabular` for the package booktabs."""
-    head, *body = (
-        " & ".join(x.translate(str.maketrans(_TEX)) for x in row) + r" \\" for row in _lines(table)
+def keys_of(summary: pd.DataFrame) -> list[str]:
+    return list(summary.columns[: summary.columns.get_loc("measure")])
+
+
+def falls_short(summary: pd.DataFrame) -> pd.Series:
+    """Which means leave out failed trials or values that are NaN."""
+    return summary.get("left_out", pd.Series(0, summary.index)) > 0
+
+
+def with_file_names(summary: pd.DataFrame) -> pd.DataFrame:
+    """Paths become the names of their files, with as many folders as tell them apart."""
+    shorter = {}
+    for key in keys_of(summary):
+        paths = [x for x in summary[key].unique() if isinstance(x, str) and _FOLDERS.match(x)]
+        names = {path: _FOLDERS.sub("", path) for path in paths}
+        taken = Counter([*names.values(), *(x for x in summary[key].unique() if x not in names)])
+        for path in (path for path in paths if taken[names[path]] > 1):
+            parts = path.split("/")
+            endings = ("/".join(parts[-depth:]) for depth in range(2, len(parts)))
+            unique = (x for x in endings if sum(f"/{y}".endswith(f"/{x}") for y in paths) == 1)
+            names[path] = next(unique, path)
+        if names:
+            shorter[key] = summary[key].replace(names)
+    return summary.assign(**shorter)
+
+
+def families(summary: pd.DataFrame) -> list[pd.DataFrame]:
+    """The rows of measures that have the same keys: a scalar lacks the step of a curve."""
+    if summary.empty:
+        return []
+    keys = keys_of(summary)
+    having = summary[keys].notna().groupby(summary["measure"], sort=False).any()
+    alike: dict[tuple[str, ...], list[str]] = {}
+    for measure in summary["measure"].unique():
+        lacking = tuple(key for key in keys if not having.at[measure, key])
+        alike.setdefault(lacking, []).append(measure)
+    return [
+        summary[summary["measure"].isin(measures)].drop(columns=list(lacking))
+        for lacking, measures in alike.items()
+    ]
+
+
+def varied_keys(summary: pd.DataFrame, preferred: Sequence[str] = ()) -> list[str]:
+    """The keys that tell rows apart. Of those that change in step, one speaks for all."""
+    cases = summary[keys_of(summary)].drop_duplicates()
+    size = {key: count for key in cases if (count := cases[key].nunique(dropna=False)) > 1}
+    kept: list[str] = []
+
+    def follows(key: str, other: str) -> bool:
+        settled = len(cases[[key, other]].drop_duplicates()) == size[other]
+        return settled and (size[key] == size[other] or key.startswith(f"{other}."))
+
+    for key in sorted(size, key=lambda x: (x not in preferred, cases[x].dtype.kind in "iuf")):
+        if key in preferred or not any(follows(key, other) for other in kept):
+            kept.append(key)
+    return [key for key in size if key in kept]
+
+
+@dataclass(frozen=True, eq=False)
+class Pivot:
+    """Means as text: `cells` has a column for each measure, or for each value of `across`."""
+
+    names: pd.DataFrame
+    """What each row is."""
+    cells: pd.DataFrame
+    across: str = ""
+    measure: str = ""
+    """The measure in the cells, unless the rows or the columns name it."""
+
+    def flat(self) -> pd.DataFrame:
+        cells = self.cells
+        if self.across and self.across not in ("graph", "method"):
+            cells = cells.add_prefix(f"{self.across} ")
+        return pd.concat([self.names, cells], axis=1)
+
+
+def pivot(summary: pd.DataFrame) -> Pivot:
+    """A column for each value of a key if two or more vary, and else for each measure.
+
+    A cell reads `0.853 ± 0.025`, or `0.02 (0.00 to 0.07)` if the interval is lopsided. It ends
+    with its count if that falls short.
+    """
+    varied, measures = varied_keys(summary), summary["measure"].unique()
+    keys = [x for x in keys_of(summary) if x in varied or not x.startswith("method.")]
+    across = _across(summary, keys, varied)
+    numbers = summary[["mean", "low", "high"]].to_numpy(float, na_value=np.nan)
+    counts = summary["count"].where(falls_short(summary))
+    texts = [_cell(*row, count) for row, count in zip(numbers, counts, strict=True)]
+    down = [key for key in keys if key != across]
+    if across != "measure" and (len(measures) > 1 or not down):
+        down.insert(0, "measure")
+    names = summary[down].astype(object).map(shown)
+    row = names.groupby(down, sort=False).ngroup() if down else np.zeros(len(names), int)
+    column, headings = pd.factorize(summary[across].astype(object).map(shown))
+    cells = np.full((row.max() + 1, len(headings)), "", object)
+    cells[row, column] = texts
+    names = names[~pd.Index(row).duplicated()].reset_index(drop=True)
+    order = (
+        np.argsort(pd.factorize(names["measure"])[0], kind="stable") if "measure" in down else ...
     )
-    lines = [rf"\begin{{tabular}}{{{'l' * table.shape[1]}}}", r"\toprule", head, r"\midrule", *body]
-    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
-
-
-def markdown(table: pd.DataFrame) -> str:
-    head, *body = (
-        [re.sub(r"([\\`*_\[\]<>|&$~])", r"\\\1", x) for x in row] for row in _lines(table)
+    return Pivot(
+        names.iloc[order].reset_index(drop=True),
+        pd.DataFrame(cells[order], columns=headings),
+        "" if across == "measure" else across,
+        "" if "measure" in (across, *down) else str(measures[0]),
     )
-    return "".join(f"| {' | '.join(row)} |\n" for row in [head, ["---"] * len(head), *body])
 
 
-def _lines(table: pd.DataFrame) -> list[list[str]]:
-    return [[" ".join(str(x).split()) for x in row] for row in [list(table), *table.to_numpy()]]
+def _across(summary: pd.DataFrame, keys: list[str], varied: list[str]) -> str:
+    """The key with the most values that fit in a row, among those that fill most cells."""
+    cases = summary[keys].drop_duplicates()
+    size = {key: cases[key].nunique(dropna=False) for key in varied}
+    crossed = [
+        key
+        for key in (varied if len(varied) > 1 else [])
+        if size[key] <= _MOST_COLUMNS
+        and size[key] * len(cases.drop(columns=key).drop_duplicates()) < 2 * len(cases)
+    ]
+    # A column for each method would set long names side by side.
+    return min(
+        reversed(crossed),
+        key=lambda x: (max(size[x], _MOST_IN_A_ROW), x == "method", -size[x]),
+        default="measure",
+    )
 
 
-def _cell(mean: float, low: float, high: float) -> str:
+def _cell(mean: float, low: float, high: float, count: float) -> str:
     """With two digits of the interval's half-width, since further ones are noise."""
+    note = "" if pd.isna(count) else f" (n = {count:,.0f})"
     if np.isnan(mean):
-        return ""
+        return note.strip()
     if not 0 < high - low < np.inf:
-        return f"{mean:,.0f}" if abs(mean) >= 1000 else f"{mean:.4g}"
-    digits = max(1 - int(np.floor(np.log10((high - low) / 2))), 0)
-    form = f",.{digits}f" if digits <= 8 else ".4g"
-    return f"{mean:{form}} ({low:{form}} to {high:{form}})"
+        return (f"{mean:,.0f}" if abs(mean) >= 1000 else f"{mean:.4g}") + note
+    margin = (high - low) / 2
+    digits = max(1 - int(np.floor(np.log10(margin))), 0)
+    form = f"z,.{digits}f" if digits <= 8 else ".4g"
+    if abs(high - mean - margin) < 0.02 * margin:
+        return f"{mean:{form}} ± {margin:{form}}{note}"
+    return f"{mean:{form}} ({low:{form}} to {high:{form}}){note}"
+
+
+def latex(summary: pd.DataFrame) -> str:
+    """For the package booktabs: a `tabular` for each set of measures that have the same keys.
+
+    Beside a short table, one that would fill pages, such as a curve's, is only named in a comment.
+    """
+    parts: list[str] = []
+    for rows in sorted(families(with_file_names(summary)), key=len):
+        table = pivot(rows)
+        if parts and len(table.cells) > _PAGE_LINES:
+            names = _tex(", ".join(rows["measure"].unique()))
+            parts.append(f"% Too long for a page, and so only in the CSV file: {names}\n")
+        else:
+            parts.append(_tabular(table))
+    return "\n".join(parts)
+
+
+def _tabular(table: Pivot) -> str:
+    """Columns that would overrun a page continue below."""
+    blocks, left = _side_by_side(table), table.names.shape[1]
+    width = blocks[0].shape[1]
+    names = table.names.to_numpy(object)
+    repeated = np.zeros(names.shape, bool)
+    repeated[1:] = np.logical_and.accumulate(names[1:] == names[:-1], axis=1)
+    lines = [rf"\begin{{tabular}}{{{'l' * left}{'c' * width}}}", r"\toprule"]
+    for block in blocks:
+        if table.across:
+            title = f"{table.measure}, by {table.across}" if table.measure else table.across
+            span = rf"\multicolumn{{{block.shape[1]}}}{{c}}{{{_tex(title)}}}"
+            lines.append(" & ".join([*[""] * left, span]) + r" \\")
+            lines.append(rf"\cmidrule(l){{{left + 1}-{left + block.shape[1]}}}")
+        lines += [_tex_row([*table.names, *block]), r"\midrule"]
+        for number, cells in enumerate(block.to_numpy()):
+            if number and not repeated[number, :-1].all() and repeated[:, :-1].any():
+                lines.append(r"\addlinespace")
+            lines.append(_tex_row([*np.where(repeated[number], "", names[number]), *cells]))
+        lines.append(r"\midrule")
+    return "\n".join([*lines[:-1], r"\bottomrule", r"\end{tabular}", ""])
+
+
+def _side_by_side(table: Pivot) -> list[pd.DataFrame]:
+    """The cells in as few blocks of columns as fit a page."""
+
+    def width(part: pd.DataFrame) -> int:
+        return sum(max(map(len, [name, *column])) + 2 for name, column in part.items())
+
+    columns, room = np.arange(table.cells.shape[1]), _PAGE_WIDTH - width(table.names)
+    count = min(-(-width(table.cells) // max(room, 1)), -(-len(columns) // 2))
+    return [table.cells.iloc[:, block] for block in np.array_split(columns, count)]
+
+
+def _tex_row(cells: list[str]) -> str:
+    return " & ".join(map(_tex, cells)) + r" \\"
+
+
+def _tex(text: str) -> str:
+    escaped = " ".join(text.split()).translate(_TEX)
+    return re.sub(r"(?<![^ (])-(?=\d)", "$-$", escaped)
+
+
+def markdown(summary: pd.DataFrame) -> str:
+    """The tables of `latex`, however long."""
+    tables = sorted(families(with_file_names(summary)), key=len)
+    return "\n".join(_piped(pivot(rows)) for rows in tables)
+
+
+def _piped(table: Pivot) -> str:
+    def text(cell: str) -> str:
+        return re.sub(r"([\\`*_\[\]<>|&$~])", r"\\\1", " ".join(cell.split()))
+
+    flat = table.flat()
+    head, *body = ([*map(text, row)] for row in [list(flat), *flat.to_numpy()])
+    rows = "".join(f"| {' | '.join(row)} |\n" for row in [head, ["---"] * len(head), *body])
+    return f"{text(table.measure)}:\n\n{rows}" if table.measure else rows

@@ -1,8 +1,9 @@
 """A study: a kind of experiment, from its options to its summaries and figures."""
 
+import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import pandas as pd
 
@@ -57,6 +58,12 @@ class Results:
     options: Mapping[str, Any]
     summary: pd.DataFrame = field(default_factory=pd.DataFrame)
     """The swept options, the groups, and `measure, mean, low, high, count`."""
+    steps: tuple[str, ...] = ()
+    """Columns of the summary along which a trial proceeds, such as a time."""
+    sampled: tuple[str, ...] = ()
+    """The swept columns that `sample` drew."""
+    plots: Sequence[Mapping[str, Any]] = ()
+    """The blocks of the experiment's `plot`."""
 
     @property
     def main(self) -> pd.DataFrame:
@@ -93,6 +100,22 @@ class Roles:
 
 
 @dataclass(frozen=True)
+class Term:
+    """A method, a measure or another word, explained in a line for the report's reader."""
+
+    name: str
+    meaning: str
+    better: Literal["higher", "lower"] | None = None
+    baseline: bool = False
+
+
+def first_line(described: Any) -> str:
+    """What the docstring of a function, a partial or a class opens with."""
+    own = inspect.unwrap(getattr(described, "func", described))
+    return (inspect.getdoc(own) or "").partition("\n")[0]
+
+
+@dataclass(frozen=True)
 class Study:
     """`outputs` describes one case's work without doing it; `present` sees only the tables.
 
@@ -104,3 +127,5 @@ class Study:
     outputs: Callable[[Any], Iterable[Output]]
     present: Callable[[Results], Iterable[Summary | Picture]] | None = None
     roles: Roles = Roles()
+    glossary: Callable[[Any], Iterable[Term]] | None = None
+    """The terms of one case."""

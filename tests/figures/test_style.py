@@ -4,12 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tasks.figures.accuracy import accuracy_figure
-from tasks.figures.arrangement import MEASURES, Arrangement
+from tasks.figures.means import means_figure, pages
 from tasks.figures.methods import METHOD_COLOURS, as_perceived, line_styles
-from tasks.figures.scales import log_scale
+from tasks.figures.plot import Plot, lay_out
 from tasks.figures.series import trajectories_figure
-from tasks.figures.style import figure_bytes, new_figure, on_paper, styled
+from tasks.figures.style import figure_bytes, log_scale, new_figure, on_paper, styled
 from tasks.support.errors import InputError
 from tasks.support.project import PROJECT_ROOT
 
@@ -17,11 +16,10 @@ METHODS = ["completion", "geodesic", "network", "network-degree", "degree"]
 
 
 def accuracy():
-    rows = [(m, q, pair) for m in METHODS for q in (0.1, 0.5) for pair in range(5)]
-    table = pd.DataFrame(rows, columns=["method", "missing", "pair"])
-    values = np.random.default_rng(0).uniform(0.3, 0.6, len(table))
-    table = table.assign(precision=values, average_precision=values, removals=100 * values)
-    return accuracy_figure(table, Arrangement("missing", []), list(MEASURES))
+    rows = [(m, q, measure) for m in METHODS for q in (0.1, 0.5) for measure in "abc"]
+    summary = pd.DataFrame(rows, columns=["method", "missing", "measure"])
+    (layout,) = lay_out(summary.assign(mean=0.5, low=0.4, high=0.6, count=5), Plot())
+    return means_figure(layout, next(pages(layout)))
 
 
 def test_own_methods_and_variants_look_like_no_other():
@@ -36,12 +34,8 @@ def test_own_methods_and_variants_look_like_no_other():
     assert styles["mine:g k=1"]["linestyle"] != styles["mine:g k=2"]["linestyle"]
 
 
-def test_error_bars_stand_apart_and_panels_have_letters():
-    figure = accuracy()
-    assert [axes.get_title("left") for axes in figure.axes] == ["a", "b", "c"]
-    bars = [each.lines[2][0] for each in figure.axes[0].containers]
-    places = [bar.get_transform().transform(bar.get_segments()[0])[0, 0] for bar in bars]
-    assert np.diff(places).min() > 2
+def test_panels_have_letters():
+    assert [axes.get_title("left") for axes in accuracy().axes] == ["a", "b", "c"]
 
 
 @pytest.mark.parametrize("ends", [(30, 60), (21, 24), (8, 40), (2e-6, 8e-6), (1, 1e9), (90, 2)])

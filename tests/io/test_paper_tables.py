@@ -1,21 +1,58 @@
+from itertools import product
+
 import numpy as np
 import pandas as pd
 
-from tasks.io.paper_tables import as_text, latex, markdown
+from tasks.io.paper_tables import latex, markdown, pivot, with_file_names
 
 SUMMARY = pd.DataFrame(
     [
-        ["a_b & \\input{x}|<b>", "size", 0.85312, 0.8281, 0.8781, 9],
-        ["c", "size", 12345.6, np.nan, np.nan, 1],
+        ["a_b & \\input{x}|<b>β", "size", 0.85312, 0.8281, 0.8781, 9, 0],
+        ["c", "size", 12345.6, np.nan, np.nan, 1, 0],
+        ["d", "size", 0.0, 0.0, 0.0714, 47, 3],
+        ["e", "size", -2.0, -3.0, -1.0, 9, 0],
     ],
-    columns=["method", "measure", "mean", "low", "high", "count"],
+    columns=["method", "measure", "mean", "low", "high", "count", "left_out"],
 )
 
 
-def test_a_cell_has_the_digits_that_its_interval_supports():
-    assert as_text(SUMMARY)["size"].tolist() == ["0.853 (0.828 to 0.878)", "12,346"]
+def grid(measures=("size",), **keys):
+    rows = pd.DataFrame(product(*keys.values(), measures), columns=[*keys, "measure"])
+    return rows.assign(mean=np.arange(len(rows)), low=np.nan, high=np.nan, count=1)
+
+
+def test_a_cell_has_the_digits_that_its_interval_supports_and_a_count_that_falls_short():
+    cells = pivot(SUMMARY).flat()["size"].tolist()
+    assert cells == ["0.853 ± 0.025", "12,346", "0.000 (0.000 to 0.071) (n = 47)", "-2.0 ± 1.0"]
+    assert "(n = 47)" in latex(SUMMARY) and r"e & $-$2.0 $\pm$ 1.0 \\" in latex(SUMMARY)
 
 
 def test_labels_stay_text():
-    assert r"a\_b \& \textbackslash{}input\{x\}\textbar{}" in latex(as_text(SUMMARY))
-    assert r"| a\_b \& \\input{x}\|\<b\> |" in markdown(as_text(SUMMARY))
+    assert r"a\_b \& \textbackslash{}input\{x\}\textbar{}" in latex(SUMMARY)
+    assert r"$\beta$" in latex(SUMMARY)
+    assert r"| a\_b \& \\input{x}\|\<b\>β |" in markdown(SUMMARY)
+
+
+def test_a_grid_is_pivoted_and_names_graphs_by_their_files():
+    summary = grid(graph=["/data/a.csv", "nets/b.csv", "c.csv"], beta=[0.1, 0.2])
+    lines = latex(summary).splitlines()
+    assert r"beta & a.csv & b.csv & c.csv \\" in lines and r"0.2 & 1 & 3 & 5 \\" in lines
+
+
+def test_no_mean_is_lost_however_wide_the_table():
+    summary = grid(["x", "y"], a=range(100, 109), b=np.arange(9) / 7, c=["p", "q"])
+    summary["mean"] += 1000
+    for rows in summary, summary[summary["c"] == "p"]:
+        assert all(f" {mean:,} " in latex(rows) for mean in rows["mean"])
+
+
+def test_files_of_one_name_keep_the_folders_that_tell_them_apart():
+    paths = ["/d/2019/g.csv", "/d/2020/g.csv", "2020/x/h.csv", "in/out"]
+    named = with_file_names(grid(graph=paths))["graph"].tolist()
+    assert named == ["2019/g.csv", "2020/g.csv", "h.csv", "in/out"]
+
+
+def test_a_long_curve_does_not_swamp_the_table_of_its_scalars():
+    summary = pd.concat([grid(["infected"], k=[1, 2], t=range(99)), grid(k=[1, 2], t=[None])])
+    text = latex(summary.reset_index(drop=True))
+    assert r"k & size \\" in text and "only in the CSV file: infected" in text

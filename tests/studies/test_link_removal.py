@@ -4,7 +4,6 @@ import pytest
 
 import geodesica
 from tasks.api.graphs import remove_links
-from tasks.figures.arrangement import Arrangement
 from tasks.geometry.hyperbolic import angle_between
 from tasks.geometry.map_files import save_map
 from tasks.geometry.sampling import has_links
@@ -12,7 +11,6 @@ from tasks.graph.graph import Graph
 from tasks.paths.trials import draw_trials
 from tasks.paths.truth import draw_pair
 from tasks.sources.generators.hyperbolic import RandomHyperbolic
-from tasks.studies.paths.summaries import with_zipped_axis
 from tasks.support.errors import InputError
 
 GRAPH, TRUE_MAP = RandomHyperbolic(nodes=300, mean_degree=8, temperature=0.3).graph_and_map(0)
@@ -192,18 +190,6 @@ def test_a_graph_with_one_link_left_is_still_reported(tmp_path):
         "x"
     ]
     assert table["removals"].isna().all() and (tmp_path / "figures" / "x-accuracy.png").exists()
-
-
-def test_cases_with_a_graph_each_are_named_by_it():
-    table = pd.DataFrame({"missing": [0.5, 0.2], "graph": ["a", "b"], "observed": ["c", "d"]})
-    joined, layout = with_zipped_axis(table, Arrangement("missing", ["graph", "observed"]))
-    assert layout == Arrangement("graph", []) and list(joined["graph"]) == ["a", "b"]
-
-
-def test_zipped_options_share_an_axis():
-    table = pd.DataFrame({"missing": [0.1, 0.7] * 2, "t": [2, 6] * 2, "spurious": [0, 0, 1, 1]})
-    joined, layout = with_zipped_axis(table, Arrangement("missing", ["t", "spurious"]))
-    assert layout.panels == ["spurious"] and joined[layout.along][1] == "0.7 / 6"
 
 
 @pytest.mark.parametrize(("options", "node"), [({}, "b"), ({"strengths": True}, "slow")])

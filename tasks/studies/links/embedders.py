@@ -40,6 +40,8 @@ class Contender(Options):
 
 
 class Ours(Contender, Hyperbolic):
+    """Geodesica's hyperbolic map, which scores a pair by its probability of a link."""
+
     def place(self, graph: Graph, missing: float, seed: int) -> Space:
         return Hyperbolic(**self._chosen()).embed(graph, missing, seed)
 
@@ -51,7 +53,7 @@ class Ours(Contender, Hyperbolic):
 
 
 class Flat(Contender):
-    """The points of the path-finding method of the same name, without direction or weights."""
+    """A flat map, made without direction or weights by the path-finding method of this name."""
 
     method: SerializeAsAny[Method]
     space: Metric | None = None
@@ -121,6 +123,8 @@ class Outside(Contender):
 
 
 class Ready(Outside):
+    """A map that was made beforehand."""
+
     map: InputFile
 
     def place(self, graph: Graph, missing: float, seed: int) -> Space:

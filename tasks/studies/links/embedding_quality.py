@@ -18,9 +18,10 @@ from pydantic import (
 )
 
 from tasks.geometry.held_out import split_between
+from tasks.io.paper_tables import varied_keys
 from tasks.paths.ranking import choose_method
 from tasks.protocol.stages import Stage, stage
-from tasks.protocol.study import Output, Picture, Results, Study, Summary
+from tasks.protocol.study import Output, Picture, Results, Study, Summary, Term, first_line
 from tasks.studies import plain_report
 from tasks.studies.damage import GraphOptions
 from tasks.studies.links import stages
@@ -31,6 +32,27 @@ from tasks.support.input_file import InputFile
 from tasks.support.options import Rate, key_error, known_name
 
 Measure = Literal["held-out", "reconstruction", "mapping-accuracy", "greedy-routing", "coordinates"]
+_PREDICTORS = {
+    "degree": "The product of the two nodes' degrees.",
+    "resource-allocation": "Common neighbours, each weighted by one over its degree.",
+    "three-step": "Walks of three steps, which count less if they pass through hubs.",
+    "predict": "The command `predict`: a model that is learnt from walks and maps.",
+    "predict-no-maps": "The same model without its maps.",
+}
+_MEASURES = (
+    Term("auc", "The chance that a hidden link scores above an unlinked pair.", "higher"),
+    Term("average_precision", "The mean precision at each hidden link's rank.", "higher"),
+    Term("top_precision", "The share of hidden links among those listed first.", "higher"),
+    Term("calibration_error", "How far stated probabilities are from coming true.", "lower"),
+    Term("reconstruction", "How well nearness on the map picks a node's neighbours.", "higher"),
+    Term("mapping_accuracy", "The rank correlation of distance with hops.", "higher"),
+    Term("greedy_success", "How often hopping towards the target reaches it.", "higher"),
+    Term("greedy_stretch", "Such a route's length over that of the shortest.", "lower"),
+    Term("community_nmi", "How well clusters on the map match the given groups.", "higher"),
+    Term("community_accuracy", "How often the nearest nodes tell a node's group.", "higher"),
+    Term("distance_correlation", "The rank correlation with the true distances.", "higher"),
+    Term("placed", "The share of nodes that have a place on the map."),
+)
 
 
 def choose_contender(given: Any, info: ValidationInfo) -> Contender:
@@ -163,12 +185,19 @@ def outputs(case: EmbeddingQuality) -> Iterator[Output]:
         yield from rows(baseline, fitted, judged)
 
 
+def glossary(case: EmbeddingQuality) -> Iterator[Term]:
+    for embedder in case.embedders:
+        meaning = first_line(getattr(embedder, "function", type(embedder)))
+        yield Term(str(embedder), meaning or "An embedder of your own.")
+    for name in case.tested_baselines:
+        yield Term(name, _PREDICTORS[name], baseline=not name.startswith("predict"))
+    yield from _MEASURES
+
+
 def present(results: Results) -> Iterator[Summary | Picture]:
-    # A split's name tells no cases apart that its graph does not.
     summary = results.summary.dropna(subset="mean")
-    if {"graph", "split"} <= set(summary) and summary.groupby("graph")[
-        "split"
-    ].nunique().max() == 1:
+    # A split's name tells no cases apart that its graph does not.
+    if "split" in summary and "split" not in varied_keys(summary):
         summary = summary.drop(columns="split")
     yield from plain_report.present(replace(results, summary=summary))
     keys = [key for key in (*results.swept, "method") if key in summary]
@@ -178,4 +207,6 @@ def present(results: Results) -> Iterator[Summary | Picture]:
         yield Summary("The mean cost of a fit, which varies from run to run", means.reset_index())
 
 
-STUDY = Study("How good are an embedder's maps?", EmbeddingQuality, outputs, present)
+STUDY = Study(
+    "How good are an embedder's maps?", EmbeddingQuality, outputs, present, glossary=glossary
+)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from pydantic import PositiveInt
 
-from tasks.figures.collateral import collateral_figure
+from tasks.figures.path_studies import collateral_figure
 from tasks.paths.ranking import Methods
 from tasks.protocol.stages import for_each, stage
 from tasks.protocol.study import Output, Picture, Results, Roles, Study, Summary
@@ -88,4 +88,5 @@ STUDY = Study(
     outputs,
     present,
     Roles(groups=("removed",), units=("source",)),
+    Comparison.method_terms,
 )

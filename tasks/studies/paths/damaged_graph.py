@@ -10,12 +10,14 @@ from tasks.geometry.sides import AnyMap, largest_component_of, map_for_graph, tr
 from tasks.graph.damage import extend
 from tasks.graph.graph import Graph
 from tasks.io.read import read_graph
+from tasks.paths import link_methods
 from tasks.paths.lengths import Weights, with_lengths
 from tasks.paths.method import MapSource, Method, Observation, check_methods_for
 from tasks.paths.ranking import Methods
 from tasks.paths.trials import TrialCount, draw_trials
 from tasks.paths.truth import THRESHOLD
 from tasks.protocol.stages import Stage, stage
+from tasks.protocol.study import Term, first_line
 from tasks.routing.sources import holds_routes
 from tasks.routing.topology import links_in_routes
 from tasks.sources.graph_source import FileGraph, GraphSource
@@ -105,6 +107,17 @@ class Comparison(DamagedGraph):
             seconds=cost.fit, memory=cost.memory, cores=8
         )
         return known | {"fitted": fitted.keep() if method.worth_keeping else fitted}
+
+    def method_terms(self) -> list[Term]:
+        """One for each kind of method, unless the method has a name of its own."""
+        return [
+            Term(
+                str(method) if method.label or method.kind == "own" else method.kind,
+                first_line(getattr(method, "function", type(method))) or "A method of your own.",
+                baseline=type(method).__module__ == link_methods.__name__,
+            )
+            for method in self.methods
+        ]
 
     def pair_seconds(self, method: Method) -> float:
         return method.cost(self.observed_links, self.missing).pair + 3e-4

@@ -1,19 +1,24 @@
 """Link removal over a grid of model parameters, as heat maps (Kitsak et al. 2023, Fig. 3)."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from tasks.figures.arrangement import MEASURES, Arrangement, shown
-from tasks.figures.heat_maps import heat_maps
+import numpy as np
+import pandas as pd
+
+from tasks.figures.path_studies import mark_grid
+from tasks.figures.plot import Plot, is_number
 from tasks.geometry.sides import AnyMap, ends
+from tasks.io.paper_tables import shown, varied_keys
 from tasks.paths.method import map_seed
 from tasks.protocol.stages import Rows, stage
 from tasks.protocol.study import Output, Picture, Results, Study, Summary
 from tasks.sources.graph_source import GraphOption
 from tasks.studies.embedding_stage import embedding_stage
 from tasks.studies.graph_stages import graph_stage
-from tasks.studies.paths import removal_stages
-from tasks.studies.paths.link_removal import present as present_as_lines
-from tasks.studies.paths.summaries import ROLES, accuracy_summaries, arrange
+from tasks.studies.paths import link_removal, removal_stages
+from tasks.studies.paths.removal_stages import BASELINES, ROLES
+from tasks.studies.plain_report import usual_pictures
 
 _PARAMETERS = ["graph.exponent", "graph.temperature"]
 
@@ -38,36 +43,54 @@ def inferred_parameters(network_map: AnyMap) -> Rows:
 
 
 def present(results: Results) -> Iterator[Summary | Picture]:
-    table, varied = results.main, arrange(results).keys
-    numeric = [key for key in [*_PARAMETERS, *varied] if key in varied]
-    numeric = [key for key in dict.fromkeys(numeric) if table[key].dtype.kind in "if"]
-    if len(numeric) < 2:
-        yield from present_as_lines(results)
+    summary = link_removal.by_method(results.summary)
+    varied = [key for key in varied_keys(summary) if key != "method"]
+    numbers = [key for key in dict.fromkeys([*_PARAMETERS, *varied]) if key in varied]
+    numbers = [key for key in numbers if is_number(summary[key])]
+    if len(numbers) < 2:
+        yield from link_removal.present(results)
         return
-    x, y = numeric[:2]
-    rest = [key for key in varied if key not in (x, y)]
-    # Averaged along a row of the grid, each cell is one more damaged graph.
-    by_cell = table.assign(replicate=table.groupby([x, y, "replicate"]).ngroup())
-    for along, across in ((y, x), (x, y)):
-        for summary in accuracy_summaries(by_cell, Arrangement(along, rest)):
-            yield Summary(f"{summary.caption}; over every {across}", summary.table)
-
-    landmarks = None
+    yield from link_removal.accuracy_tables(results.main, summary)
+    axes, landmarks = numbers[:2], None
     if len(results.tables.get("landmarks", ())):
         found = results.tables["landmarks"].groupby("network", sort=False)
         inferred = found[["exponent", "temperature"]].mean().reset_index()
         yield Summary("Real networks' inferred parameters", inferred)
-        if [x, y] == _PARAMETERS:
-            landmarks = inferred.set_axis(["network", x, y], axis=1)
-    for values, rows in table.groupby(rest, sort=False, dropna=False) if rest else [((), table)]:
+        landmarks = inferred if axes == _PARAMETERS else None
+    rest = [key for key in varied if key not in axes]
+    drawn = summary[summary["measure"].isin(["precision", "removals"])]
+    for (measure, *values), rows in drawn.groupby(["measure", *rest], sort=False, dropna=False):
         case = [f"{key} {shown(value)}" for key, value in zip(rest, values, strict=True)]
-        for measure in rows[["precision", "removals"]].dropna(axis=1, how="all"):
-            caption = (
-                f"{', '.join([MEASURES[measure], *case])}: the mean over each cell's pairs. "
-                "Lines follow the difference between two methods, smoothed over adjacent cells."
-            )
-            figure = heat_maps(rows, x, y, measure, landmarks)
-            yield Picture("-".join([measure, *case]), caption, figure)
+        if rows["mean"].notna().any():
+            yield from _heat_maps(results, rows, axes, [measure, *case], landmarks)
+
+
+def _heat_maps(
+    results: Results,
+    rows: pd.DataFrame,
+    axes: list[str],
+    names: list[str],
+    landmarks: pd.DataFrame | None,
+) -> Iterator[Picture]:
+    (x, y), (measure, *case) = axes, names
+    counts = measure == "removals"
+    plot = Plot(
+        x=x,
+        y=(y,),
+        colour=(measure,),
+        panels=("method",),
+        log=("colour",) if counts else (),
+        labels=link_removal.LABELS,
+    )
+    note = "Lines follow the difference between two methods, smoothed over adjacent cells."
+    score = -np.log(rows["mean"].clip(lower=0.5)) if counts else rows["mean"]
+    scores = {
+        method: own.pivot(index=y, columns=x, values="mean")
+        for method, own in rows.assign(mean=score).groupby("method", sort=False)
+    }
+    for picture in usual_pictures(results, rows, plot, " ".join([*(f"{x}." for x in case), note])):
+        mark_grid(picture.figure, scores, BASELINES, landmarks)
+        yield replace(picture, name="-".join(names))
 
 
 STUDY = Study(
@@ -76,4 +99,5 @@ STUDY = Study(
     outputs,
     present,
     ROLES,
+    link_removal.glossary,
 )

@@ -6,14 +6,14 @@ from typing import ClassVar
 import pandas as pd
 from pydantic import PositiveInt
 
-from tasks.figures.reliability import reliability_figure
+from tasks.figures.path_studies import reliability_figure
 from tasks.paths.answers.forecast import calibrate
 from tasks.paths.evaluation.reliability import forecast_measures, forecast_pair, reliability
 from tasks.paths.ranking import Methods
 from tasks.protocol.stages import for_each, stage
 from tasks.protocol.study import Output, Picture, Results, Roles, Study, Summary
 from tasks.studies.cases import by_case
-from tasks.studies.paths.removal_stages import LinkRemoval
+from tasks.studies.paths.removal_stages import LinkRemoval, path_terms
 
 
 class PathProbabilities(LinkRemoval):
@@ -65,4 +65,5 @@ STUDY = Study(
     outputs,
     present,
     Roles(units=("pair", "rank")),
+    path_terms,
 )

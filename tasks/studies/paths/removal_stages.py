@@ -11,9 +11,13 @@ from tasks.paths.evaluation.scoring import MeasureOption, measure_pair
 from tasks.paths.method import Method
 from tasks.paths.truth import connected_core, draw_pair, given_pair, linked_nodes, true_angles
 from tasks.protocol.stages import Stage, for_each, stage
-from tasks.protocol.study import Output
+from tasks.protocol.study import Output, Roles, Term
 from tasks.studies.paths.damaged_graph import Comparison
 from tasks.studies.paths.given_pairs import GivenPairs, PairsOption, find_pairs
+
+ROLES = Roles(units=("pair",), notes=("source", "target", "redrawn"))
+# What the other methods are set against, pair by pair.
+BASELINES = ("network", "network-degree")
 
 
 class LinkRemoval(Comparison):
@@ -72,6 +76,20 @@ class LinkRemoval(Comparison):
             if key not in self.method and isinstance(value, Real) and not isinstance(value, bool)
         }
         return {"missing": self.missing, "method": str(method), **numbers}
+
+
+def path_terms(case: LinkRemoval) -> Iterator[Term]:
+    yield Term(
+        "path relevance",
+        "How often a node lies on the shortest path between a pair, when links fail at random.",
+    )
+    also = ", or one on a shortest path" if case.shortest else ""
+    yield Term(
+        "true path node",
+        f"A node whose path relevance in the full graph is above {case.threshold:g}{also}. "
+        "The methods must find these from the damaged graph alone.",
+    )
+    yield from case.method_terms()
 
 
 def outputs(case: LinkRemoval) -> Iterator[Output]:

@@ -6,16 +6,32 @@ from typing import Annotated, Literal, get_args
 import pandas as pd
 from pydantic import Field, PositiveInt
 
-from tasks.figures.gene_recall import recall_figure
+from tasks.figures.plot import Plot
 from tasks.pathways.gene_lists import read_gene_sets
 from tasks.pathways.ranking import Method
 from tasks.protocol.stages import for_each, stage
-from tasks.protocol.study import Output, Picture, Results, Roles, Study, Summary
+from tasks.protocol.study import Output, Picture, Results, Roles, Study, Summary, Term
 from tasks.studies.cases import by_case, stacked
 from tasks.studies.pathways.options import PathwayOptions, network_stages
 from tasks.studies.pathways.stages import load_sets, recover_hidden
+from tasks.studies.plain_report import usual_pictures
 from tasks.support.input_file import InputFile
 from tasks.support.statistics import paired_differences, summarise
+
+_RECALL = Term("recall", "The share of a pathway's hidden genes among the top ranks.", "higher")
+_METHODS = {
+    term.name: term
+    for term in (
+        Term("combined", "The random walk, weighted by degree, similarity and the map."),
+        Term(
+            "random-walk", "The time that a walk from the known genes spends at a gene.", None, True
+        ),
+        Term("geodesic", "Closeness to the geodesic through the known genes."),
+        Term("degree", "The number of a gene's links, whatever the pathway.", None, True),
+        Term("walk-and-map", "The random walk, weighted by the map alone."),
+        Term("combined-without-map", "A control: `combined` without the map."),
+    )
+}
 
 
 class GeneRecovery(PathwayOptions):
@@ -65,8 +81,10 @@ def present(results: Results) -> Iterator[Summary | Picture]:
     if {"combined", "combined-without-map"} <= set(results.main["method"]):
         rows = [{**case.values, **_map_gain(case.tables[""])} for case in by_case(results)]
         yield Summary("What the map adds to the rest of the combination", pd.DataFrame(rows))
-    figure = recall_figure({case.title: own for case, own in summaries})
-    yield Picture("recall", "Hidden genes found, with 95% intervals.", figure)
+    plot = Plot(
+        x="method", y=("recall",), labels={"recall": "Share of hidden genes found"}, name="recall"
+    )
+    yield from usual_pictures(results, results.summary, plot)
 
 
 def _recall(rows: pd.DataFrame, baseline: str = "random-walk") -> pd.DataFrame:
@@ -92,4 +110,5 @@ STUDY = Study(
     outputs,
     present,
     Roles(groups=("method",), units=("pathway", "split")),
+    lambda case: [*(_METHODS[name] for name in case.methods), _RECALL],
 )

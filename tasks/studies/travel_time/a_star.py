@@ -5,14 +5,13 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import Field, PositiveInt
 
-from tasks.figures.travel_time_studies import settled_figure
+from tasks.figures.plot import Plot
 from tasks.protocol.stages import Stage, for_each, stage
 from tasks.protocol.study import Output, Picture, Results, Study, Summary
-from tasks.studies.cases import by_case, stacked
+from tasks.studies.plain_report import usual_pictures
 from tasks.studies.travel_time.queries import answer_query
 from tasks.studies.travel_time.stages import MetricStudy, network_row
 from tasks.support.input_file import InputFile
-from tasks.support.statistics import summarise
 from tasks.travel_time import heuristics
 from tasks.travel_time.heuristics import HeuristicName
 from tasks.travel_time.methods import Dimensions, fit_layout
@@ -72,17 +71,17 @@ def _heuristics(name: str, metric: Stage, case: AStar) -> dict[int, Stage]:
 
 
 def present(results: Results) -> Iterator[Summary | Picture]:
-    variant = ["heuristic", "numbers_per_node"]
-    summaries = []
-    for case in by_case(results):
-        rows = case.tables[""]
-        summary = summarise(rows, "settled", variant).rename(columns={"mean": "settled"})
-        summary["of_dijkstra"] = summary["settled"] / rows["dijkstra_settled"].mean()
-        summaries.append((case, summary))
+    summary = results.summary
+    settled, plain = (summary[summary["measure"] == x] for x in ("settled", "dijkstra_settled"))
+    table = settled.drop(columns="measure").rename(columns={"mean": "settled"})
     caption = "Nodes settled per query, with 95% intervals. Every route was exactly shortest."
-    yield Summary(caption, stacked(summaries))
-    caption = "Fewer is better. In brackets: the numbers that a heuristic keeps for each node."
-    yield Picture("settled", caption, settled_figure({case.title: own for case, own in summaries}))
+    yield Summary(caption, table.assign(of_dijkstra=table["settled"] / plain["mean"].to_numpy()))
+    names = settled["heuristic"] + settled["numbers_per_node"].map(" ({} numbers)".format)
+    rows = settled.assign(heuristic=names).drop(columns="numbers_per_node")
+    labels = {"settled": "Nodes settled per query", "heuristic": "Heuristic"}
+    plot = Plot(x="heuristic", y=("settled",), log=("y",), labels=labels, name="settled")
+    note = "Fewer is better. In brackets: the numbers that a heuristic keeps for each node."
+    yield from usual_pictures(results, rows, plot, note)
 
 
 STUDY = Study("Does moving the nodes help A*?", AStar, outputs, present)

@@ -6,10 +6,11 @@ from typing import Annotated
 import pandas as pd
 from pydantic import Field, PositiveInt
 
-from tasks.figures.travel_time_studies import stress_figure
+from tasks.figures.plot import Plot
 from tasks.protocol.stages import for_each, stage
 from tasks.protocol.study import Output, Picture, Results, Study, Summary
 from tasks.studies.cases import by_case
+from tasks.studies.plain_report import usual_pictures
 from tasks.studies.travel_time.stages import (
     MetricStudy,
     errors_from_source,
@@ -71,8 +72,15 @@ def present(results: Results) -> Iterator[Summary | Picture]:
     caption = (
         "Stress and distortion by dimension; gain is the share of the stress that bending saves"
     )
-    yield Summary(caption, pd.concat(tables.values(), ignore_index=True))
-    yield Picture("stress", "Normalised stress; lower is better.", stress_figure(tables))
+    stresses = pd.concat(tables.values(), ignore_index=True)
+    yield Summary(caption, stresses)
+    keys = [*(key for key in results.swept if key in stresses), "dim"]
+    rows = stresses.melt(keys, list(METHODS), "geometry", "mean")
+    rows.insert(len(keys) + 1, "measure", "Normalised stress")
+    # A stress is a ratio of sums, and has no interval of its own.
+    rows = rows.assign(low=float("nan"), high=float("nan"), count=1)
+    plot = Plot(x="dim", colour=("geometry",), labels={"dim": "Dimensions"}, name="stress")
+    yield from usual_pictures(results, rows, plot, "Lower is better.")
 
 
 def verdict(table: pd.DataFrame) -> str:

@@ -1,0 +1,420 @@
+"""Means with their intervals as lines, points or heat maps: one plot for every study."""
+
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import LogNorm, Normalize, SymLogNorm
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patheffects import withStroke
+from matplotlib.ticker import MaxNLocator, NullLocator
+
+from tasks.figures.methods import line_styles, ordered_styles, palette_styles
+from tasks.figures.plot import Layout, is_number
+from tasks.figures.style import (
+    BACKGROUND,
+    PALETTE,
+    add_legend,
+    log_scale,
+    log_ticks,
+    panel_grid,
+    plain_number,
+    styled,
+)
+from tasks.io.paper_tables import falls_short, shown
+
+PANELS_A_FIGURE = 24
+_MOST_MARKED, _MOST_COUNTS, _MOST_TICKS = 15, 12, 8
+_MOST_IN_LEGEND, _MOST_NUMBERS_IN_LEGEND, _MOST_NAMES = 48, 10, 200
+_MOST_SHAPES = 5000
+_NAME_WIDTH = 26
+_HALO = [withStroke(linewidth=2, foreground="white")]
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    measure: str
+    across: str
+    case: dict[str, Any]
+    rows: pd.DataFrame
+
+
+def pages(layout: Layout) -> Iterator[list[Panel]]:
+    """The panels of each figure. Where options part the panels, a measure has its own figure."""
+    rows, keys = layout.rows, layout.panels
+    together = "measure" in (layout.colour, *layout.across)
+    measures = [("mean", rows)] if together else rows.groupby("measure", sort=False)
+    # The first key changes fastest, to give each of its values a column.
+    order = [*keys[1:], *keys[:1]]
+    ranks = pd.DataFrame({key: pd.factorize(rows[key], use_na_sentinel=False)[0] for key in order})
+    number = ranks.groupby(order).ngroup().set_axis(rows.index) if keys else None
+    figures: list[list[Panel]] = []
+    for measure, own in measures:
+        if keys or not figures:
+            figures.append([])
+        for _, part in own.groupby(number) if keys else [(0, own)]:
+            case = {key: part[key].iloc[0] for key in keys}
+            figures[-1] += [Panel(str(measure), x, case, part) for x in layout.across]
+    for panels in figures:
+        for start in range(0, len(panels), PANELS_A_FIGURE):
+            yield panels[start : start + PANELS_A_FIGURE]
+
+
+@styled()
+def means_figure(layout: Layout, panels: list[Panel]) -> Figure:
+    """One of the `pages`. Its first axes are the panels, in their order."""
+    rows = layout.rows
+    names = _names(layout, layout.up or layout.across[0])
+    sideways = layout.kind != "heat" and sum(len(name) + 2 for name in names) > 36
+    size = (3.7, 2.9) if len(panels) > 1 else (4.6, 3.3)
+    if sideways:
+        series = rows[layout.colour].nunique() if layout.colour else 1
+        lines = max(name.count("\n") + 1 for name in names)
+        pitch = max(0.06 + 0.15 * lines, min(0.07 * series, 0.6))
+        size = (2.9 + 0.065 * _widest(names), 0.9 + pitch * min(len(names), _MOST_NAMES))
+    first = rows[layout.panels[0]].nunique() if layout.panels else len(layout.across)
+    columns = first if 2 <= first <= 4 and len(panels) > first else 2 if sideways else 3
+    figure, grid = panel_grid(len(panels), columns, panel=size)
+    columns = grid[0].get_subplotspec().get_geometry()[1]
+    # How many letters fit above a panel, beside its own letter.
+    letters = int(figure.get_figwidth() / columns * 72 / grid[0].title.get_fontsize() * 1.25)
+    for axes, panel in zip(grid, panels, strict=True):
+        title = ", ".join(_named(layout, *each) for each in panel.case.items())
+        axes.set_title(textwrap.fill(title, max(letters - 16 * sideways, 14)))
+    if layout.kind == "heat":
+        _heat_maps(figure, grid, layout, panels, columns)
+        return figure
+    styles, bar = _styles(layout)
+    for axes, panel in zip(grid, panels, strict=True):
+        _means(axes, layout, panel, styles, sideways=sideways)
+    if bar is not None:
+        for axes in dict.fromkeys([*grid[columns - 1 :: columns], grid[-1]]):
+            _colour_bar(figure, bar, axes, layout.label(layout.colour))
+    elif layout.colour not in (None, *layout.across) and len(styles) <= _MOST_IN_LEGEND:
+        _legend(figure, layout, panels, styles)
+    return figure
+
+
+def _names(layout: Layout, key: str) -> list[str]:
+    """The labels along an axis, unless it is one of numbers."""
+    if is_number(layout.rows[key]):
+        return []
+    return [_wrapped(layout.label(value)) for value in layout.rows[key].unique()]
+
+
+def _wrapped(text: str, width: int = _NAME_WIDTH) -> str:
+    return textwrap.fill(text, width, max_lines=5, placeholder="…") or text
+
+
+def _widest(names: list[str]) -> int:
+    return max(len(line) for name in names for line in name.split("\n"))
+
+
+def _named(layout: Layout, key: str, value: object) -> str:
+    speaks_for_itself = isinstance(value, str) and (key in ("graph", "method") or len(value) > 12)
+    return (
+        layout.label(value) if speaks_for_itself else f"{layout.label(key)} = {layout.label(value)}"
+    )
+
+
+def _places(layout: Layout, key: str, rows: pd.DataFrame) -> np.ndarray:
+    """Where the rows lie along an axis: at their values, or at the numbers of their names."""
+    if is_number(layout.rows[key]):
+        return rows[key].to_numpy(float, na_value=np.nan)
+    return pd.Index(layout.rows[key].unique()).get_indexer(rows[key]).astype(float)
+
+
+def _styles(layout: Layout) -> tuple[dict[str, dict[str, Any]], ScalarMappable | None]:
+    """The look of each value of `colour`, and a colour bar's scale if they are many numbers."""
+    if layout.colour is None:
+        return palette_styles([""]), None
+    column = layout.rows[layout.colour]
+    if not is_number(column) or column.hasnans:
+        # Categories keep their colours in figures that show only some of them.
+        values = column.cat.categories if column.dtype == "category" else column.unique()
+        choose = line_styles if layout.colour == "method" else palette_styles
+        return choose(map(shown, values)), None
+    values = np.unique(column)
+    if len(values) <= _MOST_NUMBERS_IN_LEGEND:
+        return ordered_styles(map(shown, values.tolist())), None
+    norm = _norm(values, log=layout.is_log("colour", layout.colour))
+    bar = ScalarMappable(norm, colormaps["viridis"])
+    return {
+        shown(x): {"color": bar.to_rgba(x), "marker": "o", "markersize": 3} for x in values.tolist()
+    }, bar
+
+
+def _means(
+    axes: Axes, layout: Layout, panel: Panel, styles: dict[str, dict[str, Any]], *, sideways: bool
+) -> None:
+    along, up = "yx" if sideways else "xy"
+    rows = panel.rows.assign(_place=_places(layout, panel.across, panel.rows))
+    rows = rows.sort_values("_place", kind="stable")
+    colours = rows[layout.colour].astype(object).map(shown) if layout.colour else [""] * len(rows)
+    series = dict(list(rows.groupby(np.asarray(colours), sort=False)))
+    present = [name for name in styles if name in series]
+    crowded = layout.is_crowded
+    named = not is_number(layout.rows[panel.across])
+    for number, name in enumerate(present):
+        own, style = series[name], styles[name]
+        if named and layout.kind == "points" and rows.duplicated("_place").any():
+            # Only among names do points step aside. On an axis of numbers it would misplace them.
+            own = own.assign(_place=own["_place"] + 0.7 * (number + 0.5) / len(present) - 0.35)
+        for level in own[own["_place"].isna()].itertuples():
+            axes.axhline(level.mean, color=style["color"], linestyle="--", linewidth=1)
+            axes.axhspan(level.low, level.high, color=style["color"], alpha=0.12, linewidth=0)
+        own = own[own["_place"].notna()]
+        turn = (number + 0.5) / len(present)
+        _series(axes, layout, own, style | {"label": name}, turn, sideways=sideways, bare=crowded)
+        _counts(axes, own, style["color"], number, sideways=sideways)
+    _axis(axes, along, layout, panel.across, "x")
+    # Equal limits make the panels of a measure comparable, without hiding their ticks.
+    alike = layout.rows
+    if "measure" not in (layout.colour, panel.across):
+        alike = alike[alike["measure"] == panel.measure]
+    values = alike[["mean", "low", "high"]].to_numpy(float, na_value=np.nan)
+    values = np.where(np.isfinite(values), values, np.nan)
+    if layout.is_log("y"):
+        _logarithmic(axes, up, values[:, 0])
+        values = values[values > 0] if np.all(values[:, 0][~np.isnan(values[:, 0])] > 0) else values
+    if np.isfinite(values).any():
+        ends = np.tile([[np.nanmin(values)], [np.nanmax(values)]], 2)
+        axes.update_datalim(ends, updatex=sideways, updatey=not sideways)
+        axes.autoscale(axis=up)  # type: ignore[arg-type]
+    axes.set(**{f"{up}label": _wrapped(layout.label(panel.measure), 32)})
+    axes.grid(axis=up, linewidth=0.4, alpha=0.5)  # type: ignore[arg-type]
+
+
+def _series(
+    axes: Axes,
+    layout: Layout,
+    rows: pd.DataFrame,
+    style: dict[str, Any],
+    turn: float,
+    *,
+    sideways: bool,
+    bare: bool,
+) -> None:
+    """The rows of one colour. `turn` staggers its markers, so that lines that coincide show."""
+    numbers = rows[["_place", "mean", "low", "high"]].to_numpy(float, na_value=np.nan)
+    steps = rows["_place"].nunique()
+    if layout.alike and layout.kind == "lines":
+        # One artist draws all of these lines, with a gap after each.
+        line = rows.groupby(layout.alike, dropna=False).ngroup().to_numpy()
+        order = np.argsort(line, kind="stable")
+        numbers = np.insert(numbers[order], np.flatnonzero(np.diff(line[order])) + 1, np.nan, 0)
+    place, mean, low, high = np.where(np.isfinite(numbers), numbers, np.nan).T
+    style = style | {"rasterized": len(layout.rows) > 20 * _MOST_SHAPES}
+    shade = {"color": style["color"], "rasterized": len(place) > _MOST_SHAPES}
+    banded = layout.kind == "lines" and steps > _MOST_MARKED
+    if layout.kind == "points":
+        style["linestyle"] = "none"
+    elif banded:
+        every = max(steps // 5, 1)
+        marked = np.arange(len(place)) % every == int(turn * every)
+        marked &= bool(layout.colour) and not bare
+        # A mean between two gaps is part of no line.
+        known = np.pad(~np.isnan(mean), 1)
+        style["markevery"] = marked | ~(known[:-2] | known[2:])
+    axes.plot(*((mean, place) if sideways else (place, mean)), **style)
+    if bare:
+        return
+    if banded and not sideways:
+        axes.fill_between(place, low, high, alpha=0.18, linewidth=0, **shade)
+    else:
+        bars = axes.hlines if sideways else axes.vlines
+        bars(place, low, high, linewidth=0.9, alpha=0.4 if steps > 40 else 1, **shade)
+
+
+def _counts(axes: Axes, rows: pd.DataFrame, colour: Any, number: int, *, sideways: bool) -> None:
+    """Hollow out the means that leave something out, and write their counts beside them."""
+    short = rows[falls_short(rows) & rows["mean"].notna()]
+    if short.empty:
+        return
+    if rows["_place"].nunique() > _MOST_MARKED:
+        short = short[short["count"].diff() != 0]
+    spots = short[["mean", "_place"] if sideways else ["_place", "mean"]].to_numpy(float)
+    axes.plot(*spots.T, "o", color=colour, markerfacecolor="white", markersize=4.5, zorder=4)
+    most = _MOST_COUNTS if len(short) <= _MOST_COUNTS or sideways else _MOST_COUNTS // 3
+    for row in np.unique(np.linspace(0, len(short) - 1, most).round().astype(int)):
+        axes.annotate(
+            f"n={short['count'].iloc[row]:,.0f}",
+            spots[row],
+            (3, -8 if number % 2 and not sideways else 3),
+            textcoords="offset points",
+            color=colour,
+            fontsize="x-small",
+            path_effects=_HALO,
+            zorder=5,
+        )
+
+
+def _axis(axes: Axes, which: str, layout: Layout, key: str, scale: str) -> None:
+    """Make "x" or "y" the axis of a key. `scale` is what `log` calls it."""
+    axis = getattr(axes, f"{which}axis")
+    if names := _names(layout, key):
+        every = -(-len(names) // _MOST_NAMES)
+        slanted = which == "x" and sum(len(name) + 2 for name in names) > 36
+        slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
+        axis.set_ticks(range(0, len(names), every), names[::every], **slant)
+        axes.set(**{f"{which}lim": (-0.5, len(names) - 0.5)[:: -1 if which == "y" else 1]})
+        if key in ("graph", "method", "measure"):
+            return
+    else:
+        values = np.unique(layout.rows[key].dropna().to_numpy(float))
+        if layout.is_log(scale, key):
+            _logarithmic(axes, which, values)
+        elif not np.any(values % 1):
+            axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+        spots, labels = (
+            axis.get_transform().transform(values),
+            [f"{x:,.3g}" if x % 1 else plain_number(x) for x in values],
+        )
+        room = 38 if which == "x" else 14 * (max(map(len, labels)) + 1)
+        gap = np.diff(spots).min(initial=np.inf) / (np.ptp(spots) or 1)
+        if len(values) <= _MOST_TICKS and gap * room >= max(map(len, labels)) + 1:
+            axis.set_ticks(values, labels)
+            axis.set_minor_locator(NullLocator())
+    axis.set_label_text(_wrapped(layout.label(key), 36))
+
+
+def _logarithmic(axes: Axes, which: str, values: np.ndarray) -> None:
+    """Linear near 0 if some values are not positive, since a plain logarithm would drop them."""
+    values = values[np.isfinite(values)]
+    if len(values) and values.min() > 0:
+        log_scale(axes, which)
+    elif np.any(values):
+        least = 10 ** np.floor(np.log10(np.abs(values[values != 0]).min()))
+        getattr(axes, f"set_{which}scale")("symlog", linthresh=least, linscale=0.5)
+        axis = getattr(axes, f"{which}axis")
+        axis.set_major_formatter(plain_number)
+        axis.set_minor_locator(NullLocator())
+
+
+def _legend(
+    figure: Figure, layout: Layout, panels: list[Panel], styles: dict[str, dict[str, Any]]
+) -> None:
+    rows = pd.concat(panel.rows for panel in panels)
+    placed = rows[layout.across[0]].notna() | (not is_number(rows[layout.across[0]]))
+    drawn = placed.groupby(rows[layout.colour].astype(object).map(shown)).any()
+    looks = {"linestyle": "none"} if layout.kind == "points" else {}
+    level = {"linestyle": "--", "marker": "", "linewidth": 1}
+    handles = {
+        name: Line2D([], [], **style | (looks if drawn[name] else level))
+        for name, style in styles.items()
+        if name in drawn
+    }
+    names = [_wrapped(layout.label(name), 40) for name in handles]
+    title = None if layout.colour in ("graph", "method", "measure") else layout.label(layout.colour)
+    add_legend(figure, list(handles.values()), names, title=title)
+
+
+def _heat_maps(
+    figure: Figure, grid: Any, layout: Layout, panels: list[Panel], columns: int
+) -> None:
+    up = str(layout.up)
+    for number, (axes, panel) in enumerate(zip(grid, panels, strict=True)):
+        means = layout.rows.loc[layout.rows["measure"] == panel.measure, "mean"].to_numpy(float)
+        bar = ScalarMappable(_norm(means, log=layout.is_log("colour")), colormaps["viridis"])
+        _axis(axes, "x", layout, panel.across, "x")
+        _axis(axes, "y", layout, up, "y")
+        rows = panel.rows.assign(
+            _x=_places(layout, panel.across, panel.rows), _y=_places(layout, up, panel.rows)
+        )
+        _cells(axes, rows, bar)
+        short = rows[falls_short(rows)]
+        words = {"ha": "center", "va": "center", "fontsize": "x-small", "path_effects": _HALO}
+        if len(rows) > 12 * _MOST_COUNTS:
+            axes.plot(short["_x"], short["_y"], "o", color="black", mfc="white", markersize=2.5)
+        else:
+            for x, y, count in short[["_x", "_y", "count"]].itertuples(index=False):
+                axes.text(x, y, f"n={count:,.0f}", **words)
+        if not layout.panels or (number + 1) % columns == 0 or axes is grid[-1]:
+            _colour_bar(figure, bar, axes, layout.label(panel.measure))
+
+
+def _cells(axes: Axes, rows: pd.DataFrame, bar: ScalarMappable) -> None:
+    """A cell around each mean, or a dot if the means lie on no grid."""
+    colours: dict[str, Any] = {"norm": bar.norm, "cmap": bar.cmap}
+    sparse = rows["_x"].nunique() * rows["_y"].nunique() > 4 * len(rows)
+    if sparse or rows.duplicated(["_x", "_y"]).any():
+        axes.scatter(rows["_x"], rows["_y"], 28, rows["mean"], linewidths=0, **colours)
+        return
+    cells = rows.pivot(index="_y", columns="_x", values="mean").astype(float)
+    x, y = _edges(cells.columns, axes.xaxis), _edges(cells.index, axes.yaxis)
+    axes.set_facecolor(BACKGROUND)
+    axes.pcolormesh(
+        x,
+        y,
+        cells,
+        rasterized=cells.size > _MOST_SHAPES,
+        edgecolors="face",
+        linewidth=0.2,
+        **colours,
+    )
+
+
+def _edges(centres: pd.Index, axis: Any) -> np.ndarray:
+    """Halfway between the centres, as the axis's scale has it."""
+    scale = axis.get_transform()
+    spots = scale.transform(centres.to_numpy(float))
+    steps = np.diff(spots) if len(spots) > 1 else np.ones(1)
+    ends = np.r_[spots[0] - steps[0], spots, spots[-1] + steps[-1]]
+    return scale.inverted().transform((ends[1:] + ends[:-1]) / 2)
+
+
+def _norm(values: np.ndarray, *, log: bool) -> Normalize:
+    values = values[np.isfinite(values)]
+    low, high = (values.min(), values.max()) if len(values) else (0, 1)
+    if low == high:
+        return Normalize(low - (abs(low) or 1) / 2, high + (abs(low) or 1) / 2)
+    if log and low <= 0:
+        return SymLogNorm(np.abs(values[values != 0]).min(), 0.5, low, high)
+    return LogNorm(low, high) if log else Normalize(low, high)
+
+
+def _colour_bar(figure: Figure, scale: ScalarMappable, axes: Axes, label: str) -> None:
+    bar = figure.colorbar(scale, ax=axes, label=_wrapped(label, 32), use_gridspec=False)
+    if isinstance(scale.norm, LogNorm):
+        log_ticks(bar.long_axis)
+    elif isinstance(scale.norm, SymLogNorm):
+        bar.long_axis.set_major_formatter(plain_number)
+
+
+@styled()
+def mark_crossings(
+    figure: Figure, layout: Layout, panels: list[Panel], crossings: pd.DataFrame, level: float
+) -> None:
+    """Add the level, and where each line crosses it: `value, low, high` beside the other keys."""
+    styles = _styles(layout)[0]
+    for axes, panel in zip(figure.axes, panels, strict=False):
+        axes.axhline(level, color=PALETTE[6], linestyle=":", linewidth=1)
+        for row in crossings.dropna(subset="value").to_dict("records"):
+            if all(shown(row.get(key, value)) == shown(value) for key, value in panel.case.items()):
+                colour = styles[shown(row[layout.colour]) if layout.colour else ""]["color"]
+                axes.axvspan(row["low"], row["high"], color=colour, alpha=0.2, linewidth=0)
+                axes.axvline(row["value"], color=colour, linestyle="--", linewidth=0.9)
+
+
+@styled()
+def spread_figure(values: dict[str, pd.Series]) -> Figure:
+    """A histogram of each measure, for an experiment in which nothing was varied."""
+    figure, panels = panel_grid(len(values), panel=(3.9, 2.8))
+    for axes, (measure, column) in zip(panels, values.items(), strict=True):
+        known = column.to_numpy(float, na_value=np.nan)
+        known = known[np.isfinite(known)]
+        whole = len(known) and not np.any(known % 1) and np.ptp(known) < 60
+        if whole:
+            axes.hist(known, np.arange(known.min() - 0.5, known.max() + 1), rwidth=0.9)
+            axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
+        else:
+            axes.hist(known, 30, histtype="stepfilled")
+        axes.set(xlabel=_wrapped(measure, 36), ylabel="Values", title=f"n = {len(known):,}")
+    return figure
