@@ -1,10 +1,13 @@
 """Swept options as table columns."""
 
 import logging
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from types import FunctionType
 from typing import Any
 
 from runner.campaign.document import as_written
+from runner.secrets import without_secrets
 from tasks.protocol.fingerprint import fingerprint
 from tasks.protocol.stages import substitute
 from tasks.protocol.study import StudyOptions
@@ -17,12 +20,15 @@ Cell = str | float | bool | None
 
 def distinct_cases(cases: list[StudyOptions], keys: list[str]) -> dict[int, dict[str, Cell]]:
     """By its place, each case once: its values of the dotted `keys`, of one type per column."""
-    rows = [{key: cell_of(case, key) for key in keys} for case in cases]
+    rows = [{key: _cell(as_written(follow(case, key))) for key in keys} for case in cases]
     for key in keys:
         kinds = {type(row[key]) for row in rows} - {type(None)}
         if len(kinds) > 1 and kinds != {int, float}:
             for row in rows:
                 row[key] = None if row[key] is None else str(row[key])
+        shown = _public_texts(row[key] for row in rows)
+        for row in rows:
+            row[key] = shown.get(row[key], row[key])
     distinct: dict[tuple[Cell, ...], int] = {}
     for at, row in enumerate(rows):
         if (first := distinct.setdefault(tuple(row.values()), at)) == at:
@@ -40,12 +46,22 @@ def distinct_cases(cases: list[StudyOptions], keys: list[str]) -> dict[int, dict
     return {at: rows[at] for at in distinct.values()}
 
 
+def _public_texts(cells: Iterable[Cell]) -> dict[Cell, str]:
+    """Each text without the secrets of its addresses, and numbered if that makes two alike."""
+    shown: dict[Cell, str] = {}
+    taken: Counter[str] = Counter()
+    for text in dict.fromkeys(cell for cell in cells if isinstance(cell, str)):
+        taken[public := without_secrets(text)] += 1
+        shown[text] = public if taken[public] == 1 else f"{public} ({taken[public]})"
+    return shown
+
+
 def describe(columns: Mapping[str, Cell]) -> str:
     return ", ".join(f"{key}={value}" for key, value in columns.items())
 
 
 def cell_of(case: StudyOptions, key: str) -> Cell:
-    return _cell(as_written(follow(case, key)))
+    return without_secrets(_cell(as_written(follow(case, key))))
 
 
 def follow(value: Any, key: str) -> Any:
@@ -67,7 +83,8 @@ def key_in(block: Mapping[Any, Any], part: str) -> Any:
 
 def _values(value: Any) -> Any:
     """Nested options as plain data, whichever of them were written out."""
-    return substitute(value, Options, lambda each: [type(each).__name__, _values(dict(each))])
+    plain = substitute(value, Options, lambda each: [type(each).__name__, _values(dict(each))])
+    return substitute(plain, FunctionType, id)
 
 
 def _cell(value: Any) -> Cell:

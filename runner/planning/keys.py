@@ -15,7 +15,7 @@ from runner.planning.call import Call, Input
 from runner.provenance import library_versions, own_code
 from tasks.graph.graph import Graph
 from tasks.io.bundled import BUNDLED
-from tasks.protocol.fingerprint import fingerprint, is_importable
+from tasks.protocol.fingerprint import is_importable, trace
 from tasks.protocol.stages import Stage, substitute
 from tasks.protocol.user_call import UserCall, name_of
 from tasks.protocol.user_code import UserCode
@@ -145,7 +145,7 @@ class Keyer:
     def _digest(self, value: Any) -> str:
         if id(value) not in self._digests:
             self._code.enter()
-            self._digests[id(value)] = fingerprint(value, self._code)
+            self._digests[id(value)] = trace(value, self._code)[0]
             # Sent to each worker once. Being listed also keeps its id from being used again.
             self._code.live.append(value)
         return self._digests[id(value)]

@@ -6,6 +6,7 @@ A compiled reader, such as pyarrow's, raises no event; the runner repeats some i
 import os
 import stat
 import sys
+import sysconfig
 import threading
 import time
 from collections.abc import Iterable, Iterator
@@ -17,7 +18,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from tasks.protocol.sources import is_installed, meaning_of
+from tasks.protocol.reach import meaning_of
 from tasks.support.files import content_digest
 from tasks.support.project import PROJECT_ROOT
 
@@ -28,6 +29,7 @@ _MOST_BYTES_HASHED = 256 << 20
 # A file's digest, or a folder's names; None if there is no such thing.
 State: TypeAlias = str | list[str] | None
 
+_STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
 _SYSTEM = ("/dev/", "/etc/", "/proc/", "/sys/", "/usr/", "/System/", "/Library/")
 _OURS = tuple(f"{PROJECT_ROOT / name}{os.sep}" for name in ("runner", "tasks"))
 _WRITING = os.O_WRONLY | os.O_RDWR
@@ -143,6 +145,13 @@ class FileWatch:
             self.read[name] = self.state(f"{kind}:{absolute}")
             if kind == "file" and absolute.is_file() and absolute.stat().st_mtime > self._since:
                 self.written.add(place)
+
+
+@cache
+def is_installed(file: str) -> bool:
+    path = Path(file)
+    in_packages = bool({"site-packages", "dist-packages"} & {*path.parts})
+    return in_packages or path.is_relative_to(_STANDARD_LIBRARY)
 
 
 def files_under(folder: Path) -> Iterator[Path]:

@@ -1,7 +1,8 @@
 """A digest of any value that is the same in every process while the value acts the same.
 
-What can be imported by name counts as its source or its package's version. A function or class
-that cannot, as in a notebook, counts as its code and the values of the globals that it reads.
+A function of the user's counts as the code that it reaches. If it can be imported, that is read
+from its modules' text; if not, as in a notebook, from its code and the values of the globals that
+it reads. A library counts as its version.
 """
 
 import dataclasses
@@ -18,10 +19,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tasks.protocol.sources import meaning_of
+from tasks.protocol.reach import ANY_GLOBAL, Chain, Reach, mentions_of
 from tasks.protocol.user_code import UserCode
+from tasks.support.files import content_digest
 from tasks.support.project import is_ours
 
+_LONGEST_PATH = 300
 _PLAIN = (type(None), bool, int, float, complex, str, bytes)
 # What Python and pydantic keep in a class or a module, and that says nothing of its behaviour.
 _NOISE = (
@@ -31,13 +34,19 @@ _NOISE = (
 )  # fmt: skip
 
 
-def fingerprint(value: Any, code: UserCode | None = None) -> str:
-    """Definitions that cannot be imported are added to `code.live`, to be sent to the workers."""
-    try:
-        return _Walk(code).digest(value)
-    except RecursionError:
-        # Too deep to compare, so never taken for unchanged.
-        return uuid.uuid4().hex
+def fingerprint(value: Any) -> str:
+    """Of some data. The functions and classes in it count by their names alone."""
+    return _Walk().whole(value)
+
+
+def trace(value: Any, code: UserCode) -> tuple[str, Reach]:
+    """A digest of a value with all the code that it reaches, and what that code mentions.
+
+    Classes that cannot be imported are added to `code.live`, to be sent to the workers.
+    """
+    walk = _CodeWalk(code)
+    digest, tracer = walk.whole(value), walk.tracer
+    return fingerprint([digest, tracer.meanings(), _versions(tracer.reach.libraries)]), tracer.reach
 
 
 def is_importable(value: Any) -> bool:
@@ -54,10 +63,16 @@ def is_importable(value: Any) -> bool:
 
 
 class _Walk:
-    def __init__(self, code: UserCode | None) -> None:
-        self._code = code
+    def __init__(self) -> None:
         # Each value is kept beside its digest, so that no other takes its id.
         self._seen: dict[int, tuple[Any, str]] = {}
+
+    def whole(self, value: Any) -> str:
+        try:
+            return self.digest(value)
+        except RecursionError:
+            # Too deep to compare, so never taken for unchanged.
+            return uuid.uuid4().hex
 
     def digest(self, value: Any) -> str:
         if type(value) in _PLAIN:
@@ -91,38 +106,68 @@ class _Walk:
             return value.index, list(value.items())
         if isinstance(value, CodeType):
             return _code_parts(value)
-        if isinstance(value, ModuleType) or callable(value):
-            if is_importable(value):
-                return self._named(value)
-            if isinstance(value, ModuleType | FunctionType | type):
-                return self._defined(value)
+        if isinstance(value, ModuleType | FunctionType | type) or is_importable(value):
+            return self._definition(value)
         return _state(value)
 
-    def _named(self, value: Any) -> Iterable[Any]:
-        home = value.__name__ if isinstance(value, ModuleType) else value.__module__
-        yield home.removeprefix("geodesica."), getattr(value, "__qualname__", "")
-        code = self._code
-        if code is None or is_ours(home):
-            return
-        if home not in code.sources:
-            yield _installed(home)
-            return
-        names = {home}.union(*(reached for reached in code.reached.values() if home in reached))
-        for name in sorted(names & code.sources.keys()):
-            text = code.sources[name].text
-            yield name, meaning_of(text), _versions(_names_in(compile(text, name, "exec")))
+    def _definition(self, value: Any) -> Iterable[Any]:
+        name = getattr(value, "__qualname__", "")
+        return _home(value).removeprefix("geodesica."), name, _enclosed(value)
 
-    def _defined(self, value: Any) -> Iterable[Any]:
-        if self._code is not None and isinstance(value, type):
+
+class _CodeWalk(_Walk):
+    def __init__(self, code: UserCode) -> None:
+        super().__init__()
+        self._code, self.tracer = code, code.tracer()
+
+    def digest(self, value: Any) -> str:
+        if type(value) is str and len(value) < _LONGEST_PATH:
+            self.tracer.reach.texts.add(value)
+        return super().digest(value)
+
+    def _definition(self, value: Any) -> Iterable[Any]:
+        if is_importable(value):
+            return self._named(value)
+        if isinstance(value, type):
             self._code.live.append(value)
-        if isinstance(value, FunctionType):
-            names, known = _names_in(value.__code__), value.__globals__
-            read = _members(known) if names & {"eval", "globals"} else names
-            cells = [cell.cell_contents for cell in value.__closure__ or ()]
-            used = {name: known[name] for name in sorted(known.keys() & read)}
-            defaults = value.__defaults__, value.__kwdefaults__
-            return value.__code__, defaults, cells, used, vars(value), _versions(names)
-        return value.__name__, getattr(value, "__bases__", ()), _members(vars(value))
+        if not isinstance(value, FunctionType):
+            return value.__name__, getattr(value, "__bases__", ()), _members(vars(value))
+        mentions, known = mentions_of(value.__code__), value.__globals__
+        self.tracer.note(mentions, known.get("__package__") or "")
+        chains = {(x,) for x in _members(known)} if mentions.names & ANY_GLOBAL else mentions.chains
+        used = dict(_looked_up(chain, known) for chain in sorted(chains) if chain[0] in known)
+        defaults = value.__defaults__, value.__kwdefaults__
+        return value.__code__, defaults, _enclosed(value), used, vars(value)
+
+    def _named(self, value: Any) -> Iterable[Any]:
+        home, name = _home(value), getattr(value, "__qualname__", "")
+        self.tracer.follow(home, (name.partition(".")[0],) if name else ())
+        if home not in self._code.sources:
+            return home.removeprefix("geodesica."), name, _installed_source(home)
+        for module in self._code.named:
+            # Another module of the campaign may set this one up as it is imported.
+            (other := self._code.tracer()).load(module)
+            if home in other.loaded:
+                self.tracer.load(module)
+        return home, name
+
+
+def _home(value: Any) -> str:
+    return value.__name__ if isinstance(value, ModuleType) else str(value.__module__)
+
+
+def _enclosed(value: Any) -> list[Any]:
+    return [cell.cell_contents for cell in getattr(value, "__closure__", None) or ()]
+
+
+def _looked_up(chain: Chain, known: dict[str, Any]) -> tuple[Chain, Any]:
+    """A global; or, of a module that the user has imported, only the member that is used."""
+    value, length = known[chain[0]], 1
+    for name in chain[1:]:
+        if not isinstance(value, ModuleType) or is_importable(value) or name not in vars(value):
+            break
+        value, length = vars(value)[name], length + 1
+    return chain[:length], value
 
 
 def _state(value: Any) -> Iterable[Any]:
@@ -140,7 +185,7 @@ def _state(value: Any) -> Iterable[Any]:
         recipe = value.__reduce_ex__(4)
     except Exception:
         # A lock or an open file has no state that could be compared.
-        return ()
+        return (type(value),) if is_importable(type(value)) else ()
     return [list(part) if isinstance(part, Iterator) else part for part in recipe]
 
 
@@ -158,25 +203,20 @@ def _code_parts(code: CodeType) -> Iterable[Any]:
     return [getattr(code, f"co_{name}") for name in (*fields, "kwonlyargcount")]
 
 
-def _names_in(code: CodeType) -> set[str]:
-    inner = (_names_in(each) for each in code.co_consts if isinstance(each, CodeType))
-    return set(code.co_names).union(*inner)
-
-
-def _versions(names: Iterable[str]) -> list[str]:
-    """Of the installed packages among these names."""
-    tops = {name.partition(".")[0] for name in names} - sys.stdlib_module_names
-    packages = {
-        package for top in tops for package in _providers().get(top, ()) if not is_ours(top)
-    }
+def _versions(libraries: set[str]) -> list[str]:
+    # Those that Geodesica computes with are in every key, and looking up the others takes long.
+    others = (
+        libraries - sys.stdlib_module_names - {"geodesica", "numpy", "scipy", "pandas", "numba"}
+    )
+    packages = {package for library in others for package in _providers().get(library, ())}
     return [f"{package} {_version(package)}" for package in sorted(packages)]
 
 
-def _installed(module: str) -> list[str]:
+def _installed_source(module: str) -> str:
     """A package may be installed again under the same version, so its source counts too."""
     file = Path(getattr(sys.modules[module], "__file__", None) or "")
-    readable = file.suffix == ".py" and module.partition(".")[0] not in sys.stdlib_module_names
-    return [*_versions([module]), hashlib.sha256(file.read_bytes()).hexdigest() if readable else ""]
+    standard = is_ours(module) or module.partition(".")[0] in sys.stdlib_module_names
+    return "" if standard or file.suffix != ".py" else content_digest(file)
 
 
 _providers, _version = cache(metadata.packages_distributions), cache(metadata.version)

@@ -18,8 +18,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from tasks.protocol.file_watch import FileWatch
-from tasks.protocol.sources import is_installed, meaning_of
+from tasks.protocol.file_watch import FileWatch, is_installed
+from tasks.protocol.reach import Tracer, meaning_of
 from tasks.support.errors import InputError, suggestion
 from tasks.support.project import PROJECT_ROOT, is_ours
 
@@ -38,6 +38,12 @@ class Source:
     portions: tuple[str, ...] = ()
     """The folders of a package that has no `__init__.py`; `file` is then the first of them."""
 
+    def folders(self) -> list[str]:
+        """Where a package has its modules. Any other module has none."""
+        if self.portions:
+            return [self.file, *self.portions[1:]]
+        return [str(Path(self.file).parent)] if Path(self.file).name == "__init__.py" else []
+
 
 @dataclass(eq=False)
 class UserCode:
@@ -49,12 +55,13 @@ class UserCode:
     sources: dict[str, Source] = field(default_factory=dict)
     """By name, the modules imported so far."""
     token: str = field(default_factory=lambda: uuid.uuid4().hex)
-    reached: dict[str, set[str]] = field(default_factory=dict)
-    """For each module that the campaign names, those that importing it ran."""
+    named: list[str] = field(default_factory=list)
+    """The modules that the campaign names."""
     live: list[Any] = field(default_factory=list)
     """What a campaign written in Python holds as objects: functions, classes and graphs."""
     loading: bool = False
     _modules: dict[str, ModuleType] = field(default_factory=dict)
+    _foreign: set[str] = field(default_factory=set)
     _entered: ExitStack | None = None
 
     def __post_init__(self) -> None:
@@ -115,19 +122,26 @@ class UserCode:
         if taken and (file := self.folder / f"{name}.py").is_file() and name != "geodesica":
             name = ALIAS + name
             self.sources.setdefault(name, Source(str(file), file.read_bytes()))
-        if name not in self.reached:
+        if name not in self.named:
             importlib.invalidate_caches()
-            # Alone at first, to see all that it needs: other modules' edits do not concern it.
-            earlier = _take_user_modules()
-            try:
-                importlib.import_module(name)
-            finally:
-                alone = _take_user_modules()
-                sys.modules.update(earlier)
-            self.reached[name] = set(alone)
-            if earlier.keys().isdisjoint(alone):
-                sys.modules.update(alone)
+            self.named.append(name)
         return importlib.import_module(name)
+
+    def tracer(self) -> Tracer:
+        return Tracer(self._source_of, lambda: list(self.sources))
+
+    def _source_of(self, name: str) -> tuple[bytes, str] | None:
+        """The text and the package of a module of the user's, which need not have been imported."""
+        parent = name.rpartition(".")[0]
+        if name not in self.sources and name not in self._foreign:
+            self._foreign.add(name)
+            if name.strip(".") and (not parent or self._source_of(parent)):
+                path = self.sources[parent].folders() if parent else None
+                if path != []:
+                    _Finder(self).search(name, path)
+        if (source := self.sources.get(name)) is None:
+            return None
+        return source.text, name if source.folders() else parent
 
 
 def load_function(reference: str) -> Any:
@@ -166,35 +180,42 @@ class _Finder(SourceLoader):
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         code = self._code
         if name not in code.sources:
-            if is_ours(name) or name.partition(".")[0] in sys.stdlib_module_names:
-                return None
-            uninstalled = [each for each in code.search if not is_installed(each)]
-            search = [str(code.folder), *sys.path, *uninstalled, str(code.cwd), _SHIPPED]
-            spec = PathFinder.find_spec(name, path or search)
-            if spec is None or not spec.origin:
-                # An editable installation may be found only by an import hook.
-                hooks = (each for each in sys.meta_path if not isinstance(each, _Finder))
-                specs = (each.find_spec(name, path) for each in hooks)
-                spec = next((each for each in specs if each and each.origin), spec)
-            if spec is None or not _is_users(spec):
-                return None if spec is None or spec.origin is None else spec
+            spec = self.search(name, path)
+            if name not in code.sources:
+                return spec if spec and spec.origin else None
+            # Imported only now, by a computed name: no key has covered it.
+            if not code.loading and not (source := code.sources[name]).portions:
+                place = code.watch.place(source.file)
+                code.watch.read.setdefault(f"code:{place}", meaning_of(source.text))
+        if not (source := code.sources[name]).portions:
+            return spec_from_file_location(name, source.file, loader=self)
+        package = ModuleSpec(name, None, is_package=True)
+        package.submodule_search_locations = source.folders()
+        return package
+
+    def search(self, name: str, path: Any) -> ModuleSpec | None:
+        """Find a module, and carry its text if it is the user's."""
+        code = self._code
+        if is_ours(name) or name.partition(".")[0] in sys.stdlib_module_names:
+            return None
+        uninstalled = [each for each in code.search if not is_installed(each)]
+        search = [str(code.folder), *sys.path, *uninstalled, str(code.cwd), _SHIPPED]
+        spec = PathFinder.find_spec(name, path or search)
+        if spec is None or not spec.origin:
+            # An editable installation may be found only by an import hook.
+            hooks = (each for each in sys.meta_path if not isinstance(each, _Finder))
+            specs = (each.find_spec(name, path) for each in hooks)
+            spec = next((each for each in specs if each and each.origin), spec)
+        if spec and _is_users(spec):
             if spec.origin is None:
                 portions = tuple(spec.submodule_search_locations or ())
                 code.sources[name] = Source(portions[0], b"", portions)
             else:
                 code.sources[name] = Source(spec.origin, Path(spec.origin).read_bytes())
-            # Imported only now, inside a function: no key has covered it.
-            if not code.loading and spec.origin:
-                place = code.watch.place(spec.origin)
-                code.watch.read.setdefault(f"code:{place}", meaning_of(code.sources[name].text))
-        if not (source := code.sources[name]).portions:
-            return spec_from_file_location(name, source.file, loader=self)
-        package = ModuleSpec(name, None, is_package=True)
-        package.submodule_search_locations = [source.file, *source.portions[1:]]
-        return package
+        return spec
 
     def is_package(self, name: str) -> bool:
-        return Path(self.get_filename(name)).name == "__init__.py"
+        return bool(self._code.sources[name].folders())
 
     def get_filename(self, name: str) -> str:
         return self._code.sources[name].file

@@ -147,3 +147,20 @@ def test_a_further_case_differs_in_one_option(project):
     further = found.varied(found.cases[3], "x", 0.25)
     assert further.columns == {"n": 5, "x": 0.25, "replicate": 1}
     assert (further.options.value_of("x"), further.options.replicate) == (0.25, 1)
+
+
+def test_a_swept_address_loses_its_secrets_and_its_cases_stay_apart(project):
+    addresses = [f"https://me:hunter2@example.org/a?token={token}" for token in ("abc", "xyz")]
+    found = load(
+        project, f"sweep: {{free: {[*addresses, [addresses[0], 1], {'at': addresses[0]}]}}}"
+    )
+    shown = column(found, "free")
+    assert shown[:2] == ["https://example.org/a", "https://example.org/a (2)"]
+    assert len(set(shown)) == 4 and not any(x in str(shown) for x in ("hunter2", "abc", "xyz"))
+    assert found.cases[1].options.value_of("free") == addresses[1]
+
+
+def test_two_functions_of_one_name_are_not_taken_for_one_case():
+    experiment = {"study": lambda how: None, "sweep": {"how": [lambda: 1, lambda: 2]}}
+    with pytest.raises(InputError, match="two different cases"):
+        load_campaign({"experiments": {"x": experiment}})

@@ -3,6 +3,7 @@
 import importlib
 import sys
 from functools import partial
+from pathlib import Path
 from types import ModuleType
 
 import numpy as np
@@ -11,7 +12,7 @@ import pytest
 
 import geodesica
 from runner.failure import failure_from
-from tasks.protocol.fingerprint import fingerprint
+from tasks.protocol.fingerprint import fingerprint, trace
 from tasks.protocol.parcel import pack, unpack
 from tasks.protocol.user_call import UserCall, name_of
 from tasks.protocol.user_code import UserCode, load_function
@@ -30,12 +31,16 @@ def write_package(folder, power="2", sign="1", other="0"):
     )
 
 
+def key_of(function):
+    return trace(function, UserCode(Path.cwd()))[0]
+
+
 def loaded(folder, name="score"):
     code = UserCode(folder)
     with code.active():
         code.load("other:f")
         function = code.load(f"own.inner.method:{name}")
-        return fingerprint(function, code), function(3)
+        return trace(function, code)[0], function(3)
 
 
 def test_a_function_is_keyed_by_the_meaning_of_the_modules_that_it_needs(tmp_path):
@@ -124,11 +129,11 @@ def test_a_notebooks_definitions_follow_their_globals_and_outlive_a_restart(cell
         return notebook
 
     notebook = start()
-    before = fingerprint(notebook.score), unpack(pack(notebook.score))
+    before = key_of(notebook.score), unpack(pack(notebook.score))
     notebook.FACTOR = 5
-    after = fingerprint(notebook.score), unpack(pack(notebook.score))
+    after = key_of(notebook.score), unpack(pack(notebook.score))
     assert (before[1](3), after[1](3), notebook.score(3)) == (6, 15, 15)
-    assert fingerprint(start("# moved\n").score) == before[0] != after[0]
+    assert key_of(start("# moved\n").score) == before[0] != after[0]
 
 
 def test_values_that_act_differently_have_different_fingerprints():
