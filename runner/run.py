@@ -2,19 +2,20 @@
 
 import logging
 from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack, nullcontext
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
 from functools import cache
 from numbers import Integral
 from pathlib import Path
+from types import TracebackType
 
 import pandas as pd
 
 from runner.campaign.campaign import Campaign, CampaignSource, Overrides, open_campaign
 from runner.execution.backend import Backend, SerialBackend
-from runner.execution.pace import Pace
+from runner.execution.choice import backend_for
 from runner.execution.progress import Progress
-from runner.execution.ray_session import inside_job, ray_backend
+from runner.execution.ray_session import check_address, inside_job
 from runner.execution.recheck import Probes, choose_probes, out_of_date, seconds_an_item
 from runner.execution.scheduler import Scheduler
 from runner.planning.backlog import backlog
@@ -30,7 +31,7 @@ from runner.storage.editions import Editions
 from runner.storage.folder import Folder
 from runner.storage.records import latest_run, save_run
 from runner.storage.store import DamagedPieceError, Store
-from runner.terminal import remark
+from runner.terminal import ending_on_sigterm, remark
 from tasks.support.errors import InputError
 
 # A check of stored items that needs less than this is not worth starting Ray for.
@@ -63,7 +64,8 @@ def run(
     for name, count in ("workers", workers), ("batch_size", batch_size):
         if count is not None and not (isinstance(count, Integral) and count >= 1):
             raise InputError(f"{name} must be a whole number from 1, not {count!r}.")
-    with open_campaign(campaign, overrides) as loaded:
+    check_address(address)
+    with ending_on_sigterm(), open_campaign(campaign, overrides) as loaded:
         folder = Folder(out or Path("results", loaded.name))
         _refuse_vanishing(folder)
         # Refuses a folder that a newer release wrote, before anything in it changes.
@@ -71,11 +73,8 @@ def run(
         adopt(folder)
         store = Store(folder)
 
-        def open_backend() -> AbstractContextManager[Backend]:
-            code = loaded.code
-            return (
-                nullcontext(SerialBackend(code)) if serial else ray_backend(address, workers, code)
-            )
+        def open_backend(work: Plan) -> AbstractContextManager[Backend]:
+            return backend_for(work, serial=serial, address=address, workers=workers)
 
         this_run = _Run(loaded, store, Editions(store, loaded.code.watch), open_backend)
         try:
@@ -90,7 +89,7 @@ def run(
             f"First cause: {min(absent, key=lambda gap: gap.cause == 'not run').cause}\n"
             "`geodesica status --details` lists each failure. Running again retries only those.",
             report,
-        )
+        ).with_traceback(this_run.users_frames)
     return report
 
 
@@ -110,20 +109,22 @@ class _Run:
     campaign: Campaign
     store: Store
     editions: Editions
-    open_backend: Callable[[], AbstractContextManager[Backend]]
+    open_backend: Callable[[Plan], AbstractContextManager[Backend]]
+    users_frames: TracebackType | None = None
+    """Of the first failure in this process, so that a debugger can reach them."""
 
     def compute_and_gather(self, batch_size: int | None, *, fail_fast: bool) -> Gathered:
         folder, work = self.store.folder, make_plan(self.campaign, self.editions.name)
         check_baselines(work)
         folder.refuse_foreign([*table_files(work), REPORT_FILE])
         with self.store.writing(), ExitStack() as stack:
-            backend = cache(lambda: stack.enter_context(self.open_backend()))
+            backend = cache(lambda: stack.enter_context(self.open_backend(work)))
             if self.editions.in_use:
                 work = self._confirmed(work, backend)
             record = record_of(work)
             save_run(folder, record)
             if missing := backlog(work, self.store):
-                self._compute(missing, backend(), Pace(batch_size), fail_fast=fail_fast)
+                self._compute(missing, backend(), batch_size, fail_fast=fail_fast)
         if self.editions.in_use and (changed := self.editions.changed_meanwhile()):
             raise InputError(
                 f"{changed[0]}, which your code reads, changed during the run. Run again."
@@ -134,16 +135,21 @@ class _Run:
         return gathered
 
     def _compute(
-        self, missing: dict[Step, list[range]], backend: Backend, pace: Pace, *, fail_fast: bool
+        self,
+        missing: dict[Step, list[range]],
+        backend: Backend,
+        batch_size: int | None,
+        *,
+        fail_fast: bool,
     ) -> None:
-        progress = Progress(self.campaign.name, pace)
-        scheduler = Scheduler(self.store, self.editions, backend, pace, progress.failed)
-        for step in missing:
-            self.store.forget_failures(step.key)
-        for step, items in missing.items():
-            scheduler.agenda.want(step, items)
-        with progress:
-            scheduler.run(fail_fast=fail_fast, on_wake=progress.refresh)
+        with Progress(self.campaign.name) as progress:
+            scheduler = Scheduler(self.store, self.editions, backend, progress, batch_size)
+            for step, items in missing.items():
+                scheduler.agenda.want(step, items)
+            for _ in scheduler.run(fail_fast=fail_fast):
+                pass
+        if isinstance(backend, SerialBackend) and (error := backend.watchdog.first_error):
+            self.users_frames = error.__traceback__
 
     def _confirmed(self, work: Plan, backend: Callable[[], Backend]) -> Plan:
         """The plan, or a new one if what the user's code stored has proved out of date."""
@@ -153,11 +159,11 @@ class _Run:
             light = sum(map(seconds_an_item, probes.values())) < _LIGHT_SECONDS
             light &= all(step.stage.memory < _LIGHT_BYTES for step in work.steps.values())
             place = SerialBackend(self.campaign.code) if light else backend()
-            scheduler = Scheduler(self.store, self.editions, place, Pace())
+            scheduler = Scheduler(self.store, self.editions, place)
             for step, item in probes:
-                scheduler.agenda.probe(step, item)
-            scheduler.run()
-            return scheduler.probed
+                scheduler.agenda.repeat(step, item)
+            scheduler.finish()
+            return scheduler.repeated
 
         while True:
             thorough = not self.editions.folder_is_untouched()

@@ -1,6 +1,10 @@
-"""Text for the terminal, where remarks go to standard error."""
+"""The terminal: remarks on standard error, and being told to stop."""
 
+import signal
 import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 _passing = ""
 
@@ -23,3 +27,22 @@ def printable(text: str) -> str:
     return "".join(
         letter if letter.isprintable() or letter == "\n" else repr(letter)[1:-1] for letter in text
     )
+
+
+class Terminated(KeyboardInterrupt):
+    """SIGTERM, which a batch system or `kill` sends where a person would press Ctrl-C."""
+
+
+@contextmanager
+def ending_on_sigterm() -> Iterator[None]:
+    def end(*_: object) -> None:
+        raise Terminated
+
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, end)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before or signal.SIG_DFL)

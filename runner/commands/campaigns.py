@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from runner.commands.console import show
-from runner.terminal import printable, remark
+from runner.execution.process_server import process_context
+from runner.terminal import Terminated, printable, remark
 
 if TYPE_CHECKING:
     from runner.results.report import Report
@@ -32,9 +33,9 @@ Overrides = Annotated[
 def run(
     campaign: Campaign,
     out: OutFolder = None,
-    workers: Annotated[int | None, typer.Option(min=1, help="Cores to use; all if absent.")] = None,
+    workers: Annotated[int | None, typer.Option(min=1, help="Cores to run Ray on.")] = None,
     address: Annotated[str | None, typer.Option(help="A running Ray cluster, or auto.")] = None,
-    serial: Annotated[bool, typer.Option("--serial", help="One process and no Ray.")] = False,
+    serial: Annotated[bool, typer.Option("--serial", help="One process, to debug.")] = False,
     overrides: Overrides = None,
     fail_fast: Annotated[bool, typer.Option("--fail-fast", help="Stop at a failure.")] = False,
     batch_size: Annotated[
@@ -42,6 +43,9 @@ def run(
     ] = None,
 ) -> None:
     """Run a campaign, computing only what is not stored yet."""
+    if not (serial or workers or address):
+        # The workers' imports then go on beside ours.
+        process_context()
     from runner import run as running
 
     try:
@@ -57,9 +61,9 @@ def run(
                 batch_size=batch_size,
             )
         )
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as interruption:
         remark("Interrupted. Finished work is kept: run again to go on.")
-        raise typer.Exit(130) from None
+        raise typer.Exit(143 if isinstance(interruption, Terminated) else 130) from None
 
 
 def plan(campaign: Campaign, out: OutFolder = None, overrides: Overrides = None) -> None:

@@ -5,24 +5,55 @@ node that made them, and only a receipt goes to the driver. This file imports li
 actor starts quickly.
 """
 
+import asyncio
 import os
+import shutil
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import ray
 from ray import exceptions
+from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+
+from runner.execution.watchdog import Entry, read_logbooks
+
+_VISIT_SECONDS = 30.0
+
+
+def _scratch(run: str) -> Path:
+    """The folder of a run on this node, with its logbooks and the copies of the user's files."""
+    return Path(tempfile.gettempdir(), f"geodesica-{run}")
+
+
+def _read_logbooks(run: str, dead: list[int]) -> list[Entry]:
+    return read_logbooks(_scratch(run), dead)
+
+
+def remove_scratch(run: str) -> None:
+    shutil.rmtree(_scratch(run), ignore_errors=True)
 
 
 # The scheduler retries, with a cap. Ray's own retries never end after an out-of-memory kill.
 @ray.remote(num_returns=2, max_retries=0)
-def perform(order: Any, setup: Any, *values: Any) -> Any:
+def perform(number: int, run: str, home: str, order: Any, setup: Any, *values: Any) -> Any:
     from runner.execution.worker import serve
 
-    return serve(order, setup, values)
+    away = ray.get_runtime_context().get_node_id() != home
+    return serve(number, order, setup, values, _scratch(run), away=away)
+
+
+@ray.remote(num_cpus=0, max_retries=0)
+def _on_node(errand: Callable[[], Any]) -> Any:
+    return errand()
 
 
 @ray.remote(num_cpus=0, max_concurrency=1_000_000)  # type: ignore[call-overload]
 class Holder:
-    def __init__(self) -> None:
+    def __init__(self, run: str) -> None:
+        self._run, self._home = run, ray.get_runtime_context().get_node_id()
         # A failed task's values are errors that nobody reads: its receipt says it all.
         os.environ["RAY_IGNORE_UNHANDLED_ERRORS"] = "1"
         self._values: dict[int, ray.ObjectRef] = {}
@@ -36,10 +67,10 @@ class Holder:
         setup: list[ray.ObjectRef],
         sources: list[tuple[int, Any]],
         options: dict[str, Any],
-    ) -> tuple[str, Any]:
+    ) -> tuple[str, Any, Entry | None]:
         """Run a task on the values of earlier ones, each held here or by the actor beside it.
 
-        Returns how it ended, with its receipt or the cause.
+        Returns how it ended, its receipt or the cause, and the item at which its process died.
         """
         try:
             values = [
@@ -47,19 +78,33 @@ class Holder:
                 for earlier, other in sources
             ]
         except (KeyError, exceptions.RayError) as error:
-            return "inputs", repr(error)
+            return "inputs", repr(error), None
         if (kind := repr(options)) not in self._kinds:
             self._kinds[kind] = perform.options(**options)
-        receipt, self._values[number] = self._kinds[kind].remote(order, *setup, *values)
+        task = (number, self._run, self._home, order, *setup, *values)
+        receipt, self._values[number] = self._kinds[kind].remote(*task)
         self._receipts[number] = receipt
         try:
-            return "done", await receipt
+            return "done", await receipt, None
         except exceptions.RayError as error:
             cause = error.cause if isinstance(error, exceptions.RayTaskError) else error
-            lost = isinstance(cause, exceptions.ObjectLostError)
-            return "inputs" if lost else type(cause).__name__, str(cause)
         finally:
             del self._receipts[number]
+        if isinstance(cause, exceptions.ObjectLostError):
+            return "inputs", str(cause), None
+        entries = []
+        if isinstance(cause, exceptions.WorkerCrashedError | exceptions.OutOfMemoryError):
+            entries = await self.look(dead=[number])
+        entry = next((each for each in entries if each.task == number), None)
+        return type(cause).__name__, str(cause), entry
+
+    async def look(self, dead: list[int]) -> list[Entry]:
+        """The logbooks of all workers. Ray does not say on which node a task runs."""
+        found = await self._visit_nodes(partial(_read_logbooks, self._run, dead))
+        return [entry for entries in found for entry in entries]
+
+    async def tidy_up(self) -> None:
+        await self._visit_nodes(partial(remove_scratch, self._run))
 
     async def lend(self, number: int) -> list[ray.ObjectRef]:
         # In a list, which stops Ray from fetching the arrays here.
@@ -71,4 +116,13 @@ class Holder:
 
     async def cancel(self, number: int) -> None:
         if number in self._receipts:
-            ray.cancel(self._receipts[number])
+            ray.cancel(self._receipts[number], force=True)
+
+    async def _visit_nodes(self, errand: Callable[[], Any]) -> list[Any]:
+        """What the errand gives on each node that answers."""
+        others = {node["NodeID"] for node in ray.nodes() if node["Alive"]} - {self._home}
+        places = (NodeAffinitySchedulingStrategy(node, soft=False) for node in others)
+        visits = (_on_node.options(scheduling_strategy=place).remote(errand) for place in places)
+        waits = (asyncio.wait_for(visit, _VISIT_SECONDS) for visit in visits)
+        answers = await asyncio.gather(*waits, return_exceptions=True)
+        return [errand(), *(each for each in answers if not isinstance(each, BaseException))]

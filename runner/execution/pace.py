@@ -1,65 +1,80 @@
 """How long work takes, learnt from the tasks so far, and so how much of it one task gets."""
 
-import math
-from collections import Counter
+from collections import defaultdict
+from dataclasses import dataclass
 
 from runner.planning.backlog import estimated_seconds
 from runner.planning.plan import Step
 
-TASK_SECONDS = 1.0
-# An estimate can be far off, as for a user's own method, and an interruption loses a task.
-OVERRUN = 3.0
-# The driver spends about two milliseconds on a task, and should be idle half the time.
-_CORES_FED_BY_A_SECOND = 200
-_SHORTEST_SECONDS, _LONGEST_SECONDS = 0.1, 60.0
-# Until a kind of stage has been timed, its estimate is only a guess.
-_CAUTION = 5.0
-# What any job costs beside its function.
-JOB_SECONDS = 3e-4
+# An interruption loses the tasks that are running, so on a few cores they stay short.
+_USUAL_SECONDS, _SHORTEST_SECONDS, _LONGEST_SECONDS = 1.0, 0.05, 120.0
+# With shorter tasks than this for each core, the driver could not keep them all busy.
+_DRIVER_SECONDS = 5e-3
+_BOOT_SECONDS = 300.0
 _FASTEST_ITEM = 2e-5
 
 
+@dataclass
+class _Kind:
+    """The steps that call one function."""
+
+    expected: int = 0
+    ended: int = 0
+    estimated: float = 0.0
+    """The stages' own guess for all the expected items, which counts until one is timed."""
+    timings: int = 0
+    seconds: float = 0.0
+
+    @property
+    def item_seconds(self) -> float:
+        return self.seconds if self.timings else self.estimated / max(self.expected, 1)
+
+
 class Pace:
-    def __init__(self, batch_size: int | None = None) -> None:
-        self.batch_size = batch_size
-        self._own: dict[Step, float] = {}
-        self._slowness: dict[str, float] = {}
-        self._timings: Counter[str] = Counter()
-        # By kind of stage, in estimated seconds.
-        self._expected: dict[str, float] = {}
-        self._done: dict[str, float] = {}
+    def __init__(self) -> None:
+        self._kinds: dict[str, _Kind] = defaultdict(_Kind)
+        self._latest: dict[Step, float] = {}
 
     def expect(self, step: Step, items: int) -> None:
-        kind = step.identity.name
-        self._expected[kind] = self._expected.get(kind, 0) + items * estimated_seconds(step)
+        kind = self._kinds[step.identity.name]
+        kind.expected += items
+        kind.estimated += items * estimated_seconds(step)
 
     def advance(self, step: Step, items: int) -> None:
-        kind = step.identity.name
-        self._done[kind] = self._done.get(kind, 0) + items * estimated_seconds(step)
+        self._kinds[step.identity.name].ended += items
 
-    def record(self, step: Step, seconds_per_item: float) -> None:
+    def record(self, step: Step, item_seconds: float) -> None:
         """Recent timings count most, yet one stalled task moves the pace little."""
-        kind, slowness = step.identity.name, seconds_per_item / estimated_seconds(step)
-        self._own[step] = seconds_per_item
-        self._timings[kind] += 1
-        before = self._slowness.get(kind, slowness)
+        kind, self._latest[step] = self._kinds[step.identity.name], item_seconds
+        kind.timings += 1
         # The first timing often includes imports, so the second replaces it.
-        weight = 1 / min(self._timings[kind], 100) if self._timings[kind] > 2 else 1
-        self._slowness[kind] = before + weight * (slowness - before)
+        weight = 1 / min(kind.timings, 100) if kind.timings > 2 else 1
+        kind.seconds += weight * (item_seconds - kind.seconds)
 
-    def item_seconds(self, step: Step) -> float:
-        likely = self._slowness.get(step.identity.name, _CAUTION) * estimated_seconds(step)
-        return max(self._own.get(step, likely), _FASTEST_ITEM)
+    def measured_seconds(self, step: Step) -> float | None:
+        """What an item of this step, or else of its kind, has taken."""
+        kind = self._kinds[step.identity.name]
+        return max(self._latest.get(step, kind.seconds), _FASTEST_ITEM) if kind.timings else None
+
+    def likely_seconds(self, step: Step) -> float:
+        return self.measured_seconds(step) or estimated_seconds(step)
 
     def task_seconds(self, cores: int) -> float:
         """Longer on more cores, so that the driver keeps up; shorter at the end, so none idles."""
-        usual = min(max(TASK_SECONDS, cores / _CORES_FED_BY_A_SECOND), _LONGEST_SECONDS)
-        left = self._seconds(self._expected) - self._seconds(self._done)
-        return min(usual, max(left / (3 * max(cores, 1)), _SHORTEST_SECONDS * math.sqrt(usual)))
+        shortest = max(cores * _DRIVER_SECONDS / 2, _SHORTEST_SECONDS)
+        usual = max(cores * _DRIVER_SECONDS, _USUAL_SECONDS)
+        share = self._seconds_left() / (3 * max(cores, 1))
+        return min(max(share, shortest), usual, _LONGEST_SECONDS)
+
+    def cores_wanted(self) -> int:
+        """As many as would each have work for longer than a machine takes to boot."""
+        items = sum(kind.expected - kind.ended for kind in self._kinds.values())
+        return min(int(self._seconds_left() / _BOOT_SECONDS), items)
 
     def share_done(self) -> float:
-        total = self._seconds(self._expected)
-        return min(self._seconds(self._done) / total, 1.0) if total else 1.0
+        total = sum(kind.expected * kind.item_seconds for kind in self._kinds.values())
+        done = sum(kind.ended * kind.item_seconds for kind in self._kinds.values())
+        return done / total if total else 1.0
 
-    def _seconds(self, estimates: dict[str, float]) -> float:
-        return sum(each * self._slowness.get(kind, 1.0) for kind, each in estimates.items())
+    def _seconds_left(self) -> float:
+        return sum((x.expected - x.ended) * x.item_seconds for x in self._kinds.values())

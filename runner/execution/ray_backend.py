@@ -3,21 +3,25 @@
 import os
 import queue
 import time
+import uuid
 from collections import defaultdict
+from collections.abc import Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from subprocess import Popen
 from typing import Any
 
 import ray
+from ray.autoscaler.sdk import request_resources
 from ray.exceptions import RayError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-from runner.execution.backend import Loss, Task, packed_objects
-from runner.execution.holder import Holder
+from runner.execution.backend import Backend, Cause, Loss, Task
+from runner.execution.holder import Holder, remove_scratch
+from runner.execution.watchdog import Entry
 from runner.execution.work import Receipt
-from runner.execution.worker import Setup, files_to_send
-from runner.failure import OUT_OF_MEMORY, Failure
+from runner.execution.worker import setup_for
+from runner.failure import OUT_OF_MEMORY, PROCESS_DIED, Failure
 from tasks.protocol.parcel import pack, unpack
 from tasks.protocol.user_code import UserCode
 from tasks.support.errors import InputError
@@ -29,25 +33,26 @@ _LARGEST_REQUEST = 2**48
 # How long a task that fits no node waits: enough for an autoscaler to bring one up.
 CLUSTER_PATIENCE_SECONDS = 600.0
 _SURVEY_SECONDS = 2.0
-_CORES_A_HOLDER = 256
+# Asking every node for its logbooks is work, so it is done less often in a large cluster.
+_LOOK_SECONDS, _LOOK_SECONDS_A_NODE = 3.0, 0.2
+_TIDYING_SECONDS = 40.0
+_CORES_A_HOLDER, _LARGEST_CLUSTER = 256, 10_000
 _NO_SPACE = "Ray's temporary folder is full. Free some space, or point RAY_TMPDIR at a larger disk."
 _NODE_DIED = (
     "Ray's node process (the raylet) on this machine has died, most often for lack of memory. "
     "Finished work is kept: run again."
 )
+_INPUTS_LOST = "its inputs were lost again and again, with the nodes or actors that held them."
 _CAUSES = {
     "OutOfMemoryError": OUT_OF_MEMORY,
     "OutOfDiskError": _NO_SPACE,
     "ObjectStoreFullError": _NO_SPACE,
-    "WorkerCrashedError": (
-        "its process died (WorkerCrashedError), most often for lack of memory. Use a machine with "
-        "more, or fewer workers; --serial shows any other cause."
-    ),
+    "WorkerCrashedError": PROCESS_DIED,
 }
 
 
-class RayBackend:
-    def __init__(self, workers: int | None, raylet: Popen[bytes] | None) -> None:
+class RayBackend(Backend):
+    def __init__(self, code: UserCode, workers: int | None, raylet: Popen[bytes] | None) -> None:
         """`workers` caps the tasks at once. `raylet` is the only node, if we have started Ray."""
         self._workers, self._raylet, self._is_private = workers, raylet, raylet is not None
         self._patience = 0.0 if self._is_private else CLUSTER_PATIENCE_SECONDS
@@ -59,19 +64,14 @@ class RayBackend:
         self._ended: queue.SimpleQueue[tuple[int, Future[Any]]] = queue.SimpleQueue()
         self._releasing: dict[Any, list[int]] = defaultdict(list)
         self._unmet_since: dict[int, float] = {}
+        self._run = uuid.uuid4().hex
+        self._looked, self._entries = time.monotonic(), list[Entry]()
+        self._looking: Future[Any] | None = None
+        self._foreseen = self._requested = 0
         self._survey()
         self._holder(0)
-
-    def prepare(self, code: UserCode) -> None:
-        """Send the user's modules, objects and files, once for all the tasks."""
         self._live = list(code.live)
-        live = packed_objects(code) if code.live else None
-        has_code = bool(code.sources) or any(map(callable, code.live))
-        files = pack(files_to_send(code.folder)) if has_code and not self._is_private else None
-        setup = Setup(
-            code.token, self._home, code.folder, code.cwd, code.search, code.sources, live, files
-        )
-        self._setup = [ray.put(pack(setup))]
+        self._setup = [ray.put(pack(setup_for(code, other_nodes=not self._is_private)))]
 
     def cores(self) -> int:
         return min(self._cores, self._workers or self._cores)
@@ -80,9 +80,23 @@ class RayBackend:
         return self._most_cores
 
     def has_room(self) -> bool:
-        # A queue as long as the cores keeps them busy, and tells an autoscaler to grow.
-        capped = self._workers is not None and self._workers < self._cores
-        return len(self._running) < (self.cores() if capped else max(2 * self._cores, 4))
+        # A queue as long as the cores keeps them busy. An autoscaler rents cores for it too.
+        most = max(2 * self._cores, 4)
+        if self._workers and not self._is_private:
+            most = min(most, self._workers)
+        return len(self._running) < most
+
+    def foresee(self, cores: int) -> None:
+        self._foreseen = min(cores, self._workers or cores)
+
+    def lingering(self) -> Sequence[Entry]:
+        if self._looking and self._looking.done():
+            self._entries = [] if self._looking.exception() else self._looking.result()
+            self._looking, self._looked = None, time.monotonic()
+        pause = _LOOK_SECONDS + _LOOK_SECONDS_A_NODE * self._nodes
+        if not self._looking and time.monotonic() - self._looked > pause:
+            self._looking = self._holder(0).look.remote([]).future()
+        return self._entries
 
     def room_for_values(self) -> float:
         return self._store_bytes / 2
@@ -96,7 +110,7 @@ class RayBackend:
         memory = round(task.memory / MEMORY_STEP) * MEMORY_STEP
         options: dict[str, Any] = {
             # Alone on a machine, other tasks may fill the time in which the threads have no work.
-            "num_cpus": 1 if self._is_private else task.order.threads,
+            "num_cpus": max(task.reserved_cores, 1 if self._is_private else task.order.threads),
             "memory": min(memory, _LARGEST_REQUEST) or None,
         }
         if task.at_home and not self._is_private:
@@ -114,6 +128,7 @@ class RayBackend:
             holder.release.remote(numbers)
         if time.monotonic() - self._surveyed > _SURVEY_SECONDS:
             self._survey()
+            self._request(self._foreseen)
             if hopeless := self._give_up_on_unmet():
                 return hopeless
         ended: list[tuple[int, Receipt | Loss]] = []
@@ -128,9 +143,23 @@ class RayBackend:
         self._releasing[self._holder_of.pop(number)].append(number)
 
     def close(self) -> None:
-        """The holders' tasks and values go with them."""
-        for holder in () if self._is_private else self._holders.values():
+        """The holders' tasks and values go with them, and the run's folder on every node."""
+        if self._is_private:
+            remove_scratch(self._run)
+            return
+        self._request(0)
+        with suppress(RayError):
+            for number in self._running:
+                self._holder_of[number].cancel.remote(number)
+            ray.get(self._holder(0).tidy_up.remote(), timeout=_TIDYING_SECONDS)
+        for holder in self._holders.values():
             ray.kill(holder)
+
+    def _request(self, cores: int) -> None:
+        """Tell an autoscaler the whole demand, of which the queue shows only a little."""
+        if not self._is_private and abs(cores - self._requested) > self._requested / 10:
+            request_resources(num_cpus=min(cores, _LARGEST_CLUSTER))
+            self._requested = cores
 
     def _refuse_dead_node(self) -> None:
         # Sooner than Ray would notice, which then ends this process without a word.
@@ -141,7 +170,7 @@ class RayBackend:
         # Beside the driver, where no autoscaler or spot market takes the node away.
         if slot not in self._holders:
             beside = NodeAffinitySchedulingStrategy(self._home, soft=False)
-            self._holders[slot] = Holder.options(scheduling_strategy=beside).remote()  # type: ignore[attr-defined]
+            self._holders[slot] = Holder.options(scheduling_strategy=beside).remote(self._run)  # type: ignore[attr-defined]
         return self._holders[slot]
 
     def _at_home(self) -> dict[str, Any]:
@@ -156,7 +185,7 @@ class RayBackend:
 
     def _outcome(self, number: int, future: Future[Any]) -> Receipt | Loss:
         try:
-            ending, content = future.result()
+            ending, content, entry = future.result()
         except RayError as error:
             self._refuse_dead_node()
             # The holder has died. Another takes its place, and what it held is made again.
@@ -164,15 +193,13 @@ class RayBackend:
             self._holders = {slot: x for slot, x in self._holders.items() if x is not dead}
             ray.kill(dead)
             self._survey()
-            ending, content = "inputs", str(error)
+            ending, content, entry = "inputs", str(error), None
         if ending == "done":
             return unpack(content)
-        headline = f"{ending}: {content.strip()}".partition("\n")[0]
         if ending == "inputs":
-            headline = (
-                "its inputs were lost again and again, with the nodes or actors that held them."
-            )
-        return Loss(Failure(_CAUSES.get(ending, headline), content), of_inputs=ending == "inputs")
+            return Loss(Cause.INPUTS, Failure(_INPUTS_LOST, content, "crash"))
+        headline = _CAUSES.get(ending) or f"{ending}: {content.strip()}".partition("\n")[0]
+        return Loss(Cause.PROCESS, Failure(headline, content, "crash"), entry)
 
     def _survey(self) -> None:
         alive = [node for node in ray.nodes() if node["Alive"]]
@@ -180,6 +207,7 @@ class RayBackend:
             raise InputError(_NODE_DIED)
         self._home_node, nodes = home[0], [node["Resources"] for node in alive]
         self._cores = int(sum(node.get("CPU", 0) for node in nodes))
+        self._nodes = len(nodes)
         self._most_cores = int(max(node.get("CPU", 0) for node in nodes))
         self._store_bytes = sum(node.get("object_store_memory", 0) for node in nodes)
         memories = [node.get("memory", 0) for node in nodes if node.get("CPU", 0) >= 1]
@@ -202,7 +230,7 @@ class RayBackend:
             if self._surveyed - since >= self._patience:
                 self._holder_of[number].cancel.remote(number)
                 del self._running[number]
-                ended.append((number, Loss(self._no_fit(request), final=True)))
+                ended.append((number, Loss(Cause.NO_FIT, self._no_fit(request))))
         return ended
 
     def _no_fit(self, request: int) -> Failure:

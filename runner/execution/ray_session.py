@@ -14,13 +14,13 @@ from typing import Any
 from unittest import mock
 
 from runner.execution.backend import Backend
+from runner.terminal import ending_on_sigterm
 from tasks.protocol.user_code import UserCode
 from tasks.support.errors import InputError
-from tasks.support.project import PROJECT_ROOT
-from tasks.support.threads import thread_count
+from tasks.support.project import IMPORT_ROOT, IN_WHEEL, PROJECT_ROOT
+from tasks.support.threads import usable_cores
 
 _LEAST_SCRATCH_BYTES = 16 << 20
-_IN_WHEEL = __name__.startswith("geodesica.")
 _ALWAYS = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0"}
 _LAPTOP = {
     # Listen on loopback only.
@@ -35,6 +35,15 @@ _LAPTOP = {
 
 def inside_job() -> bool:
     return "RAY_JOB_CONFIG_JSON_ENV_VAR" in os.environ
+
+
+def check_address(address: str | None) -> None:
+    if address and "://" in address:
+        raise InputError(
+            f"--address {address} is the address of Ray's client or of its jobs, and a campaign "
+            "must run on a node of the cluster. Give the head's HOST:6379 from one of its nodes, "
+            "or send the command with `ray job submit`."
+        )
 
 
 @contextmanager
@@ -60,9 +69,10 @@ def ray_backend(address: str | None, workers: int | None, code: UserCode) -> Ite
                 afterwards.enter_context(_start_reaper(raylet.pid))
             else:
                 _join(address)
-        backend = RayBackend(workers, raylet)
+        # Ray has put a handler of its own in the place of ours.
+        stack.enter_context(ending_on_sigterm())
+        backend = RayBackend(code, workers, raylet)
         stack.callback(backend.close)
-        backend.prepare(code)
         yield backend
 
 
@@ -77,8 +87,6 @@ def _start_private(workers: int | None) -> Any:
             f"The temporary folder {scratch} is full, and Ray needs it. Free some space, point "
             "RAY_TMPDIR at another disk, or use --serial."
         )
-    # A container's quota, which the list of allowed processors does not show.
-    quota = max(int(utils.get_num_cpus(override_docker_cpu_warning=True)), 1)
     with (
         # Read when Ray was imported, which a notebook may have done already.
         mock.patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),
@@ -94,10 +102,10 @@ def _start_private(workers: int | None) -> Any:
         try:
             ray.init(
                 address="local",
-                num_cpus=workers or min(thread_count(), quota),
+                num_cpus=workers or usable_cores(),
                 include_dashboard=False,
                 logging_level=logging.ERROR,
-                job_config=_job_config([str(PROJECT_ROOT.parent if _IN_WHEEL else PROJECT_ROOT)]),
+                job_config=_job_config([str(IMPORT_ROOT)]),
             )
         except Exception as error:
             raise InputError(f"Ray did not start: {error} Try again, or use --serial.") from error
@@ -117,7 +125,7 @@ def _join(address: str | None) -> None:
     settings: dict[str, Any] = {}
     if not inside_job():
         # Workers run this very code, whatever they have installed: the stage keys vouch for it.
-        names = [""] if _IN_WHEEL else ["tasks", "runner", "geodesica.py"]
+        names = [""] if IN_WHEEL else ["tasks", "runner", "geodesica.py"]
         settings["runtime_env"] = {"py_modules": [str(PROJECT_ROOT / name) for name in names]}
         settings["job_config"] = _job_config([])
     try:

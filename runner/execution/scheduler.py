@@ -1,33 +1,58 @@
-"""The driver's loop: pack what is ready into tasks, store their rows, and go on past failures."""
+"""The driver's loop: pack what is ready into tasks, and give each item an outcome.
+
+The agenda says which work is ready, and the pace how much of it fills a task. A task is a batch of
+one step's items, or several small steps together with those that follow them. When a task ends,
+each of its items has exactly one of these outcomes:
+
+    stored     it succeeded, and its rows or its value are in the store
+    failed     it raised, ran out of time or crashed, and the store has its `Failure`
+    again      it was not reached, or was lost through no fault of its own, and is unsent once more
+
+When a process dies, its logbook names the item that it was running. Only that item is suspected.
+If Python saw the cause, a fatal signal or the time limit, the item has failed. A silent death is
+most often for lack of memory, so the item is tried again with fewer others beside it.
+"""
 
 import itertools
 import logging
 import math
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from runner.execution.agenda import Agenda, Work
-from runner.execution.backend import Backend, Loss, Task
-from runner.execution.pace import JOB_SECONDS, OVERRUN, Pace
+from runner.execution.agenda import Agenda, Batch, Purpose, Work
+from runner.execution.backend import Backend, Cause, Loss, Task
+from runner.execution.pace import Pace
+from runner.execution.progress import Progress
+from runner.execution.watchdog import Entry
 from runner.execution.work import Compute, Load, Order, Receipt, Result
-from runner.failure import Failure
+from runner.failure import Failure, crashed, out_of_time
 from runner.planning.plan import Step
 from runner.storage.editions import Editions
 from runner.storage.store import Piece, Store
 from tasks.support.files import content_digest
 from tasks.support.project import is_ours
 
-MOST_ATTEMPTS = 4
+MOST_DEATHS, MOST_LOSSES = 4, 12
+# A task hands back what it has not reached after this many times its planned length.
+OVERRUN = 1.5
+# An item is slow after this long, and this many times its fellows' time; or with none to go by.
+SLOW_SECONDS, _SLOW_FACTOR, _SLOW_ALONE_SECONDS = 5.0, 20, 60.0
 # Below this, more cores would gain less than waiting for them costs.
 _WORTH_CORES_SECONDS = 3.0
-_LOAD_SECONDS_A_BYTE = 5e-9
+# What any job costs beside its function.
+_JOB_SECONDS, _LOAD_SECONDS_A_BYTE = 3e-4, 5e-9
 _numbers = itertools.count()
 
+Part = tuple[Work, Batch]
 
-@dataclass(frozen=True)
+
+@dataclass
 class _Sent:
-    task: Task
-    parts: list[tuple[Work, range]]
+    turn: int
+    sources: list[int]
+    parts: dict[int, Part]
+    """By the place of its job, what the task still answers for."""
 
 
 class Scheduler:
@@ -36,171 +61,202 @@ class Scheduler:
         store: Store,
         editions: Editions,
         backend: Backend,
-        pace: Pace,
-        on_failure: Callable[[Step, Failure], None] = lambda *_: None,
+        progress: Progress | None = None,
+        batch_size: int | None = None,
     ) -> None:
         self._store, self._editions, self._backend = store, editions, backend
-        self._pace, self._on_failure = pace, on_failure
-        self.agenda = Agenda(store, pace, backend.release, lambda: 2 * backend.cores())
-        self.probed: dict[tuple[Step, int], Piece] = {}
-        """What each probed item gave this time."""
+        self._progress, self._batch_size = progress, batch_size
+        self.pace = progress.pace if progress else Pace()
+        self.agenda = Agenda(store, self.pace, backend.release, lambda: 2 * backend.cores())
+        self.repeated: dict[tuple[Step, int], Piece] = {}
+        """What each repeated item gave this time."""
+        self.first_failure: Failure | None = None
         self._sent: dict[int, _Sent] = {}
+        self._at_home: set[Step] = set()
+        self._silent_deaths: Counter[Step] = Counter()
         self._scales: dict[Step, float] = {}
         self._remarks: set[str] = set()
-        self._failures = 0
 
-    def run(self, *, fail_fast: bool = False, on_wake: Callable[[], None] = lambda: None) -> None:
-        while (work := self.agenda.next_ready()) or self._sent:
-            if fail_fast and self._failures:
-                return
+    def run(self, *, fail_fast: bool = False) -> Iterator[set[Step]]:
+        """Do what the agenda wants. After each wait, yield the steps of which items have ended.
+
+        The caller may then want more.
+        """
+        while not (fail_fast and self.first_failure):
+            work = self.agenda.next_ready()
             if work and self._backend.has_room() and not self._would_crowd(work):
-                seconds = self._pace.task_seconds(self._backend.cores())
+                seconds = self.pace.task_seconds(self._backend.cores())
                 self._send(self._fill(work, seconds, fuse=not fail_fast), seconds)
                 continue
-            for number, outcome in self._backend.finished():
-                self._end(self._sent.pop(number), outcome)
-            on_wake()
+            if self._sent:
+                self._wait()
+            elif not self.agenda.moved:
+                return
+            moved, self.agenda.moved = self.agenda.moved, set()
+            yield moved
+
+    def finish(self) -> None:
+        for _ in self.run():
+            pass
+
+    def _wait(self) -> None:
+        self._backend.foresee(self.pace.cores_wanted())
+        for number, outcome in self._backend.finished():
+            self._end(number, outcome)
+        slow = [self._relieve(x) for x in self._backend.lingering() if self._is_slow(x)]
+        if self._progress:
+            self._progress.refresh(slow)
+
+    # Making a task.
 
     def _would_crowd(self, work: Work) -> bool:
         """While much is held, a later case waits for the earlier ones to let go."""
         if self.agenda.held_bytes <= self._backend.room_for_values() or work.step.batched:
             return False
-        return any(sent.parts[0][0].step.turn < work.step.turn for sent in self._sent.values())
+        return any(sent.turn < work.step.turn for sent in self._sent.values())
 
-    def _fill(self, first: Work, room: float, *, fuse: bool) -> list[tuple[Work, range]]:
-        """About `room` seconds of work: a batch, or small stages with those that follow them."""
-        parts: list[tuple[Work, range]] = []
-        finishing: set[Work] = set()
-        following: list[Work] = []
-        work: Work | None = first
-        while work and not (parts and _goes_alone(work)):
-            span, each = work.unsent[0], self._item_seconds(work)
-            size = (work.step.batched and self._pace.batch_size) or max(int(room / each), 1)
-            if parts and (len(span) > size or len(span) * each > room):
-                if work.awaited:
-                    # It is left for later tasks, and other cases may still fit.
-                    work = following.pop() if following else self.agenda.next_ready()
-                    continue
+    def _fill(self, first: Work, room: float, *, fuse: bool) -> list[Part]:
+        """About `room` seconds of work."""
+        parts = [self._take(first, room)]
+        whole: set[Work] = set()
+        followers: list[Work] = []
+        while fuse and not self._goes_alone(*parts[-1]):
+            work, batch = parts[-1]
+            room -= self._seconds(work, batch)
+            if self._is_whole(work, parts):
+                whole.add(work)
+                ready = (x for x in work.dependants if whole.issuperset(x.awaited.values()))
+                followers += reversed(list(ready))
+            # A follower that does not fit is left for later tasks, and another case may still fit.
+            while followers and not self._fits(followers[-1], room):
+                followers.pop()
+            following = followers.pop() if followers else self.agenda.next_ready()
+            if not (following and self._fits(following, room)):
                 break
-            work.unsent.popleft()
-            if len(span) > size:
-                work.unsent.appendleft(span[size:])
-            work.running += 1
-            parts.append((work, span[:size]))
-            room -= len(span[:size]) * each + JOB_SECONDS
-            if room <= 0 or not fuse or _goes_alone(work) or self._pace.batch_size or work.unsent:
-                break
-            if work.running == 1 and not self._has_gaps(work, parts):
-                finishing.add(work)
-                followers = (x for x in work.dependants if x.unsent and x.awaited <= finishing)
-                following += reversed([x for x in followers if not _goes_alone(x)])
-            work = following.pop() if following else self.agenda.next_ready()
+            parts.append(self._take(following, room))
         return parts
 
-    def _has_gaps(self, work: Work, parts: list[tuple[Work, range]]) -> bool:
-        """Whether it loads rows of which some have failed, so that not every reader can follow."""
-        if not (work.loads and work.step.batched):
+    def _take(self, work: Work, room: float) -> Part:
+        """An item of a kind that has not been timed fills a task."""
+        each = self.pace.measured_seconds(work.step) or math.inf
+        return work, self.agenda.take(work, self._batch_size or max(int(room / each), 1))
+
+    def _fits(self, work: Work, room: float) -> bool:
+        if not work.unsent or self._goes_alone(work, work.unsent[0]):
             return False
-        coming = sum(len(span) for other, span in parts if other in work.awaited)
-        return self._store.count_missing(work.step.key, work.step.items) > coming
+        return self._seconds(work, work.unsent[0]) <= room
 
-    def _item_seconds(self, work: Work) -> float:
-        if not work.loads:
-            return self._pace.item_seconds(work.step)
-        return JOB_SECONDS + _LOAD_SECONDS_A_BYTE * sum(
-            x.size for x in self._store.pieces(work.step.key)
-        )
+    def _goes_alone(self, work: Work, batch: Batch) -> bool:
+        suspect = batch.deaths or batch.losses or self._silent_deaths[work.step] > 1
+        return bool(self._batch_size or suspect or self._needs_home(work))
 
-    def _send(self, parts: list[tuple[Work, range]], seconds: float) -> None:
-        inside, held = {work for work, _ in parts}, self.agenda.held
-        jobs = [self._job(work, span) for work, span in parts]
-        wanted = {
-            work.step.key
-            for work in inside
-            if any(x not in inside or x.unsent for x in self.agenda.readers.get(work.step, ()))
-        }
-        first = parts[0][0]
-        limit = math.inf if self._pace.batch_size else OVERRUN * seconds
-        order = Order(jobs, wanted, limit, self._threads(first))
+    def _is_whole(self, work: Work, parts: list[Part]) -> bool:
+        """Whether this task makes all of it, so that its readers can follow in the same task."""
+        if work.unsent or len(work.running) > 1:
+            return False
+        if not (work.purpose is Purpose.LOAD and work.step.batched):
+            return True
+        coming = sum(len(batch.items) for other, batch in parts if other in work.awaited.values())
+        missing = self._store.count_missing(work.step.key, work.step.items)
+        return missing <= coming and len(parts[-1][1].items) == work.step.items
+
+    def _seconds(self, work: Work, batch: Batch) -> float:
+        if work.purpose is Purpose.LOAD:
+            size = sum(piece.size for piece in self._store.pieces(work.step.key))
+            return _JOB_SECONDS + _LOAD_SECONDS_A_BYTE * size
+        return _JOB_SECONDS + len(batch.items) * (self.pace.measured_seconds(work.step) or math.inf)
+
+    def _send(self, parts: list[Part], seconds: float) -> None:
+        agenda, (first, batch) = self.agenda, parts[0]
+        inside = {work for work, _ in parts}
+        wanted = {work.step.key for work in inside if agenda.is_needed(work.step, inside)}
+        reads = {source for work in inside for source in work.reads if source not in work.awaited}
+        limit = math.inf if self._batch_size else OVERRUN * seconds
         task = Task(
             next(_numbers),
             first.step.turn,
-            order,
-            sorted({held[source] for work in inside for source in work.reads if source in held}),
+            Order([self._job(*part) for part in parts], wanted, limit, self._threads(first)),
+            sorted({agenda.held[source].task for source in reads}),
             max(self._memory(work) for work in inside),
-            first.at_home,
+            self._cores_to_reserve(first, batch),
+            self._needs_home(first),
         )
+        agenda.use([task.number, *task.sources])
+        self._sent[task.number] = _Sent(task.case, task.sources, dict(enumerate(parts)))
         self._backend.submit(task)
-        # Without the stored bytes that it carried.
-        self._sent[task.number] = _Sent(replace(task, order=replace(order, jobs=[])), parts)
 
-    def _job(self, work: Work, span: range) -> Compute | Load:
+    def _job(self, work: Work, batch: Batch) -> Compute | Load:
         step = work.step
-        if work.loads:
-            cover = list(self._store.cover(step.key, step.items))
+        if work.purpose is Purpose.LOAD:
+            cover = list(self._store.cover(step.key, len(batch.items) if step.batched else 1))
             stored = [(part, self._store.read(piece)) for part, piece in cover]
-            return Load(step.key, step.batched, stored, [step.key] * bool(work.awaited))
+            return Load(step.key, step.batched, batch.items, stored)
         return Compute(
             step.key,
             step.call,
-            span,
+            batch.items,
             [source.key for source in step.inputs],
             step.shelf if step.shelf != step.key else None,
-            is_read=bool(self.agenda.readers.get(step)) and not work.is_probe,
+            is_read=work.purpose is Purpose.COMPUTE and self.agenda.is_needed(step),
             kept=step.stage.kept,
             seed=int(step.identity.recipe[:15], 16),
+            limit=step.timeout,
         )
+
+    def _needs_home(self, work: Work) -> bool:
+        reads_files = bool(work.step.identity.files) or work.step in self._at_home
+        return reads_files and work.purpose is not Purpose.LOAD
+
+    def _cores_to_reserve(self, work: Work, batch: Batch) -> int:
+        """Cores stand in for the memory that goes with them. A last attempt has a whole machine."""
+        most = max(self._backend.most_threads(), 1)
+        last = batch.deaths == MOST_DEATHS - 1
+        return most if last else min(2 ** min(self._silent_deaths[work.step] // 2, 16), most)
 
     def _threads(self, work: Work) -> int:
         """The cores are shared among the stages that can use several."""
-        if (
-            work.loads
-            or work.step.stage.cores == 1
-            or work.step.stage.seconds < _WORTH_CORES_SECONDS
-        ):
+        stage = work.step.stage
+        if work.purpose is Purpose.LOAD or stage.seconds < _WORTH_CORES_SECONDS:
             return 1
         share = self._backend.cores() // max(self.agenda.parallel, 1)
-        return max(min(share, work.step.stage.cores, self._backend.most_threads()), 1)
+        return max(min(share, stage.cores, self._backend.most_threads()), 1)
 
     def _memory(self, work: Work) -> float:
+        if work.purpose is Purpose.LOAD:
+            return 0.0
         # The user's own figure stands as it is.
-        scale = (
-            self._scale(work.step)
-            if is_ours(getattr(work.step.call.function, "__module__", ""))
-            else 1
-        )
-        return 0.0 if work.loads else work.step.stage.memory * scale
+        ours = is_ours(getattr(work.step.call.function, "__module__", ""))
+        return work.step.stage.memory * (self._scale(work.step) if ours else 1)
 
     def _scale(self, step: Step) -> float:
         """The real size of the graphs that a step stands on, over the size that was assumed."""
-        if step in self._scales:
-            return self._scales[step]
         known = [self._scales[source] for source in step.inputs if source in self._scales]
-        return max(known, default=1.0)
+        return self._scales.get(step) or max(known, default=1.0)
 
-    def _end(self, sent: _Sent, outcome: Receipt | Loss) -> None:
-        sizes: dict[Step, int] = {}
-        for work, _ in sent.parts:
-            work.running -= 1
+    # Ending a task.
+
+    def _end(self, number: int, outcome: Receipt | Loss) -> None:
+        sent = self._sent.pop(number)
         if isinstance(outcome, Loss):
             self._lose(sent, outcome)
-        elif self._needs_home(outcome):
-            for work, span in sent.parts:
-                work.unsent.appendleft(span)
-                work.at_home |= work.step.call.own and not work.loads
+        elif self._lacked_files(outcome):
+            for work, batch in sent.parts.values():
+                self._at_home.update([work.step] if work.step.call.own else [])
+                self.agenda.end(work, batch, [batch])
         else:
-            self._take_notes(outcome)
-            for (work, span), result in zip(sent.parts, outcome.results, strict=True):
-                self._take(work, span, result)
-                if result.size is not None and not work.failed:
-                    sizes[work.step] = result.size
-        self.agenda.hold(sent.task.number, sizes)
-        if isinstance(outcome, Loss) and outcome.of_inputs:
-            self.agenda.forget(sent.task.sources)
-        for work, _ in sent.parts:
+            for remark in outcome.remarks:
+                self._remark(remark)
+            if self._editions.in_use:
+                self._editions.record(outcome.read, outcome.written)
+            for place, (work, batch) in sent.parts.items():
+                self._receive(number, work, batch, outcome.results[place])
+        if isinstance(outcome, Loss) and outcome.cause is Cause.INPUTS:
+            self.agenda.forget(sent.sources)
+        for work, _ in sent.parts.values():
             self.agenda.settle(work)
+        self.agenda.let_go([number, *sent.sources])
 
-    def _needs_home(self, receipt: Receipt) -> bool:
+    def _lacked_files(self, receipt: Receipt) -> bool:
         """Whether the user's code wanted a file that its copy of the campaign's folder lacks."""
         if not receipt.from_copy:
             return False
@@ -209,39 +265,33 @@ class Scheduler:
             return False
         self._remark(
             "Some of your code may need a file that the other nodes lack, so it runs on this one. "
-            "Files beside the campaign file are sent to every node."
+            "To send a file to every node, name it under 'inputs'."
         )
         return True
 
-    def _take_notes(self, receipt: Receipt) -> None:
-        for remark in receipt.remarks:
-            self._remark(remark)
-        if self._editions.in_use:
-            self._editions.record(receipt.read, receipt.written)
-
-    def _take(self, work: Work, span: range, result: Result) -> None:
+    def _receive(self, number: int, work: Work, batch: Batch, result: Result) -> None:
         step = work.step
-        if result.unreached:
-            work.unsent.appendleft(result.unreached)
-        for path, planned in () if work.loads else step.identity.files.items():
+        for path, planned in () if work.purpose is Purpose.LOAD else step.identity.files.items():
             if not path.is_file() or content_digest(path) != planned:
-                result = Result(failure=Failure(f"{path.name} changed during the run. Run again."))
+                changed = Failure(f"{path.name} changed during the run. Run again.")
+                result = Result(failures=dict.fromkeys(batch.items, changed))
         for piece in result.pieces:
-            if work.is_probe:
-                self.probed.setdefault((step, piece.start), piece)
+            if work.purpose is Purpose.REPEAT:
+                self.repeated.setdefault((step, piece.start), piece)
             elif step.batched or self._is_news(piece):
                 self._store.save(piece)
-        if not work.loads:
-            self._pace.advance(step, len(span) - len(result.unreached))
-            if result.seconds_per_item is not None:
-                self._pace.record(step, result.seconds_per_item)
+        if result.seconds_per_item is not None:
+            self.pace.record(step, result.seconds_per_item)
         if result.links and step.stage.links:
             self._scales[step] = result.links / step.stage.links
         elif any(source in self._scales for source in step.inputs):
             self._scales[step] = self._scale(step)
-        work.succeeded = not (result.failure or result.unreached)
-        if result.failure:
-            self._fail(work, result.failure, whole=result.seconds_per_item is None)
+        unreached = _common(batch.items, result.unreached)
+        self.agenda.end(work, batch, [replace(batch, items=unreached)])
+        for item in sorted(result.failures.keys() & batch.items) if result.failures else ():
+            self._fail(work, item, result.failures[item])
+        if result.size is not None and not result.failures:
+            self.agenda.hold(number, step, result.size, len(batch.items))
 
     def _is_news(self, piece: Piece) -> bool:
         """A value that is made again adds nothing, unless it is stored this time."""
@@ -250,24 +300,71 @@ class Scheduler:
         return bool(self._store.missing(piece.shelf, 1))
 
     def _lose(self, sent: _Sent, loss: Loss) -> None:
-        for work, span in sent.parts:
-            # Lost inputs are not this work's doing, so they count for less.
-            work.attempts[span.start] += 1 if loss.of_inputs else MOST_ATTEMPTS
-            hopeless = loss.final or work.attempts[span.start] >= MOST_ATTEMPTS**2
-            work.unsent.appendleft(span)
-            work.alone |= hopeless or not loss.of_inputs
-            if hopeless and len(sent.parts) == 1:
-                self._fail(work, loss.failure, whole=True)
+        entry = loss.entry
+        for place, (work, batch) in sent.parts.items():
+            if entry and entry.job == place and entry.item in batch.items:
+                self._suspect(work, batch, entry, loss)
+                continue
+            if loss.cause is Cause.PROCESS and not entry:
+                self._silent_deaths[work.step] += len(sent.parts) == 1 and batch.losses > 0
+            losses = batch.losses + (not entry)
+            if len(sent.parts) == 1 and (loss.cause is Cause.NO_FIT or losses >= MOST_LOSSES):
+                # With no item to blame, the rest of the step would fare no better.
+                self.agenda.end(work, batch)
+                self._fail(work, batch.items.start, loss.failure)
+                self.agenda.abandon(work)
+            else:
+                self.agenda.end(work, batch, [replace(batch, losses=losses)])
 
-    def _fail(self, work: Work, failure: Failure, *, whole: bool) -> None:
-        """Record a step's first failure. If a whole task failed, the step's others would too."""
-        if not work.failed and not work.is_probe:
-            self._failures += 1
-            self._store.save_failure(work.step.key, 0, failure)
-            self._on_failure(work.step, failure)
-        work.failed = True
-        if whole:
-            self.agenda.skip(work)
+    def _suspect(self, work: Work, batch: Batch, entry: Entry, loss: Loss) -> None:
+        before, suspect, after = _split(work, batch, entry.item)
+        suspect = replace(suspect, deaths=suspect.deaths + 1)
+        if entry.last_words.startswith("Timeout"):
+            failure = out_of_time(work.step.timeout, entry.last_words)
+        elif entry.last_words:
+            failure = crashed(entry.last_words)
+        elif suspect.deaths < MOST_DEATHS:
+            self._silent_deaths[work.step] += 1
+            self.agenda.end(work, batch, [before, suspect, after])
+            return
+        else:
+            # It died even alone, so the others need not make room.
+            self._silent_deaths[work.step] -= MOST_DEATHS - 1
+            failure = loss.failure
+        self.agenda.end(work, batch, [before, after])
+        self._fail(work, entry.item, failure)
+
+    def _fail(self, work: Work, item: int, failure: Failure) -> None:
+        self.first_failure = self.first_failure or failure
+        if work.purpose is not Purpose.REPEAT:
+            self._store.save_failure(work.step.key, item, failure)
+            if self._progress:
+                self._progress.failed(work.step, item, failure)
+        if not work.has_trials:
+            self.agenda.abandon(work)
+
+    # An item that takes far longer than its fellows.
+
+    def _is_slow(self, entry: Entry) -> bool:
+        part = self._sent[entry.task].parts.get(entry.job) if entry.task in self._sent else None
+        if part is None or not part[0].has_trials or entry.item not in part[1].items:
+            return False
+        usual = self.pace.measured_seconds(part[0].step)
+        slow = _SLOW_ALONE_SECONDS if usual is None else max(_SLOW_FACTOR * usual, SLOW_SECONDS)
+        return entry.seconds > slow
+
+    def _relieve(self, entry: Entry) -> tuple[Step, int, float]:
+        """Give the rest of a slow item's task to other workers, since it may never end."""
+        sent = self._sent[entry.task]
+        slow, batch = sent.parts.pop(entry.job)
+        before, alone, after = _split(slow, batch, entry.item)
+        self.agenda.end(slow, batch, [alone, before, after])
+        others, sent.parts = sent.parts.values(), {entry.job: (slow, self.agenda.take(slow, 1))}
+        for work, batch in others:
+            self.agenda.end(work, batch, [batch])
+        for work, _ in others:
+            self.agenda.settle(work)
+        return slow.step, entry.item, entry.seconds
 
     def _remark(self, remark: str) -> None:
         if remark not in self._remarks:
@@ -275,5 +372,13 @@ class Scheduler:
             logging.getLogger("geodesica").warning("%s", remark)
 
 
-def _goes_alone(work: Work) -> bool:
-    return work.alone or work.at_home
+def _split(work: Work, batch: Batch, item: int) -> tuple[Batch, Batch, Batch]:
+    """What comes before an item, the item, and what comes after it."""
+    if not work.has_trials:
+        return Batch(range(0)), batch, Batch(range(0))
+    before, after = range(batch.items.start, item), range(item + 1, batch.items.stop)
+    return Batch(before), replace(batch, items=range(item, item + 1)), Batch(after)
+
+
+def _common(first: range, second: range) -> range:
+    return range(max(first.start, second.start), min(first.stop, second.stop))

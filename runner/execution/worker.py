@@ -1,4 +1,4 @@
-"""A task's surroundings on a Ray worker: the user's modules, objects and files."""
+"""A task's surroundings in a worker process: the user's modules, objects and files."""
 
 import logging
 import tempfile
@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import ray
 
+from runner.execution.backend import packed_objects
+from runner.execution.watchdog import Logbook
 from runner.execution.work import Compute, Order, perform
 from tasks.protocol.file_watch import files_under
 from tasks.protocol.parcel import Parcel, pack, unpack
@@ -26,8 +27,6 @@ class Setup:
     """What every task of a run shares."""
 
     token: str
-    home: str
-    """The driver's node."""
     folder: Path
     cwd: Path
     search: list[str]
@@ -36,6 +35,13 @@ class Setup:
     """None if the campaign has nothing of the user's."""
     files: Parcel | None
     """What `files_to_send` gave, if there may be other nodes."""
+
+
+def setup_for(code: UserCode, *, other_nodes: bool = False) -> Setup:
+    live = packed_objects(code) if code.live else None
+    has_code = bool(code.sources) or any(map(callable, code.live))
+    files = pack(files_to_send(code.folder)) if has_code and other_nodes else None
+    return Setup(code.token, code.folder, code.cwd, code.search, code.sources, live, files)
 
 
 def files_to_send(folder: Path) -> dict[str, np.ndarray]:
@@ -49,20 +55,31 @@ def files_to_send(folder: Path) -> dict[str, np.ndarray]:
     return files
 
 
-_current: dict[str, tuple[UserCode, list[Any]]] = {}
-_scratch: list[tempfile.TemporaryDirectory[str]] = []
+_current: dict[str, tuple[UserCode, list[Any], Logbook]] = {}
 
 
-def serve(order: Parcel, shared: Parcel, values: Sequence[dict[str, Parcel]]) -> tuple[Parcel, Any]:
+def serve(
+    task: int,
+    order: Parcel,
+    shared: Parcel,
+    values: Sequence[dict[str, Parcel]],
+    scratch: Path,
+    *,
+    away: bool = False,
+) -> tuple[Parcel, dict[str, Parcel]]:
+    """`scratch` is the run's folder on this machine, which is `away` from the driver or not."""
     setup: Setup = unpack(shared)
     if setup.token not in _current:
         _current.clear()
-        _current[setup.token] = _settle(setup)
-    code, live = _current[setup.token]
+        logbook = Logbook(scratch)
+        mirror = _mirror(setup, setup.files, scratch) if away and setup.files else ""
+        _current[setup.token] = *_settle(setup, mirror), logbook
+    code, live, logbook = _current[setup.token]
+    logbook.task, logbook.first_error = task, None
     held = {key: parcel for each in values for key, parcel in each.items()}
     with _remarks() as remarks, nullcontext() if setup.live is None else _surroundings(code):
         opened: Order = unpack(order, live)
-        receipt, made = perform(opened, held, code, live)
+        receipt, made = perform(opened, held, code, live, logbook)
     receipt.remarks = remarks
     own = any(isinstance(job, Compute) and job.call.own for job in opened.jobs)
     receipt.from_copy = bool(code.watch.mirror) and own
@@ -71,10 +88,7 @@ def serve(order: Parcel, shared: Parcel, values: Sequence[dict[str, Parcel]]) ->
     return pack(receipt), made
 
 
-def _settle(setup: Setup) -> tuple[UserCode, list[Any]]:
-    away = ray.get_runtime_context().get_node_id() != setup.home
-    mirror = _mirror(setup, setup.files) if away and setup.files else ""
-
+def _settle(setup: Setup, mirror: str) -> tuple[UserCode, list[Any]]:
     def here(path: Path | str) -> Path:
         return Path(f"{mirror}{path}")
 
@@ -87,10 +101,9 @@ def _settle(setup: Setup) -> tuple[UserCode, list[Any]]:
         return code, unpack(setup.live)
 
 
-def _mirror(setup: Setup, files: Parcel) -> str:
-    """A private folder under which this worker has the driver's paths, until it ends."""
-    _scratch[:] = [tempfile.TemporaryDirectory(prefix="geodesica-")]
-    root = str(Path(_scratch[0].name).resolve())
+def _mirror(setup: Setup, files: Parcel, scratch: Path) -> str:
+    """A private folder under which this worker has the driver's paths, until the run ends."""
+    root = str(Path(tempfile.mkdtemp(dir=scratch)).resolve())
     for folder in (setup.cwd, setup.folder):
         Path(f"{root}{folder}").mkdir(parents=True, exist_ok=True)
     for name, content in unpack(files).items():

@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from tasks.protocol.stages import substitute
+
 
 @dataclass(frozen=True)
 class Input:
@@ -20,3 +22,8 @@ class Call:
     batched: bool
     own: bool = False
     """Whether it runs code of the user's."""
+
+    def inputs(self) -> list[Input]:
+        found: list[Input] = []
+        substitute(self.arguments, Input, found.append)
+        return found

@@ -1,5 +1,6 @@
 """The plan: each distinct stage once, keyed by content, and the tables that they fill."""
 
+import math
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -33,6 +34,8 @@ class Step:
     """The number of the first case that needs it."""
     items: int = 0
     fills_table: bool = False
+    timeout: float = 0.0
+    """The seconds that one item may take: the most that any experiment which needs it allows."""
 
     @property
     def key(self) -> str:
@@ -50,6 +53,9 @@ class Step:
     @property
     def title(self) -> str:
         return f"{self.identity.name} in {self.experiment} ({self.case})"
+
+    def title_of(self, item: int) -> str:
+        return f"trial {item} of {self.title}" if self.batched else self.title
 
 
 @dataclass(frozen=True)
@@ -107,6 +113,7 @@ def _add_case(
             new = Step(identity, stage, call, sources, experiment.name, title, turn)
             step = added[stage] = plan.steps.setdefault(identity.key, new)
             step.items = max(step.items, _items(stage))
+            step.timeout = max(step.timeout, experiment.keys.timeout or math.inf)
         return added[stage]
 
     for output in _outputs(experiment, case):

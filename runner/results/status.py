@@ -12,7 +12,7 @@ from tasks.support.errors import InputError
 
 
 def status(results: str | Path) -> pd.DataFrame:
-    """One row per stage: its `state` (done, failed or waiting), items done, and any `reason`."""
+    """One row per stage: its `state`, its items `done` and `failed`, and any `reason`."""
     folder = Folder(results)
     if (run := latest_run(folder)) is None:
         raise InputError(f"{folder.name} holds no run. Give the folder that was --out of a run.")
@@ -29,7 +29,9 @@ def status(results: str | Path) -> pd.DataFrame:
             missing = store.count_missing(step.shelf or step.key, step.items)
         if step.key in needed and not missing:
             missing = store.count_missing(step.key, step.items)
-        failure = next(iter(store.failures(step.key).values()), None) if missing else None
+        failures = sorted(store.failures(step.key).items()) if missing else []
+        failures = [(item, each) for item, each in failures if item < step.items]
+        failure = failures[0][1] if failures else None
         needed.update(step.inputs if missing else ())
         # A value that was made and not stored is done, though it would be made again.
         if step.items == 1 and store.pieces(step.key) and not failure:
@@ -41,6 +43,7 @@ def status(results: str | Path) -> pd.DataFrame:
                 "stage": step.name,
                 "state": "failed" if failure else "waiting" if missing else "done",
                 "done": step.items - missing,
+                "failed": len(failures),
                 "items": step.items,
                 "reason": reasons[step.key].cause if missing and step.key in reasons else "",
                 "details": failure.details if failure else "",

@@ -1,10 +1,10 @@
 """The immutable graph that all the science works on."""
 
 import reprlib
-from collections.abc import Hashable, Iterable, Mapping
+import weakref
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 import pandas as pd
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     import networkx
 
 _MOST_LABELS_COMPARED = 200_000
+_derived: dict[tuple[int, Callable[..., Any]], Any] = {}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -145,20 +146,20 @@ class Graph:
 
     def keep_links(self, keep: np.ndarray) -> "Graph":
         """The same nodes with the links that a mask over `links` selects."""
-        sources, targets = self.links()
-        weights = self.link_weights()
-        return self._relinked(
-            sources[keep], targets[keep], None if weights is None else weights[keep], self.directed
+        chosen = np.zeros(self.link_count, bool)
+        chosen[keep] = True
+        rows, places = self._once(_rows_and_links)
+        entries = np.flatnonzero(chosen.take(places))
+        return replace(
+            self,
+            indptr=np.bincount(rows.take(entries) + 1, minlength=len(self.indptr)).cumsum(),
+            indices=self.indices.take(entries),
+            weights=None if self.weights is None else self.weights.take(entries),
         )
 
     def reversed(self) -> "Graph":
         """Every link turned around."""
-        return self._reverse if self.directed else self
-
-    @cached_property
-    def _reverse(self) -> "Graph":
-        sources, targets = self.links()
-        return self._relinked(targets, sources, self.weights, True)
+        return replace(self, **self._once(_reversed_arrays)) if self.directed else self
 
     def undirected(self) -> "Graph":
         """Direction dropped; opposite links merge to the smaller weight."""
@@ -181,14 +182,13 @@ class Graph:
 
     def components(self, *, strong: bool = False) -> np.ndarray:
         """Each node's component, numbered from 0 by falling size."""
-        connection = "strong" if strong else "weak"
-        links = self.to_scipy(weighted=False)
-        _, found = csgraph.connected_components(links, self.directed, connection)
+        found = self._unsorted_components(strong)
         return np.argsort(np.argsort(-np.bincount(found), kind="stable"))[found]
 
     def largest_component(self, *, strong: bool = False) -> np.ndarray:
         """The positions of the nodes in the largest component."""
-        return np.flatnonzero(self.components(strong=strong) == 0)
+        found = self._unsorted_components(strong)
+        return np.flatnonzero(found == np.bincount(found, minlength=1).argmax())
 
     def to_scipy(self, *, weighted: bool = True) -> sparse.csr_array:
         """The adjacency matrix: of the weights if there are any and `weighted`, else of ones."""
@@ -220,6 +220,19 @@ class Graph:
             network.add_weighted_edges_from(zip(sources, targets, weights.tolist(), strict=True))
         return network
 
+    def _unsorted_components(self, strong: bool) -> np.ndarray:
+        connection = "strong" if strong else "weak"
+        links = self.to_scipy(weighted=False)
+        return csgraph.connected_components(links, self.directed, connection)[1]
+
+    def _once(self, derive: Callable[["Graph"], Any]) -> Any:
+        """Worked out once for these very arrays, which each trial's copy of the graph shares."""
+        key = id(self.indices), derive
+        if key not in _derived:
+            _derived[key] = derive(self)
+            weakref.finalize(self.indices, _derived.pop, key, None)
+        return _derived[key]
+
     def _rows_and_once(self) -> tuple[np.ndarray, np.ndarray | slice]:
         rows = np.repeat(np.arange(self.node_count, dtype=np.int32), self.degrees)
         return rows, slice(None) if self.directed else rows < self.indices
@@ -231,6 +244,22 @@ class Graph:
         return replace(
             self, indptr=new.indptr, indices=new.indices, weights=new.weights, directed=directed
         )
+
+
+def _rows_and_links(graph: Graph) -> tuple[np.ndarray, np.ndarray]:
+    """For each entry of `indices`, its row, and the place of its link in `links`."""
+    rows, forward = graph._rows_and_once()
+    places = np.empty(len(rows), np.int32 if len(rows) < 2**31 else np.int64)
+    places[forward] = np.arange(graph.link_count)
+    if not graph.directed:
+        places[rows > graph.indices] = np.argsort(graph.indices[forward], kind="stable")
+    return rows, places
+
+
+def _reversed_arrays(graph: Graph) -> dict[str, Any]:
+    sources, targets = graph.links()
+    turned = graph._relinked(targets, sources, graph.weights, True)
+    return {"indptr": turned.indptr, "indices": turned.indices, "weights": turned.weights}
 
 
 def centroids(graph: Graph) -> np.ndarray:

@@ -2,16 +2,16 @@
 
 import inspect
 import itertools
-import random
 import zlib
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from functools import partial
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import lru_cache, partial
 from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 from pydantic import BeforeValidator, Field, PlainSerializer, ValidationInfo, model_validator
 
+from tasks.protocol.independence import keeping_global_generators, seed_global_generators
 from tasks.protocol.user_code import ALIAS, load_function
 from tasks.support.errors import InputError
 from tasks.support.options import Options
@@ -71,19 +71,23 @@ def asked_for(function: Callable[..., Any], offered: Mapping[str, Any]) -> dict[
     return {name: each for name, each in offered.items() if name in named and name not in fixed}
 
 
-@contextmanager
-def seeded_globally(seed: int) -> Iterator[dict[str, Any]]:
-    """Make code repeat even if it draws from the global generators. Yields `seed` and `rng`."""
-    # 32 bits, which every library accepts.
-    short = seed % 2**32
-    states = random.getstate(), np.random.get_state()  # noqa: NPY002
-    random.seed(short)
-    np.random.seed(short)  # noqa: NPY002
-    try:
-        yield {"seed": short, "rng": np.random.default_rng(seed)}
-    finally:
-        random.setstate(states[0])
-        np.random.set_state(states[1])  # noqa: NPY002
+@dataclass(frozen=True)
+class _Same:
+    """A key for any function, since an object that can be called need not have a hash."""
+
+    function: Callable[..., Any]
+
+    def __hash__(self) -> int:
+        return id(self.function)
+
+
+@lru_cache(16)
+def _names_asked(same: _Same, positional: int) -> list[str]:
+    """What a function takes by name. Reading a signature takes longer than a quick trial."""
+    parameters = parameters_of(same.function)
+    first = list(parameters.values())[:positional]
+    filled = [each.name for each in first if each.kind != each.KEYWORD_ONLY]
+    return [name for name in asked_for(same.function, parameters) if name not in filled]
 
 
 class UserCall(Options):
@@ -121,9 +125,10 @@ class UserCall(Options):
 
     def check(self) -> None:
         """Refuse, before any work, a function that cannot take its arguments."""
-        offered = asked_for(self.function, dict.fromkeys([*self.offered, "seed", "rng"]))
+        asked = _names_asked(_Same(self.function), len(self.positional))
+        offered = dict.fromkeys({*self.offered, "seed", "rng"}.intersection(asked))
         try:
-            inspect.signature(self.function).bind(*self.positional, **self._named(offered))
+            inspect.signature(self.function).bind(*self.positional, **offered | self.arguments)
         except TypeError as error:
             call = ", ".join([*self.positional, *(f"{name}=..." for name in self.arguments)])
             raise InputError(f"{self.name} cannot be called with ({call}): {error}.") from None
@@ -138,8 +143,14 @@ class UserCall(Options):
         return name in asked_for(self.function, {name: None}) and name not in self.arguments
 
     def call(self, seed: int, /, *positional: Any, **offered: Any) -> Any:
-        with seeded_globally(seed) as randomness:
-            named = self._named(asked_for(self.function, offered | randomness))
+        asked = _names_asked(_Same(self.function), len(self.positional))
+        # 32 bits, which every library accepts.
+        offered["seed"] = seed % 2**32
+        if "rng" in asked:
+            offered["rng"] = np.random.default_rng(seed)
+        named = {name: offered[name] for name in asked if name in offered} | self.arguments
+        with keeping_global_generators():
+            seed_global_generators(seed)
             found = self.function(*positional, **named)
         if found is None:
             raise InputError(f"{self.name} returned nothing. Does it lack a 'return'?")
@@ -157,11 +168,6 @@ class UserCall(Options):
 
     def __str__(self) -> str:
         return getattr(self, "label", None) or with_options(self.name, self.arguments)
-
-    def _named(self, offered: dict[str, Any]) -> dict[str, Any]:
-        first = list(parameters_of(self.function).values())[: len(self.positional)]
-        filled = [each.name for each in first if each.kind != each.KEYWORD_ONLY]
-        return {name: each for name, each in offered.items() if name not in filled} | self.arguments
 
 
 def with_options(name: str, options: Mapping[str, Any]) -> str:

@@ -60,6 +60,9 @@ class _Trials(StudyOptions):
         for name, (parameter, kind) in cls.own.items():
             if name in given:
                 arguments[name] = _validated(name, given[name], parameter, kind)
+            elif isinstance(parameter.default, list | dict | set):
+                # So that each trial gets a copy, and not the one object that Python keeps.
+                arguments[name] = parameter.default
             elif parameter.default is parameter.empty:
                 raise key_error(
                     name,

@@ -1,10 +1,12 @@
 """How many threads the science may use: every core when run alone, one inside a campaign."""
 
+import math
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from pathlib import Path
 from typing import TypeVar
 
 from tasks.support.progress import tracked
@@ -19,6 +21,16 @@ def thread_count() -> int:
     """The threads that the caller may use now."""
     affinity = getattr(os, "sched_getaffinity", None)
     return _limit.get() or (len(affinity(0)) if affinity else os.cpu_count() or 1)
+
+
+def usable_cores() -> int:
+    """Also within a container's quota, which the list of allowed processors does not show."""
+    for names in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
+        with suppress(OSError, ValueError):
+            words = " ".join(Path("/sys/fs/cgroup", name).read_text() for name in names).split()
+            if (cores := math.ceil(int(words[0]) / int(words[1]))) > 0:
+                return min(cores, thread_count())
+    return thread_count()
 
 
 @contextmanager

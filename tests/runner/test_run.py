@@ -14,6 +14,7 @@ from numpy.random import default_rng
 
 import geodesica
 from runner.execution import scheduler, work
+from runner.execution.watchdog import Watchdog
 from runner.planning.call import Call
 from runner.results import gather
 from runner.storage.folder import Folder
@@ -98,7 +99,8 @@ def test_a_failure_shows_at_once_spares_the_rest_and_is_retried_alone(desk, cli)
     failed = cli("run", desk.campaign, "--out", desk.out, "--serial")
     assert failed.status == 1 and "Traceback" not in failed.err
     assert (
-        "Failed: measure in heights (scale=2.0, replicate=0, note=plain): item 4: Ar" in failed.err
+        "Failed: trial 4 of measure in heights (scale=2.0, replicate=0, note=plain)"
+        in failed.err
     )
     tables = geodesica.load_results(desk.out)
     assert set(tables["heights"]["draw"]) == {1, 2, 5}
@@ -195,9 +197,10 @@ def test_a_worker_that_ray_ends_is_not_a_failed_item(batched, tmp_path):
 
     def perform(function):
         job = work.Compute("k", Call(function, {}, batched), range(2), [], None, False, False, 0)
-        return work.perform(work.Order([job], set(), 1), {}, UserCode(tmp_path))[0].results[0]
+        order = work.Order([job], set(), 1)
+        return work.perform(order, {}, UserCode(tmp_path), [], Watchdog())[0].results[0]
 
-    assert perform(lambda *_: sys.exit(1)).failure
+    assert perform(lambda *_: sys.exit(1)).failures
     with pytest.raises(SystemExit):
         perform(lambda *_: on_sigterm("SIGTERM"))
 
@@ -213,7 +216,7 @@ def test_a_batch_that_outlasts_its_estimate_hands_back_the_rest(desk, monkeypatc
     desk.computed()
     monkeypatch.setattr(scheduler, "OVERRUN", 0)
     desk.run(overrides="items=12")
-    assert max(piece.stop - piece.start for piece in pieces_in(desk.out)) == 2
+    assert max(piece.stop - piece.start for piece in pieces_in(desk.out)) == 1
     assert desk.computed()["pick-11"] == 1 and desk.tables() == desk.tables(desk.root / "calm")
 
 
@@ -227,7 +230,9 @@ def test_a_figure_that_cannot_be_drawn_costs_only_itself(desk, cli, monkeypatch)
 def test_a_failure_names_its_row_and_the_users_own_line(desk, cli):
     desk.order("fail measure-1")
     errors = cli("run", desk.campaign, "--serial", "--out", desk.out).err
-    assert re.search(r"measure in heights \(.*note=plain\): item 1: .*\(toy.py, line \d+", errors)
+    assert re.search(
+        r"trial 1 of measure in heights \(.*plain\): .*\(toy.py, line \d+", errors
+    )
 
 
 def test_finished_work_is_done_without_its_cache(desk):

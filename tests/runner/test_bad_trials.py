@@ -1,0 +1,65 @@
+"""A trial that raises, crashes or hangs costs only itself, in worker processes."""
+
+import traceback
+
+import pytest
+
+import geodesica
+
+pytestmark = pytest.mark.usefixtures("no_figures")
+
+TRIALS = """
+    import ctypes, re
+
+    def f(trial):
+        if trial == 10:
+            raise ValueError("cannot reach https://me:PASSWORD@host/x?token=TOKEN")
+        if trial == 20:
+            ctypes.string_at(0)
+        if trial == 21:
+            os._exit(3)
+        if trial == 30:
+            # Compiled code that never lets go of the interpreter.
+            ctypes.PyDLL(None).sleep(1000)
+        return {"x": trial}
+
+    def sleeps(trial):
+        try:
+            time.sleep(1000 * (trial == 2))
+        except Exception:
+            pass
+        return {"x": trial}
+"""
+
+
+def incomplete(campaign, **settings):
+    with pytest.raises(geodesica.IncompleteError) as caught:
+        geodesica.run(campaign, **settings)
+    return caught.value
+
+
+@pytest.mark.parametrize("workers", [None, pytest.param(2, marks=pytest.mark.slow)])
+def test_each_bad_trial_is_named_and_all_others_are_kept(project, workers, request, capfd):
+    if workers:
+        request.getfixturevalue("loopback_only")
+    project.code(TRIALS)
+    error = incomplete(project.campaign(trials=200, timeout=2), workers=workers)
+    assert set(error.report["x"]["x"]) == set(range(200)) - {10, 20, 21, 30}
+    said = capfd.readouterr().err
+    assert "4 failed" in said and "PASSWORD" not in said + str(error)
+    stages = geodesica.status("results/x")
+    assert (stages["done"].sum(), stages["failed"].sum()) == (196, 4)
+
+
+def test_with_serial_a_timeout_ends_python_code(project, capsys):
+    project.code(TRIALS)
+    error = incomplete(project.campaign(study="sims:sleeps", trials=4, timeout=0.5), serial=True)
+    assert error.report["x"]["x"].tolist() == [0, 1, 3] and "timeout of 0.5 s" in str(error)
+    assert "cannot end compiled code" in capsys.readouterr().err
+
+
+def test_a_debugger_reaches_the_users_frame_after_a_serial_failure(project):
+    project.code(TRIALS)
+    error = incomplete(project.campaign(trials=11), serial=True)
+    *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+    assert frame.f_locals["trial"] == 10
