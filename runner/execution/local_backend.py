@@ -109,7 +109,7 @@ class LocalBackend(Backend):
                 request = (task.number, order, task.sources, self._scratch)
                 return task.number, unpack(self._pool().submit(_perform, *request).result())
             except BrokenProcessPool:
-                self._processes.pop(vars(self._mine).pop("pool", None), None)  # type: ignore[arg-type]
+                self._processes.pop(vars(self._mine).pop("pool", None), None)
         entries = read_logbooks(self._scratch, dead=[task.number])
         entry = next((each for each in entries if each.task == task.number), None)
         return task.number, Loss(Cause.PROCESS, Failure(PROCESS_DIED, kind="crash"), entry)
@@ -131,7 +131,7 @@ class LocalBackend(Backend):
             with _starting, _without_main_module():
                 if self._closing:
                     raise BrokenProcessPool
-                pool = ProcessPoolExecutor(1, self._context, _begin, settings)  # type: ignore[arg-type]
+                pool = ProcessPoolExecutor(1, self._context, _begin, settings)
                 self._processes[pool] = psutil.Process(pool.submit(os.getpid).result())
             self._mine.pool = pool
         return self._mine.pool

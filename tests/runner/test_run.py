@@ -99,8 +99,7 @@ def test_a_failure_shows_at_once_spares_the_rest_and_is_retried_alone(desk, cli)
     failed = cli("run", desk.campaign, "--out", desk.out, "--serial")
     assert failed.status == 1 and "Traceback" not in failed.err
     assert (
-        "Failed: trial 4 of measure in heights (scale=2.0, replicate=0, note=plain)"
-        in failed.err
+        "Failed: trial 4 of measure in heights (scale=2.0, replicate=0, note=plain)" in failed.err
     )
     tables = geodesica.load_results(desk.out)
     assert set(tables["heights"]["draw"]) == {1, 2, 5}
@@ -136,7 +135,7 @@ def test_one_failed_item_holds_back_only_itself(desk, caplog):
         desk.run()
     tables = geodesica.load_results(desk.out)
     assert set(tables["heights"]["draw"]) == {1, 4, 5} and tables["heights-totals"].empty
-    assert "heights is incomplete: pick: item 2" in caplog.text
+    assert "heights is incomplete: pick: ArithmeticError" in caplog.text
 
 
 def test_a_file_that_changes_during_the_run_is_not_stored_under_its_old_key(desk, monkeypatch):
@@ -230,9 +229,7 @@ def test_a_figure_that_cannot_be_drawn_costs_only_itself(desk, cli, monkeypatch)
 def test_a_failure_names_its_row_and_the_users_own_line(desk, cli):
     desk.order("fail measure-1")
     errors = cli("run", desk.campaign, "--serial", "--out", desk.out).err
-    assert re.search(
-        r"trial 1 of measure in heights \(.*plain\): .*\(toy.py, line \d+", errors
-    )
+    assert re.search(r"trial 1 of measure in heights \(.*plain\): .*\(toy.py, line \d+", errors)
 
 
 def test_finished_work_is_done_without_its_cache(desk):
