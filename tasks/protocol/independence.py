@@ -1,5 +1,6 @@
 """Keeping a trial apart from those before it: its own random numbers and its own arguments."""
 
+import importlib
 import io
 import pickle
 import random
@@ -12,7 +13,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numba import _helperlib
 
 # Copying this much takes about a fifth of a millisecond.
 _CHEAP_BYTES = 1 << 14
@@ -23,7 +23,7 @@ _kept: ContextVar[bool] = ContextVar("global_generators_kept", default=False)
 def seed_global_generators(seed: int) -> None:
     """Make code repeat even if it draws from `random` or `numpy.random`, compiled or not."""
     # numba's public way is a compiled call, whose loading would add half a second to every run.
-    compiled: Any = _helperlib
+    compiled = importlib.import_module("numba._helperlib")
     short = seed % 2**32
     random.seed(short)
     np.random.seed(short)  # noqa: NPY002
