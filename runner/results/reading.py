@@ -1,36 +1,28 @@
-"""A few plain sentences on an experiment's means. They say what is higher, never what is better."""
+"""A few plain sentences on an experiment's results, with which the report opens."""
 
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from runner.results.summaries import NUMBERS
-from tasks.io.paper_tables import shown
-from tasks.protocol.study import Summary
+from tasks.io.paper_tables import falls_short, families, shown, varied_keys, with_file_names
+from tasks.protocol.study import Summary, Term
 
-_MOST_MEASURES, _MOST_CELLS = 3, 7
+_MOST_MEASURES, _MOST_CELLS, _MOST_CASES = 3, 7, 4
 
 
-def plain_reading(summary: pd.DataFrame) -> list[str]:
-    """A sentence or two for each of the first measures of a `NAME-summary` table."""
-    if summary.empty:
-        return []
-    known = summary[np.isfinite(summary["mean"].astype(float))]
-    sentences = []
-    for measure, rows in list(known.groupby("measure", sort=False))[:_MOST_MEASURES]:
-        name = str(measure).replace("_", " ")
-        varied = [x for x in rows if x not in NUMBERS and rows[x].nunique(dropna=False) > 1]
-        cases = [x for x in varied if x != "method" and not x.startswith("method.")]
-        if not varied:
-            sentences.append(_alone(name, rows.iloc[0]))
-        elif np.allclose(rows["mean"], rows["mean"].iloc[0], rtol=1e-9, atol=0):
-            sentences.append(f"The mean of {name} is {number(rows['mean'].iloc[0])} throughout.")
-        elif "method" in varied:
-            sentences.append(_contest(name, rows, cases))
-        else:
-            sentences.append(_course(name, rows, varied))
-    return sentences
+def plain_reading(summary: pd.DataFrame, glossary: Iterable[Term] = ()) -> list[str]:
+    """A sentence or two for each of a summary's first measures, those of the glossary first."""
+    better = {term.name: term.better for term in glossary if term.better}
+    known = summary[np.isfinite(summary["mean"].astype(float))] if len(summary) else summary
+    measures = [
+        (str(measure), rows)
+        for family in (families(with_file_names(known)) if len(known) else ())
+        for measure, rows in family.groupby("measure", sort=False)
+    ]
+    measures.sort(key=lambda each: each[0] not in better)
+    return [_sentence(name, rows, better.get(name)) for name, rows in measures[:_MOST_MEASURES]]
 
 
 def table_reading(summary: Summary) -> list[str]:
@@ -59,51 +51,101 @@ def number(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 999.5 else f"{value:.3g}"
 
 
+def _sentence(measure: str, rows: pd.DataFrame, better: str | None) -> str:
+    name, varied = measure.replace("_", " "), varied_keys(rows, ["method"])
+    varied = [key for key in varied if rows[key].nunique(dropna=False) > 1]
+    rows = rows.assign(left_out=falls_short(rows)).astype(dict.fromkeys(varied, object))
+    if not varied:
+        return _alone(name, rows.iloc[0])
+    if np.allclose(rows["mean"], rows["mean"].iloc[0], rtol=1e-9, atol=0):
+        return f"The mean of {name} is {_mean(rows.loc[rows['count'].idxmin()])} throughout."
+    cases = [key for key in varied if key not in ("method", "methods")]
+    if "method" in varied and (not cases or rows.duplicated(cases).any()):
+        return _contest(name, rows, cases, better)
+    return _course(name, rows, varied)
+
+
+def _mean(row: pd.Series) -> str:
+    return number(row["mean"]) + (f" (n = {row['count']:,})" if row["left_out"] else "")
+
+
+def _case(row: pd.Series, keys: list[str]) -> str:
+    return ", ".join(shown(row[x]) if x == "graph" else f"{x} {shown(row[x])}" for x in keys)
+
+
+def _listed(words: Iterable[str]) -> str:
+    *others, last = words
+    return f"{', '.join(others)} and {last}" if others else last
+
+
 def _alone(name: str, row: pd.Series) -> str:
-    if row["count"] == 1:
-        return f"The value of {name} is {number(row['mean'])}."
-    interval = f" (95% interval {number(row['low'])} to {number(row['high'])})"
-    return f"The mean of {name} is {number(row['mean'])}{interval * pd.notna(row['low'])}."
+    if pd.isna(row["low"]):
+        return f"The {'value' if row['count'] == 1 else 'mean'} of {name} is {_mean(row)}."
+    interval = f"95% interval {number(row['low'])} to {number(row['high'])}"
+    return f"The mean of {name} is {_mean(row)} ({interval})."
 
 
 def _course(name: str, rows: pd.DataFrame, varied: list[str]) -> str:
-    def at(row: pd.Series) -> str:
-        return f"{number(row['mean'])} at {', '.join(f'{x} {shown(row[x])}' for x in varied)}"
-
     first, last = rows.loc[rows["mean"].idxmin()], rows.loc[rows["mean"].idxmax()]
-    doubt = " The 95% intervals of the two overlap." * bool(first["high"] >= last["low"])
-    verb, along = "ranges", rows[varied[0]]
+    doubt = " The 95% intervals of the two overlap." if first["high"] >= last["low"] else ""
+    verb, along = "ranges", rows[varied[0]].infer_objects()
     if len(varied) == 1 and along.dtype.kind in "iuf" and along.notna().all() and not doubt:
         means = rows.sort_values(varied[0])["mean"]
         if means.is_monotonic_increasing:
             verb = "rises"
         elif means.is_monotonic_decreasing:
             verb, first, last = "falls", last, first
-    return f"The mean of {name} {verb} from {at(first)} to {at(last)}.{doubt}"
+    start, end = (f"{_mean(row)} at {_case(row, varied)}" for row in (first, last))
+    return f"The mean of {name} {verb} from {start} to {end}.{doubt}"
 
 
-def _contest(name: str, rows: pd.DataFrame, cases: list[str]) -> str:
-    groups = [own for _, own in rows.groupby(cases, dropna=False)] if cases else [rows]
-    highest, lowest = (_extreme(groups, sign) for sign in (1, -1))
-    return f"The mean of {name} is highest for {highest}, and lowest for {lowest}."
+def _contest(name: str, rows: pd.DataFrame, cases: list[str], better: str | None) -> str:
+    """Who leads, at the better end if that is known and else at both."""
+    groups = [own for _, own in rows.groupby(cases, sort=False, dropna=False)] if cases else [rows]
+    groups = [own for own in groups if len(own) > 1]
+    ends = {"higher": ["highest"], "lower": ["lowest"], None: ["highest", "lowest"]}[better]
+    ranked = {
+        end: [own.sort_values("mean", ascending=end == "lowest", kind="stable") for own in groups]
+        for end in ends
+    }
+    leaders = ", and ".join(f"{end} {_leaders(ranked[end], cases)}" for end in ends)
+    subject = f"{name} ({better} is better)" if better else name
+    doubts = dict.fromkeys(doubt for end in ends for doubt in _doubts(ranked[end], cases))
+    if not doubts:
+        return f"The mean of {subject} is {leaders}."
+    unclear = f"The 95% intervals overlap, and so do not tell apart {'; or '.join(doubts)}."
+    return f"The mean of {subject} is {leaders}. {unclear}"
 
 
-def _extreme(groups: list[pd.DataFrame], sign: int) -> str:
-    """The method that most often stands alone at one end, and how often it clearly does."""
-    wins = []
-    for rows in groups:
-        ordered = rows.sort_values("mean", ascending=sign < 0)
-        best, rest = ordered.iloc[0], ordered.iloc[1:]
-        if len(rest) and best["mean"] != rest["mean"].iloc[0]:
-            overlap = (rest["low"] <= best["high"]) & (rest["high"] >= best["low"])
-            wins.append((best["method"], best["mean"], overlap.any()))
-    if not wins:
-        return "no single method"
-    table = pd.DataFrame(wins, columns=["method", "mean", "overlap"])
-    own = table[table["method"] == table["method"].mode()[0]]
-    facts = [" to ".join(dict.fromkeys(map(number, (own["mean"].min(), own["mean"].max()))))]
-    if close := own["overlap"].sum():
-        facts.append("its 95% interval overlaps another's" + f" in {close}" * (len(own) > 1))
-    share = "every case" if len(own) == len(groups) else f"{len(own)} of {len(groups)} cases"
-    often = f" in {share}" * (len(groups) > 1)
-    return f"{own['method'].iloc[0]}{often} ({'; '.join(facts)})"
+def _leaders(ranked: list[pd.DataFrame], cases: list[str]) -> str:
+    """Every method that comes first somewhere. Those with equal means are named together."""
+    wins: dict[str, list[pd.Series]] = {}
+    for rows in ranked:
+        level = rows.loc[rows["mean"] == rows["mean"].iloc[0], "method"]
+        who = _listed(map(shown, level)) + (" alike" if len(level) > 1 else "")
+        wins.setdefault(who, []).append(rows.iloc[0])
+    parts = []
+    for who, own in sorted(wins.items(), key=lambda each: -len(each[1])):
+        ordered = sorted(own, key=lambda row: row["mean"])
+        facts = " to ".join(dict.fromkeys([_mean(ordered[0]), _mean(ordered[-1])]))
+        if len(wins) > 1 and len(own) <= _MOST_CASES:
+            facts = "; ".join(f"{_mean(row)} at {_case(row, cases)}" for row in own)
+        share = f"{len(own)} of {len(ranked)} cases" if len(wins) > 1 else "every case"
+        parts.append(
+            f"for {who} in {share} ({facts})" if len(ranked) > 1 else f"for {who} ({facts})"
+        )
+    return _listed(parts)
+
+
+def _doubts(ranked: list[pd.DataFrame], cases: list[str]) -> Iterator[str]:
+    """Each set of methods whose intervals overlap the leader's, and where."""
+    places: dict[str, list[str]] = {}
+    for rows in ranked:
+        best = rows.iloc[0]
+        close = rows[(rows["low"] <= best["high"]) & (rows["high"] >= best["low"])]
+        if len(close) > 1:
+            who = _listed(map(shown, close.sort_index()["method"]))
+            places.setdefault(who, []).append(_case(best, cases))
+    for who, own in places.items():
+        where = f" at {_listed(own)}" if len(own) <= _MOST_CASES else f" in {len(own)} cases"
+        yield who + where if cases else who

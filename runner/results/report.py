@@ -154,7 +154,9 @@ def _chapter(
         # Where one of our studies names no groups, its rows are nodes or curves, not trials.
         own_summary = label.study in STUDIES and label.groups == [] and chapter.summaries
         chapter.reading = (
-            table_reading(chapter.summaries[0]) if own_summary else plain_reading(summary)
+            table_reading(chapter.summaries[0])
+            if own_summary
+            else plain_reading(summary, label.glossary)
         )
         if len(differences := _export(tables, experiment, "differences", files)):
             chapter.downloads.append(download(table_name(experiment, "differences"), differences))

@@ -7,7 +7,7 @@ from PIL import Image
 
 import geodesica
 from runner.results.reading import plain_reading, table_reading
-from tasks.protocol.study import Summary
+from tasks.protocol.study import Summary, Term
 
 
 def summary(means, margin=0.01, **keys):
@@ -28,14 +28,24 @@ def page_of(folder):
         (summary([0.2, 0.7], 0.4, keep=[1, 2]), "overlap"),
         (summary([0.2, 0.2], keep=[1, 2]), "0.2 throughout"),
         (summary([0.2, 0.7], method=["a", "b"]), "highest for b (0.7), and lowest for a (0.2)"),
-        (summary([0.2, 0.7], 0.4, method=["a", "b"]), "overlaps"),
-        (summary([0.7, 0.7, 0.1], method=[*"abc"]), "highest for no single method"),
-        (summary([1, 2, 1, 3, 5, 4], q=[1, 1, 2, 2, 3, 3], method=[*"ababab"]), "b in 2 of 3"),
+        (summary([0.2, 0.7], 0.4, method=["a", "b"]), "do not tell apart a and b."),
+        (summary([0.7, 0.7, 0.1], method=[*"abc"]), "highest for a and b alike"),
+        (summary([0.2, 0.7], keep=[1, 2]).assign(left_out=[0, 1]), "to 0.7 (n = 9) at keep 2"),
     ],
 )
 def test_the_reading_says_what_the_means_show(table, words):
     (sentence,) = plain_reading(table)
     assert words in sentence
+
+
+def test_every_leader_is_named_at_the_better_end():
+    table = summary([1, 2, 1, 3, 5, 4, 6, 5.99], q=[1, 1, 2, 2, 3, 3, 4, 4], method=[*"ab" * 4])
+    (sentence,) = plain_reading(table, [Term("gain", "", "lower")])
+    assert sentence == (
+        "The mean of gain (lower is better) is lowest for a in 2 of 4 cases (1 at q 1; 1 at q 2) "
+        "and for b in 2 of 4 cases (4 at q 3; 5.99 at q 4). "
+        "The 95% intervals overlap, and so do not tell apart a and b at q 4."
+    )
 
 
 def test_a_long_table_is_read_by_its_extremes():
