@@ -1,6 +1,6 @@
 """A JSON Schema of campaigns, for completion in editors. The loader remains the judge."""
 
-from types import ModuleType
+from collections.abc import Mapping
 from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema
@@ -8,13 +8,13 @@ from pydantic.json_schema import GenerateJsonSchema
 from runner.campaign.ranges import Files
 from runner.campaign.schema import RESERVED, CampaignKeys, ExperimentKeys, keys_of, runner_keys
 from tasks.embedding.embedder import EMBEDDERS
-from tasks.graph import transforms
+from tasks.graph.transform import TRANSFORMS
 from tasks.paths.ranking import METHODS
 from tasks.protocol.study import Study
-from tasks.sources import generators
+from tasks.sources.generate import GENERATORS
 from tasks.sources.graph_source import FileGraph
 from tasks.studies.catalogue import STUDIES, study_named
-from tasks.support.options import Options, module_named, names_in
+from tasks.support.options import Options
 
 Schema = dict[str, Any]
 
@@ -44,11 +44,9 @@ def json_schema() -> Schema:
         schema.pop("required", None)
         return schema | {"properties": schema["properties"] | more}
 
-    def choices(package: ModuleType, key: str) -> list[Schema]:
+    def choices(named: Mapping[str, type[Options]], key: str) -> list[Schema]:
         return [
-            block(module_named(package, name, key).CHOICE, **{key: {"const": name}})
-            | {"required": [key]}
-            for name in names_in(package)
+            block(x, **{key: {"const": name}}) | {"required": [key]} for name, x in named.items()
         ]
 
     own_keys = block(ExperimentKeys)["properties"]
@@ -84,9 +82,9 @@ def json_schema() -> Schema:
             block(FileGraph),
             Files.model_json_schema(),
             own_block("generator"),
-            *choices(generators, "generator"),
+            *choices(GENERATORS, "generator"),
         ],
-        "Transform": [{"enum": names_in(transforms)}, *own, *choices(transforms, "name")],
+        "Transform": [{"enum": list(TRANSFORMS)}, *own, *choices(TRANSFORMS, "name")],
         "Embedder": [{"enum": list(EMBEDDERS)}, *own, *embedders],
         "UserMeasure": own,
         "UserPoints": own,

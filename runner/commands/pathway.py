@@ -89,7 +89,7 @@ def pathway(
 
 def _read_interactions(graph: GraphFile) -> tuple["Graph", dict[str, Any] | bool]:
     """The similarity transform is handed on, since the walk needs the interactions themselves."""
-    from tasks.graph.transforms.similarity import Similarity
+    from tasks.graph.transform import Similarity
 
     transform = graph.options["transform"]
     network = graph.read(transform=None) if isinstance(transform, Similarity) else graph.read()

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from tasks.graph.graph import Graph
-from tasks.graph.transforms.backbone import Backbone, backbone_curve
+from tasks.graph.transform import Backbone, backbone_curve
 from tasks.io.read import GraphLike, read_graph
 
 if TYPE_CHECKING:

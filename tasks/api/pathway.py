@@ -13,7 +13,7 @@ from tasks.geometry.map_files import MapLike, load_map
 from tasks.geometry.maps import DirectedMap, HyperbolicMap
 from tasks.geometry.sides import disk_of
 from tasks.graph.graph import Graph
-from tasks.graph.transforms.similarity import Similarity
+from tasks.graph.transform import Similarity
 from tasks.io.graphml import save_graphml
 from tasks.io.read import GraphLike, read_graph
 from tasks.map_analysis.node_data import rows_for

@@ -10,7 +10,7 @@ from tasks.geometry.maps import HyperbolicMap
 from tasks.geometry.sides import on_labels
 from tasks.graph.graph import Graph
 from tasks.graph.shared_partners import similar_pairs
-from tasks.graph.transforms.similarity import Similarity
+from tasks.graph.transform import Similarity
 from tasks.pathways.geodesic import FEWEST_POINTS, Geodesic, fit_geodesic
 from tasks.support.errors import InputError
 

@@ -10,65 +10,27 @@ from collections.abc import Mapping
 from contextlib import nullcontext, suppress
 from numbers import Number
 from pathlib import Path
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, SerializeAsAny, ValidationInfo
 
 from tasks.graph.graph import Graph
-from tasks.graph.transform import Transform, choose_transform
 from tasks.io.bundled import BUNDLED
 from tasks.io.options import ReadOptions
 from tasks.io.read import read_graph
 from tasks.protocol.user_call import UserCall
-from tasks.sources import generators
+from tasks.sources.generate import GENERATORS, Generator
+from tasks.sources.source import GraphSource
 from tasks.support.errors import InputError
 from tasks.support.files import content_digest
 from tasks.support.input_file import InputFile
-from tasks.support.options import Options, choose
+from tasks.support.options import choose
 
 # For estimates only.
 _SAMPLE_BYTES, _MOST_BYTES_A_LINK = 1 << 20, 100
 _UNPACKERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _counted: dict[tuple[str, str, str], float] = {}
 _UNKNOWN_LINKS = 10_000
-
-
-class UserTransform(UserCall, Transform):
-    """`function(graph)` returns another graph."""
-
-    seed: int = 0
-
-    positional: ClassVar = ("graph",)
-
-    def apply(self, graph: Graph) -> Graph:
-        return read_like(self.call(self.seed, graph), graph)
-
-
-def read_like(found: Any, graph: Graph) -> Graph:
-    """What a user's function made of `graph`, in any library, with the same kind of links."""
-    if isinstance(found, Graph):
-        return found
-    weight = None if graph.weights is None else "weight"
-    return read_graph(found, directed=graph.directed, weight=weight)
-
-
-def _pick_transform(given: Any, info: ValidationInfo) -> Any:
-    return UserTransform.from_written(given, info) or choose_transform(given, info)
-
-
-class GraphSource(Options):
-    label: str | None = None
-    """What tables and figures call the graph."""
-    transform: Annotated[SerializeAsAny[Transform], BeforeValidator(_pick_transform)] | None = None
-    """A change made after reading: a name, `module:function`, or a block with `name`."""
-
-    def rough_links(self) -> float:
-        """The order of the number of links, for estimates made before the graph exists."""
-        raise NotImplementedError
-
-    def is_directed(self) -> bool:
-        """As far as is known before the graph exists."""
-        return False
 
 
 class FileGraph(InputFile, ReadOptions, GraphSource):
@@ -117,21 +79,6 @@ def _count_lines(path: Path) -> float:
     return size
 
 
-class Generator(GraphSource):
-    """Subclassed once per file of `tasks.sources.generators`.
-
-    True coordinates go into the graph's `attributes`.
-    """
-
-    def generate(self, seed: int) -> Graph:
-        raise NotImplementedError
-
-    def __str__(self) -> str:
-        kind = type(self).__module__.rpartition(".")[2].replace("_", "-")
-        chosen = " ".join(f"{key}={value}" for key, value in self if key in self.model_fields_set)
-        return self.label or f"{kind} {chosen}".strip()
-
-
 class UserGenerator(UserCall, Generator):
     """`function()` returns a graph, in any form that `read_graph` takes."""
 
@@ -172,7 +119,7 @@ def _pick_source(given: Any, info: ValidationInfo) -> Any:
         return given
     if isinstance(given, Mapping) and "generator" in given:
         own = UserGenerator.from_written(given, info, "generator")
-        return own or choose(generators, "generator", given, info)
+        return own or choose(GENERATORS, "generator", given, info)
     written = isinstance(given, str | Number | os.PathLike | None)
     block = dict(given) if isinstance(given, dict) else {"path" if written else "graph": given}
     if isinstance(block.get("graph"), list):

@@ -17,12 +17,13 @@ from tasks.geometry.sides import AnyMap
 from tasks.graph.damage import add_spurious_links, hide_coordinates, on_nodes_of, thin_links
 from tasks.graph.graph import Graph
 from tasks.graph.traceroute import traceroute_sample
-from tasks.graph.transforms.rewire import Rewire
+from tasks.graph.transform import Rewire
 from tasks.paths.method import map_seed
 from tasks.protocol.stages import Stage, stage
 from tasks.protocol.study import StudyOptions
 from tasks.protocol.user_call import UserCall
-from tasks.sources.graph_source import GraphOption, GraphSource, read_like
+from tasks.sources.graph_source import GraphOption
+from tasks.sources.source import GraphSource, read_like
 from tasks.studies.embedding_stage import embedding_stage
 from tasks.studies.graph_stages import graph_stage, transform_graph
 from tasks.support.errors import InputError

@@ -8,7 +8,9 @@ from tasks.io.read import read_graph
 from tasks.protocol.stages import Stage, stage
 from tasks.protocol.study import StudyOptions
 from tasks.protocol.user_call import UserCall, name_of, with_options
-from tasks.sources.graph_source import FileGraph, Generator, GivenGraph, GraphSource
+from tasks.sources.generate import Generator
+from tasks.sources.graph_source import FileGraph, GivenGraph
+from tasks.sources.source import GraphSource
 
 
 def graph_stage(source: GraphSource, case: StudyOptions) -> Stage:

@@ -1,11 +1,8 @@
-"""Validated, immutable options, and options that pick a class by its file's name."""
+"""Validated, immutable options, and options that pick a class by its name."""
 
-import importlib
-import pkgutil
 import re
 import reprlib
 from collections.abc import Collection, Mapping
-from types import ModuleType
 from typing import Annotated, Any, Self, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, model_validator
@@ -98,11 +95,6 @@ def key_error(key: object, message: str) -> PydanticCustomError:
     return PydanticCustomError("key", "{message}", {"key": key, "message": message})
 
 
-def names_in(package: ModuleType) -> list[str]:
-    """The choices in a package of one file per choice: `link_removal.py` is `link-removal`."""
-    return sorted(file.name.replace("_", "-") for file in pkgutil.iter_modules(package.__path__))
-
-
 def known_name(name: object, choices: Collection[str], kind: str) -> str:
     """`name` as one of `choices`, whatever its letter case, or an error with a suggestion."""
     folded = str(name).casefold()
@@ -111,18 +103,13 @@ def known_name(name: object, choices: Collection[str], kind: str) -> str:
     return folded
 
 
-def module_named(package: ModuleType, name: object, kind: str) -> ModuleType:
-    """Import the file of `package` that `name` picks."""
-    stem = known_name(name, names_in(package), kind).replace("-", "_")
-    return importlib.import_module(f"{package.__name__}.{stem}")
-
-
-def choose(package: ModuleType, kind: str, given: Any, info: ValidationInfo | None = None) -> Any:
-    """Validate `name` or `{kind: name, option: ...}` with the `CHOICE` class of that file."""
+def choose(
+    choices: Mapping[str, type[Options]], kind: str, given: Any, info: ValidationInfo | None = None
+) -> Any:
+    """Validate `name` or `{kind: name, option: ...}` with the class of that name."""
     if isinstance(given, Options):
         return given
     options = dict(given) if isinstance(given, Mapping) else {kind: given}
     if kind not in options:
-        raise InputError(f"add the key {kind!r}, one of: {', '.join(names_in(package))}.")
-    chosen = module_named(package, options.pop(kind), kind).CHOICE
-    return chosen.from_block(options, info)
+        raise InputError(f"add the key {kind!r}, one of: {', '.join(choices)}.")
+    return choices[known_name(options.pop(kind), choices, kind)].from_block(options, info)

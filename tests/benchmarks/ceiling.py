@@ -16,7 +16,7 @@ from tasks.graph.graph import Graph
 from tasks.paths.ranking import fit_method
 from tasks.paths.trials import draw_trials
 from tasks.paths.truth import THRESHOLD, connected_core, draw_pair
-from tasks.sources.generators.hyperbolic import RandomHyperbolic
+from tasks.sources.generate import RandomHyperbolic
 from tasks.support.statistics import mean_interval, precision_at
 
 NETWORKS = 48

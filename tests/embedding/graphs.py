@@ -6,8 +6,7 @@ import igraph
 import numpy as np
 
 from tasks.graph.graph import Graph
-from tasks.sources.generators.directed_hyperbolic import RandomDirected
-from tasks.sources.generators.hyperbolic import RandomHyperbolic
+from tasks.sources.generate import RandomDirected, RandomHyperbolic
 
 SHAPES = {
     "two nodes": igraph.Graph([(0, 1)]),

@@ -12,7 +12,7 @@ from tasks.fit_report.prediction import held_out_auc, in_sample_auc
 from tasks.fit_report.structure import compare_structure, node_measures
 from tasks.fit_report.verdict import judge
 from tasks.graph.graph import Graph
-from tasks.graph.transforms.rewire import Rewire
+from tasks.graph.transform import Rewire
 from tasks.io.read import read_graph
 from tasks.sources.generate import generate_graph
 from tasks.support.errors import InputError

@@ -8,8 +8,7 @@ from tasks.graph.damage import add_spurious_links, extend, hide_coordinates, on_
 from tasks.graph.graph import Graph
 from tasks.graph.traceroute import MONITORS, traceroute_sample
 from tasks.io.read import read_graph
-from tasks.sources.generators.hyperbolic import RandomHyperbolic
-from tasks.sources.generators.lattice import Lattice
+from tasks.sources.generate import Lattice, RandomHyperbolic
 from tasks.studies.damage import remove_by_degree, remove_by_length
 from tasks.support.errors import InputError
 from tests.paths.oracles import random_graph

@@ -14,8 +14,7 @@ from tasks.paths.map_methods import near_line
 from tasks.paths.ranking import choose_method, fit_method
 from tasks.paths.trials import draw_trials
 from tasks.paths.truth import connected_core
-from tasks.sources.generators.directed_hyperbolic import RandomDirected
-from tasks.sources.generators.hyperbolic import RandomHyperbolic
+from tasks.sources.generate import RandomDirected, RandomHyperbolic
 from tasks.support.errors import InputError
 from tasks.support.statistics import auc
 from tests.geometry.formulas import geodesic_distance, segment_distance

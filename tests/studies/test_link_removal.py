@@ -10,7 +10,7 @@ from tasks.geometry.sampling import has_links
 from tasks.graph.graph import Graph
 from tasks.paths.trials import draw_trials
 from tasks.paths.truth import draw_pair
-from tasks.sources.generators.hyperbolic import RandomHyperbolic
+from tasks.sources.generate import RandomHyperbolic
 from tasks.support.errors import InputError
 
 GRAPH, TRUE_MAP = RandomHyperbolic(nodes=300, mean_degree=8, temperature=0.3).graph_and_map(0)

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy.spatial.distance import pdist
 
-from tasks.sources.generators.lattice import Lattice
+from tasks.sources.generate import Lattice
 from tasks.support.errors import InputError
 from tasks.travel_time.coordinates_file import with_coordinates
 from tasks.travel_time.geography import facing, ground_positions

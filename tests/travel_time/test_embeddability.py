@@ -6,7 +6,7 @@ from scipy.spatial.distance import pdist
 from tasks.api.embeddability import embeddability
 from tasks.api.travel_time import travel_time_map
 from tasks.graph.graph import Graph
-from tasks.sources.generators.lattice import Lattice
+from tasks.sources.generate import Lattice
 from tests.travel_time.networks import complete, cycle, floyd_warshall, gram, path, star
 
 UNITS = [1e-9, 1, 1e9]

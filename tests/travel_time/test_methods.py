@@ -9,9 +9,7 @@ from scipy.spatial.distance import cdist, pdist
 from tasks.api.travel_time import travel_time_map
 from tasks.geometry import hyperbolic
 from tasks.graph.graph import Graph
-from tasks.sources.generators.hyperbolic import RandomHyperbolic
-from tasks.sources.generators.lattice import Lattice
-from tasks.sources.generators.tree import Tree
+from tasks.sources.generate import Lattice, RandomHyperbolic, Tree
 from tasks.support.errors import InputError
 from tasks.travel_time import stress
 from tasks.travel_time.hyperbolic import FLATTEST, MOST_CURVED

@@ -3,8 +3,7 @@ import pytest
 from scipy.sparse import csgraph
 
 from tasks.graph.graph import Graph
-from tasks.sources.generators.lattice import Lattice
-from tasks.sources.generators.tree import Tree
+from tasks.sources.generate import Lattice, Tree
 from tasks.support.errors import InputError
 from tasks.support.threads import limit_threads
 from tasks.travel_time.metric import asymmetry, path_metric

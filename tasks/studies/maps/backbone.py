@@ -7,7 +7,7 @@ import pandas as pd
 
 from tasks.figures.backbone import backbone_figure
 from tasks.graph.graph import Graph
-from tasks.graph.transforms.backbone import backbone_curve
+from tasks.graph.transform import backbone_curve
 from tasks.protocol.stages import stage
 from tasks.protocol.study import Output, Picture, Results, Study, StudyOptions, Summary
 from tasks.sources.graph_source import GraphOption

@@ -12,7 +12,7 @@ from tasks.map_analysis.node_files import NodeFile, read_node_file
 from tasks.map_analysis.tables import Questions, analysis_tables
 from tasks.protocol.stages import Stage, stage
 from tasks.protocol.study import StudyOptions
-from tasks.sources.graph_source import GraphSource
+from tasks.sources.source import GraphSource
 from tasks.studies.embedding_stage import embedding_stage
 from tasks.studies.graph_stages import graph_stage
 from tasks.support.options import Rate

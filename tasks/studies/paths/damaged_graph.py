@@ -20,7 +20,8 @@ from tasks.protocol.stages import Stage, stage
 from tasks.protocol.study import Term, first_line
 from tasks.routing.sources import holds_routes
 from tasks.routing.topology import links_in_routes
-from tasks.sources.graph_source import FileGraph, GraphSource
+from tasks.sources.graph_source import FileGraph
+from tasks.sources.source import GraphSource
 from tasks.studies.damage import GraphOptions
 from tasks.support.errors import InputError
 from tasks.support.input_file import InputFile

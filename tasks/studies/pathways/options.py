@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pydantic import PositiveInt
 
 from tasks.embedding.embedder import EmbedderOption
-from tasks.graph.transforms.similarity import Similarity
+from tasks.graph.transform import Similarity
 from tasks.pathways.interactome import interactome_of, network_to_map, similar_links
 from tasks.pathways.ranking import Ranking, uses_similarity
 from tasks.protocol.stages import Stage, stage

@@ -14,7 +14,8 @@ from tasks.protocol.study import StudyOptions
 from tasks.routing.records import Tally, log_remarks
 from tasks.routing.sources import route_batches
 from tasks.routing.topology import Topology, read_topology
-from tasks.sources.graph_source import FileGraph, GraphSource
+from tasks.sources.graph_source import FileGraph
+from tasks.sources.source import GraphSource
 from tasks.studies.embedding_stage import embedding_stage
 from tasks.studies.graph_stages import for_case, graph_stage
 from tasks.support.input_file import InputFile

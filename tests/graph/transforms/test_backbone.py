@@ -3,7 +3,7 @@ import pytest
 
 from tasks.api.backbone import backbone
 from tasks.graph.graph import Graph
-from tasks.graph.transforms.backbone import backbone_curve
+from tasks.graph.transform import backbone_curve
 from tasks.support.errors import InputError
 
 

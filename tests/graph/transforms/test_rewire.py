@@ -3,7 +3,7 @@ import pytest
 
 from tasks.geometry.sampling import has_links
 from tasks.graph.graph import Graph
-from tasks.graph.transforms.rewire import Rewire
+from tasks.graph.transform import Rewire
 from tasks.sources.generate import generate_graph
 
 

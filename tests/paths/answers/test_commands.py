@@ -6,8 +6,7 @@ import pytest
 from tasks.geometry.map_files import save_map
 from tasks.paths.ranking import fit_method
 from tasks.paths.truth import connected_core
-from tasks.sources.generators.directed_hyperbolic import RandomDirected
-from tasks.sources.generators.hyperbolic import RandomHyperbolic
+from tasks.sources.generate import RandomDirected, RandomHyperbolic
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ from tasks.paths.answers.rehearsal import check_methods
 from tasks.paths.evaluation.reliability import forecast_measures
 from tasks.paths.relevance import path_relevance
 from tasks.paths.truth import connected_core
-from tasks.sources.generators.hyperbolic import RandomHyperbolic
+from tasks.sources.generate import RandomHyperbolic
 from tasks.support.errors import InputError
 from tasks.support.ranking import best_first
 from tasks.support.threads import limit_threads

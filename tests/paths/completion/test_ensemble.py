@@ -16,8 +16,7 @@ from tasks.paths.completion.rates import highest_plausible_rate
 from tasks.paths.ranking import fit_method
 from tasks.paths.trials import draw_trials
 from tasks.paths.truth import connected_core
-from tasks.sources.generators.directed_hyperbolic import RandomDirected
-from tasks.sources.generators.hyperbolic import RandomHyperbolic
+from tasks.sources.generate import RandomDirected, RandomHyperbolic
 from tasks.support.statistics import precision_at
 from tests.paths.oracles import random_graph, with_lengths
 

@@ -10,8 +10,7 @@ from tasks.graph.two_way import index_links
 from tasks.paths.completion import guesses
 from tasks.paths.completion.guessed_lengths import choose_lenders
 from tasks.paths.completion.guesses import fit_shift, link_model, unseen_degrees
-from tasks.sources.generators.directed_hyperbolic import RandomDirected
-from tasks.sources.generators.hyperbolic import RandomHyperbolic
+from tasks.sources.generate import RandomDirected, RandomHyperbolic
 from tests.paths.oracles import random_graph, with_lengths
 
 

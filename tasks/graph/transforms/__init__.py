@@ -1,1 +1,0 @@
-"""One file per graph transform, each naming its class as `CHOICE`."""

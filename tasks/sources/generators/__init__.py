@@ -1,1 +1,0 @@
-"""One file per graph generator, each naming its class as `CHOICE`."""
