@@ -34,7 +34,7 @@ _HOMES = {
     "backbone": "tasks.api.backbone",
     "embed": "tasks.embedding.hyperbolic",
     "sample_maps": "tasks.embedding.hyperbolic",
-    "node_vectors": "tasks.api.vectors",
+    "node_vectors": "tasks.embedding.vectors",
     "place_nodes": "tasks.embedding.placement",
     "save_map": "tasks.geometry.map_files",
     "load_map": "tasks.geometry.map_files",

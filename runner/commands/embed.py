@@ -115,7 +115,7 @@ def _refuse_options(given: dict[str, Any], method: str) -> None:
 
 
 def _make_vectors(graph: GraphFile, out: Path | None, **options: Any) -> None:
-    from tasks.api.vectors import node_vectors
+    from tasks.embedding.vectors import node_vectors
 
     if out is not None:
         check_table_name(out)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 from pydantic import Field, PositiveInt
 
-from tasks.embedding.options import Dimension
+from tasks.embedding.hyperbolic import Dimension
 from tasks.support.errors import InputError, option
 from tasks.support.feature import (
     PLOT,

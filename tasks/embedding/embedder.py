@@ -9,9 +9,7 @@ import numpy as np
 import pandas as pd
 from pydantic import BeforeValidator, Field, SerializeAsAny, ValidationInfo
 
-from tasks.embedding.hyperbolic import Exponent, embed
-from tasks.embedding.likelihood.problem import Components
-from tasks.embedding.options import Dimension
+from tasks.embedding.hyperbolic import Components, Dimension, Exponent, embed
 from tasks.geometry.link_law import fit_link_law
 from tasks.geometry.map_files import load_map
 from tasks.geometry.sides import AnyMap, bare_map, has_link_law, map_for_graph, sides, with_sides

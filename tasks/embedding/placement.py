@@ -4,13 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from tasks.embedding.likelihood.assembly import BLUR
 from tasks.embedding.likelihood.ball import Average, Dynamics
-from tasks.embedding.likelihood.model import Network, to_radians, to_turns
+from tasks.embedding.likelihood.chain import State, angle_spread, cool, draws
+from tasks.embedding.likelihood.mapping import BLUR
+from tasks.embedding.likelihood.model import Network, nearest_known, to_radians, to_turns
 from tasks.embedding.likelihood.parameters import fit_tie
 from tasks.embedding.likelihood.problem import network_of
-from tasks.embedding.likelihood.state import State, angle_spread, cool, draws
-from tasks.embedding.likelihood.trees import nearest_known
 from tasks.geometry.hidden_degrees import degree_curves
 from tasks.geometry.map_files import MapLike, graph_of_map, load_map
 from tasks.geometry.maps import HyperbolicMap

@@ -1,101 +1,32 @@
 """Euclidean embeddings that skip-gram learns from random walks: Node2Vec and DeepWalk."""
 
 import heapq
-from typing import Annotated, Any, ClassVar
+from typing import Any
 
 import numpy as np
-from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
 from tasks.embedding.skip_gram_kernel import Questions, Visits, blank_vectors, train
+from tasks.embedding.vectors import LAST_RATE, Training
 from tasks.embedding.walks import random_walks, running_weights
 from tasks.graph.graph import Graph
 from tasks.support.errors import InputError
-from tasks.support.options import Options, Rate, known_name
 from tasks.support.progress import tracked
 from tasks.support.randomness import stream
 
-# The first two are word2vec's.
-_LAST_RATE = 0.0001
+# As in word2vec.
 _NOISE_POWER = 0.75
 _NOISE_PER_NODE = 16
-_SMALL_GRAPH = 2000
 _VISITS_PER_BATCH = 2**17
 
-WalkLength = Annotated[int, Field(ge=2, le=10_000, description="Nodes in each walk.")]
 
-
-class Training(Options):
-    dimensions: PositiveInt = 128
-    walks: PositiveInt | None = None
-    """From each node. By default 10 for Node2Vec and 20 for DeepWalk; double under 2,000 nodes."""
-    length: WalkLength = 80
-    window: PositiveInt = 10
-    """How many steps to either side count as a node's context."""
-    epochs: PositiveInt = 1
-    """Passes over the walks."""
-    learning_rate: Annotated[float, Field(gt=_LAST_RATE, le=0.2)] = 0.1
-    """At the start; it falls steadily to 0.0001. word2vec's 0.025 needs far longer training."""
-    subsampling: Rate = 0
-    """word2vec's threshold for skipping visits to hubs, which there is 0.001. 0 skips none."""
-    negatives: PositiveInt = 5
-    """Noise nodes for each node of a context."""
-
-    hierarchical: ClassVar[bool] = False
-    usual_walks: ClassVar[int] = 10
-
-    def walks_among(self, nodes: float) -> int:
-        """Walks from each node. A small graph needs more, since it gets fewer steps in all."""
-        return self.walks or self.usual_walks * (2 if nodes < _SMALL_GRAPH else 1)
-
-    def bias(self) -> dict[str, float]:
-        return {}
-
-    def embed(self, graph: Graph, seed: int) -> np.ndarray:
-        """A row of coordinates for each node, NaN for one without links."""
-        points = np.full((graph.node_count, self.dimensions), np.nan)
-        if graph.weights is not None:
-            graph = graph.keep_links(_walkable(graph))
-        linked = np.union1d(*graph.links())
-        if len(linked):
-            points[linked] = _learn(Corpus(graph.subgraph(linked), self, seed), self, seed)
-        return points
-
-
-class Node2VecTraining(Training):
-    """Grover and Leskovec 2016."""
-
-    p: PositiveFloat = 1
-    """A step straight back has weight 1 / p."""
-    q: PositiveFloat = 1
-    """A step away from the previous node's neighbourhood has weight 1 / q."""
-
-    def bias(self) -> dict[str, float]:
-        return {"p": self.p, "q": self.q}
-
-
-class DeepWalkTraining(Training):
-    """Perozzi, Al-Rfou and Skiena 2014."""
-
-    length: WalkLength = 40
-    negatives: NonNegativeInt = 5
-    """Noise nodes for each node of a context, beside the hierarchical softmax."""
-
-    hierarchical: ClassVar[bool] = True
-    usual_walks: ClassVar[int] = 20
-
-
-TRAININGS: dict[str, type[Training]] = {"node2vec": Node2VecTraining, "deepwalk": DeepWalkTraining}
-
-
-def embed_walks(
-    graph: Graph, method: str = "node2vec", *, seed: int = 0, **options: Any
-) -> np.ndarray:
-    """A row of coordinates for each node, NaN for one without links.
-
-    Walks follow direction, and take links in proportion to any weights. Training runs on one
-    thread, since more would make the result differ from run to run.
-    """
-    return TRAININGS[known_name(method, TRAININGS, "method")](**options).embed(graph, seed)
+def learn_vectors(graph: Graph, training: Training, seed: int) -> np.ndarray:
+    points = np.full((graph.node_count, training.dimensions), np.nan)
+    if graph.weights is not None:
+        graph = graph.keep_links(_walkable(graph))
+    linked = np.union1d(*graph.links())
+    if len(linked):
+        points[linked] = _learn(Corpus(graph.subgraph(linked), training, seed), training, seed)
+    return points
 
 
 class Corpus:
@@ -146,7 +77,7 @@ def _learn(corpus: Corpus, training: Training, seed: int) -> np.ndarray:
     # The last entry skips the padding.
     kept = np.append(np.sqrt(rarity) + rarity, 0).astype(np.float32)
     rate = training.learning_rate
-    fall = (rate - _LAST_RATE) / (corpus.walk_count * training.epochs)
+    fall = (rate - LAST_RATE) / (corpus.walk_count * training.epochs)
     for batch in tracked([*corpus.batches] * training.epochs, "Training"):
         walks = corpus.walks(batch)
         visits = draw_visits(walks, kept, window, len(noise), rng)

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import BeforeValidator, NonNegativeFloat, PositiveInt, ValidationInfo, model_validator
 
 from tasks.embedding.embedder import EmbedderOption, Hyperbolic, UserPoints
-from tasks.embedding.skip_gram import DeepWalkTraining, Node2VecTraining, Training
+from tasks.embedding.vectors import DeepWalkTraining, Node2VecTraining, Training
 from tasks.geometry.hyperbolic import height_over
 from tasks.geometry.maps import HyperbolicMap
 from tasks.geometry.sides import AnyMap, ends, sides, with_sides

@@ -65,7 +65,7 @@ def _outputs(function: Callable[..., Result], case: Any) -> Iterator[Output]:
 
 
 def feature_tables(function: Callable[..., Result], **arguments: Any) -> Tables:
-    return function(**arguments).tables()
+    return function(**arguments).tables
 
 
 def present_results(kind: type[Result], results: Results) -> Iterator[Summary | Picture]:

@@ -128,6 +128,7 @@ class Result:
         found = getattr(self, attribute)
         return found() if inspect.ismethod(found) else found
 
+    @property
     def tables(self) -> dict[str, "DataFrame"]:
         """Every table by name, as a study stores them; the main one's name is empty."""
         main, *others = (table.attribute for table in self.TABLES)
@@ -153,7 +154,7 @@ class Result:
 
     def draw(self) -> "Figure":
         """The result's main figure."""
-        tables = self.tables()
+        tables = self.tables
         own = next(self.figures(tables, ""), None)
         return (own or next(self.comparisons({"": [tables]}))).figure
 

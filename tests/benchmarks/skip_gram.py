@@ -11,7 +11,7 @@ import argparse
 
 import numpy as np
 
-from tasks.embedding.skip_gram import TRAININGS
+from tasks.embedding.vectors import TRAININGS
 from tasks.graph.damage import thin_links
 from tasks.io.read import read_graph
 from tasks.paths.map_methods import near_line

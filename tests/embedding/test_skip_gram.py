@@ -9,7 +9,8 @@ from scipy.special import expit
 
 import geodesica
 from tasks.embedding import skip_gram_kernel as fast
-from tasks.embedding.skip_gram import TRAININGS, draw_visits, embed_walks, questions_for
+from tasks.embedding.skip_gram import draw_visits, questions_for
+from tasks.embedding.vectors import TRAININGS, embed_walks
 from tasks.graph.graph import Graph
 from tasks.paths.ranking import fit_method
 from tasks.support.errors import InputError

@@ -12,8 +12,7 @@ from tasks.embedding.likelihood.lanes import WIDTH
 from tasks.embedding.likelihood.langevin import Model, Motion, Positions, move_blocks
 from tasks.embedding.likelihood.model import Network
 from tasks.embedding.likelihood.moves import NOISE_SIZE
-from tasks.embedding.likelihood.parameters import fit_temperature, fit_tie
-from tasks.embedding.likelihood.popularity import fit_reach
+from tasks.embedding.likelihood.parameters import fit_reach, fit_temperature, fit_tie
 from tasks.geometry.cells import split_cells
 from tasks.geometry.sphere import LEAST_UNSEEN, as_directions
 from tasks.support.threads import thread_count, thread_map

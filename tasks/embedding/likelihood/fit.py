@@ -1,18 +1,21 @@
-"""Fitting the model to a connected network: start, then learn the parameters on its core."""
+"""Fitting the model in the disk to a connected network.
+
+The trees that hang off the network are cut first: their leaves would pin each hub in place and say
+nothing. The likeliest of some starts is then swept, while the temperature and the tie are learnt
+from the draws. At last the trees grow back around their parents.
+"""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from operator import itemgetter
 
 import numpy as np
 from scipy import sparse
 
+from tasks.embedding.likelihood.chain import WARM, State
 from tasks.embedding.likelihood.model import Network, Tie, to_radians, to_turns
-from tasks.embedding.likelihood.parameters import fit_temperature, fit_tie
-from tasks.embedding.likelihood.popularity import fit_reach
+from tasks.embedding.likelihood.parameters import fit_reach, fit_temperature, fit_tie
 from tasks.embedding.likelihood.start import first_angles
-from tasks.embedding.likelihood.state import WARM, State
-from tasks.embedding.likelihood.trees import prune, regrow
 from tasks.geometry.alignment import best_turn
 from tasks.support.progress import tracked
 
@@ -25,6 +28,8 @@ LINKS_FOR_STARTS, MOST_STARTS = 6_000, 6
 SPARSE = 0.002
 # The log-likelihood for each link by which a given start may trail a fresh one.
 START_ALLOWANCE = 0.15
+MOST_ROUNDS = 5
+SMALLEST_CORE = 8
 
 
 def fit_network(
@@ -134,3 +139,44 @@ def _trial(core: State, angles: np.ndarray, random: np.random.Generator) -> tupl
         tie, tie_value = fit_tie(trial.network, chain.angles)
     value = likelihood.log_value(chain.angles) + tie_value
     return value, replace(trial, angles=chain.angles, tie=tie)
+
+
+@dataclass(frozen=True, eq=False)
+class Pruning:
+    core: np.ndarray
+    sizes: np.ndarray
+    """How many nodes each core node stands for."""
+    rounds: list[tuple[np.ndarray, np.ndarray]]
+    """The leaves cut in each round, and their parents."""
+
+
+def prune(network: Network) -> Pruning:
+    """Cut leaves, a few times over. A twin counts as a neighbour."""
+    links, count = network.ties_and_links(), network.count
+    kept, sizes, rounds = np.ones(count, bool), np.ones(count), []
+    for _ in range(MOST_ROUNDS):
+        leaves = np.flatnonzero(kept & (links @ kept == 1))
+        parents = (links[leaves] @ (kept * np.arange(count))).astype(np.int64)
+        # Of a component's last two nodes, one stays.
+        cut = ~np.isin(parents, leaves) | (parents < leaves)
+        leaves, parents, left = leaves[cut], parents[cut], kept.copy()
+        left[leaves] = False
+        still_linked = left[network.rows] & left[network.indices]
+        if len(leaves) == 0 or left.sum() < SMALLEST_CORE or not still_linked.any():
+            break
+        kept = left
+        sizes += np.bincount(parents, sizes[leaves], count)
+        rounds.append((leaves, parents))
+    return Pruning(np.flatnonzero(kept), sizes[kept], rounds)
+
+
+def regrow(
+    pruning: Pruning, core_angles: np.ndarray, reach: np.ndarray, random: np.random.Generator
+) -> np.ndarray:
+    """Angles for all nodes: each leaf somewhere within reach of its parent."""
+    angles = np.zeros(len(reach), np.int32)
+    angles[pruning.core] = core_angles
+    for leaves, parents in reversed(pruning.rounds):
+        spread = 2 * np.arcsin(np.minimum(reach[leaves] * reach[parents], 1))
+        angles[leaves] = angles[parents] + to_turns(spread * random.uniform(-1, 1, len(leaves)))
+    return angles

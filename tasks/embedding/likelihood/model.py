@@ -10,6 +10,7 @@ from functools import cached_property
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse import csgraph
 
 from tasks.embedding.likelihood.lanes import TURN
 from tasks.support.arrays import read_only
@@ -109,3 +110,12 @@ def to_radians(angles: np.ndarray) -> np.ndarray:
 
 def to_turns(theta: np.ndarray) -> np.ndarray:
     return np.rint(theta * (TURN / (2 * np.pi))).astype(np.int64).astype(np.int32)
+
+
+def nearest_known(network: Network, direction: np.ndarray) -> np.ndarray:
+    """Each NaN direction replaced by the known one that is fewest hops away, if there is one."""
+    known = np.flatnonzero(~np.isnan(direction.reshape(network.count, -1)[:, 0]))
+    *_, source = csgraph.dijkstra(
+        network.ties_and_links(), indices=known, min_only=True, return_predecessors=True
+    )
+    return direction[np.where(source < 0, np.arange(network.count), source)]

@@ -1,21 +1,20 @@
 """A graph and the user's settings, checked and turned into what the model is fitted to."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from tasks.embedding.likelihood.model import Network, to_turns
-from tasks.embedding.likelihood.popularity import power_law_degrees, tail_exponent
-from tasks.embedding.likelihood.trees import nearest_known
+from tasks.embedding.likelihood.model import Network, nearest_known, to_turns
+from tasks.embedding.likelihood.parameters import power_law_degrees, tail_exponent
+from tasks.geometry.map_columns import cells_of, read_labels
 from tasks.geometry.sides import AnyMap, ends, on_labels
 from tasks.geometry.sphere import COLDEST
 from tasks.graph.graph import Graph, find_labels
 from tasks.support.errors import InputError
-
-Components = Literal["all", "largest"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +28,7 @@ class Settings:
     hidden_degrees: tuple[pd.Series | None, ...] = (None, None)
     start: AnyMap | None = None
     dim: int = 2
-    components: Components = "all"
+    components: str = "all"
     one_mode: bool = False
     trial: bool = False
     """Whether the map only serves to compare dimensions, so that a shorter fit will do."""
@@ -96,6 +95,15 @@ def problem_of(
     return Problem(
         graph.labels, settings, network, kept, np.concatenate(hidden), exponents, start, kinds
     )
+
+
+def read_hidden_degrees(hidden_degrees: Any, directed: bool) -> tuple[pd.Series, ...]:
+    if isinstance(hidden_degrees, Mapping | pd.Series):
+        hidden_degrees = pd.DataFrame(hidden_degrees.items(), columns=["node", "hidden_degree"])
+    columns = ("hidden_degree_out", "hidden_degree_in") if directed else ("hidden_degree",)
+    cells = cells_of(hidden_degrees, "hidden_degrees", expected=("node", *columns), header=True)
+    labels = read_labels(cells, cells.name_of("node"))
+    return tuple(pd.Series(cells.numbers(cells.name_of(name)), labels) for name in columns)
 
 
 def _start_angles(start: AnyMap, graph: Graph, network: Network, copies: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from pydantic import (
 )
 
 from tasks.embedding.embedder import Hyperbolic, UserEmbedder
-from tasks.embedding.skip_gram import Training
+from tasks.embedding.vectors import Training
 from tasks.geometry.map_files import load_map
 from tasks.geometry.map_import import import_map
 from tasks.geometry.sides import map_for_graph

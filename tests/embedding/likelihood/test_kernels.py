@@ -7,15 +7,14 @@ from scipy import sparse
 from scipy.optimize import isotonic_regression
 
 from tasks.embedding.likelihood import lanes
-from tasks.embedding.likelihood.chain import likelihood_of
+from tasks.embedding.likelihood.chain import likelihood_of, nearest_rising
 from tasks.embedding.likelihood.communities import find_communities
 from tasks.embedding.likelihood.field import field_of, make_bands, pair_function, sums_at_nodes
+from tasks.embedding.likelihood.fit import prune
 from tasks.embedding.likelihood.model import Network, Tie, to_radians, to_turns
 from tasks.embedding.likelihood.moves import make_noise, move_nodes
-from tasks.embedding.likelihood.ordering import best_order
-from tasks.embedding.likelihood.popularity import fit_reach
-from tasks.embedding.likelihood.state import nearest_rising
-from tasks.embedding.likelihood.trees import prune
+from tasks.embedding.likelihood.parameters import fit_reach
+from tasks.embedding.likelihood.start import best_order
 from tasks.geometry.sphere import link_chance
 from tasks.support.jit import kernel
 from tests.embedding.graphs import from_igraph
