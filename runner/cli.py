@@ -10,9 +10,8 @@ from typing import Annotated
 import typer
 
 from runner.commands.catalogue import SECTIONS, command_named
-from runner.commands.waiting import Waiting
 from runner.secrets import without_secrets
-from runner.terminal import remark
+from runner.terminal import Waiting, remark
 from tasks.support.errors import InputError, spelling_options
 from tasks.support.progress import reporting_to
 

@@ -1,12 +1,16 @@
-"""The terminal: remarks on standard error, and being told to stop."""
+"""The terminal: remarks and progress on standard error, and being told to stop."""
 
 import signal
 import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from time import monotonic
 
 _passing = ""
+_QUIET_SECONDS = 2.0
+_SECONDS_BETWEEN_REDRAWS = 0.2
+_SECONDS_BETWEEN_LINES = 10.0
 
 
 def passing(line: str) -> None:
@@ -46,3 +50,26 @@ def ending_on_sigterm() -> Iterator[None]:
         yield
     finally:
         signal.signal(signal.SIGTERM, before or signal.SIG_DFL)
+
+
+class Waiting:
+    """Shows a long step's progress: on one line in a terminal, and now and then in a log."""
+
+    def __init__(self) -> None:
+        self._in_terminal = sys.stderr.isatty()
+        self._started = monotonic()
+        quiet = _QUIET_SECONDS if self._in_terminal else _SECONDS_BETWEEN_LINES
+        self._due = self._started + quiet
+
+    def __call__(self, doing: str, share: float | None) -> None:
+        now = monotonic()
+        if share is None:
+            passing("")
+        elif now >= self._due:
+            line = f"{doing}: {share:.0%} ({now - self._started:.0f} s)"
+            if self._in_terminal:
+                passing(line)
+                self._due = now + _SECONDS_BETWEEN_REDRAWS
+            else:
+                remark(line)
+                self._due = now + _SECONDS_BETWEEN_LINES

@@ -4,7 +4,6 @@ import importlib
 import inspect
 from collections.abc import Callable
 
-from runner.commands.graph_input import reads_text
 from runner.commands.outputs import checks_outputs
 
 # A name, its function and what it does. The function is in a file of this package, or is a feature.
@@ -18,8 +17,12 @@ SECTIONS = {
         ("schema", "campaigns:schema", "Print a JSON Schema of campaigns, for editors."),
     ],
     "Networks": [
-        ("info", "info:info", "Say how a network file was understood, and describe the network."),
-        ("generate", "generate:generate", "Generate a random hyperbolic graph with its true map."),
+        (
+            "info",
+            "networks:info",
+            "Say how a network file was understood, and describe the network.",
+        ),
+        ("generate", "networks:generate", "Generate a random hyperbolic graph with its true map."),
     ],
     "Hyperbolic maps": [
         ("embed", "embed:embed", "Make a hyperbolic map, or Node2Vec or DeepWalk vectors."),
@@ -30,8 +33,8 @@ SECTIONS = {
         ("align", "maps:align", "Turn a map onto another, and say how well their angles agree."),
         ("draw", "maps:draw", "Draw a map in the disk, with its links if the graph is given."),
         ("import-map", "maps:import_map", "Convert another tool's map."),
-        ("analyse", "analyse:analyse", "Find a map's core and sectors, and test what they mean."),
-        ("backbone", "analyse:backbone", "Drop a weighted network's lightest links."),
+        ("analyse", "api.map_analysis:analyse_map", "Find a map's core and sectors."),
+        ("backbone", "api.backbone:backbone", "Drop a weighted network's lightest links."),
     ],
     "Links and paths": [
         ("predict", "predict:predict", "List the likeliest missing links, or score given pairs."),
@@ -43,8 +46,8 @@ SECTIONS = {
         ("routes", "routes:routes", "Check BGP routes against a topology, a RIB or a saved map."),
         ("topology", "routes:topology", "List the AS links in a RIB or other routes."),
         ("pathway", "pathway:pathway", "Rank candidate genes for a pathway."),
-        ("mds", "mds:mds", "Draw a travel-time map: straight lines as long as shortest paths."),
-        ("embeddable", "mds:embeddable", "Test whether distances fit a Euclidean space exactly."),
+        ("mds", "api.travel_time:travel_time_map", "Draw a map whose lengths are travel times."),
+        ("embeddable", "api.travel_time:embeddability", "Test if a flat map can be exact."),
     ],
 }
 COMMANDS = {name: (home, does) for listed in SECTIONS.values() for name, home, does in listed}
@@ -62,8 +65,10 @@ def command_named(name: str) -> Callable[..., None]:
         command = command_of(getattr(feature, attribute))
     else:
         command = getattr(importlib.import_module(f".{module}", __package__), attribute)
-    checked = checks_outputs(
-        command if module in ("campaigns", "generate") else reads_text(command)
-    )
+    if module != "campaigns" and name != "generate":
+        from runner.commands.graph_input import reads_text
+
+        command = reads_text(command)
+    checked = checks_outputs(command)
     checked.__doc__ = inspect.getdoc(command) or does
     return checked

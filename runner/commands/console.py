@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from runner.terminal import printable, remark
+from tasks.support.errors import plural
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,7 +31,7 @@ def deliver(table: "pd.DataFrame", out: Path | None, most: int = SHOWN_ROWS) -> 
 
     if out is not None:
         write_table(table, out)
-        remark(f"Wrote {len(table):,} row{'s' * (len(table) != 1)} to {out}.")
+        remark(f"Wrote {len(table):,} {plural('row', len(table))} to {out}.")
         return
     show(table, most)
     if len(table) > most:

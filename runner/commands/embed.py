@@ -6,13 +6,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from runner.commands.console import deliver, save_plot
-from runner.commands.graph_input import GraphFile, reads_graph
-from runner.commands.map_input import OneMode, read_for_map
+from runner.commands.graph_input import GraphFile, read_for_map, reads_graph
 from runner.commands.outputs import MAP_OR_GRAPH, Plot
-from runner.commands.values import Seed
+from runner.commands.values import Seed, takes_options
 from runner.terminal import remark
+from tasks.embedding import hyperbolic
+from tasks.embedding.hyperbolic import INFERRED, EmbedOptions
+from tasks.embedding.vectors import TRAININGS, Node2VecTraining, node_vectors
 from tasks.support.errors import InputError, option
 from tasks.support.files import check_table_name
+from tasks.support.options import known_name
 
 if TYPE_CHECKING:
     from tasks.geometry.sides import AnyMap
@@ -27,21 +30,17 @@ MapOrGraphml = Annotated[
 ]
 
 
-def _override(help_text: str) -> Any:
-    return typer.Option(help=help_text, rich_help_panel="Inferred unless given")
-
-
-def _training(help_text: str, *flag: str) -> Any:
-    return typer.Option(*flag, help=help_text, rich_help_panel="Node2Vec and DeepWalk")
-
-
 @reads_graph
+@takes_options(EmbedOptions, without=("dim", "seed"))
+@takes_options(
+    Node2VecTraining, without=("dimensions",), into="training", panel="Node2Vec and DeepWalk"
+)
 def embed(
     graph: GraphFile,
+    *,
     method: Annotated[
         str, typer.Option(help="hyperbolic, node2vec or deepwalk.", metavar="NAME")
     ] = "hyperbolic",
-    missing: Annotated[float, typer.Option(help="The share of links that were not seen.")] = 0.0,
     dim: Annotated[
         str | None,
         typer.Option(
@@ -49,56 +48,29 @@ def embed(
             metavar="D|auto",
         ),
     ] = None,
-    out: MapOrGraphml = None,
-    plot: Plot = None,
-    components: Annotated[
-        str, typer.Option(help="Which components to place.", metavar="all|largest")
-    ] = "all",
-    one_mode: OneMode = False,
+    options: dict[str, Any],
+    training: dict[str, Any],
     start: Annotated[
         Path | None, typer.Option(help="Begin from this map's angles.", metavar="MAP")
     ] = None,
-    seed: Seed = 0,
-    temperature: Annotated[float | None, _override("From 0 to 1.")] = None,
-    exponent: Annotated[float | None, _override("Of the hidden degrees' power law.")] = None,
-    exponent_in: Annotated[float | None, _override("The same, for incoming links.")] = None,
-    radius: Annotated[float | None, _override("Of the disk; it shifts every r.")] = None,
     hidden_degrees: Annotated[
         Path | None,
-        _override("A table of node and hidden_degree (or hidden_degree_out, hidden_degree_in)."),
+        typer.Option(
+            help="A table of node and hidden_degree (or hidden_degree_out, hidden_degree_in).",
+            rich_help_panel=INFERRED.panel,
+        ),
     ] = None,
-    walks: Annotated[int | None, _training("Walks from each node.")] = None,
-    length: Annotated[int | None, _training("Nodes in each walk.")] = None,
-    window: Annotated[int | None, _training("Steps to either side that are context.")] = None,
-    epochs: Annotated[int | None, _training("Passes over the walks.")] = None,
-    learning_rate: Annotated[float | None, _training("At the start of training.")] = None,
-    negatives: Annotated[int | None, _training("Noise nodes for each node of a context.")] = None,
-    subsampling: Annotated[float | None, _training("Skip visits to hubs, as word2vec.")] = None,
-    p: Annotated[float | None, _training("Node2Vec steps back with weight 1 / p.", "--p")] = None,
-    q: Annotated[float | None, _training("Node2Vec steps away with weight 1 / q.", "--q")] = None,
+    seed: Seed = 0,
+    out: MapOrGraphml = None,
+    plot: Plot = None,
 ) -> None:
-    """Map a network into hyperbolic space, or give its nodes Node2Vec or DeepWalk vectors."""
-    from tasks.support.options import known_name
-
-    method = known_name(method, ("hyperbolic", "node2vec", "deepwalk"), "method")
-    training = _given(walks=walks, length=length, window=window, epochs=epochs, p=p, q=q)
-    training |= _given(learning_rate=learning_rate, negatives=negatives, subsampling=subsampling)
-    mapping = _given(
-        missing=missing or None,
-        components=None if components == "all" else components,
-        one_mode=one_mode or None,
-        temperature=temperature,
-        exponent=exponent,
-        exponent_in=exponent_in,
-        radius=radius,
-        hidden_degrees=hidden_degrees,
-        start=start,
-    )
+    method = known_name(method, ("hyperbolic", *TRAININGS), "method")
+    options |= _given(hidden_degrees=hidden_degrees, start=start)
     if method == "hyperbolic":
         _refuse_options(training, method)
-        _make_map(graph, out, plot, dim=dim or "2", seed=seed, **mapping)
+        _make_map(graph, out, plot, seed=seed, **options, **_given(dim=dim))
     else:
-        _refuse_options(mapping | _given(plot=plot), method)
+        _refuse_options(options | _given(plot=plot), method)
         _make_vectors(graph, out, method=method, seed=seed, **training, **_given(dimensions=dim))
 
 
@@ -115,8 +87,6 @@ def _refuse_options(given: dict[str, Any], method: str) -> None:
 
 
 def _make_vectors(graph: GraphFile, out: Path | None, **options: Any) -> None:
-    from tasks.embedding.vectors import node_vectors
-
     if out is not None:
         check_table_name(out)
     table = node_vectors(graph.read(), **options)
@@ -128,8 +98,6 @@ def _make_vectors(graph: GraphFile, out: Path | None, **options: Any) -> None:
 
 
 def _make_map(graph: GraphFile, out: Path | None, plot: Path | None, **options: Any) -> None:
-    from tasks.embedding import hyperbolic
-
     network = graph.read()
     if network.weights is not None:
         remark("A map depends on which links there are, and not on their weights.")
@@ -209,6 +177,3 @@ def _deliver(network_map: "AnyMap", graph: "Graph", out: Path | None, plot: Path
         from tasks.figures.maps import draw_map
 
         save_plot(draw_map(network_map, graph), plot)
-
-
-COMMANDS = [embed, place]

@@ -6,8 +6,7 @@ from typing import Annotated
 import typer
 
 from runner.commands.console import save_page
-from runner.commands.graph_input import GraphFile, reads_graph
-from runner.commands.map_input import read_for_map
+from runner.commands.graph_input import GraphFile, read_for_map, reads_graph
 from runner.commands.outputs import PAGE
 from runner.commands.values import Seed
 

@@ -1,7 +1,6 @@
-"""The GRAPH argument with its reading options, declared once for every command."""
+"""The arguments GRAPH and MAP, with the options for reading them, for every command."""
 
 import inspect
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
@@ -9,72 +8,26 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from runner.commands.values import name_or_block
+from runner.commands.values import Command, keyword, name_or_block, option_for, with_parameters
 from runner.terminal import remark
+from tasks.io.options import ReadOptions, checked_encoding
 
 if TYPE_CHECKING:
+    from tasks.geometry.sides import AnyMap
     from tasks.graph.graph import Graph
-    from tasks.graph.transform import Transform
     from tasks.io.read import Reading
 
 
-def _option(help_text: str, *flag: str, metavar: str | None = None) -> Any:
-    return typer.Option(*flag, help=help_text, metavar=metavar, rich_help_panel="Reading the graph")
+MapFile = Annotated[Path, typer.Argument(metavar="MAP", help="A saved map, or another tool's.")]
 
-
-Encoding = Annotated[
-    str | None,
-    typer.Option(help="The code page of text that is not UTF-8, such as cp1251.", metavar="NAME"),
-]
-
-
-def _reading_options(
-    *,
-    directed: Annotated[bool, _option("Keep the direction of links.", "--directed")] = False,
-    weight: Annotated[str | None, _option("The column of weights.", metavar="NAME")] = None,
-    columns: Annotated[
-        str | None,
-        _option("The columns of a link's ends: names, or positions from 1.", metavar="A,B"),
-    ] = None,
-    where: Annotated[
-        list[str] | None,
-        _option("Keep such rows: year=2006, Type=S,Sp or 'score>700'. Repeatable.", metavar="TEST"),
-    ] = None,
-    repeats: Annotated[
-        str | None,
-        _option("How repeated links' weights merge (default: min).", metavar="min|max|sum"),
-    ] = None,
-    mutual: Annotated[bool, _option("Keep only links listed both ways.", "--mutual")] = False,
-    two_mode: Annotated[
-        bool, _option("The two columns are different kinds of node.", "--two-mode")
-    ] = False,
-    aliases: Annotated[
-        str | None, _option("A table of old and new node names.", metavar="FILE")
-    ] = None,
-    alias_columns: Annotated[
-        str | None, _option("The alias table's two columns.", metavar="OLD,NEW")
-    ] = None,
-    node_names: Annotated[
-        str | None, _option("The node attribute that names nodes.", metavar="NAME")
-    ] = None,
-    part: Annotated[
-        str | None, _option("The sheet, archived file or matrix to read.", metavar="NAME")
-    ] = None,
-    format: Annotated[
-        str | None, _option("edges, matrix, adjacency-list, ... if it is unclear.", metavar="NAME")
-    ] = None,
-    separator: Annotated[
-        str | None, _option("tab, comma, semicolon, bar or space, if ambiguous.", metavar="NAME")
-    ] = None,
-    header: Annotated[
-        bool | None, _option("Whether the first row names the columns.", "--header/--no-header")
-    ] = None,
-    encoding: Encoding = None,
-    transform: Annotated[
-        str | None, _option("Change the graph after reading: NAME, or '{name: NAME, ...}'.")
-    ] = None,
-) -> None:
-    """Only the signature matters: `reads_graph` adds it to a command's."""
+_PANEL = "Reading the graph"
+_TRANSFORM = typer.Option(
+    help="Change the graph after reading: NAME, or '{name: NAME, ...}'.", rich_help_panel=_PANEL
+)
+_READING = {
+    name: option_for(name, field, _PANEL) for name, field in ReadOptions.model_fields.items()
+}
+_READING["transform"] = keyword("transform", Annotated[str | None, _TRANSFORM], None)
 
 
 @dataclass(frozen=True)
@@ -106,47 +59,54 @@ class GraphFile:
         return reading
 
 
-def _choose_transform(text: str) -> "Transform":
-    from tasks.graph.transform import choose_transform
-
-    return choose_transform(name_or_block(text, "--transform"))
-
-
-def reads_graph(command: Callable[..., None]) -> Callable[..., None]:
+def reads_graph(command: Command) -> Command:
     """Turn a command's first parameter, `graph: GraphFile`, into GRAPH and its options."""
-    first, *own = inspect.signature(command).parameters.values()
-    reading = inspect.signature(_reading_options).parameters
-    argument = Annotated[Path, typer.Argument(help="A network file, or as-22july06.")]
-    parameters = [first.replace(annotation=argument), *own, *reading.values()]
+    argument = typer.Argument(help="A network file, or as-22july06.")
+    return _with_graph(command, keyword("graph", Annotated[Path, argument]))
 
+
+def may_read_graph(command: Command) -> Command:
+    """As `reads_graph`, but the first parameter is `--graph`, and None if that is left out."""
+    option = typer.Option(help="The map's network: a file, or as-22july06.")
+    return _with_graph(command, keyword("graph", Annotated[Path | None, option], None))
+
+
+def _with_graph(command: Command, first: inspect.Parameter) -> Command:
     @wraps(command)
-    def with_graph(graph: Path, **given: Any) -> None:
-        options = {name: given.pop(name) for name in reading}
+    def with_graph(graph: Path | None, **given: Any) -> None:
+        options = {name: given.pop(name) for name in _READING}
         if options["transform"]:
-            options["transform"] = _choose_transform(options["transform"])
-        command(GraphFile(graph, options), **given)
+            from tasks.graph.transform import choose_transform
 
-    with_graph.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    with_graph.__annotations__ = {each.name: each.annotation for each in parameters}
-    return with_graph
+            options["transform"] = choose_transform(
+                name_or_block(options["transform"], "--transform")
+            )
+        command(GraphFile(graph, options) if graph else None, **given)
+
+    _, *own = inspect.signature(command).parameters.values()
+    keywords = [each.replace(kind=each.KEYWORD_ONLY) for each in own]
+    return with_parameters(with_graph, [first, *keywords, *_READING.values()])
 
 
-def reads_text(command: Callable[..., None]) -> Callable[..., None]:
+def reads_text(command: Command) -> Command:
     """Give a command `--encoding`, if it lacks it, and let that hold for every file it reads."""
     own = inspect.signature(command, eval_str=True).parameters
-    added = inspect.Parameter(
-        "encoding", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Encoding
-    )
-    parameters = [*(each for each in own.values() if each.name != "encoding"), added]
+    added = option_for("encoding", ReadOptions.model_fields["encoding"])
 
     @wraps(command)
     def decoding(**given: Any) -> None:
-        from tasks.io.options import checked_encoding
         from tasks.io.read import text_encoding
 
         with text_encoding(checked_encoding(given["encoding"])):
             command(**{name: given[name] for name in own})
 
-    decoding.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    decoding.__annotations__ = {each.name: each.annotation for each in parameters}
-    return decoding
+    return with_parameters(
+        decoding, list(own.values()) if "encoding" in own else [*own.values(), added]
+    )
+
+
+def read_for_map(file: GraphFile, network_map: "AnyMap | None") -> "Graph":
+    """The graph, read with direction if the map has it."""
+    from tasks.geometry.maps import DirectedMap
+
+    return file.read(directed=file.options["directed"] or isinstance(network_map, DirectedMap))

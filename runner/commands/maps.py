@@ -1,17 +1,19 @@
 """Commands on saved maps: `links`, `align`, `draw` and `import-map`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from runner.commands.console import deliver, save_plot, show
-from runner.commands.graph_input import GraphFile
-from runner.commands.map_input import MapFile, MapOut, may_read_graph, read_for_map
-from runner.commands.outputs import FIGURE, TABLE, Out
+from runner.commands.graph_input import GraphFile, MapFile, may_read_graph, read_for_map
+from runner.commands.outputs import FIGURE, MAP, TABLE, Out
 from runner.commands.pair_input import PairsFile, Source, Target, asked_pairs
-from runner.commands.values import names_in
+from runner.commands.values import names_in, takes_options
 from runner.terminal import remark
+from tasks.io.options import ImportOptions
+
+MapOut = Annotated[Path | None, MAP, typer.Option(help="Write the map here (.csv or .parquet).")]
 
 
 def links(
@@ -95,30 +97,19 @@ def draw(
 
 
 @may_read_graph
+@takes_options(ImportOptions)
 def import_map(
     graph: GraphFile | None,
     file: Annotated[
         Path,
         typer.Argument(help="(D-)Mercator's .inf_coord, 'node kappa theta' or 'node r theta'."),
     ],
+    options: dict[str, Any],
     out: MapOut = None,
-    layout: Annotated[
-        str | None, typer.Option(help="What the second unnamed column holds.", metavar="r|kappa")
-    ] = None,
-    degrees: Annotated[bool, typer.Option("--degrees", help="Angles are in degrees.")] = False,
-    radius: Annotated[float | None, typer.Option(help="Of the disk, for radii.")] = None,
-    temperature: Annotated[float | None, typer.Option(help="Of the link probability.")] = None,
-    beta: Annotated[float | None, typer.Option(help="(dim - 1) / temperature.")] = None,
-    mu: Annotated[float | None, typer.Option(help="For hidden degrees.")] = None,
 ) -> None:
     """Convert another tool's map. Parameters that it lacks are given, or fitted to the graph."""
     from tasks.geometry import map_import
     from tasks.geometry.map_files import map_table
 
-    network = graph.read() if graph else None
-    model = {"radius": radius, "temperature": temperature, "beta": beta, "mu": mu}
-    network_map = map_import.import_map(file, network, layout=layout, degrees=degrees, **model)
+    network_map = map_import.import_map(file, graph.read() if graph else None, **options)
     deliver(map_table(network_map), out)
-
-
-COMMANDS = [links, align, draw, import_map]

@@ -7,8 +7,7 @@ from tasks.figures.explorer.page import Page, check_size, map_page
 from tasks.geometry.map_files import MapLike, map_with_graph
 from tasks.geometry.sides import placed_anywhere
 from tasks.io.read import GraphLike, read_graph
-from tasks.map_analysis.node_data import column_in, rows_for
-from tasks.map_analysis.node_files import read_node_data
+from tasks.map_analysis.node_data import column_in, read_node_data, rows_for
 from tasks.support.errors import InputError
 
 

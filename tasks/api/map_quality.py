@@ -21,8 +21,7 @@ from tasks.io.pairs import Pairs
 from tasks.io.read import GraphLike, read_graph
 from tasks.links import measures
 from tasks.links.measures import Measures
-from tasks.map_analysis.node_data import rows_for
-from tasks.map_analysis.node_files import read_groups
+from tasks.map_analysis.node_data import read_groups, rows_for
 from tasks.support.errors import InputError, option, suggestion
 from tasks.support.options import Options
 

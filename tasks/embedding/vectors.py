@@ -17,9 +17,7 @@ if TYPE_CHECKING:
 LAST_RATE = 0.0001
 _SMALL_GRAPH = 2000
 
-WalkLength = Annotated[
-    int, Field(ge=2, le=10_000, description="Nodes in each walk: 80, but 40 for DeepWalk.")
-]
+WalkLength = Annotated[int, Field(ge=2, le=10_000)]
 
 
 class Training(Options):
@@ -27,6 +25,7 @@ class Training(Options):
     walks: PositiveInt | None = None
     """From each node. By default 10 for Node2Vec and 20 for DeepWalk; double under 2,000 nodes."""
     length: WalkLength = 80
+    """Nodes in each walk: by default 80 for Node2Vec and 40 for DeepWalk."""
     window: PositiveInt = 10
     """How many steps to either side count as a node's context."""
     epochs: PositiveInt = 1
@@ -71,6 +70,7 @@ class DeepWalkTraining(Training):
     """Perozzi, Al-Rfou and Skiena 2014."""
 
     length: WalkLength = 40
+    """Nodes in each walk."""
     negatives: NonNegativeInt = 5
     """Noise nodes for each node of a context, beside the hierarchical softmax."""
 

@@ -1,11 +1,23 @@
-"""Figures of a fit report, drawn from its tables."""
+"""Figures of how well a map fits: the fit report, recovered angles, and a backbone's curve."""
+
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from tasks.figures.style import PALETTE, add_legend, letter_panels, log_scale, new_figure, styled
+from tasks.figures.style import (
+    BACKGROUND,
+    PALETTE,
+    add_legend,
+    letter_panels,
+    log_scale,
+    new_figure,
+    panel_grid,
+    styled,
+)
+from tasks.geometry.alignment import angle_correlation
 
 _PREDICTORS = {
     "map": PALETTE[0],
@@ -20,6 +32,7 @@ _VERDICTS = {
     "undecided": PALETTE[6],
 }
 _TESTS = {"in_sample_auc": "in sample", "held_out_auc": "held out", "matched_auc": "matched"}
+_MOST_COLUMNS = 4
 
 
 @styled()
@@ -96,3 +109,38 @@ def _draw_distribution(axes: Axes, measure: str, curve: pd.DataFrame) -> None:
     axes.set(xlabel=measure.capitalize(), ylabel="Share of nodes at or above")
     if not measure.endswith("clustering") and (curve.value > 0).all():
         log_scale(axes, "xy")
+
+
+@styled()
+def recovery_figure(cases: Mapping[str, pd.DataFrame]) -> Figure:
+    """A panel for each side of each titled table of `true` and `inferred` angles."""
+    panels = [
+        (title, side, rows)
+        for title, table in cases.items()
+        for side, rows in table.groupby("side", sort=False)
+    ]
+    figure, axes = panel_grid(len(panels), _MOST_COLUMNS, panel=(2.7, 3.1))
+    turns = [0, np.pi, 2 * np.pi], ["0", "π", "2π"]
+    for panel, (title, side, rows) in zip(axes, panels, strict=True):
+        panel.scatter(rows.true, rows.inferred, 2, linewidths=0, alpha=0.6, rasterized=True)
+        correlation = angle_correlation(rows.true, rows.inferred)
+        panel.set_title(f"{title}\n{side}: correlation {correlation:.3f}".strip(), fontsize="small")
+        panel.set(xlabel="True angle", ylabel="Inferred angle", aspect="equal")
+        panel.set_xticks(*turns)
+        panel.set_yticks(*turns)
+    return figure
+
+
+@styled()
+def backbone_figure(curves: Mapping[str, pd.DataFrame]) -> Figure:
+    """Each titled `backbone_curve`, with its chosen point."""
+    figure, (axes,) = new_figure(panel=(5, 4.2))
+    axes.plot([0, 1], [0, 1], color=BACKGROUND, linewidth=0.8)
+    for title, curve in curves.items():
+        best = curve[curve.chosen].iloc[0]
+        label = f" {title} from {best.threshold:,.6g}"
+        (line,) = axes.plot(curve.link_share, curve.node_share, label=label)
+        axes.plot(best.link_share, best.node_share, "o", color=line.get_color())
+    axes.set(xlabel="Share of links kept", ylabel="Share of nodes that keep a link")
+    axes.legend(loc="lower right", title="Weights kept")
+    return figure

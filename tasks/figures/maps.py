@@ -19,8 +19,7 @@ from tasks.geometry.maps import HyperbolicMap, require_disk
 from tasks.geometry.sides import ends, map_for_graph, placed_anywhere, sides
 from tasks.graph.graph import find_labels, positions_of
 from tasks.io.read import GraphLike
-from tasks.map_analysis.node_data import rows_for, text_in
-from tasks.map_analysis.node_files import read_groups
+from tasks.map_analysis.node_data import read_groups, rows_for, text_in
 from tasks.support.errors import InputError
 
 SIDE_TITLES = {"": "", "_out": "Outgoing side", "_in": "Incoming side"}

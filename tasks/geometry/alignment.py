@@ -15,12 +15,14 @@ from tasks.geometry.sides import (
     largest_component_of,
     placed_anywhere,
     sides,
+    true_map,
     with_sides,
 )
-from tasks.graph.graph import find_labels
+from tasks.graph.graph import Graph, find_labels
 from tasks.support.errors import InputError
 
 FEWEST_SHARED = 3
+MOST_NODES_LISTED = 5000
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ class Alignment:
     """For each node placed on both maps, what remains: `angle_shift` and `radial_shift`."""
 
     def __repr__(self) -> str:
-        turn = f"{'mirrored and ' * self.reflected}turned by {self.rotation:.3f}"
+        turn = f"{'mirrored and ' if self.reflected else ''}turned by {self.rotation:.3f}"
         return f"<Alignment: {len(self.shifts):,} nodes {turn}, correlation {self.correlation:.3f}>"
 
 
@@ -108,3 +110,28 @@ def align_maps(network_map: MapLike, reference: MapLike) -> Alignment:
         angle_correlation(theta, wanted),
         shifts[placed].reset_index(drop=True),
     )
+
+
+def compare_with_truth(graph: Graph, network_map: AnyMap) -> dict[str, pd.DataFrame]:
+    """Compare a map with the graph's attributes, after one turn for both sides.
+
+    `scores` has a row for each side, and `nodes` the true and inferred angles of the first nodes.
+    """
+    network_map = disk_of(network_map, "Comparing angles")
+    truth = true_map(graph)
+    scores, nodes = [], []
+    for suffix, side in sides(align_maps(network_map, truth).map).items():
+        name, true = suffix.removeprefix("_") or "undirected", sides(truth)[suffix]
+        scores.append(
+            {
+                "side": name,
+                "placed": side.placed.mean(),
+                "angle_correlation": angle_correlation(side.theta, true.theta),
+                "angle_error": np.nanmedian(angle_between(side.theta, true.theta)),
+                "radius_correlation": pd.Series(side.r).corr(pd.Series(true.r)),
+                "map_temperature": side.temperature,
+            }
+        )
+        angles = {"side": name, "node": graph.labels, "true": true.theta, "inferred": side.theta}
+        nodes.append(pd.DataFrame(angles).dropna().head(MOST_NODES_LISTED))
+    return {"scores": pd.DataFrame(scores), "nodes": pd.concat(nodes, ignore_index=True)}

@@ -4,11 +4,9 @@ import logging
 import re
 from itertools import count, takewhile
 from pathlib import Path
-from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import NonNegativeFloat, PositiveFloat, model_validator
 from scipy.special import gammaln
 
 from tasks.geometry.hidden_degrees import expected_links, shift_for_links
@@ -24,10 +22,12 @@ from tasks.geometry.map_columns import (
 from tasks.geometry.maps import HyperbolicMap
 from tasks.geometry.sides import AnyMap, ends, map_for_graph, with_model, with_sides
 from tasks.geometry.sphere import COLDEST, natural_radius
+from tasks.io.options import ImportOptions
 from tasks.io.read import NUMBER, Cells, GraphLike, read_cells, read_graph, read_text
 from tasks.support.errors import InputError, option
+from tasks.support.feature import feature
 from tasks.support.files import parameters_beside
-from tasks.support.options import MOST_DIMENSIONS, Options, key_error
+from tasks.support.options import MOST_DIMENSIONS
 
 _NODE = ("node", "vertex", "label", "name", "id")
 _RADIAL = {"r": ("r", "radius", "Inf.Hyp.Rad.", "Inf.Hyp.Rad"), "kappa": ("kappa", "Inf.Kappa")}
@@ -37,47 +37,26 @@ _FEWEST_TO_TELL = 30
 _LEAST_LOG_REACH = -12
 
 
-class ImportOptions(Options):
-    layout: Literal["r", "kappa"] | None = None
-    """What the second of three unnamed columns holds."""
-    degrees: bool = False
-    """Angles are in degrees."""
-    radius: NonNegativeFloat | None = None
-    temperature: NonNegativeFloat | None = None
-    beta: PositiveFloat | None = None
-    """(dim - 1) / temperature."""
-    mu: PositiveFloat | None = None
-
-    @model_validator(mode="after")
-    def _one_temperature(self) -> Self:
-        if self.beta is not None and self.temperature is not None:
-            raise key_error("beta", "it is 1 / temperature. Give only one of them.")
-        return self
-
-
+@feature
 def import_map(
-    source: str | Path | pd.DataFrame, graph: GraphLike = None, **options: Any
+    source: str | Path | pd.DataFrame, graph: GraphLike = None, *, options: ImportOptions
 ) -> AnyMap:
     """Read another tool's map: Mercator's `.inf_coord`, `node kappa theta` or `node r theta`.
 
     In more dimensions: D-Mercator's `.inf_coord`, or `x1` to `xD` in place of `theta`.
 
-    - `layout`, "r" or "kappa": what the second of three unnamed columns holds.
-    - `degrees`: the angles are in degrees, not radians.
-    - `radius`, `temperature` or `beta` (`dim - 1` over it), and `mu`: the model's parameters.
-
     Parameters come from the options, else from Mercator's header or the `N beta mu` file
     `X_parameters.txt` beside `X_coordinates.txt`, else from a fit to `graph`. Without any of
     these, a map of radii gives distances but no probabilities.
     """
-    given, cells = ImportOptions(**options), cells_of(source, "a map", header=None)
+    cells = cells_of(source, "a map", header=None)
     require_rows(cells)
     path = cells.origin
     if column_among(cells, "map_format"):
         raise InputError(f"{path} is already a Geodesica map. Use it as it is.")
     stated = {} if isinstance(source, pd.DataFrame) else _stated_parameters(Path(source), cells)
-    known = stated | given.model_dump(exclude_none=True)
-    node, kind, columns = _find_columns(cells, given.layout)
+    known = stated | options.model_dump(exclude_none=True)
+    node, kind, columns = _find_columns(cells, options.layout)
     labels, sides = read_labels(cells, node), []
     for radial, angular in columns:
         dim = max(len(angular), 2)
@@ -94,10 +73,10 @@ def import_map(
             )
         else:
             kappa, theta = read_points(cells, radial, angular, np.inf)
-            if given.radius is not None:
+            if options.radius is not None:
                 raise InputError(f"{path} holds hidden degrees, where mu sets the radius. Give mu.")
             r, radius = _radii_of(cells, kappa, temperature, known.get("mu"), dim)
-        direction = _radians(cells, theta, given.degrees) if dim == 2 else theta
+        direction = _radians(cells, theta, options.degrees) if dim == 2 else theta
         sides.append(HyperbolicMap(labels, r, direction, radius, temperature))
     network_map = with_sides(sides)
     if graph is None or not np.isnan(radius + temperature):

@@ -1,14 +1,15 @@
-"""How to read a graph: the same options in Python, on the command line and in YAML."""
+"""How to read a graph, or another tool's map: the same options in Python, commands and YAML."""
 
 import re
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import field_validator
+from pydantic import NonNegativeFloat, PositiveFloat, field_validator, model_validator
 
 from tasks.support.errors import InputError
+from tasks.support.feature import Flag
 from tasks.support.input_file import InputFile
-from tasks.support.options import Options
+from tasks.support.options import Options, key_error
 
 Format = Literal[
     "edges", "matrix", "adjacency-list", "json", "graphml", "gexf", "gml", "pajek", "ucinet",
@@ -48,9 +49,9 @@ class ReadOptions(Options):
     """Keep the direction of links."""
     weight: str | None = None
     """The column or attribute that holds link weights."""
-    columns: str | None = None
+    columns: Annotated[str | None, Flag(metavar="A,B")] = None
     """The two columns that hold a link's ends, as `A,B`: names, or positions from 1."""
-    where: tuple[str, ...] = ()
+    where: Annotated[tuple[str, ...], Flag(metavar="TEST", repeated=True)] = ()
     """Keep the rows that meet every condition, such as `year=2006`, `Type=S,Sp` or `trade>0`."""
     repeats: Literal["min", "max", "sum"] = "min"
     """How the weights of a repeated link merge: `min` suits lengths, `sum` flows and counts."""
@@ -58,9 +59,9 @@ class ReadOptions(Options):
     """Keep only links that are listed in both directions."""
     two_mode: bool = False
     """The two columns are different kinds of node, even where their labels coincide."""
-    aliases: InputFile | None = None
+    aliases: Annotated[InputFile | None, Flag(metavar="FILE")] = None
     """A table that renames nodes: old names, then new ones."""
-    alias_columns: str | None = None
+    alias_columns: Annotated[str | None, Flag(metavar="OLD,NEW")] = None
     """The alias table's columns of old and new names, as `A,B`, if it has more than two."""
     node_names: str | None = None
     """The node attribute that names the nodes, in formats that have attributes."""
@@ -103,3 +104,24 @@ class ReadOptions(Options):
         names = self.columns.split(",") if self.columns else []
         names += [self.weight] if self.weight else []
         return names + [Condition.of(condition).column for condition in self.where]
+
+
+class ImportOptions(Options):
+    layout: Literal["r", "kappa"] | None = None
+    """What the second of three unnamed columns holds."""
+    degrees: bool = False
+    """Angles are in degrees."""
+    radius: NonNegativeFloat | None = None
+    """Of the disk, for a file of radii."""
+    temperature: NonNegativeFloat | None = None
+    """Of the link probability."""
+    beta: PositiveFloat | None = None
+    """(dim - 1) / temperature."""
+    mu: PositiveFloat | None = None
+    """The constant of the link probability, for a file of hidden degrees."""
+
+    @model_validator(mode="after")
+    def _one_temperature(self) -> Self:
+        if self.beta is not None and self.temperature is not None:
+            raise key_error("beta", "it is 1 / temperature. Give only one of them.")
+        return self

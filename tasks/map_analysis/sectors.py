@@ -1,4 +1,4 @@
-"""The best cut of the disk into equal sectors, and what it shares with known groups."""
+"""A map's parts: core and periphery, the best equal sectors, and how these match known groups."""
 
 from dataclasses import dataclass
 
@@ -6,9 +6,38 @@ import numpy as np
 import pandas as pd
 from scipy.special import entr
 
+from tasks.geometry.sides import AnyMap, ends, placed_anywhere
+from tasks.graph.graph import Graph
 from tasks.support.randomness import stream
 
-SHUFFLES = 999
+_GROUP_SHUFFLES = 999
+
+
+def in_core(network_map: AnyMap) -> np.ndarray:
+    """Whether each node lies within half the radius, where pairs tend to link at any angle.
+
+    A directed map is judged by the mean of a node's two radii.
+    """
+    tails, heads = ends(network_map)
+    return tails.r + heads.r <= tails.radius
+
+
+def core_summary(network_map: AnyMap, graph: Graph | None = None) -> dict[str, float]:
+    """The core's size and, with a graph in the map's order, the link density of each block."""
+    core, placed = in_core(network_map), placed_anywhere(network_map)
+    inner, outer = int(core.sum()), int((placed & ~core).sum())
+    summary = {"placed": inner + outer, "core": inner, "core_share": inner / (inner + outer)}
+    if graph is None:
+        return summary
+    sources, targets = graph.links()
+    ends_in_core = (core[sources].astype(int) + core[targets])[placed[sources] & placed[targets]]
+    links = np.bincount(ends_in_core, minlength=3) * (1 if graph.directed else 2)
+    density = pd.Series(links) / [outer * (outer - 1), 2 * inner * outer, inner * (inner - 1)]
+    return summary | {
+        "core_density": density[2],
+        "between_density": density[1],
+        "periphery_density": density[0],
+    }
 
 
 @dataclass(frozen=True)
@@ -73,9 +102,11 @@ def shared_information(sectors: np.ndarray, groups: pd.Series, seed: int) -> dic
     known = ~np.isnan(sectors) & groups.notna().to_numpy()
     a, b = pd.factorize(sectors[known])[0], pd.factorize(groups[known])[0]
     found, random = mutual_information(a, b), stream(seed, "groups")
-    shuffled = np.array([mutual_information(a, random.permutation(b)) for _ in range(SHUFFLES)])
+    shuffled = np.array(
+        [mutual_information(a, random.permutation(b)) for _ in range(_GROUP_SHUFFLES)]
+    )
     return {
         "mutual_information": found,
         "shuffled_information": float(shuffled.mean()),
-        "p_value": (1 + np.sum(~(shuffled < found - 1e-12))) / (1 + SHUFFLES),
+        "p_value": (1 + np.sum(~(shuffled < found - 1e-12))) / (1 + _GROUP_SHUFFLES),
     }

@@ -1,10 +1,11 @@
-"""Every analysis of one map, as tables."""
+"""Every analysis of one map, with how its coordinates go with what else is known of its nodes."""
 
-from typing import Annotated
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from pydantic import Field
+from scipy.spatial.distance import cdist
+from scipy.stats import rankdata
 
 from tasks.geometry.hyperbolic import angle_between
 from tasks.geometry.maps import DirectedMap
@@ -17,35 +18,34 @@ from tasks.geometry.sides import (
     symmetric_distance,
 )
 from tasks.graph.graph import Graph
-from tasks.map_analysis.core import core_summary, in_core
-from tasks.map_analysis.correlations import mantel, physical_distances, radius_correlations
 from tasks.map_analysis.node_data import numbers_in, rows_for, text_in
-from tasks.map_analysis.sectors import best_cut, sector_of, shared_information
+from tasks.map_analysis.sectors import (
+    best_cut,
+    core_summary,
+    in_core,
+    sector_of,
+    shared_information,
+)
 from tasks.support.errors import InputError
-from tasks.support.options import Options
 from tasks.support.randomness import stream
 
 # Whatever needs every pair of nodes uses a random sample of this many.
 MOST_PAIRED_NODES = 1000
 _SHOWN_PAIRS = 4000
-
-
-class Questions(Options):
-    attributes: tuple[str, ...] = ()
-    """Columns of numbers to correlate with the radii."""
-    position: tuple[str, ...] = ()
-    """Columns that place a node: `[latitude, longitude]`, or Euclidean coordinates."""
-    groups: str | None = None
-    """The column of known groups, to compare with the sectors."""
-    sectors: Annotated[int, Field(ge=2, le=360)] = 10
-    """Into how many equal sectors to cut the disk."""
+SHUFFLES = 199
+EARTH_RADIUS_KM = 6371.0
+_LATITUDE, _LONGITUDE = {"lat", "latitude"}, {"lon", "lng", "long", "longitude"}
 
 
 def analysis_tables(
     network_map: AnyMap,
     node_data: pd.DataFrame | None,
     graph: Graph | None,
-    asked: Questions,
+    *,
+    attributes: Sequence[str],
+    position: Sequence[str],
+    groups: str | None,
+    sectors: int,
     seed: int,
 ) -> dict[str, pd.DataFrame]:
     """The fields of a `MapAnalysis`. The map has the graph's nodes, in order."""
@@ -57,10 +57,9 @@ def analysis_tables(
     placed = tails.placed & heads.placed
     if placed.sum() < 3:
         raise InputError(f"The map places {placed.sum()} nodes, and an analysis needs 3.")
-    attributes, position, sectors = asked.attributes, asked.position, asked.sectors
     known = rows_for(network_map.labels, node_data, graph)
     numbers, places = numbers_in(known, attributes, placed), numbers_in(known, position, placed)
-    members = None if asked.groups is None else text_in(known, asked.groups, placed)
+    members = None if groups is None else text_in(known, groups, placed)
 
     table, cuts = _sectors(network_map, _sample(placed, seed), sectors, members, seed)
     nodes = pd.DataFrame({"node": network_map.labels, **coordinates(network_map)})
@@ -133,3 +132,50 @@ def _against_positions(
     labels = network_map.labels[nodes]
     shown = {name: matrix[a, b] for name, matrix in ({"position": physical} | distances).items()}
     return pd.DataFrame(rows), pd.DataFrame({"source": labels[a], "target": labels[b], **shown})
+
+
+def radius_correlations(network_map: AnyMap, numbers: pd.DataFrame) -> pd.DataFrame:
+    """Pearson's and Spearman's correlation of each radius with each column, in the map's order."""
+    rows = []
+    for name, values in numbers.items():
+        for suffix, side in sides(network_map).items():
+            both = pd.DataFrame({"r": side.r, "value": values.to_numpy(float)})
+            both = both[np.isfinite(both).all(axis=1)]
+            pearson, spearman = both.corr().iloc[0, 1], both.corr("spearman").iloc[0, 1]
+            rows.append((name, f"r{suffix}", len(both), pearson, spearman))
+    return pd.DataFrame(rows, columns=["attribute", "coordinate", "nodes", "pearson", "spearman"])
+
+
+def physical_distances(position: pd.DataFrame) -> np.ndarray:
+    """Between all rows: in km over the globe for a latitude and a longitude, else Euclidean."""
+    names = [str(name).casefold() for name in position]
+    if len(names) != 2 or not (_LATITUDE & set(names) and _LONGITUDE & set(names)):
+        return cdist(position.to_numpy(float), position.to_numpy(float))
+    degrees = position.to_numpy(float).T
+    north, east = np.radians(degrees if names[0] in _LATITUDE else degrees[::-1])
+    if (np.abs(north) > np.pi / 2).any():
+        worst = np.degrees(north[np.argmax(np.abs(north))])
+        raise InputError(f"A latitude of {worst:g} is not on the globe. Give it in degrees.")
+    points = np.column_stack(
+        [np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)]
+    )
+    return 2 * EARTH_RADIUS_KM * np.arcsin(np.minimum(cdist(points, points) / 2, 1))
+
+
+def mantel(a: np.ndarray, b: np.ndarray, seed: int) -> dict[str, float]:
+    """The correlation of two distance matrices, with a two-sided p-value from shuffled nodes.
+
+    Pairs that share a node are not independent, so the usual p-value would be far too small.
+    """
+    upper = np.triu_indices(len(a), 1)
+    x, y = a[upper], b[upper]
+    if len(a) < 3 or np.ptp(x) == 0 or np.ptp(y) == 0:
+        return dict.fromkeys(["pearson", "spearman", "p_value"], np.nan)
+    centred, random = x - x.mean(), stream(seed, "mantel")
+    orders = (random.permutation(len(a)) for _ in range(SHUFFLES))
+    shuffled = np.array([centred @ b[order[upper[0]], order[upper[1]]] for order in orders])
+    return {
+        "pearson": np.corrcoef(x, y)[0, 1],
+        "spearman": np.corrcoef(rankdata(x), rankdata(y))[0, 1],
+        "p_value": (1 + np.sum(np.abs(shuffled) >= abs(centred @ y) * (1 - 1e-9))) / (1 + SHUFFLES),
+    }

@@ -8,7 +8,7 @@ import pandas as pd
 from tasks.geometry.alignment import Alignment, align_maps
 from tasks.geometry.sides import AnyMap, coordinates, ends, sides
 from tasks.graph.graph import positions_of
-from tasks.map_analysis.core import in_core
+from tasks.map_analysis.sectors import in_core
 
 FOLLOWED = 8
 

@@ -7,11 +7,11 @@ from tasks.support.options import known_name
 
 STUDIES = {
     "embedding-quality": "links.embedding_quality",
-    "angle-recovery": "maps.angle_recovery",
-    "backbone": "maps.backbone",
+    "angle-recovery": "features:ANGLE_RECOVERY",
+    "backbone": "features:BACKBONE",
     "fit-report": "features:FIT_REPORT",
-    "map-analysis": "maps.map_analysis",
-    "map-series": "maps.map_series",
+    "map-analysis": "features:MAP_ANALYSIS",
+    "map-series": "map_series",
     "collateral-damage": "paths.collateral_damage",
     "link-removal": "paths.link_removal",
     "pair-close-up": "paths.pair_close_up",
@@ -22,7 +22,7 @@ STUDIES = {
     "route-attacks": "routing.route_attacks",
     "route-incident": "routing.route_incident",
     "a-star": "travel_time.a_star",
-    "embeddability": "travel_time.embeddability",
+    "embeddability": "features:EMBEDDABILITY",
     "geometry-fit": "travel_time.geometry_fit",
     "travel-time-map": "travel_time.travel_time_map",
 }

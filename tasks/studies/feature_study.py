@@ -1,6 +1,7 @@
 """The study of a feature: its function on each case's graph, and a report of its results."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -14,6 +15,7 @@ from tasks.sources.graph_source import GraphOption
 from tasks.studies.cases import Case, by_case, mean_over_replicates, pictured
 from tasks.studies.graph_stages import graph_stage
 from tasks.support.feature import (
+    FeatureOptions,
     Result,
     Table,
     Tables,
@@ -43,14 +45,15 @@ def study_of(
     more: dict[str, Any] = {}
     if "embedder" in declared_parameters(function):
         more["embedder"] = (EmbedderOption | None, Field(None))
-    bases: Any = (case, options_of(function))
+    own = options_of(function)
+    bases: Any = (case,) if issubclass(case, own) else (case, own)
     options = create_model(f"{result_of(function).__name__}Case", __base__=bases, **more)
     present = partial(present_results, result_of(function))
     return Study(question, options, partial(_outputs, function), present)
 
 
 def _outputs(function: Callable[..., Result], case: Any) -> Iterator[Output]:
-    given = case.model_fields_set
+    given, links = case.model_fields_set, case.graph.rough_links()
     options = {name: getattr(case, name) for name in options_of(function).model_fields}
     arguments = {name: value for name, value in options.items() if name in given}
     if "seed" in options:
@@ -58,10 +61,11 @@ def _outputs(function: Callable[..., Result], case: Any) -> Iterator[Output]:
     if "embedder" in declared_parameters(function):
         arguments["embedder"] = case.embedder
     found = stage(feature_tables, function=function, **arguments | case.inputs())
-    found = found.costing(**case.cost(case.graph.rough_links()))
+    if isinstance(case, FeatureOptions):
+        found = found.costing(**case.cost(links))
     yield Output(table_of(found, ""))
     for table in result_of(function).TABLES[1:]:
-        yield Output(table_of(found, table.attribute), table.attribute)
+        yield Output(table_of(found, table.name), table.name)
 
 
 def feature_tables(function: Callable[..., Result], **arguments: Any) -> Tables:
@@ -71,7 +75,7 @@ def feature_tables(function: Callable[..., Result], **arguments: Any) -> Tables:
 def present_results(kind: type[Result], results: Results) -> Iterator[Summary | Picture]:
     """The means of the tables that have a caption, then the cases together, then each alone."""
     for number, table in enumerate(kind.TABLES):
-        name = table.attribute if number else ""
+        name = table.name if number else ""
         if table.caption and name in results.tables:
             yield Summary(table.caption, _means(results, name, table))
     cases = {case.title: _replicates(case) for case in by_case(results)}
@@ -83,15 +87,17 @@ def present_results(kind: type[Result], results: Results) -> Iterator[Summary | 
 
 
 def _means(results: Results, name: str, table: Table) -> pd.DataFrame:
-    means = mean_over_replicates(results, name, *table.by)
-    if not table.shown:
-        return means
+    """Numbers are averaged. Of a text that is `shown`, each different value is listed."""
     rows, keys = results.tables[name], [*results.swept, *table.by]
+    rows = rows[rows[table.only]] if table.only else rows
+    means = mean_over_replicates(replace(results, tables={name: rows}), name, *table.by)
     grouped = rows.groupby(keys or (lambda _: 0), sort=False, dropna=False)
+    if table.lowest:
+        means[f"lowest_{table.lowest}"] = grouped[table.lowest].min().to_numpy()
     for column in set(table.shown).intersection(rows).difference(means):
         words = grouped[column].agg(lambda each: " / ".join(map(str, each.dropna().unique())))
         means[column] = words.to_numpy()
-    return means.filter([*keys, *table.shown])
+    return means.filter([*keys, *table.shown]) if table.shown else means
 
 
 def _replicates(case: Case) -> list[Tables]:

@@ -1,6 +1,67 @@
 """The studies that are made from features."""
 
-from tasks.api.fit_report import fit_report
-from tasks.studies.feature_study import study_of
+from typing import Any
 
+import pandas as pd
+
+from tasks.api.backbone import backbone
+from tasks.api.fit_report import fit_report
+from tasks.api.map_analysis import analyse_map, angle_recovery
+from tasks.api.travel_time import embeddability
+from tasks.embedding.embedder import EmbedderOption
+from tasks.graph.graph import Graph
+from tasks.map_analysis.node_data import NodeFile, read_node_file, rows_for
+from tasks.protocol.stages import Stage, stage
+from tasks.protocol.study import StudyOptions
+from tasks.sources.source import GraphSource
+from tasks.studies.embedding_stage import embedding_stage
+from tasks.studies.feature_study import FeatureCase, study_of
+from tasks.studies.graph_stages import graph_stage
+from tasks.studies.travel_time.stages import MetricStudy
+from tasks.support.options import Rate
+
+
+class WithMaps(StudyOptions):
+    missing: Rate = 0.0
+    """The share of the network's links that the graph lacks."""
+    embedder: EmbedderOption | None = None
+
+    def map_stage(self, source: GraphSource, purpose: str = "map", **more: Any) -> Stage:
+        """The graph's map; the same one in every study with the same seed and options."""
+        graph, links, seed = graph_stage(source, self), source.rough_links(), self.seed_for(purpose)
+        return embedding_stage(
+            graph, links, seed=seed, missing=self.missing, embedder=self.embedder, **more
+        )
+
+
+class MappedCase(FeatureCase, WithMaps):
+    def inputs(self) -> dict[str, Any]:
+        return super().inputs() | {"network_map": self.map_stage(self.graph)}
+
+
+class WithNodeData(StudyOptions):
+    node_data: tuple[NodeFile, ...] = ()
+    """Files of what is known about the nodes. The graph's own attributes need none."""
+
+
+class AnalysedCase(MappedCase, WithNodeData):
+    def inputs(self) -> dict[str, Any]:
+        inputs = super().inputs()
+        return inputs | {"node_data": node_data_stage(inputs["graph"], list(self.node_data))}
+
+
+def node_data_stage(graph: Stage, files: list[NodeFile]) -> Stage:
+    return stage(_joined, graph=graph, tables=[stage(read_node_file, file=each) for each in files])
+
+
+def _joined(graph: Graph, tables: list[pd.DataFrame]) -> pd.DataFrame:
+    matched = [rows_for(graph.labels, table) for table in tables]
+    columns = {name: column.array for table in matched for name, column in table.items()}
+    return pd.DataFrame(columns, graph.labels).rename_axis("node")
+
+
+ANGLE_RECOVERY = study_of(angle_recovery, "Does the embedder recover true angles?", MappedCase)
+BACKBONE = study_of(backbone, "Which links form a weighted network's backbone?")
+EMBEDDABILITY = study_of(embeddability, "Can a map show travel times exactly?", MetricStudy)
 FIT_REPORT = study_of(fit_report, "Is the network geometric, and does its map explain it?")
+MAP_ANALYSIS = study_of(analyse_map, "What does the map say about the nodes?", AnalysedCase)

@@ -27,6 +27,11 @@ def excerpt(value: object) -> str:
     return repr(text if len(text) <= _LONGEST_EXCERPT else text[:_LONGEST_EXCERPT] + "...")
 
 
+def plural(noun: str, count: float) -> str:
+    """The noun as it stands after this count."""
+    return noun if count == 1 else f"{noun}s"
+
+
 def suggestion(wrong: object, choices: Iterable[object]) -> str:
     """A sentence offering the closest choices, or all of them when they are few."""
     names = [str(choice) for choice in choices]
@@ -42,7 +47,7 @@ def suggestion(wrong: object, choices: Iterable[object]) -> str:
 def option(name: str, value: str | bool | None = None) -> str:
     """An option as the user would give it: `weight=NAME`, `--weight NAME` or `weight: NAME`."""
     if _spelling.get() == "command":
-        flag = f"--{'no-' * (value is False)}{name.replace('_', '-')}"
+        flag = ("--no-" if value is False else "--") + name.replace("_", "-")
         return f"{flag} {value}" if isinstance(value, str) else flag
     if value is None:
         return repr(name)

@@ -70,6 +70,8 @@ class Flag:
     name: str = ""
     metavar: str | None = None
     panel: str | None = None
+    repeated: bool = False
+    """Whether a tuple is given by repeating the option, as a list is, and not as `A,B`."""
 
 
 @dataclass(frozen=True)
@@ -86,15 +88,19 @@ class Reads:
 
 @dataclass(frozen=True)
 class Table:
-    """A table of a result, by the name of the field or method that gives it."""
+    """A table of a result. Unless that overrides `tables`, it is the field of this name."""
 
-    attribute: str
+    name: str
     caption: str = ""
     """With one, a study's report shows the table's means over the replicates."""
     by: tuple[str, ...] = ()
     """The columns that tell its rows apart."""
     shown: tuple[str, ...] = ()
     """The columns that the report shows, if not all numbers."""
+    only: str = ""
+    """A column that is true in the rows that the report shows."""
+    lowest: str = ""
+    """A column whose lowest value the report shows too."""
 
 
 @dataclass(frozen=True)
@@ -106,6 +112,7 @@ class File:
     kind: Literal["table", "graph", "map", "figure", "page"] = "table"
 
 
+OUT = "Write every row here (.csv or .parquet), replacing it."
 PLOT = File("draw", "Draw a figure here (.png, .pdf or .svg).", "figure")
 
 
@@ -131,7 +138,7 @@ class Result:
     @property
     def tables(self) -> dict[str, "DataFrame"]:
         """Every table by name, as a study stores them; the main one's name is empty."""
-        main, *others = (table.attribute for table in self.TABLES)
+        main, *others = (table.name for table in self.TABLES)
         return {"": self.part(main)} | {name: self.part(name) for name in others}
 
     def remarks(self) -> Iterable[str]:
@@ -205,7 +212,8 @@ def declared_parameters(function: Callable[..., Any]) -> Mapping[str, inspect.Pa
 
 
 def options_of(function: Callable[..., Any]) -> type[Options]:
-    return declared_parameters(function)["options"].annotation
+    declared = declared_parameters(function)
+    return declared["options"].annotation if "options" in declared else Options
 
 
 def result_of(function: Callable[..., Any]) -> type[Result]:

@@ -1,12 +1,18 @@
-"""Classical (Torgerson) scaling: the leading eigenpairs of the Gram matrix, exactly."""
+"""Classical (Torgerson) scaling: exactly, or estimated from the distances of a few landmarks.
+
+With D the matrix of distances and J the centring matrix, the Gram matrix is `B = -J D² J / 2`.
+The points are its leading eigenvectors, each times the root of its eigenvalue. They minimise the
+strain, `|B - X X'|`, and not the error in the distances.
+"""
 
 import numpy as np
 
 from tasks.support.randomness import stream
-from tasks.travel_time.layout import principal_points
 
 _RESIDUAL = 1e-10
 _SPARE_VECTORS = 2
+# Room for the large negative eigenvalues, which would otherwise pass for positive ones.
+_SPARE_AXES = 8
 
 
 def double_centre(squares: np.ndarray) -> np.ndarray:
@@ -41,3 +47,35 @@ def _leading_eigenpairs(matrix: np.ndarray, count: int) -> tuple[np.ndarray, np.
         if len(basis) > width and residual.max() <= _RESIDUAL * values[-1]:
             return values, vectors.T
     return np.linalg.eigh(matrix)
+
+
+def principal_points(values: np.ndarray, vectors: np.ndarray, dim: int) -> np.ndarray:
+    """Coordinates from a Gram matrix's eigenpairs, the largest first.
+
+    Axes without a positive eigenvalue are 0. Each axis points to its furthest node.
+    """
+    order = np.argsort(-values)[:dim]
+    values, vectors = values[order], vectors[:, order]
+    # The square root would blow rounding error up into a visible coordinate.
+    lengths = np.sqrt(np.where(values > 1e-13 * values[0], values, 0))
+    signs = np.sign(vectors[np.abs(vectors).argmax(axis=0), np.arange(len(order))])
+    return np.pad(vectors * lengths * signs + 0.0, ((0, 0), (0, dim - len(order))))
+
+
+def landmark_points(rows: np.ndarray, landmarks: np.ndarray, dim: int) -> np.ndarray:
+    """Points from the landmarks' `rows` of distances, which are overwritten.
+
+    The rows' leading singular vectors span the axes, as in pivot MDS. The Gram matrix within
+    that span is then fitted to the rows, which makes the result exact for Euclidean distances.
+    """
+    products = double_centre(np.square(rows, out=rows))
+    power, left = np.linalg.eigh(products @ products.T)
+    rank = min(dim + _SPARE_AXES, int((power > 1e-14 * power[-1]).sum()))
+    if rank == 0:
+        return np.zeros((rows.shape[1], dim))
+    singular, left = np.sqrt(power[-rank:]), left[:, -rank:]
+    span = (left / singular).T @ products
+    seen = span[:, landmarks].T
+    core = np.linalg.lstsq(seen - seen.mean(axis=0), left * singular, rcond=1e-3)[0]
+    values, mixes = np.linalg.eigh((core + core.T) / 2)
+    return principal_points(values[-dim:], span.T @ mixes[:, -dim:], dim)

@@ -10,7 +10,7 @@ from tasks.graph.graph import Graph
 from tasks.graph.transform import choose_transform
 from tasks.io.options import ReadOptions
 from tasks.io.read import GraphLike, Listing, are_numbers, build_graph, list_links, words_of
-from tasks.support.errors import InputError, option
+from tasks.support.errors import InputError, option, plural
 from tasks.travel_time.metric import PathMetric, path_metric
 
 _TIMES = {"time", "traveltime", "seconds", "minutes", "mins", "hours"}
@@ -32,6 +32,8 @@ def read_metric(
     source: GraphLike, *, hops: bool = False, transform: Any = None, **reading: Any
 ) -> PathMetric:
     """The distances in a network, which is read with the options of `read_graph`."""
+    if isinstance(source, PathMetric):
+        return source
     if isinstance(source, Graph):
         graph, lengths = source, "weight"
         if reading:
@@ -83,7 +85,7 @@ def _own_lengths(listing: Listing) -> str | None:
     choices = list(dict.fromkeys(named + doubtful))
     raise InputError(
         f"{cells.origin} does not say how long its links are: it has "
-        f"column{'s' * (len(choices) > 1)} {', '.join(map(repr, choices[:8]))}. Name a length "
+        f"{plural('column', len(choices))} {', '.join(map(repr, choices[:8]))}. Name a length "
         f"or a travel time with {option('weight', repr(choices[0]))}. For strengths, flows or "
         f"dates, count links with {option('hops', True)}."
     )

@@ -1,38 +1,27 @@
-"""The four ways to lay a metric out, and the sizes that they suit."""
+"""The four ways to lay a metric out. Each starts from classical scaling.
 
-from typing import Annotated
+`stress` then lowers `sum (map distance - d)²` by majorisation: each step moves a node by the mean,
+over the others, of the pulls that would make each distance right. Momentum speeds this up.
+"""
 
 import numpy as np
-from pydantic import BeforeValidator, Field, PositiveInt
 
+from tasks.support.arrays import read_only
 from tasks.support.errors import InputError
-from tasks.support.options import Options, known_name
+from tasks.support.jit import VECTORISE, kernel
 from tasks.support.randomness import stream
-from tasks.travel_time.classical import classical_points
+from tasks.travel_time.classical import classical_points, landmark_points
 from tasks.travel_time.hyperbolic import hyperbolic_layout
-from tasks.travel_time.landmark import landmark_points
 from tasks.travel_time.layout import Layout
 from tasks.travel_time.metric import PathMetric
-from tasks.travel_time.stress import majorise
 
-METHODS = ("classical", "landmark", "stress", "hyperbolic")
-
-Dimensions = Annotated[int, Field(ge=1, le=1000)]
 MOST_CLASSICAL_NODES = 20_000
 MOST_DISTANCES = MOST_CLASSICAL_NODES**2
 ALL_PAIRS_UP_TO = {"classical": np.inf, "landmark": 0, "stress": 5000, "hyperbolic": 400}
 _USUAL_LANDMARKS = 200
-
-
-class LayoutOptions(Options):
-    method: Annotated[
-        str,
-        BeforeValidator(lambda name: known_name(name, METHODS, "method")),
-        Field(json_schema_extra={"enum": list(METHODS)}),
-    ] = "stress"
-    dim: Dimensions = 2
-    landmarks: PositiveInt | None = None
-    """Fit to the distances from this many nodes; by default, as suits the size."""
+_MOST_STEPS = 500
+_TOLERANCE = 1e-6
+_STRIP = 1024
 
 
 def fit_layout(
@@ -98,3 +87,65 @@ def _source_count(size: int, method: str, dim: int, landmarks: int | None) -> in
             f"distances. Ask for {MOST_DISTANCES // size:,} landmarks or fewer."
         )
     return count
+
+
+def majorise(start: np.ndarray, rows: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
+    """Lower the sum of squared distance errors, until a step gains less than a millionth of it.
+
+    `rows[i]` holds the distances from node `landmarks[i]`. If those are not all the nodes, every
+    node answers to the landmarks alone. So do the landmarks: fitted to all the others, they
+    would huddle together in a small world, where all distances are alike.
+    """
+    rows, landmarks = read_only(rows), read_only(landmarks, np.int64)
+    negligible = 1e-24 * np.vdot(rows, rows)
+    current = trial = np.array(start.T, order="C")
+    run = 0
+    for _ in range(_MOST_STEPS):
+        pull = np.zeros_like(trial)
+        stress = _pulls(trial, rows, landmarks, pull)
+        step = pull / len(landmarks)
+        moved = trial + step - current
+        current = current + moved
+        if np.vdot(pull, step) <= _TOLERANCE * stress or stress <= negligible:
+            break
+        run = run + 1 if np.vdot(step, moved) > 0 else 0
+        trial = current + run / (run + 3) * moved
+    return np.ascontiguousarray((current - current.mean(axis=1, keepdims=True)).T)
+
+
+@kernel(fastmath=VECTORISE)
+def _pulls(
+    axes: np.ndarray, rows: np.ndarray, landmarks: np.ndarray, on_nodes: np.ndarray
+) -> float:
+    """Add up the landmarks' pulls on each node, and return the stress."""
+    count, size = rows.shape
+    scratch = np.empty(_STRIP)
+    stress = 0.0
+    for strip in range(0, size, _STRIP):
+        stop = min(strip + _STRIP, size)
+        for index in range(count):
+            landmark = landmarks[index]
+            start = max(strip, landmark + 1) if count == size else strip
+            if start >= stop:
+                continue
+            wanted, work = rows[index, start:stop], scratch[: stop - start]
+            work[:] = 0.0
+            for axis in range(len(axes)):
+                along, origin = axes[axis, start:stop], axes[axis, landmark]
+                for node in range(len(work)):
+                    work[node] += (along[node] - origin) ** 2
+            for node in range(len(work)):
+                length = np.sqrt(work[node])
+                error = wanted[node] - length
+                stress += error * error
+                work[node] = error / length if length > 0 else 0.0
+            for axis in range(len(axes)):
+                along, origin = axes[axis, start:stop], axes[axis, landmark]
+                pulled, total = on_nodes[axis, start:stop], 0.0
+                for node in range(len(work)):
+                    pull = work[node] * (along[node] - origin)
+                    pulled[node] += pull
+                    total += pull
+                if count == size:
+                    on_nodes[axis, landmark] -= total
+    return stress

@@ -4,12 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csgraph
 
 from tasks.graph.graph import Graph, centroids
 from tasks.graph.search import all_distances, distances_from
 from tasks.support.arrays import freeze_fields
-from tasks.support.errors import InputError, option
-from tasks.travel_time.walk import tree_walk
+from tasks.support.errors import InputError, option, plural
+from tasks.support.jit import kernel
+from tasks.support.randomness import stream
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,13 +42,14 @@ class PathMetric:
 
     def summary(self) -> str:
         """Which distances these are, in words."""
-        mean = ", as the mean of there and back" * self.graph.directed
+        mean = ", as the mean of there and back" if self.graph.directed else ""
         lines = [f"Distances among {self.size:,} nodes, in {self.lengths}{mean}."]
         if count := len(self.left_out):
-            some = ", ".join(map(str, self.left_out[:5])) + ", ..." * (count > 5)
+            some = ", ".join(map(str, self.left_out[:5])) + (", ..." if count > 5 else "")
+            back = " or none back" if self.graph.directed else ""
             lines.append(
-                f"Left out {count:,} node{'s' * (count > 1)} with no route to the largest "
-                f"component{' or none back' * self.graph.directed}: {some}"
+                f"Left out {count:,} {plural('node', count)} with no route to the largest "
+                f"component{back}: {some}"
             )
         if self.closed.any():
             lines.append(f"No route passes through the {self.closed.sum():,} zone centroids.")
@@ -107,7 +110,9 @@ def path_metric(graph: Graph, lengths: str = "weight") -> PathMetric:
         keep |= closed & (adjacency @ keep > 0) & (adjacency.T @ keep > 0)
     nodes = np.flatnonzero(keep)
     if len(nodes) < 2:
-        way_out = " Read it without 'directed' to make every link two-way." * graph.directed
+        way_out = (
+            " Read it without 'directed' to make every link two-way." if graph.directed else ""
+        )
         raise InputError(f"No two nodes can reach each other, so there is nothing to map.{way_out}")
     kept = graph if keep.all() else _with_side_roads(graph, closed, keep).subgraph(nodes)
     if kept.weights is not None:
@@ -191,3 +196,35 @@ def asymmetry(metric: PathMetric, rng: np.random.Generator, sources: int = 32) -
         (2 * pairs - metric.graph.link_count) / pairs,
         float(2 * np.abs(there - back).sum() / (there.sum() + back.sum())),
     )
+
+
+def tree_walk(graph: Graph, root: int) -> np.ndarray:
+    """Each node's turn in a walk around the breadth-first tree from `root`, which reaches all."""
+    return _turns(*csgraph.breadth_first_order(graph.to_scipy(weighted=False), root))
+
+
+# scipy's depth-first order takes time in the square of a hub's degree.
+@kernel
+def _turns(order: np.ndarray, parents: np.ndarray) -> np.ndarray:
+    sizes = np.ones(len(order), np.int64)
+    for node in order[:0:-1]:
+        sizes[parents[node]] += sizes[node]
+    turns, free = np.zeros(len(order), np.int64), np.ones(len(order), np.int64)
+    for node in order[1:]:
+        turns[node] = free[parents[node]]
+        free[parents[node]] += sizes[node]
+        free[node] = turns[node] + 1
+    return turns
+
+
+def network_row(metric: PathMetric) -> dict[str, object]:
+    """What the distances are, and which nodes have them."""
+    one_way = asymmetry(metric, stream(0, "asymmetry"))
+    return {
+        "lengths": [metric.lengths],
+        "nodes": metric.size,
+        "left_out": len(metric.left_out),
+        "centroids": int(metric.closed.sum()),
+        "one_way_links": one_way.one_way_links,
+        "asymmetry": one_way.mean,
+    }

@@ -1,67 +1,25 @@
-"""Whether a network's shortest-path distances fit in a Euclidean space, and how nearly."""
+"""Whether a network's shortest-path distances fit in a Euclidean space, and how nearly.
 
-from dataclasses import dataclass
-from typing import Annotated
+They fit exactly when their Gram matrix has no negative eigenvalue, and then need as many dimensions
+as it has positive ones. If they do not, a few nodes usually show it on their own: the witness.
+"""
+
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from pydantic import Field
 
-from tasks.support.options import Options
 from tasks.support.randomness import stream
 from tasks.travel_time.classical import double_centre
 from tasks.travel_time.metric import PathMetric
-from tasks.travel_time.witness import find_witness
 
 _BLOCK = 1 << 22
+LARGEST_WITNESS = 12
+_RESTARTS = 3
 
 
-class GramOptions(Options):
-    tolerance: Annotated[float, Field(gt=0, lt=1)] = 1e-9
-    """Eigenvalues within this share of the largest count as 0."""
-    sample: Annotated[int, Field(ge=4, le=10_000)] = 3000
-    """How many nodes of a larger network are tested."""
-
-
-@dataclass(frozen=True, eq=False)
-class GramTest:
-    embeddable: bool | None
-    """None if only a sample was tested and it fits: a sample can refute, but not prove."""
-    dimensions: int | None
-    """The fewest dimensions that hold the tested nodes exactly, if any do."""
-    negative_share: float
-    """The negative eigenvalues' share of the spectrum's absolute sum: 0 if embeddable."""
-    spectrum: np.ndarray
-    """The eigenvalues of the Gram matrix, the largest first."""
-    witness: pd.DataFrame
-    """Whole-network distances among a few nodes that cannot be embedded; or empty."""
-    nodes: int
-    """The size of the component that was examined."""
-
-    @property
-    def verdict(self) -> str:
-        tested = len(self.spectrum)
-        who = f"{tested:,} nodes" + f" sampled from {self.nodes:,}" * (tested < self.nodes)
-        if self.embeddable is False:
-            return (
-                f"Not embeddable in any dimension. Over {who}, negative eigenvalues hold "
-                f"{100 * self.negative_share:.3g}% of the Gram spectrum, and the lowest is "
-                f"{self.spectrum[-1] / self.spectrum[0]:.3g} times the highest."
-            )
-        space = f"{self.dimensions} dimension{'s' * (self.dimensions != 1)}"
-        if self.embeddable:
-            return f"Embeddable: the {who} fit exactly in {space}."
-        return f"Undecided: {who} fit exactly in {space}. A larger sample may settle it."
-
-    def table(self) -> pd.DataFrame:
-        """The spectrum, as `rank, eigenvalue, share`."""
-        rank = np.arange(1, len(self.spectrum) + 1)
-        share = self.spectrum / np.abs(self.spectrum).sum()
-        return pd.DataFrame({"rank": rank, "eigenvalue": self.spectrum, "share": share})
-
-
-def gram_test(metric: PathMetric, tolerance: float, sample: int, seed: int) -> GramTest:
-    """Distances are Euclidean exactly when their Gram matrix has no negative eigenvalue."""
+def gram_test(metric: PathMetric, tolerance: float, sample: int, seed: int) -> dict[str, Any]:
+    """The fields of an `Embeddability`."""
     rng = stream(seed, "embeddability")
     tested = metric.spread_nodes(sample, rng)
     whole = len(tested) == metric.size
@@ -75,11 +33,50 @@ def gram_test(metric: PathMetric, tolerance: float, sample: int, seed: int) -> G
     fits = not negative.any()
     witness = np.empty(0, int) if fits else find_witness(distances, tolerance, rng)
     names = metric.graph.labels[tested[witness]]
-    return GramTest(
-        embeddable=None if fits and not whole else fits,
-        dimensions=int((spectrum > tolerance * spectrum[0]).sum()) if fits else None,
-        negative_share=0.0 if fits else float(-spectrum[negative].sum() / np.abs(spectrum).sum()),
-        spectrum=spectrum,
-        witness=pd.DataFrame(distances[np.ix_(witness, witness)], index=names, columns=names),
-        nodes=metric.size,
-    )
+    below = 0.0 if fits else float(-spectrum[negative].sum() / np.abs(spectrum).sum())
+    return {
+        "embeddable": None if fits and not whole else fits,
+        "dimensions": int((spectrum > tolerance * spectrum[0]).sum()) if fits else None,
+        "negative_share": below,
+        "spectrum": spectrum,
+        "witness": pd.DataFrame(distances[np.ix_(witness, witness)], index=names, columns=names),
+    }
+
+
+def find_witness(distances: np.ndarray, tolerance: float, rng: np.random.Generator) -> np.ndarray:
+    """Positions in `distances`, none of them needless; empty if no small set is found.
+
+    One member at a time is swapped for the node that makes the lowest Gram eigenvalue lower.
+    Four nodes nearly always do; larger sets are tried only when they do not.
+    """
+    size = len(distances)
+    for members in range(min(4, size), min(LARGEST_WITNESS, size) + 1):
+        starts = [rng.choice(size, members, replace=False) for _ in range(_RESTARTS)]
+        tried = np.array([_improved(distances, start) for start in starts])
+        best = tried[_spectra(distances, tried)[:, 0].argmin()]
+        if _fails(distances, best, tolerance):
+            for node in best.copy():
+                if _fails(distances, best[best != node], tolerance):
+                    best = best[best != node]
+            return np.sort(best)
+    return np.empty(0, np.int64)
+
+
+def _improved(distances: np.ndarray, members: np.ndarray) -> np.ndarray:
+    size = len(distances)
+    for place in np.tile(np.arange(len(members)), 2):
+        sets = np.tile(members, (size, 1))
+        sets[:, place] = np.arange(size)
+        lowest = _spectra(distances, sets)[:, 0]
+        lowest[np.delete(members, place)] = np.inf
+        members = sets[lowest.argmin()]
+    return members
+
+
+def _spectra(distances: np.ndarray, sets: np.ndarray) -> np.ndarray:
+    return np.linalg.eigvalsh(double_centre(distances[sets[..., None], sets[..., None, :]] ** 2))
+
+
+def _fails(distances: np.ndarray, members: np.ndarray, tolerance: float) -> bool:
+    spectrum = _spectra(distances, members)
+    return bool(spectrum[0] < -tolerance * spectrum[-1])

@@ -17,10 +17,9 @@ from threadpoolctl import threadpool_limits
 
 from tasks.io.read import read_graph
 from tasks.support.threads import limit_threads
-from tasks.travel_time.layout import Layout
+from tasks.travel_time.layout import Layout, measure
 from tasks.travel_time.methods import fit_layout
 from tasks.travel_time.metric import path_metric
-from tasks.travel_time.quality import measure
 from tests.benchmarks.timing import timed
 
 

@@ -11,7 +11,7 @@ import pytest
 from tasks.io.pairs import read_pairs
 from tasks.io.read import read_graph, read_with_account
 from tasks.io.tables import files
-from tasks.map_analysis.node_files import read_node_data
+from tasks.map_analysis.node_data import read_node_data
 from tasks.pathways.gene_lists import read_genes
 from tasks.support.errors import InputError
 from tests.io.samples import FILES, LINKS, links_of, saved

@@ -4,10 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tasks.api.map_analysis import analyse_map
-from tasks.api.map_series import align_series
+from tasks.api.map_analysis import align_series, analyse_map
 from tasks.geometry.sides import on_labels
-from tasks.map_analysis.correlations import mantel, physical_distances
+from tasks.map_analysis.tables import mantel, physical_distances
 from tasks.sources.generate import generate_graph
 from tasks.support.errors import InputError
 

@@ -2,8 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tasks.map_analysis.node_data import rows_for
-from tasks.map_analysis.node_files import NodeFile, read_groups, read_node_file
+from tasks.map_analysis.node_data import NodeFile, read_groups, read_node_file, rows_for
 from tasks.support.errors import InputError
 
 

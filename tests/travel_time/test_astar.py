@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tasks.studies.travel_time.queries import answer_query
+from tasks.studies.travel_time.stages import answer_query
 from tasks.support.errors import InputError
 from tasks.travel_time import heuristics
 from tasks.travel_time.astar import Heuristic, search

@@ -7,8 +7,7 @@ from scipy.spatial.distance import pdist
 
 from tasks.sources.generate import Lattice
 from tasks.support.errors import InputError
-from tasks.travel_time.coordinates_file import with_coordinates
-from tasks.travel_time.geography import facing, ground_positions
+from tasks.travel_time.geography import facing, ground_positions, with_coordinates
 from tasks.travel_time.metric import path_metric
 from tests.travel_time.networks import path
 

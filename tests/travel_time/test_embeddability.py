@@ -3,8 +3,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import pdist
 
-from tasks.api.embeddability import embeddability
-from tasks.api.travel_time import travel_time_map
+from tasks.api.travel_time import embeddability, travel_time_map
 from tasks.graph.graph import Graph
 from tasks.sources.generate import Lattice
 from tests.travel_time.networks import complete, cycle, floyd_warshall, gram, path, star

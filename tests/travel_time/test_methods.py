@@ -11,13 +11,11 @@ from tasks.geometry import hyperbolic
 from tasks.graph.graph import Graph
 from tasks.sources.generate import Lattice, RandomHyperbolic, Tree
 from tasks.support.errors import InputError
-from tasks.travel_time import stress
-from tasks.travel_time.hyperbolic import FLATTEST, MOST_CURVED
-from tasks.travel_time.hyperbolic_stress import stress_and_slopes
-from tasks.travel_time.layout import Layout
+from tasks.travel_time import methods
+from tasks.travel_time.hyperbolic import FLATTEST, MOST_CURVED, stress_and_slopes
+from tasks.travel_time.layout import Layout, measure
 from tasks.travel_time.methods import fit_layout
 from tasks.travel_time.metric import path_metric
-from tasks.travel_time.quality import measure
 from tests.travel_time.networks import complete, floyd_warshall, gram, path, star, town
 
 METHODS = ["classical", "landmark", "stress", "hyperbolic"]
@@ -102,14 +100,14 @@ def test_hyperbolic_slopes_equal_finite_differences(anchored):
 
 @pytest.mark.parametrize("every", [1, 7])
 def test_a_step_is_the_guttman_transform(every, monkeypatch):
-    monkeypatch.setattr(stress, "_MOST_STEPS", 1)
+    monkeypatch.setattr(methods, "_MOST_STEPS", 1)
     rng = np.random.default_rng(0)
     start, landmarks = rng.normal(size=(1100, 3)), np.arange(0, 1100, every)
     truth = rng.normal(size=(1100, 5))
     wanted, mapped = cdist(truth, truth[landmarks]), cdist(start, start[landmarks])
     ratio = np.divide(wanted, mapped, out=np.zeros_like(mapped), where=mapped > 0)
     expected = (ratio.sum(axis=1)[:, None] * start - ratio @ start[landmarks]) / len(landmarks)
-    stepped = stress.majorise(start, wanted.T, landmarks)
+    stepped = methods.majorise(start, wanted.T, landmarks)
     np.testing.assert_allclose(stepped, expected - expected.mean(axis=0), atol=1e-12)
 
 

@@ -6,8 +6,7 @@ from tasks.graph.graph import Graph
 from tasks.sources.generate import Lattice, Tree
 from tasks.support.errors import InputError
 from tasks.support.threads import limit_threads
-from tasks.travel_time.metric import asymmetry, path_metric
-from tasks.travel_time.walk import tree_walk
+from tasks.travel_time.metric import asymmetry, path_metric, tree_walk
 from tests.travel_time.networks import floyd_warshall, path, town
 
 

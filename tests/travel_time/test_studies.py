@@ -79,7 +79,7 @@ def test_stress_on_campinas(data):
 
 @pytest.mark.slow
 def test_landmarks_match_classical_on_gold_coast(data, monkeypatch):
-    monkeypatch.setattr("tasks.travel_time.quality.EXACT_UP_TO", 0)
+    monkeypatch.setattr("tasks.travel_time.layout.EXACT_UP_TO", 0)
     graph = read_graph(data / "roads/Goldcoast_network_2016_01.tntp.gz", weight="free_flow_time")
     exact, quick = (travel_time_map(graph, method=m).quality for m in ("classical", "landmark"))
     assert quick.stress == pytest.approx(exact.stress, rel=0.05)

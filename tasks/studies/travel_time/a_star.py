@@ -9,12 +9,13 @@ from tasks.figures.plot import Plot
 from tasks.protocol.stages import Stage, for_each, stage
 from tasks.protocol.study import Output, Picture, Results, Study, Summary
 from tasks.studies.plain_report import usual_pictures
-from tasks.studies.travel_time.queries import answer_query
-from tasks.studies.travel_time.stages import MetricStudy, network_row
+from tasks.studies.travel_time.stages import MetricStudy, answer_query
 from tasks.support.input_file import InputFile
+from tasks.support.options import Dimensions
 from tasks.travel_time import heuristics
 from tasks.travel_time.heuristics import HeuristicName
-from tasks.travel_time.methods import Dimensions, fit_layout
+from tasks.travel_time.methods import fit_layout
+from tasks.travel_time.metric import network_row
 
 _Landmarks = Annotated[int, Field(ge=1, le=1000)]
 

@@ -14,11 +14,12 @@ from tasks.studies.plain_report import usual_pictures
 from tasks.studies.travel_time.stages import (
     MetricStudy,
     errors_from_source,
-    network_row,
     overall_stress,
 )
+from tasks.support.options import Dimensions
 from tasks.support.statistics import mean_interval
-from tasks.travel_time.methods import Dimensions, fit_layout
+from tasks.travel_time.methods import fit_layout
+from tasks.travel_time.metric import network_row
 
 METHODS = {"euclidean": "stress", "hyperbolic": "hyperbolic"}
 # Hyperbolic space holds flat space as a limit, so it must win by a margin to be worth its bend.

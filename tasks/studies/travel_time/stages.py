@@ -1,33 +1,35 @@
 """The stages of the travel-time studies."""
 
+import math
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
+from tasks.api.travel_time import SEARCH_SECONDS, Lengths
 from tasks.graph.graph import Graph
 from tasks.protocol.stages import Rows, Stage, stage
-from tasks.protocol.study import StudyOptions
-from tasks.sources.graph_source import FileGraph, GraphOption
+from tasks.sources.graph_source import FileGraph
+from tasks.studies.feature_study import FeatureCase
 from tasks.studies.graph_stages import for_case, graph_stage
 from tasks.support.input_file import InputFile
 from tasks.support.randomness import stream
-from tasks.travel_time.coordinates_file import with_coordinates
+from tasks.travel_time.astar import Heuristic, search
+from tasks.travel_time.geography import with_coordinates
+from tasks.travel_time.heuristics import no_heuristic
 from tasks.travel_time.layout import Layout
 from tasks.travel_time.lengths import read_metric
-from tasks.travel_time.metric import PathMetric, asymmetry
-from tasks.travel_time.quality import measure
-from tasks.travel_time.spectrum import gram_test
-from tasks.travel_time.tables import figure_tables
+from tasks.travel_time.metric import PathMetric
 
 
-class MetricStudy(StudyOptions):
-    graph: GraphOption
-    hops: bool = False
-    """Count links, even if the file has times, lengths or weights."""
+class MetricStudy(FeatureCase, Lengths):
+    def inputs(self) -> dict[str, Any]:
+        return {"graph": self.metric_stage()}
 
     @property
     def search_seconds(self) -> float:
         """About what one search of the whole graph takes."""
-        return self.graph.rough_links() * 3e-8
+        return self.graph.rough_links() * SEARCH_SECONDS
 
     def metric_stage(self, coordinates: InputFile | None = None) -> Stage:
         if isinstance(self.graph, FileGraph):
@@ -74,43 +76,21 @@ def overall_stress(errors: pd.DataFrame) -> float:
     return float(np.sqrt(errors["squared_error"].sum() / errors["squared_distance"].sum()))
 
 
-def network_row(metric: PathMetric) -> dict[str, object]:
-    """What the distances are, and which nodes have them."""
-    one_way = asymmetry(metric, stream(0, "asymmetry"))
+def answer_query(item: int, metric: PathMetric, heuristic: Heuristic, seed: int) -> Rows:
+    """One query's row. A route that is not exactly shortest fails the stage."""
+    source, target = stream(seed, "query", item).choice(metric.size, 2, replace=False)
+    shortest, most = search(metric, no_heuristic(metric), source, target)
+    length, settled = search(metric, heuristic, source, target)
+    labels = metric.graph.labels
+    if not math.isclose(length, shortest, rel_tol=1e-9):
+        raise ArithmeticError(
+            f"A* found {length} from {labels[source]} to {labels[target]}, Dijkstra {shortest}."
+        )
     return {
-        "lengths": [metric.lengths],
-        "nodes": metric.size,
-        "left_out": len(metric.left_out),
-        "centroids": int(metric.closed.sum()),
-        "one_way_links": one_way.one_way_links,
-        "asymmetry": one_way.mean,
+        "source": [labels[source]],
+        "target": labels[target],
+        "distance": length,
+        "dijkstra_distance": shortest,
+        "settled": settled,
+        "dijkstra_settled": most,
     }
-
-
-def map_tables(metric: PathMetric, layout: Layout, seed: int) -> dict[str, Rows]:
-    quality = measure(metric, layout, seed)
-    network = {**network_row(metric), "strain": quality.strain}
-    return {"network": network, **figure_tables(metric, layout, quality)}
-
-
-def gram_tables(metric: PathMetric, tolerance: float, sample: int, seed: int) -> dict[str, Rows]:
-    test = gram_test(metric, tolerance, sample, seed)
-    first, second = np.triu_indices(len(test.witness), 1)
-    verdict = {
-        "lengths": [metric.lengths],
-        "nodes": metric.size,
-        "left_out": len(metric.left_out),
-        "tested": len(test.spectrum),
-        "embeddable": {True: "yes", False: "no", None: "undecided"}[test.embeddable],
-        "dimensions": np.nan if test.dimensions is None else float(test.dimensions),
-        "negative_share": test.negative_share,
-        "witness": ", ".join(map(str, test.witness.index)),
-    }
-    witness = pd.DataFrame(
-        {
-            "source": test.witness.index[first],
-            "target": test.witness.index[second],
-            "distance": test.witness.to_numpy()[first, second],
-        }
-    )
-    return {"": verdict, "spectrum": test.table(), "witness": witness}

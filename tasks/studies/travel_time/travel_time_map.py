@@ -5,23 +5,22 @@ from collections.abc import Iterator
 import pandas as pd
 from pydantic import PositiveInt
 
-from tasks.figures.travel_time import map_figure
+from tasks.api.travel_time import LayoutOptions, TravelTimeMap
 from tasks.protocol.stages import for_each, stage, table_of
 from tasks.protocol.study import Output, Picture, Results, Study, Summary
 from tasks.studies.cases import by_case, pictured
 from tasks.studies.travel_time.stages import (
     MetricStudy,
     errors_from_source,
-    map_tables,
     overall_stress,
 )
 from tasks.support.input_file import InputFile
-from tasks.travel_time.methods import LayoutOptions, fit_layout
+from tasks.travel_time.layout import Layout, layout_tables, measure
+from tasks.travel_time.methods import fit_layout
+from tasks.travel_time.metric import PathMetric
 
-_DRAWN = ("nodes", "links", "pairs")
 
-
-class TravelTime(LayoutOptions, MetricStudy):
+class TravelTime(MetricStudy, LayoutOptions):
     coordinates: InputFile | None = None
     """A table of node, x, y, if the graph's own file has none."""
     sources: PositiveInt = 1000
@@ -36,14 +35,21 @@ def outputs(case: TravelTime) -> Iterator[Output]:
         method=case.method,
         dim=case.dim,
         landmarks=case.landmarks,
-        seed=case.seed_for("layout"),
+        seed=case.feature_seed,
     )
     layout = layout.costing(seconds=2000 * seconds, memory=case.graph.rough_links() * 3000).keep()
-    shared = {"metric": metric, "layout": layout, "seed": case.seed_for("errors")}
-    yield Output(for_each(case.sources, errors_from_source, **shared).costing(seconds=2 * seconds))
-    tables = stage(map_tables, **shared).costing(seconds=1000 * seconds)
-    for part in ("network", *_DRAWN):
+    shared = {"metric": metric, "layout": layout}
+    errors = for_each(case.sources, errors_from_source, **shared, seed=case.seed_for("errors"))
+    yield Output(errors.costing(seconds=2 * seconds))
+    tables = stage(map_tables, **shared, seed=case.feature_seed).costing(seconds=1000 * seconds)
+    for part in ("network", "nodes", "links", "pairs"):
         yield Output(table_of(tables, part), part)
+
+
+def map_tables(metric: PathMetric, layout: Layout, seed: int) -> dict[str, pd.DataFrame]:
+    tables = layout_tables(metric, layout, measure(metric, layout, seed))
+    # This study's own stress and distortion come from the rows of its main table.
+    return tables | {"network": tables[""].drop(columns=["stress", "distortion"])}
 
 
 def present(results: Results) -> Iterator[Summary | Picture]:
@@ -60,9 +66,8 @@ def present(results: Results) -> Iterator[Summary | Picture]:
     summary = pd.DataFrame(rows).astype({"nodes": int, "left_out": int, "centroids": int})
     yield Summary("How well each map keeps the shortest-path distances", summary)
     for case in pictured(results):
-        drawn = {part: case.tables[part] for part in _DRAWN}
-        figure = map_figure(**drawn, lengths=case.tables["network"]["lengths"].iloc[0])
-        yield case.picture("map", "The map, and its distances against the true ones.", figure)
+        for drawing in TravelTimeMap.figures({**case.tables, "": case.tables["network"]}, ""):
+            yield case.picture(*drawing)
 
 
 STUDY = Study("How well can a map show travel times?", TravelTime, outputs, present)

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from tasks.api.backbone import backbone
+from tasks.graph.backbone import backbone_curve
 from tasks.graph.graph import Graph
-from tasks.graph.transform import backbone_curve
 from tasks.support.errors import InputError
 
 

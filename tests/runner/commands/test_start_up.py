@@ -5,7 +5,7 @@ from itertools import count
 
 import pytest
 
-from runner.commands import waiting
+from runner import terminal as shown_on
 from tasks.support.progress import reporting_to, tracked
 from tasks.support.project import PROJECT_ROOT
 from tasks.support.threads import limit_threads, thread_map
@@ -56,8 +56,8 @@ def test_only_the_outermost_loop_reports(threads):
 def test_progress_shows_only_once_a_step_is_long(monkeypatch, capsys, terminal):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
     for seconds_a_turn in (0.001, 3):
-        monkeypatch.setattr(waiting, "monotonic", count(0, seconds_a_turn).__next__)
-        with reporting_to(waiting.Waiting()):
+        monkeypatch.setattr(shown_on, "monotonic", count(0, seconds_a_turn).__next__)
+        with reporting_to(shown_on.Waiting()):
             list(tracked(range(10), "Training"))
         shown = capsys.readouterr()
         assert ("30%" in shown.err, shown.out) == (seconds_a_turn == 3, "")

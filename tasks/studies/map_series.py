@@ -5,17 +5,20 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from tasks.figures.series import course_figure, trajectories_figure
+from tasks.api.map_analysis import AnalysisOptions, MapSeries, analyse_map
+from tasks.figures.series import course_figure
 from tasks.map_analysis.trajectories import rerun_noise, series_tables
 from tasks.protocol.stages import Stage, stage, substitute, table_of
 from tasks.protocol.study import Output, Picture, Results, Study, Summary
 from tasks.sources.graph_source import GraphOption
 from tasks.studies.cases import mean_over_replicates, pictured
-from tasks.studies.maps.stages import AnalysisOptions, analysis_stage, case_map
+from tasks.studies.feature_study import feature_tables
+from tasks.studies.features import WithMaps, WithNodeData, node_data_stage
+from tasks.studies.graph_stages import graph_stage
 from tasks.support.options import key_error
 
 
-class Series(AnalysisOptions):
+class Series(WithMaps, WithNodeData, AnalysisOptions):
     times: Annotated[tuple[str, ...], Field(min_length=2)]
     """In order, such as years. Each fills in `{time}` in `graph` and `node_data`."""
     graph: tuple[GraphOption, ...]
@@ -49,15 +52,24 @@ def _filled(template: Any, time: str) -> Any:
 def outputs(case: Series) -> Iterator[Output]:
     maps: dict[str, Stage] = {}
     start: dict[str, Stage] = {}
+    asked = case.model_dump(include=set(AnalysisOptions.model_fields))
+    asked["seed"] = case.seed_for("analysis")
     for time, source in zip(case.times, case.graph, strict=True):
-        maps[time], columns = case_map(source, case, "map", **start), {"time": time}
-        files = [file.at(time) for file in case.node_data]
-        analysis = analysis_stage(source, maps[time], files, case)
-        yield Output(table_of(analysis, "core"), "", columns)
+        maps[time], columns = case.map_stage(source, "map", **start), {"time": time}
+        graph = graph_stage(source, case)
+        analysis = stage(
+            feature_tables,
+            function=analyse_map,
+            network_map=maps[time],
+            node_data=node_data_stage(graph, [file.at(time) for file in case.node_data]),
+            graph=graph,
+            **asked,
+        ).costing(seconds=0.5)
+        yield Output(table_of(analysis, ""), "", columns)
         yield Output(table_of(analysis, "sectors"), "sectors", columns)
         if case.attributes or case.position:
             yield Output(table_of(analysis, "correlations"), "correlations", columns)
-        again = case_map(source, case, "map again", **start)
+        again = case.map_stage(source, "map again", **start)
         yield Output(stage(rerun_noise, first=maps[time], second=again), "noise", columns)
         start = {"start": maps[time]} if case.chained else {}
     series = stage(
@@ -82,9 +94,7 @@ def present(results: Results) -> Iterator[Summary | Picture]:
     yield Summary("Change between two runs on one graph", mean_over_replicates(results, "noise"))
     for case in pictured(results):
         tables = case.tables
-        caption = "Aligned places over time, the last one large; and ranks by popularity."
-        figure = trajectories_figure(tables["trajectories"])
-        yield case.picture("trajectories", caption, figure)
+        yield case.picture(*next(MapSeries.figures(tables, case.title)))
         caption = "The core, the stability of the angles, and the correlations over time."
         figure = course_figure(
             tables[""], tables["steps"], tables["noise"], tables.get("correlations")

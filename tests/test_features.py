@@ -1,0 +1,117 @@
+"""Each feature's function, command and study are made from one declaration, and so agree."""
+
+import inspect
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import geodesica
+from runner.commands.catalogue import COMMANDS, command_named
+from tasks.embedding.hyperbolic import AS_IN_PAPERS
+from tasks.io.writing import link_rows
+from tasks.studies.catalogue import STUDIES, study_named
+from tasks.support.feature import options_of
+from tasks.support.randomness import derive_seed
+
+SEED = 3
+WEIGHTED = {"weight": "length"}
+
+
+@dataclass
+class Example:
+    command: str | None
+    study: str | None
+    options: dict
+    reading: dict = field(default_factory=dict)
+    mapped: bool = False
+    """Whether the function takes the map that the study makes."""
+
+
+EXAMPLES = {
+    "fit_report": Example("fit", "fit-report", {"held_out": 0.5, "samples": 2, "seed": SEED}),
+    "backbone": Example("backbone", "backbone", {"share": 0.5}, WEIGHTED),
+    "embeddability": Example("embeddable", "embeddability", {"sample": 20, "seed": SEED}, WEIGHTED),
+    "travel_time_map": Example("mds", "travel-time-map", {"landmarks": 9, "seed": SEED}, WEIGHTED),
+    "analyse_map": Example("analyse", "map-analysis", {"sectors": 4, "seed": SEED}, mapped=True),
+    "angle_recovery": Example(None, "angle-recovery", {}, mapped=True),
+}
+
+
+@pytest.fixture(scope="module")
+def network(tmp_path_factory):
+    """A file whose links have a `length`, and whose nodes have their true coordinates."""
+    graph, _ = geodesica.generate_graph(90, mean_degree=6, temperature=0.2)
+    lengths = np.random.default_rng(0).uniform(1, 2, graph.link_count)
+    weighted = geodesica.Graph.from_links(
+        graph.labels, *graph.links(), weights=lengths, attributes=graph.attributes
+    )
+    path = tmp_path_factory.mktemp("features") / "network.graphml"
+    geodesica.write_graphml(weighted, path)
+    path.write_text(path.read_text().replace('attr.name="weight"', 'attr.name="length"'))
+    return path
+
+
+def flags(options):
+    return [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
+
+
+def assert_same(found, expected):
+    """Whatever else `found` has. A file keeps values, but not their types."""
+    found, expected = found[list(expected)].reset_index(drop=True), expected.reset_index(drop=True)
+    pd.testing.assert_frame_equal(found, expected, check_dtype=False, rtol=1e-12)
+
+
+def test_every_feature_has_an_example():
+    commands = {name for name, (home, _) in COMMANDS.items() if home.startswith("api.")}
+    studies = {name for name, home in STUDIES.items() if home.startswith("features:")}
+    assert commands <= {example.command for example in EXAMPLES.values()}
+    assert studies <= {example.study for example in EXAMPLES.values()}
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_an_option_is_a_keyword_a_flag_and_a_key(name):
+    function, example = getattr(geodesica, name), EXAMPLES[name]
+    for option, declared in options_of(function).model_fields.items():
+        assert inspect.signature(function).parameters[option].default == declared.default
+        assert f"`{option}`: {declared.description[:20]}" in function.__doc__
+        if example.command:
+            assert option in inspect.signature(command_named(example.command)).parameters
+        if example.study:
+            assert (
+                study_named(example.study).options.model_fields[option].default == declared.default
+            )
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_the_function_the_command_and_the_study_agree(cli, tmp_path, network, name):
+    example, arguments = EXAMPLES[name], [network]
+    inputs = {"graph": geodesica.read_graph(network, **example.reading)}
+    if example.mapped:
+        seed = derive_seed(SEED, 0, "map")
+        inputs["network_map"] = geodesica.embed(inputs["graph"], seed=seed, **AS_IN_PAPERS)
+        geodesica.save_map(inputs["network_map"], tmp_path / "map.parquet")
+        arguments = [tmp_path / "map.parquet", "--graph", network]
+    result = getattr(geodesica, name)(**inputs, **example.options)
+
+    if example.command:
+        out = tmp_path / "out.parquet"
+        given = flags(example.options | example.reading)
+        assert cli(example.command, *arguments, *given, "--out", out).status == 0
+        written = result.part(result.FILES["out"].attribute)
+        is_graph = isinstance(written, geodesica.Graph)
+        assert_same(pd.read_parquet(out), link_rows(written) if is_graph else written)
+
+    if example.study:
+        graph = {"path": str(network), **example.reading}
+        experiment = {"study": example.study, "graph": graph, "seed": SEED, **example.options}
+        campaign = {"name": "features", "experiments": {"e": experiment}}
+        stored = geodesica.run(campaign, out=tmp_path / "results", serial=True)
+        tables = result.tables
+        if name == "travel_time_map":
+            # This study's main table has the errors from each of many sources.
+            tables["network"] = tables.pop("").drop(columns=["stress", "distortion"])
+        for part, table in tables.items():
+            if len(table):
+                assert_same(stored[f"e-{part}" if part else "e"], table)
