@@ -71,8 +71,9 @@ class MapAnalysis(Result):
             "correlations",
             "Radii against attributes, and map distances against positions",
             by=("attribute", "coordinate"),
+            kept=lambda case: case.attributes or case.position,
         ),
-        Table("pairs"),
+        Table("pairs", kept=lambda case: case.position),
     )
     FILES: ClassVar = {
         "out": File("nodes", "Write each node's core and sector here."),
@@ -191,7 +192,7 @@ class AngleRecovery(Result):
 
     TABLES = (
         Table("scores", "Recovered coordinates", by=("side",), lowest="angle_correlation"),
-        Table("nodes"),
+        Table("nodes", kept=lambda case: case.replicate == 0),
     )
 
     @classmethod

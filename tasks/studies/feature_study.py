@@ -65,7 +65,8 @@ def _outputs(function: Callable[..., Result], case: Any) -> Iterator[Output]:
         found = found.costing(**case.cost(links))
     yield Output(table_of(found, ""))
     for table in result_of(function).TABLES[1:]:
-        yield Output(table_of(found, table.name), table.name)
+        if table.kept(case):
+            yield Output(table_of(found, table.name), table.name)
 
 
 def feature_tables(function: Callable[..., Result], **arguments: Any) -> Tables:
@@ -76,7 +77,7 @@ def present_results(kind: type[Result], results: Results) -> Iterator[Summary | 
     """The means of the tables that have a caption, then the cases together, then each alone."""
     for number, table in enumerate(kind.TABLES):
         name = table.name if number else ""
-        if table.caption and name in results.tables:
+        if table.caption and len(results.tables.get(name, ())):
             yield Summary(table.caption, _means(results, name, table))
     cases = {case.title: _replicates(case) for case in by_case(results)}
     for drawing in kind.comparisons(cases):

@@ -101,6 +101,8 @@ class Table:
     """A column that is true in the rows that the report shows."""
     lowest: str = ""
     """A column whose lowest value the report shows too."""
+    kept: Callable[[Any], object] = lambda case: True
+    """Whether a study keeps the table, given the case's options and `replicate`."""
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,7 @@ def read_metric(
     if isinstance(source, PathMetric):
         return source
     if isinstance(source, Graph):
-        graph, lengths = source, "weight"
+        graph, lengths = source, source.weight_column or "weight"
         if reading:
             raise InputError(f"A Graph is already read: give {min(reading)!r} with its source.")
         if graph.weights is None and not hops:
