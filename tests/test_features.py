@@ -59,7 +59,9 @@ def flags(options):
 
 def assert_same(found, expected):
     """Whatever else `found` has. A file keeps values, but not their types."""
-    found, expected = found[list(expected)].reset_index(drop=True), expected.reset_index(drop=True)
+    found, expected = (
+        each[list(expected)].reset_index(drop=True).convert_dtypes() for each in (found, expected)
+    )
     pd.testing.assert_frame_equal(found, expected, check_dtype=False, rtol=1e-12)
 
 

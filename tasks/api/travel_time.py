@@ -20,7 +20,7 @@ from tasks.support.feature import (
     feature,
     first_of_each,
 )
-from tasks.support.options import known_name
+from tasks.support.options import Dimensions, known_name
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -35,8 +35,6 @@ if TYPE_CHECKING:
 METHODS = ("classical", "landmark", "stress", "hyperbolic")
 # About what a search of the whole graph takes for each of its links.
 SEARCH_SECONDS = 3e-8
-
-Dimensions = Annotated[int, Field(ge=1, le=1000)]
 
 
 class Lengths(FeatureOptions):

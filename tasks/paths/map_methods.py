@@ -6,7 +6,6 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 import numpy as np
 from pydantic import BeforeValidator, NonNegativeFloat, PositiveInt, ValidationInfo, model_validator
 
-from tasks.api.travel_time import Dimensions
 from tasks.embedding.embedder import EmbedderOption, Hyperbolic, UserPoints
 from tasks.embedding.vectors import DeepWalkTraining, Node2VecTraining, Training
 from tasks.geometry.hyperbolic import height_over
@@ -16,7 +15,7 @@ from tasks.graph.graph import Graph
 from tasks.paths.method import Cost, MapSource, Method, Observation, map_seed
 from tasks.support.errors import InputError
 from tasks.support.input_file import InputFile
-from tasks.support.options import key_error
+from tasks.support.options import Dimensions, key_error
 from tasks.support.randomness import stream
 from tasks.travel_time.methods import fit_layout
 from tasks.travel_time.metric import path_metric

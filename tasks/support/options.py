@@ -14,6 +14,8 @@ MOST_DIMENSIONS = 16
 
 Probability = Annotated[float, Field(ge=0, le=1)]
 Rate = Annotated[float, Field(ge=0, lt=1)]
+# Of a flat space. A hyperbolic one has at most `MOST_DIMENSIONS`.
+Dimensions = Annotated[int, Field(ge=1, le=1000)]
 Place = tuple[str | int, ...]
 
 
