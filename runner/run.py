@@ -22,14 +22,13 @@ from runner.planning.backlog import backlog
 from runner.planning.forecast import forecast
 from runner.planning.plan import Plan, Step, make_plan
 from runner.planning.record import record_of
-from runner.results.gather import Gathered, gather, table_files
-from runner.results.page import REPORT_FILE
+from runner.results.gather import Gathered, Gatherer
 from runner.results.previous import adopt
 from runner.results.report import IncompleteError, Report, write_report
 from runner.results.summaries import check_baselines
 from runner.storage.editions import Editions
 from runner.storage.folder import Folder
-from runner.storage.records import latest_run, save_run
+from runner.storage.records import FAILURES_FILE, REPORT_FILE, latest_run, save_run
 from runner.storage.store import DamagedPieceError, Store
 from runner.terminal import ending_on_sigterm, remark
 from tasks.support.errors import InputError
@@ -90,6 +89,9 @@ def run(
             "`geodesica status --details` lists each failure. Running again retries only those.",
             report,
         ).with_traceback(this_run.users_frames)
+    for name, label in gathered.labels.items():
+        if label.mistake:
+            raise IncompleteError(f"{name} has no summary. {label.mistake}", report)
     return report
 
 
@@ -116,7 +118,9 @@ class _Run:
     def compute_and_gather(self, batch_size: int | None, *, fail_fast: bool) -> Gathered:
         folder, work = self.store.folder, make_plan(self.campaign, self.editions.name)
         check_baselines(work)
-        folder.refuse_foreign([*table_files(work), REPORT_FILE])
+        gatherer = Gatherer(self.store)
+        gatherer.refuse_foreign(work)
+        folder.refuse_foreign([REPORT_FILE, FAILURES_FILE])
         with self.store.writing(), ExitStack() as stack:
             backend = cache(lambda: stack.enter_context(self.open_backend(work)))
             if self.editions.in_use:
@@ -129,7 +133,7 @@ class _Run:
             raise InputError(
                 f"{changed[0]}, which your code reads, changed during the run. Run again."
             )
-        gathered = gather(work, record, self.store)
+        gathered = gatherer.finish(work, record)
         # Another campaign may have begun in this folder meanwhile.
         save_run(folder, record)
         return gathered

@@ -1,6 +1,7 @@
 """The keys of a campaign: the runner's own, beside those of each experiment's study."""
 
-from typing import Annotated, Any
+import math
+from typing import Annotated, Any, Literal
 
 from pydantic import (
     AfterValidator,
@@ -40,6 +41,14 @@ def _values(given: Any) -> Any:
     return TypeAdapter(_List).validate_python(given)
 
 
+def _fill(given: Any) -> Any:
+    if given in ("last", "skip") or (type(given) in (int, float) and math.isfinite(given)):
+        return given
+    raise InputError(f"{given!r} is not 'last', 'skip' or a number.")
+
+
+_Fill = Literal["last", "skip"] | float
+Fill = Annotated[_Fill, PlainValidator(_fill, json_schema_input_type=_Fill)]
 Values = Annotated[
     list[Any] | Range | Files, PlainValidator(_values, json_schema_input_type=_List | Range | Files)
 ]
@@ -70,6 +79,10 @@ class ExperimentKeys(Options):
     """What paired differences are taken from: a method, or `{COLUMN: VALUE}`."""
     group_by: tuple[str, ...] = ()
     """Further columns of the table whose values are summarised apart."""
+    fill: Fill | None = None
+    """What a trial counts as at a step that it lacks: its `last` value, a number, or `skip`."""
+    csv: bool | None = None
+    """Whether to write the tables as CSV too. If absent, those of up to a million rows are."""
     plot: tuple[Plot, ...] = ()
     """The figures of the means, in place of the usual ones: a block, or a list of blocks."""
 

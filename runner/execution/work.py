@@ -20,7 +20,7 @@ from runner.execution.watchdog import OutOfTime, Watchdog
 from runner.failure import Failure, failure_from, out_of_time
 from runner.planning.call import Call, Input
 from runner.storage.codec import decode_value, encode_table, encode_value
-from runner.storage.rows import ITEM, as_rows, join, numbered, of_items, rows_in
+from runner.storage.rows import ITEM, as_rows, bytes_in, join, numbered, of_items, rows_in
 from runner.storage.store import Piece
 from tasks.graph.graph import Graph
 from tasks.protocol.file_watch import State
@@ -38,6 +38,8 @@ from tasks.support.threads import limit_threads
 
 # A value is stored only if it took longer to make than this, and is small or marked to be kept.
 WORTH_STORING_SECONDS, _SMALL_BYTES = 0.05, 1 << 20
+# A batch ends at this size, so that no process holds many rows at once.
+_PIECE_BYTES = 16 << 20
 _TRACEBACKS_A_JOB = 3
 
 
@@ -241,6 +243,7 @@ class _Bench:
         # One of ours that wraps the user's function seeds it by itself.
         unseeded = call.own and not is_ours(getattr(call.function, "__module__", ""))
         rows: dict[int, Any] = {}
+        size = 0
         started = after_first = clock.now()
         for item in job.items:
             try:
@@ -250,6 +253,7 @@ class _Bench:
                     seed_global_generators(derive_seed(job.seed, item))
                 rows[item] = as_rows(call.function(item, **given))
                 watchdog.end()
+                size += bytes_in(rows[item])
             except (Exception, SystemExit, OutOfTime) as error:
                 watchdog.end()
                 rows.pop(item, None)
@@ -258,7 +262,7 @@ class _Bench:
                 for each in arguments.copies.values():
                     each.note()
                 after_first = clock.now()
-            if time.monotonic() > self.deadline:
+            if time.monotonic() > self.deadline or size > _PIECE_BYTES:
                 result.unreached = range(item + 1, job.items.stop)
                 break
         if any(each.is_spoilt() for each in arguments.copies.values()):
@@ -335,12 +339,10 @@ def _first_items(table: pa.Table, count: int) -> Any:
 
 
 def _sample(rows: pa.Table) -> dict[str, str]:
-    """A digest of each column. Numbers count by value, since a batch may widen their type."""
+    """A digest of each column."""
     digests = {}
     for name in rows.column_names:
-        values = [
-            float(x) if type(x) is int and abs(x) < 2**53 else x for x in rows[name].to_pylist()
-        ]
+        values = rows[name].to_pylist()
         if name != ITEM and any(each is not None for each in values):
             digests[name] = hashlib.sha256(repr(values).encode()).hexdigest()[:16]
     return digests

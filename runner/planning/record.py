@@ -1,29 +1,25 @@
 """A plan as the record that a run leaves."""
 
 import platform
+from functools import cache
 from importlib import metadata
 
-from runner.planning.plan import Plan
+from runner.planning.plan import Plan, Section, Step
 from runner.provenance import library_versions, own_version
 from runner.secrets import without_secrets
-from runner.storage.records import Provenance, RunRecord, StepRecord
+from runner.storage.records import (
+    ExperimentRecord,
+    Provenance,
+    RunRecord,
+    SectionRecord,
+    StepRecord,
+    TableLabel,
+)
 
 
 def record_of(plan: Plan) -> RunRecord:
-    campaign = plan.campaign
-    versions = {
-        "geodesica": own_version(),
-        "python": platform.python_version(),
-        "ray": metadata.version("ray"),
-    }
-    provenance = Provenance(
-        name=campaign.name,
-        description=campaign.description,
-        seed=campaign.seed,
-        campaign=without_secrets(campaign.written),
-        inputs=without_secrets(plan.keyer.input_hashes),
-        versions=versions | library_versions(),
-    )
+    provenance = _provenance(plan)
+    experiments = {name: experiment_record(plan, name, provenance) for name in plan.tables}
     steps = [
         StepRecord(
             name=step.identity.name,
@@ -39,4 +35,82 @@ def record_of(plan: Plan) -> RunRecord:
         )
         for step in plan.steps.values()
     ]
-    return RunRecord(provenance=provenance, steps=steps)
+    designs = {name: each.design() for name, each in experiments.items()}
+    return RunRecord(provenance=provenance, designs=designs, steps=steps, experiments=experiments)
+
+
+def experiment_record(plan: Plan, name: str, whole: Provenance | None = None) -> ExperimentRecord:
+    """It says nothing of the other experiments, since its label travels with the tables."""
+    place = list(plan.tables).index(name)
+    experiment, tables = plan.campaign.experiments[place], plan.tables[name]
+    keys, roles = experiment.keys, experiment.study.roles
+    provenance = (whole or _provenance(plan)).of(name)
+    provenance.inputs = _inputs_of([x.step for own in tables.values() for x in own], provenance)
+    constants = (x for section in tables.get("", ()) for x in section.columns if x != "replicate")
+    groups = dict.fromkeys([*constants, *roles.groups, *keys.group_by])
+    label = TableLabel(
+        provenance=provenance,
+        experiment=name,
+        place=place,
+        study=experiment.study_name,
+        swept=experiment.swept,
+        tables=list(tables),
+        absent=[],
+        question=experiment.study.question,
+        groups=[each for each in groups if each not in experiment.swept],
+        units=list(roles.units),
+        notes=list(roles.notes),
+        ends=roles.ends,
+        infers=bool(keys.group_by) or "group_by" not in keys.model_fields_set,
+        fill=keys.fill,
+        baseline=keys.baseline,
+        csv=keys.csv,
+        own_figures=":" in experiment.study_name and experiment.study.present is not None,
+        sampled=list(keys.sample.spans) if keys.sample else [],
+        plots=[plot.model_dump(exclude_defaults=True) for plot in keys.plot],
+        glossary=experiment.glossary(),
+    )
+    sections = {table: list(map(_section_record, own)) for table, own in tables.items()}
+    return ExperimentRecord.model_construct(label=label, tables=sections)
+
+
+def _section_record(section: Section) -> SectionRecord:
+    step, charged = section.step, [(each.key, each.items) for each in section.charged]
+    return SectionRecord(
+        section.columns, step.key, step.shelf, section.items, section.counted_as, charged
+    )
+
+
+def _provenance(plan: Plan) -> Provenance:
+    campaign = plan.campaign
+    return Provenance(
+        name=campaign.name,
+        description=campaign.description,
+        seed=campaign.seed,
+        campaign=without_secrets(campaign.written),
+        inputs=without_secrets(plan.keyer.input_hashes),
+        versions=_versions(),
+    )
+
+
+@cache
+def _versions() -> dict[str, str]:
+    own = {"geodesica": own_version(), "python": platform.python_version()}
+    return own | {"ray": metadata.version("ray")} | library_versions()
+
+
+def _inputs_of(steps: list[Step], provenance: Provenance) -> dict[str, str]:
+    """The files that some steps rest on. Of equal files, only those that their options name."""
+    seen, digests = set(), set()
+    for step in steps if provenance.inputs else ():
+        if step not in seen:
+            seen.add(step)
+            digests.update(step.identity.files.values())
+            steps += step.inputs
+    written = str(provenance.campaign)
+    named = {digest for name, digest in provenance.inputs.items() if name in written}
+    return {
+        name: digest
+        for name, digest in provenance.inputs.items()
+        if digest in digests and (name in written or digest not in named)
+    }

@@ -1,224 +1,392 @@
-"""Joining the stored pieces into each table's Parquet and CSV file."""
+"""From the stored pieces to each experiment's tables and summaries, and to `failures.csv`."""
 
-import io
 import logging
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
-from pyarrow import parquet
 
-from runner.campaign.campaign import Experiment
 from runner.campaign.columns import describe
-from runner.planning.plan import Plan, Section
+from runner.planning.plan import Plan
+from runner.planning.record import experiment_record
+from runner.results.exports import MOST_CSV_ROWS, write_rows, write_summary
 from runner.results.graph_sizes import graph_sizes
 from runner.results.previous import Previous
 from runner.results.status import obstacles
-from runner.storage.codec import decode_table
+from runner.results.stored_rows import StoredRows
+from runner.results.summaries import Summaries, summaries_of
+from runner.storage.folder import Folder, digest_of
 from runner.storage.records import (
-    LABEL_KEY,
+    DERIVED_TABLES,
+    FAILURES_FILE,
     Absence,
+    ExperimentRecord,
+    FailedItem,
+    Manifest,
     RunRecord,
+    SectionRecord,
     TableLabel,
+    manifest_file,
+    read_label,
+    read_manifest,
     table_file,
     table_name,
 )
-from runner.storage.rows import ITEM, mixed_types, of_items
 from runner.storage.store import Store
-from tasks.io.table_files import csv_text
-from tasks.support.errors import InputError
+from tasks.io.table_files import csv_text, without_escapes
+from tasks.support.errors import InputError, suggestion
 
-_GROUP_ROWS = 100_000
-# Pandas' own types would turn a column into floats only in the groups where it has gaps.
-_WITH_GAPS = {pa.int64(): pd.Int64Dtype(), pa.int32(): pd.Int32Dtype()}
+_log = logging.getLogger("geodesica")
+_FAILURE_COLUMNS = ["experiment", "case", "trial", "kind", "message"]
+
+Extra = Mapping[str, pd.DataFrame]
 
 
 @dataclass
 class Gathered:
-    """A run's own tables, whatever another run writes to the folder."""
+    """Some experiments' tables as they were at one time, whatever a later run writes."""
 
     labels: dict[str, TableLabel] = field(default_factory=dict)
     files: dict[str, Any] = field(default_factory=dict)
-    """Each table's Parquet file, by the table's name."""
-    timings: dict[str, pd.DataFrame] = field(default_factory=dict)
+    """Each table's Parquet file and each experiment's timings, by path, as `Folder.hold` gives."""
+    manifests: dict[str, Manifest] = field(default_factory=dict)
+
+    def add(self, folder: Folder, label: TableLabel, manifest: Manifest | None) -> None:
+        self.labels[label.experiment] = label
+        if manifest:
+            self.manifests[label.experiment] = manifest
+        for name in label.files():
+            if name.endswith(".parquet") or name.startswith("timings/"):
+                self.files[name] = folder.hold(name)
+
+    def failures(self) -> pd.DataFrame:
+        return _failure_table(self.manifests)
 
 
-def table_files(plan: Plan) -> list[str]:
-    return [
-        table_file(experiment, table, ending)
-        for experiment, tables in plan.tables.items()
-        for table in tables
-        for ending in ("parquet", "csv")
+class Gatherer:
+    """Writes one run's tables. An experiment whose tables are up to date costs next to nothing."""
+
+    def __init__(self, store: Store) -> None:
+        self._store, self._folder = store, store.folder
+        self._previous = Previous(store.folder)
+        self._extra: dict[str, Extra] = {}
+
+    def refuse_foreign(self, plan: Plan) -> None:
+        """Stop before any work if a table of the user's own would be in the way."""
+        stats = self._folder.stats("tables")
+        for name, tables in plan.tables.items():
+            files = [table_file(name, x, end) for x in tables for end in ("parquet", "csv")]
+            self._refuse_edited(files, read_manifest(self._folder, name), stats)
+
+    def write(self, plan: Plan, run: RunRecord, name: str, extra: Extra | None = None) -> None:
+        """Write one experiment's tables with the rows that exist, and some `extra` small tables."""
+        self._extra[name] = extra or {}
+        self._write(plan, run, name, self._stats(), Gathered())
+
+    def finish(self, plan: Plan, run: RunRecord) -> Gathered:
+        """Write whatever is not up to date, and return all the run's tables."""
+        gathered, stats = Gathered(), self._stats()
+        for name in run.experiments:
+            self._write(plan, run, name, stats, gathered)
+        self._write_failures(run)
+        for name, label in gathered.labels.items():
+            for warning in label.warnings:
+                _log.warning("%s: %s", name, warning)
+        return gathered
+
+    def _stats(self) -> dict[str, tuple[int, int]]:
+        return self._folder.stats("tables") | self._folder.stats("timings")
+
+    def _write(
+        self,
+        plan: Plan,
+        run: RunRecord,
+        name: str,
+        stats: dict[str, tuple[int, int]],
+        gathered: Gathered,
+    ) -> None:
+        gathering = Gathering(run, name, self._store, self._extra.get(name, {}))
+        old = read_manifest(self._folder, name)
+        if old and old.stamp == gathering.stamp and old.files.items() <= stats.items():
+            gathered.add(self._folder, old.label, old)
+            # Another run may have replaced the files just now.
+            if read_manifest(self._folder, name) == old:
+                return
+        graphs = graph_sizes((x for own in plan.tables[name].values() for x in own), self._store)
+        with self._folder.scratch() as scratch:
+            manifest = gathering.write(scratch, graphs=graphs)
+            gathered.add(scratch, manifest.label, manifest)
+            self._publish(scratch, manifest)
+        if manifest.failures:
+            self._write_failures(run)
+
+    def _publish(self, scratch: Folder, manifest: Manifest) -> None:
+        """Replace an experiment's files together, so that no summary stands beside other rows."""
+        folder, label = self._folder, manifest.label
+        new = [name for name in label.files() if scratch.exists(name)]
+        digests = {name: scratch.digest(name) for name in new}
+        for digest in digests.values():
+            # Noted first, so that an existing file with this very content counts as ours.
+            folder.claim(digest)
+        with folder.locked():
+            old, stats = read_manifest(folder, label.experiment), self._stats()
+            self._refuse_edited(new, old, stats)
+            first = read_label(folder, table_file(label.experiment, label.tables[0]))
+            before = old.label if old else first
+            if not (old and old.files.items() <= stats.items() and manifest.holds_all_of(old)):
+                self._previous.keep(digests, before)
+            folder.delete(manifest_file(label.experiment))
+            replaced = {table_file(label.experiment, table) for table in label.tables}
+            for name in stats.keys() & {*label.files(), *(before.files() if before else ())}:
+                if name not in replaced and (name in new or folder.is_ours(name)):
+                    folder.delete(name)
+            for name in new:
+                folder.take(scratch, name)
+            stats = self._stats()
+            manifest.files = {name: stats[name] for name in new}
+            folder.write(manifest_file(label.experiment), manifest.model_dump_json().encode())
+
+    def _refuse_edited(
+        self, names: list[str], manifest: Manifest | None, stats: dict[str, tuple[int, int]]
+    ) -> None:
+        """A file that still has the size and time that we left it with need not be read."""
+        ours = manifest.files if manifest else {}
+        self._folder.refuse_foreign(x for x in names if x in stats and stats[x] != ours.get(x))
+
+    def _write_failures(self, run: RunRecord) -> None:
+        """The failures of this run's experiments, and of other campaigns in the folder."""
+        folder = self._folder
+        with folder.locked():
+            listed = read_failures(folder)
+            names = dict.fromkeys([*run.experiments, *listed["experiment"]])
+            manifests = {
+                name: each
+                for name in names
+                if (each := read_manifest(folder, name))
+                and (name in run.experiments or each.label.provenance.name != run.provenance.name)
+            }
+            if len(table := _failure_table(manifests)):
+                folder.publish({FAILURES_FILE: csv_text(table).encode()})
+            elif len(listed) and folder.is_ours(FAILURES_FILE):
+                folder.delete(FAILURES_FILE)
+
+
+def summaries_so_far(
+    plan: Plan, name: str, store: Store
+) -> tuple[pd.DataFrame, pd.DataFrame | None]:
+    """An experiment's summary and differences, as they would be written now."""
+    record = experiment_record(plan, name)
+    found = _summaries(_stored_rows(record, "", store), "", record.label)
+    return found.summary, found.differences
+
+
+def read_failures(folder: Folder) -> pd.DataFrame:
+    try:
+        with folder.open(FAILURES_FILE) as stream:
+            table = pd.read_csv(stream, dtype="str", usecols=_FAILURE_COLUMNS, na_filter=False)
+    except (FileNotFoundError, ValueError):
+        return _failure_table({})
+    trials = pd.to_numeric(table["trial"], errors="coerce").astype("Int64")
+    return table.apply(without_escapes).assign(trial=trials)
+
+
+def _failure_table(manifests: Mapping[str, Manifest]) -> pd.DataFrame:
+    rows = [
+        (name, each.case, each.item, each.kind, each.message)
+        for name, manifest in manifests.items()
+        for each in manifest.failures
     ]
+    return pd.DataFrame(rows, columns=_FAILURE_COLUMNS).astype({"trial": "Int64"})
 
 
-def gather(plan: Plan, run: RunRecord, store: Store) -> Gathered:
-    """Write every table with the rows that exist. Its label lists those that do not."""
-    reasons = obstacles(run.steps, store)
-    previous, gathered = Previous(store.folder), Gathered()
-    for experiment in plan.campaign.experiments:
-        name, tables = experiment.name, plan.tables[experiment.name]
-        absent = [
-            Absence(
-                table=table_name(name, table),
-                case=describe(section.columns),
-                items=missing,
-                of=section.items,
-                cause=reasons[section.step.key].cause if section.step.key in reasons else "not run",
-            )
-            for table, sections in tables.items()
-            for section in sections
-            if (missing := store.count_missing(section.step.shelf, section.items))
+class Gathering:
+    """One experiment's files, from a run's record and the store alone."""
+
+    def __init__(self, run: RunRecord, name: str, store: Store, extra: Extra) -> None:
+        self._run, self._store, self._extra = run, store, extra
+        self._record = run.experiments[name]
+        sections = [(table, x) for table, own in self._record.tables.items() for x in own]
+        self.pieces = [
+            digest_of(repr((table, each.columns, each.shelf, span, piece.checksum)).encode())[:16]
+            for table, each in sections
+            for span, piece in store.cover(each.shelf, each.items)
         ]
-        label = gathered.labels[name] = _label(experiment, tables, run, absent)
-        label.graphs = graph_sizes((x for sections in tables.values() for x in sections), store)
-        files: dict[str, Any] = {}
-        for table, sections in tables.items():
-            exact, text = _write(_Rows(table_name(name, table), sections, store), label)
-            files |= {table_file(name, table): exact, table_file(name, table, "csv"): text}
-            gathered.files[table_name(name, table)] = exact
-            previous.keep(table_file(name, table), exact)
-        gathered.timings[name] = _timings(tables.get("") or next(iter(tables.values())), store)
-        files[f"timings/{name}.csv"] = csv_text(gathered.timings[name]).encode()
-        store.folder.publish(files)
-    return gathered
+        """A name for each stored part of the tables."""
+        self._unfinished = [x for _, x in sections if store.missing(x.shelf, x.items)]
+        self.failures = list(self._failures())
+        extras = {table: csv_text(frame) for table, frame in extra.items()}
+        made_of = _own_code(), run.designs[name], self.pieces, self.failures, extras
+        self.stamp = digest_of(repr(made_of).encode())
 
+    def write(self, folder: Folder, **known: Any) -> Manifest:
+        """Fill an empty local folder. `known` are further fields of the label."""
+        label = self._record.label.model_copy(update=known, deep=True)
+        outputs = {x: _stored_rows(self._record, x, self._store) for x in self._record.tables}
+        tables = self._named(outputs)
+        label.tables = [*tables, *self._extra]
+        label.returned = [x for x, (rows, key) in tables.items() if key and rows is outputs.get("")]
+        failures = [*self.failures, *self._note_absent(label, outputs)]
+        if main := outputs.get(""):
+            label.arrays = main.arrays("")
+            keys = {"": ""} | {table: tables[table][1] for table in label.returned}
+            for table, frame in self._summarise(label, main, keys):
+                write_summary(folder, label, table, frame)
+        for table, (rows, key) in tables.items():
+            count = write_rows(folder, label, table, rows.schema(key), rows.tables(key))
+            if label.csv is None and count > MOST_CSV_ROWS:
+                _log.warning(
+                    "%s has %s rows, so it is written only as Parquet. 'csv: true' adds the CSV.",
+                    table_name(label.experiment, table),
+                    f"{count:,}",
+                )
+        for table, frame in self._extra.items():
+            small = pa.Table.from_pandas(frame, preserve_index=False)
+            write_rows(folder, label, table, small.schema, [small])
+        folder.write(f"timings/{label.experiment}.csv", csv_text(self._timings()).encode())
+        design = self._run.designs[label.experiment]
+        return Manifest(
+            label=label, design=design, stamp=self.stamp, pieces=self.pieces, failures=failures
+        )
 
-def _label(
-    experiment: Experiment, tables: dict[str, list[Section]], run: RunRecord, absent: list[Absence]
-) -> TableLabel:
-    roles = experiment.study.roles
-    constants = [name for section in tables.get("", ()) for name in section.columns]
-    groups = [*constants, *roles.groups, *experiment.keys.group_by]
-    return TableLabel(
-        provenance=run.provenance,
-        experiment=experiment.name,
-        study=experiment.study_name,
-        swept=experiment.swept,
-        tables=list(tables),
-        absent=absent,
-        question=experiment.study.question,
-        groups=[x for x in dict.fromkeys(groups) if x not in (*experiment.swept, "replicate")],
-        units=list(roles.units),
-        notes=list(roles.notes),
-        own_figures=":" in experiment.study_name and experiment.study.present is not None,
-        sampled=list(experiment.keys.sample.spans) if experiment.keys.sample else [],
-        plots=[plot.model_dump(exclude_defaults=True) for plot in experiment.keys.plot],
-        glossary=experiment.glossary(),
-    )
+    def _named(self, outputs: dict[str, StoredRows]) -> dict[str, tuple[StoredRows, str]]:
+        """Each table by its name in the experiment: the outputs, then what their items returned."""
+        own = self._record.label.experiment
+        tables = {table: (rows, "") for table, rows in outputs.items()}
+        longer = [name.casefold() for name in self._run.experiments if len(name) > len(own)]
 
-
-def _timings(sections: list[Section], store: Store) -> pd.DataFrame:
-    """CPU seconds, which differ from run to run and so stay out of `tables/`."""
-    return pd.DataFrame(
-        section.columns
-        | {
-            "fit_seconds": sum(store.seconds(step.key, step.items) for step in section.charged),
-            "run_seconds": store.seconds(section.step.shelf, section.items),
-        }
-        for section in sections
-    )
-
-
-class _Rows:
-    """A table's pieces, read once and kept as they are stored: compressed."""
-
-    def __init__(self, name: str, sections: list[Section], store: Store) -> None:
-        self._pieces = [
-            (section, span, store.read(piece))
-            for section in sections
-            for span, piece in store.cover(section.step.shelf, section.items)
-        ]
-        self._renamed: set[str] = set()
-        # One piece alone can tell neither a column's type nor whether it repeats a constant.
-        schemas = {_constant_types(sections[0].columns): None}
-        own = []
-        for section, span, payload in self._pieces:
-            schema = pa.ipc.open_stream(payload).schema
-            if len(schema) > 1:
-                own.append((section, schema))
-            if set(schema.names) & {*section.columns, section.counted_as}:
-                self._renamed |= _clashes(section, of_items(decode_table(payload), span))
-        for clash in sorted(self._renamed):
-            logging.getLogger("geodesica").warning(
-                "In %s, %r is taken, so the study's own column is %r.",
-                name,
-                clash,
-                f"{clash}_result",
+        def is_taken(table: str) -> bool:
+            name = table_name(own, table).casefold()
+            used = [*tables, *self._extra, *DERIVED_TABLES, *(f"{x}-summary" for x in tables)]
+            return (
+                table.casefold() in map(str.casefold, used)
+                or f"{table}-summary".casefold() in map(str.casefold, tables)
+                or any(f"{name}-".startswith(f"{x}-") or f"{name}-summary" == x for x in longer)
             )
-        for section, schema in own:
-            schemas[_constant_types(section.columns | {section.counted_as: 0})] = None
-            schemas[
-                pa.schema(x.with_name(to) for x in schema if (to := self._name(x.name, section)))
-            ] = None
+
+        for output, rows in outputs.items():
+            for key in filter(None, rows.shape.tables):
+                table = "-".join(filter(None, [output, re.sub(r"[^\w .-]", "_", key)[:60]]))
+                while is_taken(table):
+                    table = f"{table.replace('-', '_')}_result"
+                tables[table] = rows, key
+        return tables
+
+    def _summarise(
+        self, label: TableLabel, rows: StoredRows, keys: dict[str, str]
+    ) -> Iterator[tuple[str, pd.DataFrame]]:
+        """The summaries by name. The label learns the grouping, or what the user must mend."""
+        asked, columns = (
+            label.model_copy(),
+            {x for key in keys.values() for x in rows.schema(key).names},
+        )
+        if rows.shape.unlike:
+            label.remarks.append(
+                f"The arrays {', '.join(rows.shape.unlike)} differ in length from others of their "
+                "trial, so each has a table of its own."
+            )
         try:
-            self.schema = pa.unify_schemas(list(schemas), promote_options="permissive")
-        except (pa.ArrowInvalid, pa.ArrowTypeError) as error:
-            raise InputError(f"{name}: {mixed_types(error)}") from None
+            for name in asked.groups or () if rows.shape.tables[""] else ():
+                if name not in columns and not self._unfinished:
+                    raise InputError(
+                        f"group_by: there is no column {name!r}. {suggestion(name, columns)}"
+                    )
+            for table, key in keys.items():
+                found = _summaries(rows, key, asked)
+                place = f"{table_name(label.experiment, table)}: " if key else ""
+                label.remarks += [place + each for each in found.layout.remarks]
+                label.warnings += [place + each for each in found.layout.warnings]
+                if not key:
+                    groups = [*(asked.groups or ()), *found.layout.groups]
+                    label.steps = found.layout.steps
+                    label.groups = [x for x in dict.fromkeys(groups) if x not in label.steps]
+                yield f"{table}-summary" if key else "summary", found.summary
+                if found.differences is not None:
+                    yield "differences", found.differences
+        except InputError as error:
+            label.mistake = str(error)
+        label.remarks += [*label.warnings, *filter(None, [label.mistake])]
 
-    def __iter__(self) -> Iterator[pa.Table]:
-        for section, span, payload in self._pieces:
-            rows = of_items(decode_table(payload), span)
-            if rows.num_rows:
-                columns = _constants(section, rows)
-                for name in rows.column_names:
-                    if target := self._name(name, section):
-                        columns[target] = rows[name]
-                yield pa.table(columns)
+    def _failures(self) -> Iterator[FailedItem]:
+        """What failed of the missing items, and of the stages that they wait for."""
+        steps = {step.key: step for step in self._run.steps} if self._unfinished else {}
+        for section in self._unfinished:
+            gaps = self._store.missing(section.shelf, section.items)
+            for item, failure in sorted(self._store.failures(section.key).items()):
+                if any(item in gap for gap in gaps):
+                    case = describe(section.columns)
+                    yield FailedItem(case, item, failure.kind, failure.cause, section.key)
+        seen = {section.key for section in self._unfinished}
+        waiting = [key for section in self._unfinished for key in steps[section.key].inputs]
+        for key in waiting:
+            if key not in seen:
+                seen.add(key)
+                step = steps[key]
+                waiting += step.inputs
+                for item, failure in sorted(self._store.failures(key).items()):
+                    trial, message = (
+                        item if step.items > 1 else None,
+                        f"{step.name}: {failure.cause}",
+                    )
+                    yield FailedItem(step.case, trial, failure.kind, message, key)
 
-    def _name(self, column: str, section: Section) -> str | None:
-        """What the table calls one of the study's columns; None if it only repeats a constant."""
-        if column in self._renamed:
-            return f"{column}_result"
-        return None if column in (ITEM, section.counted_as, *section.columns) else column
+    def _note_absent(self, label: TableLabel, outputs: dict[str, StoredRows]) -> list[FailedItem]:
+        """List in the label what the tables lack. Returns the items that fit no table."""
+        reasons = obstacles(self._run.steps, self._store) if self._unfinished else {}
+        steps = {step.key: step for step in self._run.steps} if reasons else {}
+        odd_items = []
+        for table, rows in outputs.items():
+            for number, section in enumerate(self._record.tables[table]):
+                case, key = describe(section.columns), section.key
+                gaps = {}
+                if missing := self._store.count_missing(section.shelf, section.items):
+                    gaps[reasons[key].cause if key in reasons else "not run"] = missing
+                    blocked = key in reasons and any(x in reasons for x in steps[key].inputs)
+                    label.partial |= missing > len(self._store.failures(key)) and not blocked
+                if odd := rows.odd.get(number):
+                    item, cause = next(iter(odd.items()))
+                    gaps[f"{section.counted_as or 'item'} {item}: {cause}"] = len(odd)
+                    odd_items += [
+                        FailedItem(case, x, "error", y, key, odd=True) for x, y in odd.items()
+                    ]
+                name = table_name(label.experiment, table)
+                label.absent += [
+                    Absence(table=name, case=case, items=count, of=section.items, cause=cause)
+                    for cause, count in gaps.items()
+                ]
+        return odd_items
+
+    def _timings(self) -> pd.DataFrame:
+        """CPU seconds, which differ from run to run and so stay out of `tables/`."""
+        tables, seconds = self._record.tables, self._store.seconds
+        sections: list[SectionRecord] = tables.get("") or next(iter(tables.values()))
+        return pd.DataFrame(
+            section.columns
+            | {
+                "fit_seconds": sum(seconds(key, items) for key, items in section.charged),
+                "run_seconds": seconds(section.shelf, section.items),
+            }
+            for section in sections
+        )
 
 
-def _constant_types(columns: dict[str, Any]) -> pa.Schema:
-    return pa.schema((name, pa.scalar(value).type) for name, value in columns.items() if name)
+def _stored_rows(record: ExperimentRecord, table: str, store: Store) -> StoredRows:
+    label = record.label
+    return StoredRows(record.tables[table], store, label.groups or (), own=":" in label.study)
 
 
-def _constants(section: Section, rows: pa.Table) -> dict[str, Any]:
-    columns = {name: pa.repeat(value, rows.num_rows) for name, value in section.columns.items()}
-    return columns | ({section.counted_as: rows[ITEM]} if section.counted_as else {})
+def _summaries(rows: StoredRows, key: str, label: TableLabel) -> Summaries:
+    """Only the main table has the study's units, and differences."""
+    label = label.model_copy(update={"baseline": None, "units": []}) if key else label
+    return summaries_of(rows.observations(key), label)
 
 
-def _clashes(section: Section, rows: pa.Table) -> set[str]:
-    return {
-        name
-        for name, values in _constants(section, rows).items()
-        if name in rows.column_names and rows[name].to_pylist() != values.to_pylist()
-    }
-
-
-def _write(rows: _Rows, label: TableLabel) -> tuple[Any, Any]:
-    schema = rows.schema.with_metadata({LABEL_KEY: label.model_dump_json()})
-    exact, text = io.BytesIO(), io.BytesIO()
-    with parquet.ParquetWriter(exact, schema, compression="zstd") as writer:
-        for number, group in enumerate(_groups(rows, schema)):
-            writer.write_table(group)
-            frame = group.to_pandas(types_mapper=_WITH_GAPS.get)
-            text.write(csv_text(frame, header=number == 0).encode())
-    return exact.getbuffer(), text.getbuffer()
-
-
-def _groups(pieces: Iterable[pa.Table], schema: pa.Schema) -> Iterator[pa.Table]:
-    """The rows in groups of one size, so that the files do not depend on the batches."""
-
-    def joined(tables: list[pa.Table]) -> pa.Table:
-        tables = [schema.empty_table(), *tables]
-        return pa.concat_tables(tables, promote_options="permissive").combine_chunks()
-
-    waiting: list[pa.Table] = []
-    count = 0
-    for piece in pieces:
-        waiting.append(piece)
-        count += piece.num_rows
-        if count > _GROUP_ROWS:
-            rows = joined(waiting)
-            while rows.num_rows > _GROUP_ROWS:
-                yield rows.slice(0, _GROUP_ROWS)
-                rows = rows.slice(_GROUP_ROWS)
-            waiting, count = [rows], rows.num_rows
-    yield joined(waiting)
+@cache
+def _own_code() -> str:
+    """The stages' keys leave out the code that makes tables of their rows."""
+    files = sorted(Path(__file__).parent.glob("*.py"))
+    return digest_of(b"".join(file.read_bytes() for file in files))

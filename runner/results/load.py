@@ -1,127 +1,246 @@
-"""Reading a results folder: its tables are all that is needed."""
+"""Reading a results folder: its tables, or the rows so far of a run that has not written them."""
 
+import io
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache, cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, TypeVar
 
 import pandas as pd
 import pyarrow as pa
 from pyarrow import parquet
 
-from runner.results.gather import Gathered
-from runner.results.summaries import baseline_of, differences_of, summary_of
+from runner.results.gather import Gathered, Gathering, read_failures
+from runner.results.summaries import observations_in, summaries_of
 from runner.storage.folder import Folder
 from runner.storage.records import (
-    Provenance,
+    Manifest,
+    RunRecord,
     TableLabel,
-    latest_run,
     read_label,
+    read_manifest,
     runs,
     table_file,
     table_name,
+    with_plan,
 )
+from runner.storage.store import Store
+from tasks.protocol.study import Results
 from tasks.support.errors import InputError, suggestion
 
 _log = logging.getLogger("geodesica")
+_Value = TypeVar("_Value")
 
 
 class Tables(Mapping[str, pd.DataFrame]):
     """A results folder's tables by name, as they were when it was opened."""
 
     def __init__(self, folder: Folder, found: Gathered) -> None:
-        self.folder = folder
+        self.folder, self._found = folder, found
         self.labels = found.labels
-        """By experiment: how it was run, and which rows are absent."""
-        self.timings = found.timings
-        """By experiment: the CPU seconds of each case and method."""
-        self._files = found.files
-        self._derived = {
-            table_name(name, table): (derive, label)
-            for name, label in self.labels.items()
-            for table, derive in {"summary": summary_of, "differences": differences_of}.items()
-            if name in self._files and (table == "summary" or baseline_of(label) is not None)
+        """By experiment: how it was run, whether it is `partial`, and which rows are `absent`."""
+        self.stamps = dict.fromkeys(self.labels, "") | {
+            x: y.stamp for x, y in found.manifests.items()
         }
+        """By experiment: a text that changes whenever its tables do, or none if that is unknown."""
+        self.timings: Mapping[str, pd.DataFrame] = _OnDemand(
+            (name for name in self.labels if found.files[f"timings/{name}.csv"] is not None),
+            lambda name: pd.read_csv(io.BytesIO(_content(found.files[f"timings/{name}.csv"]))),
+        )
+        """By experiment: the CPU seconds of each case and method."""
+        self._files: dict[str, Any] = {}
+        self._unwritten: dict[str, tuple[TableLabel, str]] = {}
+        for name, label in self.labels.items():
+            for table in [*label.tables, *label.summaries()]:
+                if (file := found.files[table_file(name, table)]) is not None:
+                    self._files[table_name(name, table)] = file
+                elif table in ("summary", "differences") and name in self._files:
+                    self._unwritten[table_name(name, table)] = label, table
+
+    @cached_property
+    def failures(self) -> pd.DataFrame:
+        """A row for each trial that failed: `experiment, case, trial, kind, message`."""
+        if self._found.manifests:
+            return self._found.failures()
+        listed = read_failures(self.folder)
+        return listed[listed["experiment"].isin(self.labels)]
+
+    def rows(self, name: str) -> int:
+        """A table's length, without reading it."""
+        return self._open(name).metadata.num_rows if name in self._files else len(self[name])
+
+    def has_csv(self, name: str) -> bool:
+        """Whether the folder has the table as CSV, which a very long or a partial one is not."""
+        return self.folder.exists(f"tables/{name}.csv")
+
+    def head(self, name: str, count: int) -> pd.DataFrame:
+        """A table's first rows, without reading the rest."""
+        if self.rows(name) <= count or name not in self._files:
+            return self[name].head(count)
+        return next(self._open(name).iter_batches(count)).to_pandas()
+
+    def results(self, experiment: str) -> Results:
+        """An experiment as its study's `present` sees it. A table is read when first asked for."""
+        label = self.labels[experiment]
+
+        def read(table: str) -> pd.DataFrame:
+            return self.get(table_name(experiment, table), pd.DataFrame())
+
+        return Results(
+            _OnDemand(label.tables, read),
+            tuple(label.swept),
+            label.provenance.campaign["experiments"][experiment],
+            read("summary"),
+            steps=(*(label.groups or ()), *label.steps),
+            sampled=tuple(label.sampled),
+            plots=label.plots,
+            summaries=_OnDemand(label.returned, lambda table: read(f"{table}-summary")),
+        )
 
     def __getitem__(self, name: str) -> pd.DataFrame:
         if name in self._files:
-            return parquet.read_table(pa.BufferReader(self._files[name])).to_pandas()
-        if name not in self._derived:
+            return self._open(name).read().to_pandas()
+        if name not in self._unwritten:
             raise KeyError(f"There is no table {name!r}. {suggestion(name, self)}")
-        derive, label = self._derived[name]
-        return derive(self[label.experiment], label)
+        label, table = self._unwritten[name]
+        rows = observations_in(self._open(label.experiment).read(), label)
+        return getattr(summaries_of(rows, label), table)
 
     def __contains__(self, name: object) -> bool:
-        return name in self._files or name in self._derived
+        return name in self._files or name in self._unwritten
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._files | self._derived)
+        return iter(self._files | self._unwritten)
 
     def __len__(self) -> int:
-        return len(self._files | self._derived)
+        return len(self._files | self._unwritten)
 
     def __repr__(self) -> str:
-        return f"<Tables in {self.folder.name}: {', '.join(self)}>"
+        partial = [name for name, label in self.labels.items() if label.partial]
+        mark = f"; partial: {', '.join(partial)}" if partial else ""
+        return f"<Tables in {self.folder.name}: {', '.join(self)}{mark}>"
+
+    def _open(self, name: str) -> parquet.ParquetFile:
+        return parquet.ParquetFile(self._files[name])
+
+
+class _OnDemand(Mapping[str, _Value]):
+    def __init__(self, names: Iterable[str], read: Callable[[str], _Value]) -> None:
+        self._names, self._read = list(names), cache(read)
+
+    def __getitem__(self, name: str) -> _Value:
+        if name not in self._names:
+            raise KeyError(name)
+        return self._read(name)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._names
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+
+def _content(file: pa.NativeFile) -> bytes:
+    return file.read_at(file.size(), 0)
 
 
 def load_results(results: str | Path) -> Tables:
     """The tables of a results folder or URI, by name: `load_results("out")["precision"]`.
 
-    Beside each experiment's own is `NAME-summary`, and with a baseline `NAME-differences`.
+    Beside each experiment's own is `NAME-summary`, and with a baseline `NAME-differences`. While a
+    run is going, or after it was interrupted, these hold the rows so far, and the experiment's
+    entry in `labels` is marked `partial`.
     """
     folder = Folder(results)
+    return Tables(folder, read_results(folder))
+
+
+def read_results(folder: Folder) -> Gathered:
+    """Everything in the folder, with a warning for each experiment that lacks rows."""
     if not (found := read_folder(folder)).labels:
-        raise InputError(
-            f"{folder.name} holds no tables. Give the folder that was --out of a finished run; "
-            "`geodesica status` shows an unfinished one."
-        )
+        raise InputError(f"{folder.name} holds no tables. Give the folder that was --out of a run.")
     for name, label in found.labels.items():
-        run = latest_run(folder, label.provenance.name)
-        if run and run.provenance != label.provenance:
-            _log.warning("%s is from an earlier run: the latest one has not finished.", name)
-        if label.absent:
+        if label.partial:
+            _log.warning("%s is partial: it has only the rows so far of an unfinished run.", name)
+        elif label.absent:
             _log.warning("%s is incomplete: %s", name, label.absent[0].cause)
-    return Tables(folder, found)
+    return found
 
 
 def read_folder(folder: Folder, known: Gathered | None = None) -> Gathered:
     """The tables of each campaign in the folder, after those that are `known` already."""
     known = known or Gathered()
-    found = Gathered(dict(known.labels), dict(known.files), dict(known.timings))
+    found = Gathered(dict(known.labels), dict(known.files), dict(known.manifests))
     campaigns = {label.provenance.name for label in known.labels.values()}
-    for name, label in _labels(folder).items():
-        if name in found.labels or label.provenance.name in campaigns:
+    store = cache(lambda: Store(folder))
+    planned = cache(lambda campaign: with_plan(latest[campaign], folder))
+    written = _labels(folder, but=known.labels)
+    latest = _latest_runs(folder, written.values())
+    # Tables of experiments that a campaign no longer has stay on disk, but are not its results.
+    current: dict[str, RunRecord | None] = {}
+    for run in latest.values():
+        current |= {x: run for x in run.provenance.campaign["experiments"] if x not in current}
+    is_known = any(name in written or (run and run.designs) for name, run in current.items())
+    for name in current if is_known else written:
+        newest, label = current.get(name), written.get(name)
+        origin = newest or label
+        if name in found.labels or (origin and origin.provenance.name in campaigns):
             continue
-        found.labels[name] = label
-        # Read now, since a later run replaces the files; unpacked only when asked for.
-        for table in label.tables:
-            if folder.exists(file := table_file(name, table)):
-                found.files[table_name(name, table)] = folder.read(file)
-        if folder.exists(file := f"timings/{name}.csv"):
-            found.timings[name] = pd.read_csv(pa.BufferReader(folder.read(file)))
-    return found
-
-
-def _labels(folder: Folder) -> dict[str, TableLabel]:
-    found: dict[str, TableLabel] = {}
-    for name in sorted(folder.sizes("tables")):
-        label = read_label(folder, f"tables/{name}") if name.endswith(".parquet") else None
-        # The first table speaks for its experiment; a renamed copy is the user's own.
-        if label and f"tables/{name}" == table_file(label.experiment, label.tables[0]):
-            found[label.experiment] = label
-    latest: dict[str, Provenance] = {}
-    for run in runs(folder):
-        latest.setdefault(run.provenance.name, run.provenance)
-        if {label.provenance.name for label in found.values()} <= latest.keys():
-            break
-    listed = [name for each in latest.values() for name in each.campaign["experiments"]]
-    for name in listed:
-        if name not in found and folder.exists(table_file(name, "")):
+        if label is None and folder.exists(table_file(name, "")):
             raise InputError(
                 f"{folder.name}/{table_file(name, '')} is damaged or was replaced. "
                 "Move it away and run the campaign again."
             )
-    # Tables of experiments that a campaign no longer has stay on disk, but are not its results.
-    current = [name for name in listed if name in found]
-    written = [name for x in found.values() for name in x.provenance.campaign["experiments"]]
-    # Only a run's record tells which version of a campaign is the latest.
-    return {name: found[name] for name in current or [*written, *found] if name in found}
+        manifest = _add_written(found, folder, label) if label else None
+        if newest and newest.designs and not (manifest and manifest.finishes(newest)):
+            gathering = Gathering(planned(newest.provenance.name), name, store(), {})
+            is_newer = manifest is None or manifest.stamp != gathering.stamp
+            if label is None or (is_newer and (gathering.pieces or gathering.failures)):
+                with TemporaryDirectory() as scratch:
+                    manifest = gathering.write(Folder(scratch))
+                    found.add(Folder(scratch), manifest.label, manifest)
+        if newest and name in found.labels and not found.labels[name].is_from(newest):
+            _log.warning("%s is from an earlier run: the latest one has not finished.", name)
+    return found
+
+
+def _add_written(found: Gathered, folder: Folder, label: TableLabel) -> Manifest | None:
+    """Hold an experiment's files, once more if a run replaces them meanwhile."""
+    name, first = label.experiment, table_file(label.experiment, label.tables[0])
+    while True:
+        manifest = read_manifest(folder, name)
+        label = read_label(folder, first) or label
+        # Files that were copied in from elsewhere are not those of the manifest.
+        own = manifest if manifest and manifest.label == label else None
+        found.add(folder, label, own)
+        if read_manifest(folder, name) == manifest:
+            return own
+
+
+def _labels(folder: Folder, but: Mapping[str, TableLabel]) -> dict[str, TableLabel]:
+    """The experiments that have tables on disk, in their campaigns' order."""
+    found, skipped = [], {file for label in but.values() for file in label.files()}
+    for name in sorted(f"tables/{name}" for name in folder.sizes("tables")):
+        label = (
+            read_label(folder, name) if name.endswith(".parquet") and name not in skipped else None
+        )
+        # The first table speaks for its experiment; a renamed copy is the user's own.
+        if label and name == table_file(label.experiment, label.tables[0]):
+            found.append(label)
+    return {label.experiment: label for label in sorted(found, key=lambda label: label.place)}
+
+
+def _latest_runs(folder: Folder, labels: Iterable[TableLabel]) -> dict[str, RunRecord]:
+    """By campaign, the latest first: the very last run, and back to each one that has tables."""
+    wanted = {label.provenance.name for label in labels}
+    latest: dict[str, RunRecord] = {}
+    for run in runs(folder):
+        latest.setdefault(run.provenance.name, run)
+        if wanted <= latest.keys():
+            break
+    return latest

@@ -11,11 +11,10 @@ import yaml
 
 from runner.failure import Failure
 from runner.results.reading import number
-from runner.storage.records import GraphSize, TableLabel
+from runner.storage.records import REPORT_FILE, GraphSize, TableLabel, merged
 from tasks.io.table_files import csv_text
 from tasks.protocol.study import Summary
 
-REPORT_FILE = "report.html"
 _MOST_BYTES, _MOST_CELLS = 1_500_000, 500_000
 
 
@@ -74,7 +73,7 @@ def report_page(chapters: list[Chapter]) -> str:
         "cell": _cell,
         "span": lambda ends: " to ".join(f"{each:,}" for each in dict.fromkeys(ends)),
     }
-    provenances = list({x.label.provenance.name: x.label.provenance for x in chapters}.values())
+    provenances = merged(chapter.label.provenance for chapter in chapters)
     page = pages.get_template(REPORT_FILE)
     graphs: dict[str, tuple[GraphSize, list[str]]] = {}
     for chapter in chapters:

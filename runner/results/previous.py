@@ -1,16 +1,11 @@
 """Setting aside the tables that a run replaces, so that a quick trial loses no real result."""
 
 import logging
+from collections.abc import Mapping
 from datetime import UTC, datetime
-from typing import Any
 
-import pyarrow as pa
-from pandas.util import hash_pandas_object
-from pyarrow import parquet
-
-from runner.results.page import REPORT_FILE
 from runner.storage.folder import LEDGER, Folder
-from runner.storage.records import label_in, read_label, table_file
+from runner.storage.records import FAILURES_FILE, REPORT_FILE, TableLabel, read_label
 
 
 class Previous:
@@ -21,35 +16,31 @@ class Previous:
         self._place = _new_place()
         self._kept: set[str] = set()
 
-    def keep(self, name: str, successor: Any) -> None:
-        """If a table is about to change, copy it aside with the others of its experiment."""
-        if name in self._kept or not self._folder.exists(name):
-            return
-        content = self._folder.read(name)
-        label = label_in(pa.BufferReader(content), f"{self._folder.name}/{name}")
-        if label is None or content == successor:
-            return
-        # A rerun that only fills a table's gaps loses nothing.
-        if label.absent and _is_part_of(content, successor):
-            return
-        if not self._kept:
-            place = f"{self._folder.name}/{self._place}"
-            logging.getLogger("geodesica").warning("The tables replaced are kept in %s", place)
-        for file in {name, *(table_file(label.experiment, each) for each in label.tables)}:
-            if file not in self._kept and self._folder.exists(file):
-                self._folder.write(f"{self._place}/{file}", self._folder.read(file))
-                self._kept.add(file)
+    def keep(self, successors: Mapping[str, str], before: TableLabel | None) -> None:
+        """Copy aside each experiment of which a table is about to change or go.
 
-
-def _is_part_of(earlier: Any, later: Any) -> bool:
-    old, new = (parquet.read_table(pa.BufferReader(each)).to_pandas() for each in (earlier, later))
-    if old.empty or not set(old) <= set(new):
-        return old.empty
-    return bool(
-        hash_pandas_object(old, index=False)
-        .isin(hash_pandas_object(new[list(old)], index=False))
-        .all()
-    )
+        `successors` are the digests of the new files, and `before` is the label that they replace.
+        """
+        folder, labels = self._folder, {}
+        for name in dict.fromkeys([*successors, *(before.files() if before else ())]):
+            label = read_label(folder, name) if name.endswith(".parquet") else None
+            if (
+                label
+                and label.experiment not in labels
+                and folder.digest(name) != successors.get(name)
+            ):
+                labels[label.experiment] = label
+        for experiment, label in labels.items():
+            # Another run has put its tables where this one had already written.
+            if experiment in self._kept:
+                self._place, self._kept = _new_place(), set()
+            if not self._kept:
+                place = f"{folder.name}/{self._place}"
+                logging.getLogger("geodesica").warning("The tables replaced are kept in %s", place)
+            self._kept.add(experiment)
+            for name in label.files():
+                if name.endswith(".parquet") and folder.exists(name):
+                    folder.copy(name, f"{self._place}/{name}")
 
 
 def adopt(folder: Folder) -> None:
@@ -64,12 +55,11 @@ def adopt(folder: Folder) -> None:
     ]
     labelled = {name for name in names if name.endswith(".parquet") and read_label(folder, name)}
     place = _new_place()
-    for name in [*names, REPORT_FILE] if labelled else ():
+    for name in [*names, REPORT_FILE, FAILURES_FILE] if labelled else ():
         if folder.exists(name):
-            content = folder.read(name)
             if name not in labelled:
-                folder.write(f"{place}/{name}", content)
-            folder.claim(content)
+                folder.copy(name, f"{place}/{name}")
+            folder.claim(folder.digest(name))
 
 
 def _new_place() -> str:

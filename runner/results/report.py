@@ -9,21 +9,17 @@ import pandas as pd
 
 from runner.failure import failure_from
 from runner.results.gather import Gathered
-from runner.results.load import Tables, load_results, read_folder
-from runner.results.page import REPORT_FILE, Chapter, Drawn, download, report_page
+from runner.results.load import Tables, read_folder, read_results
+from runner.results.page import Chapter, Drawn, download, report_page
 from runner.results.previous import adopt
 from runner.results.reading import plain_reading, table_reading
 from runner.storage.folder import Folder
-from runner.storage.records import DERIVED_TABLES, TableLabel, table_file, table_name
+from runner.storage.records import REPORT_FILE, TableLabel, table_name
 from tasks.figures.style import FIGURE_KINDS, figure_files, on_paper, styled
-from tasks.io.paper_tables import latex, markdown
-from tasks.io.table_files import csv_text
-from tasks.protocol.study import Picture, Results, Study, Summary
+from tasks.protocol.study import Picture, Study, Summary
 from tasks.studies import plain_report
 from tasks.studies.catalogue import STUDIES, study_named
 from tasks.support.errors import InputError
-
-_EXPORTS = ("parquet", "csv", "tex", "md")
 
 
 class Report(Tables):
@@ -58,9 +54,9 @@ def report(
     column. It imports no code of yours, so figures that your own study draws are shown as they are.
     """
     with on_paper(width, font_size):
-        folder = load_results(results).folder
+        found = read_results(folder := Folder(results))
         adopt(folder)
-        return write_report(folder, read_folder(folder), {})
+        return write_report(folder, found, {})
 
 
 def write_report(folder: Folder, own: Gathered, studies: Mapping[str, Study]) -> Report:
@@ -89,16 +85,8 @@ def _remove_outdated(chapters: list[Chapter], files: Mapping[str, Any], folder: 
     for experiment in (chapter.label.experiment for chapter in chapters):
         figures = (x for x in _listed_figures(folder, experiment) if x not in current)
         outdated = [f"{stem}.{ending}" for stem in figures for ending in FIGURE_KINDS]
-        outdated += [table_file(experiment, x, end) for x in DERIVED_TABLES for end in _EXPORTS]
-        # In a folder of format 1, another experiment may have such a name.
-        taken = tuple(f"tables/{chapter.label.experiment}." for chapter in chapters)
         for name in outdated:
-            if (
-                name not in files
-                and not name.startswith(taken)
-                and folder.exists(name)
-                and folder.is_ours(name)
-            ):
+            if name not in files and folder.exists(name) and folder.is_ours(name):
                 folder.delete(name)
 
 
@@ -129,20 +117,11 @@ def _chapter(
     chapter.downloads = [download(name, frames[table]) for table, name in names.items()]
     if not any(map(len, frames.values())):
         return chapter
-    written = label.provenance.campaign["experiments"][experiment]
     try:
-        summary = _export(tables, experiment, "summary", files)
+        summary = tables.get(table_name(experiment, "summary"), pd.DataFrame())
         if len(summary):
             chapter.downloads.append(download(table_name(experiment, "summary"), summary))
-        results = Results(
-            frames,
-            tuple(label.swept),
-            written,
-            summary,
-            tuple(label.groups or ()),
-            tuple(label.sampled),
-            label.plots,
-        )
+        results = tables.results(experiment)
         if label.own_figures and study is None:
             chapter.summaries += [
                 x for x in plain_report.present(results) if isinstance(x, Summary)
@@ -158,24 +137,12 @@ def _chapter(
             if own_summary
             else plain_reading(summary, label.glossary)
         )
-        if len(differences := _export(tables, experiment, "differences", files)):
+        if len(differences := tables.get(table_name(experiment, "differences"), pd.DataFrame())):
             chapter.downloads.append(download(table_name(experiment, "differences"), differences))
             chapter.summaries += plain_report.means_tables(differences, "Paired differences")
     except Exception as error:
         chapter.failure = failure_from(error)
     return chapter
-
-
-def _export(tables: Tables, experiment: str, table: str, files: dict[str, Any]) -> pd.DataFrame:
-    if (name := table_name(experiment, table)) not in tables or name in tables.labels:
-        return pd.DataFrame()
-    numbers = tables[name]
-    contents = numbers.to_parquet(index=False), csv_text(numbers), latex(numbers), markdown(numbers)
-    for ending, content in zip(_EXPORTS, contents, strict=True):
-        files[table_file(experiment, table, ending)] = (
-            content.encode() if isinstance(content, str) else content
-        )
-    return numbers
 
 
 def _add(chapter: Chapter, parts: Iterable[Summary | Picture], files: dict[str, Any]) -> None:

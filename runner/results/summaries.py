@@ -1,93 +1,414 @@
-"""An experiment's means and paired differences, as numbers, worked out from its main table."""
+"""An experiment's means and paired differences, worked out as its rows stream past.
 
-from dataclasses import dataclass
-from typing import Any
+The independent unit is the replicate where a case has several, else the study's first unit, and
+else the trial. `tasks.support.statistics.Tally` turns the units' totals into intervals.
+"""
 
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from runner.planning.plan import Plan
+from runner.results.layout import SECTION, Layout, Observations, layout_of
 from runner.storage.records import TableLabel
+from runner.storage.shapes import ITEM
 from tasks.support.errors import InputError, suggestion
-from tasks.support.statistics import summarise
+from tasks.support.statistics import Tally, codes, firsts
+
+if TYPE_CHECKING:
+    from runner.planning.plan import Plan
 
 NUMBERS = ["measure", "mean", "low", "high", "count"]
-_MOST_WORDS, _MOST_STEPS = 50, 1000
-# Numbers that name something, or whose mean would mislead.
-_NEVER_MEASURES = ("node", "p_value", "pair", "replicate", "source", "target", "trial")
+LEFT_OUT = "left_out"
+MOST_CELLS, _MOST_FILLED = 1_000_000, 500_000_000
+_CASE, _SERIES, _CELL, _UNIT = "\x00case", "\x00series", "\x00cell", "\x00unit"
+
+
+@dataclass
+class Summaries:
+    layout: Layout
+    summary: pd.DataFrame
+    """The keys, then `NUMBERS`, and then `LEFT_OUT` if any mean lacks some trials or values."""
+    differences: pd.DataFrame | None = None
+
+
+class _TooFineError(Exception):
+    pass
+
+
+def summaries_of(rows: Observations, label: TableLabel) -> Summaries:
+    """Scalars count once a trial, whatever the arrays beside them."""
+    layout = layout_of(rows, label)
+    pairing = _Pairing(rows, layout, label) if label.baseline is not None else None
+    cases = _Cases.of(rows, layout, pairing.families if pairing else None)
+    once = replace(
+        layout,
+        groups=[name for name in layout.groups if name in rows.scalars],
+        steps=[],
+        units=[name for name in layout.units if name in rows.scalars],
+        measures=[name for name in layout.measures if name in rows.scalars],
+    )
+    series = replace(layout, measures=[x for x in layout.measures if x not in rows.scalars])
+    means, differences = [], []
+    for part in (each for each in (once, series) if each.measures):
+        own, paired = _Means(cases, part, label), _Means(cases, part, label)
+        try:
+            for frame, closes in _frames(rows, cases, part, label):
+                own.add(frame, closes=closes)
+                if pairing and pairing.applies_to(part):
+                    paired.add(pairing.differences(frame, part), closes=closes)
+        except _TooFineError:
+            keys = ", ".join([*part.groups, *part.steps])
+            layout.warnings.append(
+                f"Not averaged, as there are too many values of {keys}: {', '.join(part.measures)}."
+            )
+            continue
+        means.append(own.table())
+        differences.append(paired.table(differences_of=own))
+        layout.warnings += own.warnings()
+    if keys := [*layout.constants, *layout.groups, *layout.steps]:
+        layout.remarks.insert(0, f"There is a mean for each value of {', '.join(keys)}.")
+    found = Summaries(layout, _stacked(means, cases, layout))
+    if pairing:
+        found.differences = _stacked(differences, cases, layout)
+        found.differences.insert(len(keys), "baseline", pairing.name)
+    return found
+
+
+def observations_in(table: pa.Table, label: TableLabel) -> Observations:
+    """The rows of a written table, for a folder that lacks its summary."""
+    frame = table.to_pandas()
+    constants = [name for name in [*label.swept, "replicate"] if name in frame]
+    sections = codes([frame[name] for name in constants], len(frame))
+    counted_as = "trial" if "trial" in frame else ""
+    # Before format 3, no label said which columns were arrays.
+    arrays = label.arrays if label.format >= 3 else [x for x in frame if x != counted_as]
+    items = frame[counted_as] if counted_as else 0 if arrays else np.arange(len(frame))
+    whose = {SECTION: sections, ITEM: items}
+    own = frame.drop(columns=constants).assign(**whose)
+    counts = own.groupby(SECTION)[ITEM].nunique().to_numpy()
+    types = {each.name: each.type for each in table.schema if each.name not in constants}
+    return Observations(
+        cases=frame[constants].iloc[firsts(sections)].reset_index(drop=True),
+        kept=counts,
+        wanted=counts,
+        types=types,
+        scalars=[name for name in types if name not in arrays],
+        indices=[],
+        counted_as=counted_as,
+        sample=lambda: own,
+        frames=lambda *_: iter([(own, True)]),
+    )
 
 
 @dataclass(frozen=True)
-class Columns:
-    keys: list[str]
-    """The swept options and the groups."""
-    units: list[str]
-    measures: list[str]
+class _Cases:
+    """What the sections' constant columns say."""
+
+    keys: pd.DataFrame
+    """A row for each case."""
+    of_section: np.ndarray
+    replicates: np.ndarray
+    """By section."""
+    replicated: np.ndarray
+    """By case: whether several replicates have rows."""
+    absent: np.ndarray
+    """By case: the items that have no rows."""
+    blocks: list[list[int]]
+    """The sections of one replicate that must be read side by side."""
+
+    @classmethod
+    def of(cls, rows: Observations, layout: Layout, families: np.ndarray | None) -> "_Cases":
+        table, count = rows.cases, len(rows.cases)
+        cases = codes([table[name] for name in layout.constants], count)
+        keys = table[layout.constants].iloc[firsts(cases)].reset_index(drop=True)
+        replicates = table["replicate"].to_numpy() if "replicate" in table else np.zeros(count, int)
+        at_hand = pd.DataFrame({"case": cases, "replicate": replicates})[rows.kept > 0]
+        replicated = np.bincount(at_hand.drop_duplicates()["case"], minlength=len(keys)) > 1
+        blocks: dict[int, list[int]] = {}
+        together = codes([cases if families is None else families, replicates], count)
+        for section, block in enumerate(together.tolist()):
+            blocks.setdefault(block, []).append(section)
+        absent = np.bincount(cases, rows.wanted - rows.kept, len(keys)).astype(int)
+        return cls(keys, cases, replicates, replicated, absent, list(blocks.values()))
 
 
-def columns_of(table: pd.DataFrame, label: TableLabel) -> Columns:
-    """Where one observation has several rows, the columns that tell them apart are groups too."""
-    # Format 1 does not say what its columns are.
-    groups, units = (["method"], ["pair"]) if label.groups is None else (label.groups, label.units)
-    for name in label.groups or ():
-        if name not in table and len(table):
-            raise InputError(f"group_by: there is no column {name!r}. {suggestion(name, table)}")
-    keys = [name for name in dict.fromkeys([*label.swept, *groups]) if name in table]
-    units = [name for name in ("replicate", *units) if name in table]
-    rest = [x for x in table if x not in (*keys, *units, *label.notes, *_NEVER_MEASURES)]
-    observations = table.groupby([*keys, *units], dropna=False).size()
-    for name in list(rest) if len(table) and observations.max() > 1 else ():
-        distinct, kind = table[name].nunique(), table[name].dtype.kind
-        words = pd.api.types.is_string_dtype(table[name]) and distinct <= _MOST_WORDS
-        steps = kind in "iuf" and len(table[units].drop_duplicates()) > 1 and name == rest[0]
-        if (
-            words or (steps and distinct <= min(observations.max(), _MOST_STEPS))
-        ) and table.duplicated([*keys, *units]).any():
-            keys.append(name)
-    numeric = [x for x in rest if table[x].dtype.kind in "biuf" or _is_boolean(table[x])]
-    return Columns(keys, units, [name for name in numeric if name not in keys])
+def _frames(
+    rows: Observations, cases: _Cases, layout: Layout, label: TableLabel
+) -> Iterator[tuple[pd.DataFrame, bool]]:
+    """The rows that these measures are averaged over, with the measures as floats."""
+    arrays = [name for name in rows.types if name not in rows.scalars]
+    named = [*layout.groups, *layout.steps, *layout.units, *(label.ends or ())]
+    wanted = list(dict.fromkeys([SECTION, ITEM, *named]))
+
+    def read(longest: int) -> Iterator[tuple[pd.DataFrame, bool]]:
+        for frame, closes in rows.frames(cases.blocks, longest):
+            if layout.measures[0] in rows.scalars:
+                frame = frame.iloc[firsts(_codes(frame, SECTION, ITEM))] if arrays else frame
+            elif set(layout.groups) & set(arrays):
+                # The row that stands for empty arrays belongs to no group.
+                frame = frame.dropna(how="all", subset=arrays)
+            values = {x: frame[x].to_numpy(float, na_value=np.nan) for x in layout.measures}
+            yield frame[[name for name in wanted if name in frame]].assign(**values), closes
+
+    in_words = any(rows.types[name] == pa.string() for name in layout.steps)
+    if not layout.steps or label.fill in (None, "skip") or (in_words and label.fill == "last"):
+        yield from read(0)
+        return
+    grid = _Means(cases, replace(layout, measures=[]), label)
+    for frame, _ in read(0):
+        grid.count_steps(frame)
+    lengths = grid.lengths()
+    if lengths @ grid.trials > _MOST_FILLED:
+        raise _TooFineError
+    for frame, closes in read(lengths.max(initial=0)):
+        yield grid.filled(frame, layout.measures), closes
 
 
-def summary_of(table: pd.DataFrame, label: TableLabel) -> pd.DataFrame:
-    """The swept options, the groups, and `measure, mean, low, high, count`."""
-    return _stacked(table, columns_of(table, label), bounded=True)
+class _Register:
+    """Numbers the distinct rows of frames that arrive one after another."""
+
+    def __init__(self) -> None:
+        self.rows = pd.DataFrame()
+
+    def numbers(self, frame: pd.DataFrame) -> np.ndarray:
+        own, known = _codes(frame, *frame), len(self.rows)
+        if not len(frame):
+            return own
+        distinct = frame.iloc[firsts(own)]
+        both = pd.concat([self.rows, distinct]) if known else distinct
+        numbers = _codes(both, *both)
+        self.rows = both.iloc[firsts(numbers)].reset_index(drop=True)
+        return numbers[known:][own]
 
 
-def differences_of(table: pd.DataFrame, label: TableLabel) -> pd.DataFrame:
-    """As `summary_of`, of each row less the baseline's row for the same observation."""
-    columns = columns_of(table, label)
-    chosen = baseline_of(label)
-    if table.empty:
-        return _stacked(table, columns, bounded=False)
-    wanted = _as_columns(chosen, {key: table[key].unique().tolist() for key in columns.keys})
-    is_baseline = pd.concat(
-        [table[x].isna() if y is None else table[x] == y for x, y in wanted.items()], axis=1
-    ).all(axis=1)
-    reference = table[is_baseline]
-    # A group such as a method's own option says nothing about which rows belong together.
-    varying = [
-        x for x in columns.keys if x in label.swept or reference[x].nunique(dropna=False) > 1
-    ]
-    on = [name for name in (*varying, *columns.units) if name not in wanted]
-    means = (
-        reference[columns.measures]
-        .astype(float)
-        .groupby([reference[x] for x in on], dropna=False)
-        .mean()
-    )
-    rows = table[~is_baseline].reset_index(drop=True)
-    paired = rows[on].merge(means.reset_index(), "left", on)
-    rows[columns.measures] = rows[columns.measures].astype(float) - paired[columns.measures]
-    differences = _stacked(rows, columns, bounded=False)
-    name = ", ".join(f"{key}={value}" for key, value in wanted.items())
-    differences.insert(len(columns.keys), "baseline", chosen if isinstance(chosen, str) else name)
-    return differences
+@dataclass
+class _Means:
+    """The tallies of some measures. A series is a case and a group; a cell is one of its steps."""
+
+    cases: _Cases
+    layout: Layout
+    label: TableLabel
+    trials: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
+    """By series, if there are steps."""
+
+    def __post_init__(self) -> None:
+        self._series, self._cells, self._units = _Register(), _Register(), _Register()
+        self._reached = np.zeros(0, int)
+        self._tallies = {name: Tally() for name in self.layout.measures}
+        self._gaps = {name: np.zeros(0, int) for name in self.layout.measures}
+        self._open: pd.DataFrame | None = None
+        """The totals of units that the next frame may add to."""
+
+    def add(self, frame: pd.DataFrame, *, closes: bool) -> None:
+        cells = self.count_steps(frame)
+        if np.any(cells < 0):
+            frame, cells = frame[cells >= 0], cells[cells >= 0]
+        sections = frame[SECTION].to_numpy()
+        replicated = self.cases.replicated[self.cases.of_section[sections]]
+        units = np.where(replicated, self.cases.replicates[sections], self._own_units(frame))
+        sums = {_UNIT: units, _CELL: cells}
+        for name, tally in self._tallies.items():
+            values = frame[name].to_numpy()
+            known = ~np.isnan(values)
+            tally.see(values[known])
+            self._gaps[name] = _counted(self._gaps[name], cells[~known])
+            sums |= {f"total {name}": np.where(known, values, 0), f"size {name}": known}
+        rows = pd.DataFrame(sums, copy=False)
+        if self._open is not None:
+            rows, self._open = pd.concat([self._open, _totals(rows)]), None
+        rows = _totals(rows)
+        if not closes and (self.layout.units or replicated.any() or len(rows) == 0):
+            self._open = rows
+            return
+        for name, tally in self._tallies.items():
+            parts = [rows[x].to_numpy() for x in (_CELL, f"total {name}", f"size {name}")]
+            valued = parts[2] > 0
+            tally.add(parts[0][valued], parts[1][valued], parts[2][valued].astype(float))
+
+    def count_steps(self, frame: pd.DataFrame) -> np.ndarray:
+        """Note which trials have which steps. Returns each row's cell, or -1 if it has no step."""
+        series, cells = self._place(frame)
+        if self.layout.steps:
+            trials, real = _codes(frame, SECTION, ITEM), cells >= 0
+            self.trials = _counted(self.trials, _once_a_trial(trials, series))
+            self._reached = _counted(self._reached, _once_a_trial(trials[real], cells[real]))
+        if len(self._cells.rows) > MOST_CELLS or len(self._series.rows) > MOST_CELLS:
+            raise _TooFineError
+        return cells
+
+    def lengths(self) -> np.ndarray:
+        """Each series' number of steps."""
+        return np.bincount(self._cells.rows.get(_SERIES, []), minlength=len(self._series.rows))
+
+    def filled(self, frame: pd.DataFrame, measures: list[str]) -> pd.DataFrame:
+        """The frame, and a row for each step that `count_steps` saw but a trial lacks."""
+        if self._cells.rows.empty:
+            return frame
+        grid = self._cells.rows.sort_values([_SERIES, *self.layout.steps])
+        series, cells = self._place(frame)
+        # Each run, a trial's part of one series, gets a slot for every step of the series.
+        runs = codes([frame[SECTION], frame[ITEM], series], len(frame))
+        leaders, counts = firsts(runs), self.lengths()
+        lengths = counts[series[leaders]]
+        starts = np.cumsum(lengths) - lengths
+        to_grid = (np.cumsum(counts) - counts)[series[leaders]] - starts
+        run_of, sources = np.repeat(np.arange(len(leaders)), lengths), np.full(lengths.sum(), -1)
+        real = np.flatnonzero(cells >= 0)
+        sources[np.argsort(grid.index)[cells[real]] - to_grid[runs[real]]] = real
+        slots = np.flatnonzero(sources < 0)
+        if self.label.fill == "last":
+            latest = np.maximum.accumulate(np.where(sources < 0, -1, np.arange(len(sources))))
+            slots = slots[latest[slots] >= starts[run_of[slots]]]
+            extra = frame.iloc[sources[latest[slots]]]
+        else:
+            numbers = dict.fromkeys(measures, self.label.fill)
+            extra = frame.iloc[leaders[run_of[slots]]].assign(**numbers)
+        steps = grid.iloc[slots + to_grid[run_of[slots]]]
+        extra = extra.assign(**{name: steps[name].array for name in self.layout.steps})
+        return pd.concat([frame, extra], ignore_index=True)
+
+    def table(self, differences_of: "_Means | None" = None) -> pd.DataFrame:
+        """A row for each cell and measure."""
+        keys = self._keys()
+        if keys.empty:
+            return keys
+        lacking, parts = self._lacking(), []
+        for name, tally in self._tallies.items():
+            yes_or_no = bool(differences_of and differences_of._tallies[name].is_yes_or_no)
+            found = tally.estimates(len(keys), bounded=not differences_of, of_yes_or_no=yes_or_no)
+            if not self._may_skip():
+                found.loc[lacking > 0, ["mean", "low", "high"]] = np.nan
+            gaps = np.pad(self._gaps[name], (0, len(keys) - len(self._gaps[name])))
+            left_out = self.cases.absent[keys[_CASE]] + lacking + gaps
+            numbers = dict(
+                zip([*NUMBERS, LEFT_OUT], [name, *map(found.get, found), left_out], strict=True)
+            )
+            parts.append(keys.rename(columns=_shown).assign(**numbers))
+        counting = [x for x in self.layout.steps if not pd.api.types.is_string_dtype(keys[x])]
+        order = [_SERIES, *counting] if counting == self.layout.steps else [_SERIES]
+        places = np.argsort(keys.sort_values(order, kind="stable").index)
+        return pd.concat(parts).iloc[np.argsort(np.tile(places, len(parts)), kind="stable")]
+
+    def warnings(self) -> list[str]:
+        if self._may_skip() or not (short := np.count_nonzero(self._lacking())):
+            return []
+        return [
+            f"The trials do not all have the same values of {', '.join(self.layout.steps)}, so "
+            f"{short:,} of {len(self._reached):,} steps have no mean. Say what a trial counts as "
+            "where it has no value: 'fill: last' for its last value, 'fill: 0' or another number, "
+            "or 'fill: skip' to average the other trials."
+        ]
+
+    def _may_skip(self) -> bool:
+        return self.label.fill is not None
+
+    def _lacking(self) -> np.ndarray:
+        """By cell, the trials of its series that have no row in it."""
+        if self._cells.rows.empty:
+            return np.zeros(len(self._series.rows), int)
+        return self.trials[self._cells.rows[_SERIES]] - self._reached
+
+    def _keys(self) -> pd.DataFrame:
+        series = self._series.rows.assign(**{_SERIES: np.arange(len(self._series.rows))})
+        if not self.layout.steps:
+            return series
+        return (
+            self._cells.rows
+            if self._cells.rows.empty
+            else self._cells.rows.merge(series, "left", _SERIES)
+        )
+
+    def _place(self, frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's series and cell."""
+        cases = {_CASE: self.cases.of_section[frame[SECTION].to_numpy()]}
+        series = self._series.numbers(frame[self.layout.groups].assign(**cases))
+        if not self.layout.steps:
+            return series, series
+        steps = frame[self.layout.steps].assign(**{_SERIES: series})
+        real, cells = steps.notna().all(axis=1).to_numpy(), np.full(len(frame), -1)
+        cells[real] = self._cells.numbers(steps if real.all() else steps[real])
+        return series, cells
+
+    def _own_units(self, frame: pd.DataFrame) -> np.ndarray:
+        if not self.layout.units:
+            return frame[ITEM].to_numpy()
+        if self.label.ends and set(self.label.ends) <= set(frame):
+            first, second = (frame[name] for name in self.label.ends)
+            turned = first > second
+            ends = {"low": first.mask(turned, second), "high": second.mask(turned, first)}
+            return self._units.numbers(pd.DataFrame(ends))
+        return self._units.numbers(frame[self.layout.units[:1]])
 
 
-def baseline_of(label: TableLabel) -> Any:
-    return _written(label).get("baseline")
+class _Pairing:
+    """Sets each row against the baseline's row for the same observation."""
+
+    def __init__(self, rows: Observations, layout: Layout, label: TableLabel) -> None:
+        cases, own = rows.cases[layout.constants], [*layout.groups, *layout.steps]
+        sample = rows.sample()[own] if own else pd.DataFrame()
+        values = {name: each[name].unique().tolist() for each in (cases, sample) for name in each}
+        chosen = label.baseline
+        self._wanted = _as_columns(chosen, values)
+        described = ", ".join(f"{key}={value}" for key, value in self._wanted.items())
+        self.name = chosen if isinstance(chosen, str) else described
+        self._in_case = self._matches(cases)
+        # A group such as a method's own option says nothing about which rows belong together.
+        self._apart = {*self._wanted} | {
+            name
+            for table in (cases, sample)
+            if self._wanted.keys() & set(table)
+            for name in table
+            if name not in (*label.swept, *layout.steps)
+            and table.loc[self._matches(table), name].nunique(dropna=False) <= 1
+        }
+        self.families = _codes(cases, *(name for name in cases if name not in self._apart))
+        """By section: the same for the cases that share a baseline."""
+        replicates = [rows.cases["replicate"]] if "replicate" in rows.cases else []
+        self._blocks = codes([self.families, *replicates], len(cases))
+        self._in_rows = self._wanted.keys() - set(cases)
+
+    def applies_to(self, layout: Layout) -> bool:
+        return self._in_rows <= {*layout.groups, *layout.steps}
+
+    def differences(self, frame: pd.DataFrame, layout: Layout) -> pd.DataFrame:
+        sections = frame[SECTION].to_numpy()
+        is_baseline = self._in_case[sections] & self._matches(frame[list(self._in_rows)])
+
+        def partners(*names: str) -> np.ndarray:
+            on = [frame[name] for name in names if name not in self._apart]
+            return codes([self._blocks[sections], *on], len(frame))
+
+        def has_baseline(numbers: np.ndarray) -> np.ndarray:
+            return np.bincount(numbers, is_baseline)[numbers] > 0
+
+        series = [*(layout.units or [ITEM]), *layout.groups]
+        pairs, changed = partners(*series, *layout.steps), {}
+        for name in layout.measures:
+            values = frame[name].to_numpy()
+            counted = is_baseline & ~np.isnan(values)
+            totals = np.bincount(pairs, np.where(counted, values, 0))
+            with np.errstate(invalid="ignore"):
+                changed[name] = values - (totals / np.bincount(pairs, counted))[pairs]
+        if layout.steps:
+            # A step that the baseline's trial did not reach is one that the difference lacks.
+            unreached = has_baseline(partners(*series)) & ~has_baseline(pairs)
+            changed |= {name: frame[name].mask(unreached) for name in layout.steps}
+        return frame.assign(**changed)[~is_baseline]
+
+    def _matches(self, table: pd.DataFrame) -> np.ndarray:
+        """Which rows agree with the baseline in those of its columns that the table has."""
+        found = np.ones(len(table), bool)
+        for name in self._wanted.keys() & set(table):
+            value = self._wanted[name]
+            found &= (table[name].isna() if value is None else table[name] == value).to_numpy(bool)
+        return found
 
 
-def check_baselines(plan: Plan) -> None:
+def check_baselines(plan: "Plan") -> None:
     """Refuse, before any work, a baseline that is none of the methods or swept values."""
     for experiment in plan.campaign.experiments:
         chosen = experiment.keys.baseline
@@ -132,20 +453,39 @@ def _same(written: Any, value: Any) -> bool:
     return pd.isna(value) if written is None else written == value or str(written) == str(value)
 
 
-def _written(label: TableLabel) -> dict[str, Any]:
-    return label.provenance.campaign["experiments"][label.experiment]
+def _codes(frame: pd.DataFrame, *names: str) -> np.ndarray:
+    return codes([frame[name] for name in names], len(frame))
 
 
-def _is_boolean(column: pd.Series) -> bool:
-    return pd.api.types.infer_dtype(column) == "boolean"
+def _counted(counts: np.ndarray, numbers: np.ndarray) -> np.ndarray:
+    more = np.bincount(numbers, minlength=len(counts))
+    more[: len(counts)] += counts
+    return more
 
 
-def _stacked(table: pd.DataFrame, columns: Columns, *, bounded: bool) -> pd.DataFrame:
-    # A key may have the name of one of the numbers.
-    names = {key: f"{key}_value" if key in (*NUMBERS, "n") else key for key in columns.keys}
-    keys, table = list(names.values()), table.rename(columns=names)
-    parts = [summarise(table, x, keys, bounded=bounded).assign(measure=x) for x in columns.measures]
-    if not parts or table.empty:
+def _once_a_trial(trials: np.ndarray, numbers: np.ndarray) -> np.ndarray:
+    return numbers[firsts(codes([trials, numbers], len(trials)))]
+
+
+def _totals(rows: pd.DataFrame) -> pd.DataFrame:
+    """The other columns added up for each unit and cell."""
+    numbers = _codes(rows, _UNIT, _CELL)
+    if len(places := firsts(numbers)) == len(rows):
+        return rows.astype({name: float for name in rows if rows[name].dtype == bool})
+    keys = {name: rows[name].to_numpy()[places] for name in (_UNIT, _CELL)}
+    return pd.DataFrame(keys | {x: np.bincount(numbers, rows[x]) for x in rows if x not in keys})
+
+
+def _shown(key: str) -> str:
+    """A key may have the name of one of the numbers."""
+    return f"{key}_value" if key in (*NUMBERS, LEFT_OUT, "baseline") else key
+
+
+def _stacked(parts: list[pd.DataFrame], cases: _Cases, layout: Layout) -> pd.DataFrame:
+    keys = [_shown(name) for name in [*layout.constants, *layout.groups, *layout.steps]]
+    if not (parts := [each for each in parts if len(each)]):
         return pd.DataFrame(columns=[*keys, *NUMBERS])
-    stacked = pd.concat(parts).sort_index(kind="stable").reset_index(drop=True)
-    return stacked.rename(columns={"n": "count"})[[*keys, *NUMBERS]]
+    table = pd.concat(parts).sort_values(_CASE, kind="stable").reset_index(drop=True)
+    constants = cases.keys.rename(columns=_shown).iloc[table[_CASE]].reset_index(drop=True)
+    left_out = [LEFT_OUT] if table[LEFT_OUT].any() else []
+    return constants.join(table).reindex(columns=[*keys, *NUMBERS, *left_out])

@@ -1,11 +1,15 @@
 """A results folder, local or remote, in which each file appears whole or not at all."""
 
 import hashlib
+import random
+import re
+import time
 import uuid
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import pyarrow as pa
@@ -17,7 +21,8 @@ from tasks.support.errors import InputError
 # One empty file per content that we published, named by its hash.
 LEDGER = "runs/written"
 REQUESTS_AT_ONCE = 16
-_ONE_REQUEST_BYTES = 4 << 20
+_ONE_REQUEST_BYTES, _HELD_BYTES = 4 << 20, 1 << 20
+_CLAIMS, _CLAIM_SECONDS = "runs/writing", 60
 
 
 class Folder:
@@ -43,13 +48,18 @@ class Folder:
 
     def sizes(self, subfolder: str, *, recursive: bool = False) -> dict[str, int]:
         """The size of each file under `subfolder`, by its path from there."""
+        return {name: info.size for name, info in self._list(subfolder, recursive).items()}
+
+    def stats(self, subfolder: str) -> dict[str, tuple[int, int]]:
+        """The size and time of each file in `subfolder`, by its path from this folder."""
+        listed = self._list(subfolder, recursive=False).items()
+        return {f"{subfolder}/{name}": (info.size, info.mtime_ns or 0) for name, info in listed}
+
+    def _list(self, subfolder: str, recursive: bool) -> dict[str, fs.FileInfo]:
         base = self._path(subfolder)
         selector = fs.FileSelector(base, allow_not_found=True, recursive=recursive)
-        return {
-            info.path[len(base) + 1 :]: info.size
-            for info in self._files.get_file_info(selector)
-            if info.is_file
-        }
+        found = self._files.get_file_info(selector)
+        return {info.path[len(base) + 1 :]: info for info in found if info.is_file}
 
     def exists(self, name: str) -> bool:
         return self._files.get_file_info(self._path(name)).type != fs.FileType.NotFound
@@ -60,6 +70,17 @@ class Folder:
     def read(self, name: str) -> bytes:
         with self.open(name) as stream:
             return stream.read()
+
+    def hold(self, name: str) -> pa.NativeFile | None:
+        """A file as it is now, if it exists: a small one in memory, and a large one open."""
+        try:
+            stream = self.open(name)
+        except FileNotFoundError:
+            return None
+        if stream.size() > _HELD_BYTES:
+            return stream
+        with stream:
+            return pa.BufferReader(stream.read())
 
     def write(self, name: str, *parts: Any) -> None:
         """Replace a file with these bytes or arrays, one after another."""
@@ -94,6 +115,52 @@ class Folder:
             for part in parts:
                 sink.write(part)
 
+    @contextmanager
+    def scratch(self) -> Iterator["Folder"]:
+        """An empty local folder, whose files this one can `take`."""
+        beside = self.local and self.local / "runs"
+        try:
+            with TemporaryDirectory(prefix=".scratch-", dir=beside) as name:
+                yield Folder(name)
+        except OSError as error:
+            raise InputError(
+                f"Cannot write the tables of {self.name}: {error}. "
+                "Finished work is kept: mend this and run again."
+            ) from error
+
+    def take(self, scratch: "Folder", name: str) -> None:
+        if self.local:
+            (self.local / name).parent.mkdir(exist_ok=True)
+            self._files.move(scratch._path(name), self._path(name))
+        else:
+            with pa.memory_map(scratch._path(name)) as content:
+                self.write(name, content.read_buffer())
+
+    def copy(self, name: str, to: str) -> None:
+        if self.local:
+            (self.local / to).parent.mkdir(parents=True, exist_ok=True)
+        self._files.copy_file(self._path(name), self._path(to))
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep other runs out for a moment.
+
+        Object stores have no locks. So a run writes a claim, and goes ahead if it then sees no
+        other. The claim of a run that was killed lapses.
+        """
+        while True:
+            own = f"{_CLAIMS}/{time.time():.0f}-{uuid.uuid4().hex}"
+            try:
+                self.write(own, b"")
+                claims = (name for name in self.sizes(_CLAIMS) if re.fullmatch(r"\d+-\w+", name))
+                live = [x for x in claims if time.time() - int(x.split("-")[0]) < _CLAIM_SECONDS]
+                if len(live) <= 1:
+                    yield
+                    return
+            finally:
+                self.delete(own)
+            time.sleep(random.SystemRandom().uniform(0.02, 0.3))
+
     def delete(self, name: str) -> None:
         with suppress(FileNotFoundError):
             self._files.delete_file(self._path(name))
@@ -103,23 +170,26 @@ class Folder:
 
         def one(name: str) -> None:
             # Noted first, so that an existing file with this very content counts as ours.
-            self.claim(files[name])
+            self.claim(digest_of(files[name]))
             self.refuse_foreign([name])
             self.write(name, files[name])
 
         with ThreadPoolExecutor(REQUESTS_AT_ONCE) as pool:
             list(pool.map(one, files))
 
-    def claim(self, content: Any) -> None:
+    def claim(self, digest: str) -> None:
         """Count a file with this content as ours."""
-        self.write(f"{LEDGER}/{digest_of(content)}", b"")
+        self.write(f"{LEDGER}/{digest}", b"")
 
-    def is_ours(self, name: str) -> bool:
+    def digest(self, name: str) -> str:
         with self.open(name) as stream:
             digest = hashlib.sha256()
-            while block := stream.read(1 << 24):
+            while block := stream.read(1 << 20):
                 digest.update(block)
-            return stream.size() == 0 or self.exists(f"{LEDGER}/{digest.hexdigest()[:32]}")
+        return digest.hexdigest()[:32]
+
+    def is_ours(self, name: str) -> bool:
+        return (digest := self.digest(name)) == digest_of(b"") or self.exists(f"{LEDGER}/{digest}")
 
     def refuse_foreign(self, names: Iterable[str]) -> None:
         for name in names:

@@ -64,6 +64,8 @@ class Results:
     """The swept columns that `sample` drew."""
     plots: Sequence[Mapping[str, Any]] = ()
     """The blocks of the experiment's `plot`."""
+    summaries: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    """The summary of each table that the trials returned under a key."""
 
     @property
     def main(self) -> pd.DataFrame:
@@ -94,9 +96,12 @@ class Roles:
     groups: tuple[str, ...] = ()
     """Columns whose values are summarised apart, beside those of `Output.columns`."""
     units: tuple[str, ...] = ("trial",)
-    """Columns that name what was observed, by which rows are paired."""
+    """Columns that name what was observed, by which rows are paired. Rows that agree in the first
+    are not independent. Without these columns, the unit is the item."""
     notes: tuple[str, ...] = ()
     """Numbers of which a mean says nothing."""
+    ends: tuple[str, str] | None = None
+    """If the unit is a pair, the columns of its ends, so that one drawn twice counts once."""
 
 
 @dataclass(frozen=True)

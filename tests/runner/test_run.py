@@ -16,7 +16,8 @@ import geodesica
 from runner.execution import scheduler, work
 from runner.execution.watchdog import Watchdog
 from runner.planning.call import Call
-from runner.results import gather
+from runner.results import stored_rows
+from runner.results.gather import Gatherer
 from runner.storage.folder import Folder
 from runner.storage.store import Store
 from tasks.protocol.user_code import UserCode
@@ -36,7 +37,7 @@ def test_tables_are_tidy_and_keep_labels(desk):
 
 
 def test_files_do_not_depend_on_the_batch_size(desk, monkeypatch):
-    monkeypatch.setattr(gather, "_GROUP_ROWS", 5)
+    monkeypatch.setattr(stored_rows, "_WINDOW_VALUES", 20)
     desk.run(batch_size=1)
     desk.run(batch_size=4, out=desk.root / "other")
     assert desk.tables() == desk.tables(desk.root / "other")
@@ -259,6 +260,7 @@ def test_a_cut_or_damaged_piece_is_recomputed(desk):
         with (desk.out / "stages" / piece.pack).open("r+b") as pack:
             pack.seek(piece.offset + piece.size // 2)
             pack.write(b"damage")
+    (desk.out / "tables" / "heights.csv").unlink()
     desk.run()
     again = {"place": 2, "pick-2": 1, "pick-3": 1, "measure-2": 2, "measure-3": 2}
     assert desk.computed() == again and desk.tables() == whole
@@ -376,7 +378,7 @@ def test_many_cases_leave_few_files_and_an_idle_rerun_adds_none(desk):
 
 
 def test_two_campaigns_in_one_folder_keep_their_own_tables(desk, monkeypatch):
-    from runner import run
+    finish = Gatherer.finish
 
     def campaign(name):
         return {
@@ -385,11 +387,11 @@ def test_two_campaigns_in_one_folder_keep_their_own_tables(desk, monkeypatch):
         }
 
     def overtaken(*arguments):
-        monkeypatch.setattr(run, "gather", gather.gather)
+        monkeypatch.setattr(Gatherer, "finish", finish)
         assert list(geodesica.run(campaign("quick"), out=desk.out, serial=True).labels) == ["quick"]
-        return gather.gather(*arguments)
+        return finish(*arguments)
 
-    monkeypatch.setattr(run, "gather", overtaken)
+    monkeypatch.setattr(Gatherer, "finish", overtaken)
     slow = geodesica.run(campaign("slow"), out=desk.out, serial=True)
     assert list(slow.labels) == list(slow.summaries) == ["slow"] and "quick" not in slow
     assert set(geodesica.load_results(desk.out).labels) == {"slow", "quick"}

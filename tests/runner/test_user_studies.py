@@ -154,7 +154,7 @@ class TestFunctions:
         [
             ("None", "lack a 'return'"),
             ("3", "Return a dict"),
-            ("{'a': [1], 'b': [1, 2]}", "equally long"),
+            ("{'a': object()}", "no table can keep exactly"),
             ("{'a': trial or 'none'}", "one kind of value"),
             ("1 / 0", r"ZeroDivisionError.*sims.py, line 5"),
         ],

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from tasks.support.statistics import (
+    Tally,
     auc,
     average_precision,
     mean_interval,
@@ -72,15 +73,6 @@ def test_auc_compares_every_positive_with_every_negative(positives, negatives):
     assert auc(positives, negatives) == pytest.approx(expected)
 
 
-def test_drawing_the_same_pairs_again_does_not_narrow_an_interval():
-    once = pd.DataFrame({"source": list("abc"), "target": list("bca"), "value": [0.1, 0.5, 0.6]})
-    turned = once.rename(columns={"source": "target", "target": "source"})
-    often = pd.concat([once, turned] * 20).assign(pair=range(120), replicate=0)
-    found = summarise(often, "value", bounded=False)
-    assert found["high"][0] == pytest.approx(mean_interval(once["value"]).high)
-    assert summarise(often[::3], "value")["high"].isna().all()
-
-
 @pytest.mark.parametrize(
     ("values", "ends"),
     [([0.0, 0.1, 1.0], (0, 1)), ([1, 1, 400], (1, None)), ([0.5, 0.5, 400], (0, None))],
@@ -93,18 +85,29 @@ def test_an_interval_stays_within_the_possible_values(values, ends):
     )
 
 
-@pytest.mark.parametrize("replicates", [1, 4])
-def test_summarise_matches_one_interval_for_each_group(replicates):
+@pytest.mark.parametrize("batches", [1, 7])
+def test_a_tally_matches_the_formula_for_each_cell(batches):
     rng = np.random.default_rng(0)
-    columns = {"group": 5, "replicate": replicates, "trial": 9}
-    table = pd.DataFrame({name: rng.integers(count, size=200) for name, count in columns.items()})
-    table["x"] = np.where(rng.random(200) < 0.1, np.nan, rng.normal(size=200))
-    unit = "trial" if replicates == 1 else "replicate"
-    groups = table.groupby("group", sort=False)
-    slow = []
-    for name, rows in groups:
-        x = rows["x"].dropna()
-        totals = (x - x.mean()).groupby(rows[unit][x.index]).sum()
-        margin = student(totals).high * len(totals) / len(x)
-        slow.append((name, x.mean(), x.mean() - margin, x.mean() + margin, len(x)))
-    np.testing.assert_allclose(summarise(table, "x", ["group"]), slow)
+    cells, sizes = rng.integers(4, size=400), rng.integers(1, 6, size=400)
+    # The last cell is skewed, and all are far from 0.
+    totals = sizes * (1e6 + np.where(cells == 3, rng.lognormal(size=400), rng.random(400)))
+    tally = Tally()
+    for part in np.array_split(np.arange(400), batches):
+        tally.add(cells[part], totals[part], sizes[part])
+    for cell, found in enumerate(tally.estimates(4, bounded=False).itertuples()):
+        own = cells == cell
+        mean, count = totals[own].sum() / sizes[own].sum(), own.sum()
+        residuals = totals[own] - mean * sizes[own]
+        error = stats.sem(residuals) * count / sizes[own].sum()
+        t = stats.t.ppf(0.975, count - 1)
+        longer = stats.skew(residuals) / count**0.5 * (2 * t**2 + 1) / 3 if cell == 3 else 0
+        assert found.mean == pytest.approx(mean, rel=1e-12) and found.n == count
+        assert (mean - found.low, found.high - mean) == pytest.approx(
+            (t * error, (t + longer) * error)
+        )
+
+
+@pytest.mark.parametrize("hits", [0, 1, 17, 50])
+def test_yes_or_no_outcomes_get_the_exact_interval(hits):
+    found = summarise(pd.DataFrame({"x": np.arange(50) < hits}), "x").iloc[0]
+    assert (found["low"], found["high"]) == pytest.approx(stats.binomtest(hits, 50).proportion_ci())

@@ -15,7 +15,7 @@ from tasks.protocol.study import Output, Roles, Term
 from tasks.studies.paths.damaged_graph import Comparison
 from tasks.studies.paths.given_pairs import GivenPairs, PairsOption, find_pairs
 
-ROLES = Roles(units=("pair",), notes=("source", "target", "redrawn"))
+ROLES = Roles(units=("pair",), notes=("source", "target", "redrawn"), ends=("source", "target"))
 # What the other methods are set against, pair by pair.
 BASELINES = ("network", "network-degree")
 
