@@ -40,7 +40,7 @@ SECTIONS = {
         ("predict", "predict:predict", "List the likeliest missing links, or score given pairs."),
         ("paths", "paths:paths", "Rank the nodes that may carry paths when links are missing."),
         ("check-paths", "paths:check_paths", "Test each method of `paths` on your own network."),
-        ("relevance", "relevance:relevance", "Say which nodes carry paths when links fail."),
+        ("relevance", "paths:relevance", "Say which nodes carry paths when links fail."),
     ],
     "Applications": [
         ("routes", "routes:routes", "Check BGP routes against a topology, a RIB or a saved map."),

@@ -1,25 +1,19 @@
-"""The `paths` command, and its check of the methods on the user's own network."""
+"""The commands `paths`, `check-paths` and `relevance`."""
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from runner.commands.console import SHOWN_ROWS, deliver, save_page, save_plot
 from runner.commands.graph_input import GraphFile, reads_graph
-from runner.commands.outputs import TABLE, Explore, Out, Plot
-from runner.commands.pair_input import (
-    Hops,
-    PairsFile,
-    Source,
-    Strengths,
-    Target,
-    asked_pairs,
-    read_for_paths,
-)
-from runner.commands.values import Seed, name_or_block, names_in
+from runner.commands.outputs import TABLE, Explore, Graphml, Out, Plot
+from runner.commands.pair_input import PairsFile, Source, Target, asked_pairs
+from runner.commands.values import name_or_block, takes_options
 from runner.terminal import remark
+from tasks.io.lengths import Weights
+from tasks.paths.options import DEFAULT_TOP, CheckOptions, PathOptions, RelevanceOptions
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,42 +21,39 @@ if TYPE_CHECKING:
     from tasks.graph.graph import Graph
 
 _REASONS_SHOWN = 10
-_Missing = Annotated[
-    float | None,
-    typer.Option(help="The share of links that the graph lacks. Default: weigh all."),
-]
 _Older = Annotated[
     Path | None, typer.Option(help="An earlier version of the network, to rehearse on.")
 ]
 
 
 @reads_graph
+@takes_options(PathOptions)
 def paths(
     graph: GraphFile,
     source: Source = None,
     target: Target = None,
+    *,
     pairs: PairsFile = None,
-    method: Annotated[
-        str, typer.Option(help="Such as geodesic or network-degree, or '{name: NAME, ...}'.")
-    ] = "completion",
-    top: Annotated[int, typer.Option(min=1, help="How many nodes to list for a pair.")] = 30,
-    missing: _Missing = None,
-    random_loss: Annotated[
-        bool, typer.Option("--random-loss", help="Every link was as likely to go missing.")
-    ] = False,
+    top: Annotated[
+        int, typer.Option(min=1, help="How many nodes to list for a pair.")
+    ] = DEFAULT_TOP,
+    options: dict[str, Any],
     older: _Older = None,
     map_file: Annotated[
         Path | None, typer.Option("--map", help="A saved map, instead of embedding.")
     ] = None,
-    strengths: Strengths = False,
-    hops: Hops = False,
-    seed: Seed = 0,
     out: Out = None,
+    routes: Annotated[
+        Path | None,
+        TABLE,
+        typer.Option(help="Write the likeliest routes here, each link observed or guessed."),
+    ] = None,
     unanswered: Annotated[
         Path | None,
         TABLE,
         typer.Option(help="Write the pairs that have no answer here, with the reason."),
     ] = None,
+    graphml: Graphml = None,
     plot: Plot = None,
     explore: Explore = None,
 ) -> None:
@@ -72,23 +63,20 @@ def paths(
     from tasks.paths.ranking import choose_method
 
     asked = asked_pairs(source, target, pairs)
-    chosen = choose_method(name_or_block(method, "--method"))
-    network = read_for_paths(graph, strengths)
+    if "method" in options:
+        options["method"] = choose_method(name_or_block(options["method"], "--method"))
+    network = _read(graph, options)
     wanted = answerable(network, asked)
-    finder = fit_paths(
-        network,
-        method=chosen,
-        missing=missing,
-        random_loss=random_loss,
-        older=_read_older(graph, older, strengths),
-        network_map=map_file,
-        strengths=strengths,
-        hops=hops,
-        seed=seed,
-    )
+    earlier = older and _read(replace(graph, path=older), options)
+    finder = fit_paths(network, older=earlier, network_map=map_file, **options)
     answers = finder.answer(wanted, top=top)
     deliver(answers.nodes, out, most=top if len(wanted) == 1 else SHOWN_ROWS)
     _explain(answers.unanswered, unanswered)
+    if routes is not None:
+        deliver(answers.routes, routes)
+    if graphml is not None:
+        answers.write_graphml(graphml)
+        remark(f"Wrote {graphml}.")
     if plot is not None and answers.nodes.empty:
         remark(f"Nothing to draw, so {plot} was not written.")
     elif plot is not None:
@@ -104,35 +92,16 @@ def paths(
 
 
 @reads_graph
+@takes_options(CheckOptions)
 def check_paths(
-    graph: GraphFile,
-    hide: Annotated[
-        float | None, typer.Option(help="The share of the graph's links to hide. Default: 0.5.")
-    ] = None,
-    older: _Older = None,
-    methods: Annotated[
-        str | None, typer.Option(metavar="A,B", help="Default: the six quick methods.")
-    ] = None,
-    samples: Annotated[int, typer.Option(min=10, help="How many random pairs to try.")] = 300,
-    strengths: Strengths = False,
-    hops: Hops = False,
-    seed: Seed = 0,
-    out: Out = None,
+    graph: GraphFile, *, options: dict[str, Any], older: _Older = None, out: Out = None
 ) -> None:
     """How well each method of `paths` does on your network, with some of its links hidden."""
-    from tasks.paths.answers.rehearsal import QUICK_METHODS, check_methods
+    from tasks.paths.answers.rehearsal import check_methods
 
-    chosen = names_in(methods) if methods else QUICK_METHODS
-    table = check_methods(
-        read_for_paths(graph, strengths),
-        methods=chosen,
-        hide=hide,
-        older=_read_older(graph, older, strengths),
-        pairs=samples,
-        strengths=strengths,
-        hops=hops,
-        seed=seed,
-    )
+    network = _read(graph, options)
+    earlier = older and _read(replace(graph, path=older), options)
+    table = check_methods(network, older=earlier, **options)
     deliver(table, out)
     remark(
         f"Precision with {table['missing'][0]:.0%} of the links missing, against the path nodes of "
@@ -140,8 +109,28 @@ def check_paths(
     )
 
 
-def _read_older(graph: GraphFile, older: Path | None, strengths: bool) -> "Graph | None":
-    return None if older is None else read_for_paths(replace(graph, path=older), strengths)
+@reads_graph
+@takes_options(RelevanceOptions)
+def relevance(
+    graph: GraphFile,
+    source: Source = None,
+    target: Target = None,
+    *,
+    pairs: PairsFile = None,
+    options: dict[str, Any],
+    out: Out = None,
+) -> None:
+    """How often each node lies on a shortest path of a pair when links fail at random."""
+    from tasks.paths.relevance import path_relevance
+
+    asked = asked_pairs(source, target, pairs)
+    deliver(path_relevance(_read(graph, options), asked, **options), out)
+
+
+def _read(graph: GraphFile, options: dict[str, Any]) -> "Graph":
+    weights = Weights(**{name: options[name] for name in Weights.model_fields if name in options})
+    usual = weights.merging if graph.options["weight"] else None
+    return graph.read(repeats=graph.options["repeats"] or usual)
 
 
 def _explain(unanswered: "pd.DataFrame", file: Path | None) -> None:
@@ -154,6 +143,3 @@ def _explain(unanswered: "pd.DataFrame", file: Path | None) -> None:
     if len(unanswered) > _REASONS_SHOWN:
         listing = file or "--unanswered FILE.csv"
         remark(f"In all, {len(unanswered):,} pairs have no answer; {listing} lists them.")
-
-
-COMMANDS = [paths, check_paths]

@@ -18,9 +18,9 @@ from tasks.geometry.sides import AnyMap, ends
 from tasks.graph.graph import find_labels, positions_of
 
 MOST_PAIRS, _MOST_NAMES = 6, 15
-_LINKS: dict[bool, dict[str, Any]] = {
-    True: {"colour": PALETTE[1], "label": "observed link"},
-    False: {"colour": "#B0179B", "linestyle": "--", "label": "guessed link"},
+_LINKS: dict[str, dict[str, Any]] = {
+    "observed": {"colour": PALETTE[1], "label": "observed link"},
+    "guessed": {"colour": "#B0179B", "linestyle": "--", "label": "guessed link"},
 }
 
 
@@ -57,9 +57,9 @@ def _draw_pair(
     if disk.placed[pair].all():
         a, b = disk.point(pair[0]), disk.point(pair[1])
         draw_geodesics(axes, a, b, "black", linestyle=":", zorder=3.5, label="geodesic")
-    for observed, style in _LINKS.items():
-        own = links[links["observed"] == observed]
-        a, b = (disk.point(find_labels(own[end], disk.labels)) for end in ("tail", "head"))
+    for kind, style in _LINKS.items():
+        own = links[links["link"] == kind].drop_duplicates(["from_node", "to_node"])
+        a, b = (disk.point(find_labels(own[end], disk.labels)) for end in ("from_node", "to_node"))
         draw_geodesics(axes, a, b, linewidth=1, **style)
     placed = disk.placed[nodes]
     chance = np.nan_to_num(rows["probability"].to_numpy()[placed][::-1])

@@ -6,10 +6,12 @@ import numpy as np
 from pydantic import PositiveInt
 
 from tasks.embedding.walks import random_walks
+from tasks.graph.graph import Graph
+from tasks.graph.search import distances_from
 from tasks.graph.two_way import index_links
-from tasks.paths.lengths import length_via
 from tasks.paths.method import Cost, Method, Observation
 from tasks.paths.resistance import Circuit, circuit_of
+from tasks.paths.trials import closed_nodes
 from tasks.support.randomness import stream
 
 
@@ -89,3 +91,16 @@ class Commute(Method):
 
     def cost(self, links: float, missing: float) -> Cost:
         return Cost(self.probes * links * 3e-7, links * 3e-7)
+
+
+def length_via(graph: Graph, source: int, target: int) -> tuple[np.ndarray, float]:
+    """The length of the shortest walk through each node, or NaN; and the unit it is rounded to."""
+    closed = closed_nodes(graph)
+    via = distances_from(graph, closed, np.array([source]))[0]
+    via += distances_from(graph.reversed(), closed, np.array([target]))[0]
+    via[np.isinf(via) | closed] = np.nan
+    if graph.weights is None:
+        return via, 1.0
+    # Sums in another order differ in their last digits, which must not break a tie.
+    unit = 2.0 ** (np.frexp(np.fmax.reduce(via, initial=0))[1] - 36)
+    return np.round(via / unit) * unit, unit

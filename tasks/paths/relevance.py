@@ -1,6 +1,7 @@
 """Path relevance: how often a node lies on a shortest path when links fail at random."""
 
 import logging
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -8,10 +9,10 @@ import pandas as pd
 from tasks.graph.graph import Graph
 from tasks.io.pairs import Pairs, listed_pairs
 from tasks.io.read import GraphLike
-from tasks.paths.lengths import Weights
-from tasks.paths.trials import TrialCount, draw_trials
+from tasks.paths.options import RelevanceOptions
+from tasks.paths.trials import draw_trials
 from tasks.support.errors import option
-from tasks.support.options import Probability
+from tasks.support.feature import feature
 from tasks.support.threads import thread_map
 
 log = logging.getLogger("geodesica")
@@ -19,22 +20,8 @@ log = logging.getLogger("geodesica")
 _PAIRS_AT_ONCE = 32
 
 
-class RelevanceOptions(Weights):
-    trials: TrialCount
-    removal: Probability
-    seed: int
-
-
-def path_relevance(
-    graph: GraphLike,
-    pairs: Pairs,
-    *,
-    trials: int = 1024,
-    removal: float = 0.5,
-    strengths: bool = False,
-    hops: bool = False,
-    seed: int = 0,
-) -> pd.DataFrame:
+@feature
+def path_relevance(graph: GraphLike, pairs: Pairs, *, options: RelevanceOptions) -> pd.DataFrame:
     """Columns `source, target, node, relevance`, the most relevant nodes of each pair first.
 
     A node's relevance, from 0 to 1, is the share of `trials` in which it lies on any shortest
@@ -43,17 +30,15 @@ def path_relevance(
     and nodes of relevance 0, are left out. `pairs` is a list of two labels each, or a table or
     file with the columns `source` and `target`; a repeated pair is answered once.
 
-    Paths follow direction, if the graph has it. Its weights, if any, are lengths; with
-    `strengths` a link's length is 1 / weight, and with `hops` every link counts as one step.
+    Paths follow direction, if the graph has it. Its weights, if any, are lengths, but a known
+    export's confidences are strengths. If their column is named like a score, a count or a flow,
+    say which they are.
 
     >>> path_relevance(graph, [("701", "3356")]).head()
     """
-    given = RelevanceOptions(
-        trials=trials, removal=removal, strengths=strengths, hops=hops, seed=seed
-    )
-    graph = given.read(graph)
+    graph = options.read(graph)
     ends = _distinct_positions(graph, pairs)
-    copies = draw_trials(graph, trials=given.trials, removal=given.removal, seed=given.seed)
+    copies = draw_trials(graph, trials=options.trials, removal=options.removal, seed=options.seed)
 
     def count(batch: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
         workspace = copies.workspace()
@@ -62,6 +47,7 @@ def path_relevance(
     batches = np.array_split(ends, len(ends) // _PAIRS_AT_ONCE + 1)
     found = [each for batch in thread_map(count, batches, "Searching") for each in batch]
     sizes = np.array([len(nodes) for nodes, _ in found], int)
+    say_linked([copies.links(*pair) for pair in ends.tolist()])
     if silent := np.sum(sizes == 0):
         log.warning(
             f"No rows for {silent:,} of {len(ends):,} pairs: in every trial their ends were "
@@ -75,9 +61,19 @@ def path_relevance(
             "source": graph.labels[ends[pair, 0]],
             "target": graph.labels[ends[pair, 1]],
             "node": graph.labels[nodes[order]],
-            "relevance": times[order] / given.trials,
+            "relevance": times[order] / options.trials,
         }
     )
+
+
+def say_linked(linked: Sequence[bool]) -> None:
+    """Tell the user of the pairs whose ends are neighbours."""
+    if count := sum(linked):
+        which = "this pair" if len(linked) == 1 else f"{count:,} of {len(linked):,} pairs"
+        log.warning(
+            f"The ends of {which} are directly linked. Any nodes listed are on the ways round "
+            "that link."
+        )
 
 
 def _distinct_positions(graph: Graph, pairs: Pairs) -> np.ndarray:

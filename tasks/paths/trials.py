@@ -2,20 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Annotated
 
 import numpy as np
-from pydantic import Field
 
-from tasks.graph.graph import Graph
+from tasks.graph.graph import Graph, centroids
 from tasks.paths import hops_kernel, lengths_kernel
 from tasks.paths.coins import coins_of
-from tasks.paths.lengths import closed_nodes
 from tasks.support.arrays import read_only
 from tasks.support.randomness import derive_seed
 
-MOST_TRIALS = 10_000_000
-TrialCount = Annotated[int, Field(ge=1, le=MOST_TRIALS)]
 Workspace = tuple[np.ndarray, ...]
 
 
@@ -80,8 +75,24 @@ class Trials:
         indptr, indices = self.forward[:2]
         return bool(np.any(indices[indptr[source] : indptr[source + 1]] == target))
 
-    def joins(self, source: int, target: int) -> bool:
-        return self.links(source, target) or len(self.on_shortest_paths(source, target)) > 0
+    def arcs_among(self, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Tails and heads, as places in `nodes`, and lengths, for paths from the first node."""
+        indptr, indices = (each.view(np.int32) for each in self.forward[:2])
+        degrees = indptr[nodes + 1] - indptr[nodes]
+        if self.has_lengths:
+            degrees[1:][self.forward[3][nodes[1:]]] = 0
+        tails = np.repeat(np.arange(len(nodes)), degrees)
+        arcs = np.arange(len(tails)) + (indptr[nodes] - degrees.cumsum() + degrees)[tails]
+        place = np.full(self.node_count, -1, np.int32)
+        place[nodes] = np.arange(len(nodes))
+        inside = place[indices[arcs]] >= 0
+        tails, arcs = tails[inside], arcs[inside]
+        lengths = self.forward[2][arcs] if self.has_lengths else np.ones(len(arcs))
+        return tails, place[indices[arcs]], lengths
+
+    def joins(self, source: int, target: int, workspace: Workspace | None = None) -> bool:
+        inside = self.on_shortest_paths(source, target, workspace)
+        return len(inside) > 0 or self.links(source, target)
 
 
 def draw_trials(graph: Graph, *, trials: int = 1024, removal: float = 0.5, seed: int = 0) -> Trials:
@@ -91,6 +102,11 @@ def draw_trials(graph: Graph, *, trials: int = 1024, removal: float = 0.5, seed:
     """
     backward = _side(graph.reversed()) if graph.directed else None
     return Trials(trials, removal, derive_seed(seed, "trials"), _side(graph), backward)
+
+
+def closed_nodes(graph: Graph) -> np.ndarray:
+    """A road network's zone centroids, which a path by length may not pass through."""
+    return centroids(graph) & (graph.weights is not None)
 
 
 def _side(graph: Graph) -> tuple[np.ndarray, ...]:

@@ -9,7 +9,7 @@ from pydantic import ValidationInfo
 
 from tasks.embedding.embedder import EmbedderOption, Hyperbolic
 from tasks.graph.graph import Graph, find_labels
-from tasks.paths.lengths import length_via
+from tasks.paths.link_methods import length_via
 from tasks.paths.method import MapSource, Method, Observation
 from tasks.protocol.user_call import UserCall, UserFunction, imported, parameters_of, with_options
 from tasks.support.errors import InputError

@@ -12,8 +12,6 @@ import pytest
 import geodesica
 from tasks.graph.graph import Graph
 from tasks.io.writing import write_graph
-from tasks.paths.answers.routes import route_links
-from tasks.paths.trials import draw_trials
 
 
 def data_in(html):
@@ -83,9 +81,3 @@ def test_paths_writes_a_page_whose_routes_join_the_pair(files, cli, tmp_path):
     routes, (source, target) = nx.DiGraph(found["links"]), found["ends"]
     assert set(routes) == {source} | nx.descendants(routes, source)
     assert set(routes) == {target} | nx.ancestors(routes, target)
-
-
-def test_the_observed_route_is_the_shortest_by_length():
-    graph = Graph.from_links(4, [0, 0, 1, 2], [3, 1, 2, 3], weights=[9, 1, 0, 1])
-    links = route_links(graph, draw_trials(graph), None, ("0", "3"), ["2"])
-    assert links.to_numpy().tolist() == [["0", "1", True], ["1", "2", True], ["2", "3", True]]

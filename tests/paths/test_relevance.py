@@ -58,7 +58,7 @@ def test_command_takes_one_pair_as_arguments(cli, diamond):
         ([], "--pairs"),
         (["a"], "two nodes"),
         (["a", "dd"], "'dd'"),
-        (["a", "d", "--trials", 0], "--trials"),
+        (["a", "d", "--trials", 0], "trials: 0"),
         (["a", "d", "--trials", 10**10], "10000000"),
         (["a", "d", "--strengths"], "--weight"),
     ],

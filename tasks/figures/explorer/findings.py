@@ -15,7 +15,7 @@ MOST_PAIRS = 200
 
 
 def pair_finding(rows: pd.DataFrame, links: pd.DataFrame) -> Finding:
-    """From one pair's rows of an answer, and the `tail` and `head` of its routes' links."""
+    """From one pair's rows of an answer, and its rows of routes."""
     source, target = rows["source"].iloc[0], rows["target"].iloc[0]
     first = ["rank", "node", "probability"]
     return Finding(
@@ -24,7 +24,7 @@ def pair_finding(rows: pd.DataFrame, links: pd.DataFrame) -> Finding:
         "routes through them.",
         rows[[*first, *rows.columns.drop([*first, "source", "target"])]],
         "probability",
-        list(zip(links["tail"], links["head"], strict=True)),
+        list(dict.fromkeys(zip(links["from_node"], links["to_node"], strict=True))),
         ends=[source, target],
         answers_pair=True,
     )

@@ -1,10 +1,12 @@
 """A pair's best nodes, each with the probability that it is a path node.
 
 `completion` states its own probabilities. Those of other methods are learnt in a rehearsal, as are
-those of any method if the user has an older version of the network.
+those of any method if the user has an older version of the network. Either kind holds if the ends
+are joined, and is scaled by the chance that they are.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,8 +17,10 @@ from tasks.graph.graph import Graph
 from tasks.paths.answers.rehearsal import rehearse
 from tasks.paths.completion.ensemble import Ensemble, consult, fit_ensemble
 from tasks.paths.completion.method import Completion
+from tasks.paths.losses import Joining, fit_joining
 from tasks.paths.method import Method, pair_scores
 from tasks.paths.ranking import fit_method
+from tasks.paths.trials import Trials, draw_trials
 from tasks.support.randomness import derive_seed, stream
 from tasks.support.ranking import best_first
 
@@ -38,8 +42,29 @@ class Curve:
         return expit(self.intercept + self.slope * _log_odds(scores, self.by_rank))
 
 
-# A curve; the trials of a complete graph, which need no guess; or nothing but the score itself.
-Calibration = Curve | Ensemble | None
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """What turns a method's scores into probabilities."""
+
+    curve: Curve | Ensemble | None
+    """A curve; the trials of a complete graph, which need no guess; or just the score itself."""
+    graph: Graph
+    missing: float | None
+    """The share of links that the graph lacks, if it is known."""
+    seed: int
+
+    def chance_joined(self, source: int, target: int) -> float:
+        """The chance that the complete network has any path between the two."""
+        return 1.0 if self.observed.joins(source, target) else self._joining.chance(source, target)
+
+    @cached_property
+    def observed(self) -> Trials:
+        """The observed links, for searches by hops."""
+        return draw_trials(replace(self.graph, weights=None))
+
+    @cached_property
+    def _joining(self) -> Joining:
+        return fit_joining(self.graph, self.missing, self.seed)
 
 
 class Forecast(NamedTuple):
@@ -49,6 +74,8 @@ class Forecast(NamedTuple):
     low: np.ndarray
     high: np.ndarray
     """The range of the probability over the rates that were weighed; NaN for other methods."""
+    chance_joined: np.ndarray
+    """The same for every node, and a factor of the three before."""
 
 
 def forecast(
@@ -62,21 +89,36 @@ def forecast(
     scores[[source, target]] = np.nan
     nodes = best_first(scores, top, stream(ranker["seed"], "ties", source, target), with_ties=True)
     chances = scores[nodes]
-    if isinstance(calibration, Curve):
-        chances = calibration.probabilities(chances)
-    elif calibration is not None:
-        opinion = consult(calibration, source, target, True)
+    if isinstance(curve := calibration.curve, Curve):
+        chances = curve.probabilities(chances)
+    elif curve is not None:
+        opinion = consult(curve, source, target, True)
         chances = opinion.probabilities()[nodes]
     nodes, chances = nodes[:top], chances[:top]
     others = opinion.by_rate(nodes) if opinion else np.full(len(nodes), np.nan)
-    spread = np.vstack([chances, others])
-    return Forecast(nodes, scores[nodes], chances, spread.min(axis=0), spread.max(axis=0))
+    joined = np.full(len(nodes), calibration.chance_joined(source, target))
+    spread = joined * np.vstack([chances, others])
+    return Forecast(nodes, scores[nodes], spread[0], spread.min(axis=0), spread.max(axis=0), joined)
 
 
 def calibrate(
-    method: Method, graph: Graph, missing: float, seed: int, older: Graph | None = None
+    method: Method,
+    graph: Graph,
+    missing: float,
+    seed: int,
+    older: Graph | None = None,
+    rate_known: bool = True,
 ) -> Calibration:
-    """From the user's graphs alone. A curve is NaN if they are too small to teach one."""
+    """From the user's graphs alone. Unless `rate_known`, `missing` is only a stand-in."""
+    own = method.missing if isinstance(method, Completion) else None
+    rate = own if isinstance(own, float) else missing if rate_known and own is None else None
+    return Calibration(_curve(method, graph, missing, seed, older), graph, rate, seed)
+
+
+def _curve(
+    method: Method, graph: Graph, missing: float, seed: int, older: Graph | None
+) -> Curve | Ensemble | None:
+    """It is NaN if the graphs are too small to teach one."""
     # Other methods' scores, such as degrees, change their scale when links are hidden.
     by_rank, seed = not isinstance(method, Completion), derive_seed(seed, "calibration")
     if older is None and not by_rank:

@@ -23,11 +23,11 @@ class Question:
     """A sentence that says why there is no answer."""
 
 
-def basis_of(observed: Trials, source: int, target: int, linked: np.ndarray) -> str:
+def basis_of(observed: Trials, source: int, target: int, has_link: np.ndarray) -> str:
     """What an answer rests on, from most to least: `joined`, `apart`, `one-end` or `no-end`."""
-    if linked[source] and linked[target]:
+    if has_link[source] and has_link[target]:
         return "joined" if observed.joins(source, target) else "apart"
-    return "one-end" if linked[source] or linked[target] else "no-end"
+    return "one-end" if has_link[source] or has_link[target] else "no-end"
 
 
 def answerable(graph: Graph, pairs: Pairs) -> list[tuple[Hashable, Hashable]]:

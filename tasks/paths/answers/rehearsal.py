@@ -3,28 +3,29 @@
 It shows which method works on this network, with no need of ground truth.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
-from pydantic import Field
 
 from tasks.geometry.sampling import has_links
 from tasks.graph.damage import thin_links
 from tasks.graph.graph import Graph, centroids, find_labels
 from tasks.graph.two_way import index_links
-from tasks.io.read import GraphLike
-from tasks.paths.lengths import Weights
+from tasks.io.lengths import as_lengths, meaning_of
+from tasks.io.read import GraphLike, read_graph
 from tasks.paths.method import check_methods_for
+from tasks.paths.options import FEWEST_PAIRS, CheckOptions
 from tasks.paths.ranking import Methods, fit_method
 from tasks.paths.trials import draw_trials
 from tasks.paths.truth import connected_core, path_nodes
 from tasks.support.errors import InputError, option
-from tasks.support.options import Rate
+from tasks.support.feature import feature
+from tasks.support.options import Options
 from tasks.support.randomness import derive_seed, stream
 from tasks.support.statistics import mean_interval, precision_at
+
+_HIDE = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,32 +81,18 @@ def _on_the_same_nodes(newer: Graph, older: Graph) -> tuple[Graph, Graph]:
     )
 
 
-QUICK_METHODS = ("completion", "geodesic", "network", "network-degree", "degree", "random-walk")
-_FEWEST_PAIRS, _HIDE = 10, 0.5
-
-
-class _Settings(Weights):
+class _Chosen(Options):
     methods: Methods
-    hide: Rate | None
-    pairs: Annotated[int, Field(ge=_FEWEST_PAIRS)]
-    seed: int
 
 
+@feature
 def check_methods(
-    graph: GraphLike,
-    *,
-    methods: Sequence[Any] = QUICK_METHODS,
-    hide: float | None = None,
-    older: GraphLike | None = None,
-    pairs: int = 300,
-    strengths: bool = False,
-    hops: bool = False,
-    seed: int = 0,
+    graph: GraphLike, *, older: GraphLike | None = None, options: CheckOptions
 ) -> pd.DataFrame:
     """Hide the share `hide` (0.5) of the links, and see how well each method finds the path nodes.
 
     With `older`, an earlier version of the network, the methods see that instead, and so meet
-    the links that were really missing. `strengths` and `hops` are as for `path_relevance`.
+    the links that were really missing. Weights are read as for `path_relevance`.
 
     The graph as given supplies the truth, for a number of random `pairs`. Each of `methods` is
     written as for `fit_paths`. There is a row for each `method`, best first: its mean
@@ -113,13 +100,14 @@ def check_methods(
     one, the 95% `margin` of that gap, the number of distinct `pairs` that had a true path node, and
     the share of links that was `missing`.
     """
-    shared = {"pairs": pairs, "seed": seed, "strengths": strengths, "hops": hops}
-    given = _Settings.from_block({"methods": methods, "hide": hide, **shared}, None)
-    chosen, pairs, seed = given.methods, given.pairs, derive_seed(given.seed, "self-check")
+    chosen, pairs, hide = _Chosen(methods=options.methods).methods, options.pairs, options.hide
+    seed = derive_seed(options.seed, "self-check")
     if older is not None and hide is not None:
         raise InputError(f"Give only one of {option('hide')} and {option('older')}.")
-    graph = given.read(graph)
-    poorer = given.read(older) if older is not None else _HIDE if given.hide is None else given.hide
+    graph = read_graph(graph)
+    meaning = meaning_of(graph, options.stated)
+    graph, hide = as_lengths(graph, meaning), _HIDE if hide is None else hide
+    poorer = hide if older is None else as_lengths(read_graph(older), meaning)
     check_methods_for(chosen, graph.directed)
     if poorer and any(method.has_ready_map for method in chosen):
         raise InputError(
@@ -130,7 +118,7 @@ def check_methods(
     hide = rehearsal.missing
     drawn = zip(rehearsal.pairs, rehearsal.true_nodes, strict=True)
     cases = list({frozenset(pair): (pair, true) for pair, true in drawn if len(true)}.values())
-    if len(cases) < _FEWEST_PAIRS:
+    if len(cases) < FEWEST_PAIRS:
         raise InputError(
             f"With {hide:.0%} of the links hidden, only {len(cases)} of {pairs:,} random pairs "
             "are distinct and have a path node: the network is too small or too sparse to check. "

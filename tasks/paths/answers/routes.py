@@ -1,61 +1,89 @@
-"""A few whole routes through a pair's best nodes, for pictures of the answer."""
+"""A few whole routes through a pair's best nodes, and how many completed networks bear them out."""
 
-from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
-from itertools import pairwise
-from typing import Any
+from collections.abc import Sequence
+from itertools import islice, pairwise
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from tasks.graph.graph import Graph
 from tasks.paths.completion.ensemble import Ensemble
 from tasks.paths.trials import Trials
 
-MOST_ROUTES = 8
-_NUDGE = 1e-6
+Route: TypeAlias = tuple[int, ...]
+
+_MOST_ROUTES, _PLACES_FOR_OBSERVED = 8, 4
+# Among equal routes, the one through earlier nodes is made shorter by at most this share.
+_NUDGE = 1e-9
 
 
-def route_links(
-    graph: Graph, observed: Trials, fitted: Any, pair: Sequence[Hashable], best: Iterable[Hashable]
-) -> pd.DataFrame:
-    """The links of the routes: `tail` and `head` by label, and whether each was `observed`.
+class _Shortest(NamedTuple):
+    routes: list[Route]
+    """The first few."""
+    links: set[tuple[int, int]]
+    """The links of all."""
 
-    One route is an observed shortest path. If `fitted` has completed networks, the others are
-    those that most often are their shortest way through `best`, of which the first are preferred.
+
+def likely_routes(
+    observed: Trials, fitted: Any, source: int, target: int, best: Sequence[int]
+) -> dict[Route, float]:
+    """Routes through the `best` nodes and the observed shortest paths, each with its support.
+
+    That is the share of the completed networks, weighed by their rates, in which no way through
+    these nodes is shorter. If `fitted` has no such networks, it is NaN. The routes with the most
+    support come first. Some places are kept for observed ones: the shortest, and then detours
+    through the best nodes.
     """
-    ends, nodes = graph.positions(pair), graph.positions(best)
-    on_paths = observed.on_shortest_paths(ends[0], ends[1])
-    listed = np.concatenate([ends, nodes])
-    routes = [_shortest(observed, np.append(listed, np.setdiff1d(on_paths, nodes)))]
-    if isinstance(fitted, Ensemble):
-        votes = Counter(_shortest(each, listed) for rate in fitted.networks for each in rate)
-        routes += [route for route, _ in votes.most_common() if route][:MOST_ROUTES]
-    links = list(dict.fromkeys(link for route in routes for link in pairwise(route)))
-    tails, heads = np.array(links, int).reshape(-1, 2).T
-    seen = np.array([observed.links(*link) for link in links], bool)
-    return pd.DataFrame(
-        {"tail": graph.labels[tails], "head": graph.labels[heads], "observed": seen}
-    )
+    others = np.setdiff1d(observed.on_shortest_paths(source, target), best)
+    nodes = np.concatenate([[source, target], best, others]).astype(int)
+    seen = _shortest(observed, nodes, detours=True).routes
+    if not isinstance(fitted, Ensemble):
+        return dict.fromkeys(seen, np.nan)
+    found = [
+        (weight / len(networks), _shortest(network, nodes))
+        for weight, networks in zip(fitted.rates.values(), fitted.networks, strict=True)
+        for network in networks
+    ]
+    support = {
+        route: sum(weight for weight, each in found if each.links.issuperset(pairwise(route)))
+        for route in dict.fromkeys(seen + [route for _, each in found for route in each.routes])
+    }
+    order = sorted(support, key=lambda route: -support[route])
+    kept = set(islice(dict.fromkeys(seen[:_PLACES_FOR_OBSERVED] + order), _MOST_ROUTES))
+    return {route: round(support[route], 9) for route in order if route in kept}
 
 
-def _shortest(network: Trials, nodes: np.ndarray) -> tuple[int, ...]:
-    """From the first of the nodes to the second, through the others; empty if there is no way."""
-    indptr, indices = (each.view(np.int32) for each in network.forward[:2])
-    arcs = np.concatenate([np.arange(*indptr[node : node + 2]) for node in nodes.tolist()])
-    place = np.full(network.node_count, -1)
-    place[nodes] = np.arange(len(nodes))
-    tails = np.repeat(place[nodes], indptr[nodes + 1] - indptr[nodes])
-    heads = place[indices[arcs]]
-    lengths = network.forward[2][arcs] if network.has_lengths else np.ones(len(arcs))
-    # Among equal routes, the one through earlier nodes wins.
+def _shortest(network: Trials, nodes: np.ndarray, detours: bool = False) -> _Shortest:
+    """The shortest ways from the first of the nodes to the second, through the others."""
+    tails, heads, lengths = network.arcs_among(nodes)
+    onward = (heads != 0) & (tails != 1)
+    tails, heads, lengths = tails[onward], heads[onward], lengths[onward]
     lengths = lengths * (1 + _NUDGE * heads / len(nodes)) + np.finfo(float).tiny
-    inside = heads >= 0
-    links = sparse.csr_array((lengths[inside], (tails[inside], heads[inside])), (len(nodes),) * 2)
-    _, before = csgraph.dijkstra(links, indices=0, return_predecessors=True)
-    route = [1]
-    while before[route[-1]] >= 0:
-        route.append(before[route[-1]])
-    return tuple(nodes[route[::-1]].tolist()) if route[-1] == 0 else ()
+    links = sparse.csr_array((lengths, (tails, heads)), (len(nodes),) * 2)
+    ahead, before = csgraph.dijkstra(links, indices=0, return_predecessors=True)
+    if np.isinf(ahead[1]):
+        return _Shortest([], set())
+    behind, after = csgraph.dijkstra(links.T, indices=1, return_predecessors=True)
+    limit = ahead[1] * (1 + 2 * _NUDGE)
+    tight = ahead[tails] + lengths + behind[heads] <= limit
+    routes: list[Route] = []
+    passed: set[int] = set()
+    through = ahead + behind
+    longer = (through > limit) & np.isfinite(through) & detours
+    for via in [*np.flatnonzero(through <= limit).tolist(), *np.flatnonzero(longer).tolist()]:
+        if via not in passed and len(routes) < _MOST_ROUTES:
+            route = _back_from(via, before)[::-1] + _back_from(via, after)[1:]
+            # The halves of a detour may cross.
+            if len(set(route)) == len(route):
+                passed.update(route)
+                routes.append(tuple(nodes[route].tolist()))
+    ends = nodes[tails[tight]].tolist(), nodes[heads[tight]].tolist()
+    return _Shortest(routes, set(zip(*ends, strict=True)))
+
+
+def _back_from(node: int, predecessors: np.ndarray) -> list[int]:
+    way = [node]
+    while predecessors[way[-1]] >= 0:
+        way.append(int(predecessors[way[-1]]))
+    return way

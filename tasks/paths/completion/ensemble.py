@@ -18,8 +18,7 @@ from tasks.graph.graph import Graph
 from tasks.graph.two_way import TwoWay, index_links
 from tasks.paths.coins import LANES
 from tasks.paths.completion.guessed_lengths import Lenders, choose_lenders
-from tasks.paths.completion.guesses import Links, guesser
-from tasks.paths.completion.rates import weighed_rates
+from tasks.paths.completion.guesses import Links, guesser, odds_of
 from tasks.paths.trials import Trials, Workspace, draw_trials
 from tasks.paths.truth import THRESHOLD, connected_core
 from tasks.support.jit import kernel
@@ -154,6 +153,18 @@ def consult(ensemble: Ensemble, source: int, target: int, shortest: bool) -> Opi
     for side, end in ((ensemble.observed.forward, source), (ensemble.observed.backward, target)):
         _add_visits(side.indptr, side.indices, int(end), visits)
     return Opinion(ensemble, votes, visits)
+
+
+def weighed_rates(missing: float, random_loss: bool) -> dict[float, float]:
+    """Rising rates with their weights, which add up to 1.
+
+    Links that are really missing mostly lead elsewhere than the seen ones suggest, often to nodes
+    that the file lacks. The seen paths then hold as if less were missing, or nothing.
+    """
+    if random_loss or not missing:
+        return {missing: 1.0}
+    weights = {0.0: 1.0, missing / 2: 0.5, missing: 0.4 + odds_of(missing) / 2}
+    return {rate: weight / sum(weights.values()) for rate, weight in weights.items()}
 
 
 def map_count(links: float) -> int:

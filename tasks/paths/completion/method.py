@@ -8,7 +8,7 @@ from tasks.embedding.embedder import Embedder, EmbedderOption
 from tasks.graph.two_way import index_links
 from tasks.paths.completion.ensemble import NETWORKS, Ensemble, consult, fit_ensemble, map_count
 from tasks.paths.completion.guesses import odds_of
-from tasks.paths.completion.rates import highest_plausible_rate
+from tasks.paths.losses import highest_plausible_rate
 from tasks.paths.method import Cost, MapSource, Method, Observation
 from tasks.support.options import Rate
 

@@ -9,12 +9,13 @@ from tasks.geometry.map_files import load_map
 from tasks.geometry.sides import AnyMap, largest_component_of, map_for_graph, true_map
 from tasks.graph.damage import extend
 from tasks.graph.graph import Graph
+from tasks.io.lengths import Weights, with_lengths
 from tasks.io.read import read_graph
 from tasks.paths import link_methods
-from tasks.paths.lengths import Weights, with_lengths
 from tasks.paths.method import MapSource, Method, Observation, check_methods_for
+from tasks.paths.options import TrialCount
 from tasks.paths.ranking import Methods
-from tasks.paths.trials import TrialCount, draw_trials
+from tasks.paths.trials import draw_trials
 from tasks.paths.truth import THRESHOLD
 from tasks.protocol.stages import Stage, stage
 from tasks.protocol.study import Term, first_line
@@ -68,12 +69,11 @@ class DamagedGraph(GraphOptions, Weights):
                         "Save their links with 'geodesica topology', and give that file instead."
                     )
                 graph = stage(graph_of_routes, file=source)
-            elif self.strengths and "repeats" not in source.model_fields_set:
-                # Of a repeated link, a path takes the shortest, which is the strongest.
-                graph = super().source_stage(source.model_copy(update={"repeats": "max"}))
-        if not (self.strengths or self.hops):
+            elif self.merging and "repeats" not in source.model_fields_set:
+                graph = super().source_stage(source.model_copy(update={"repeats": self.merging}))
+        if isinstance(source, FileGraph) and not (self.stated or source.weight):
             return graph
-        return stage(with_lengths, graph=graph, strengths=self.strengths, hops=self.hops)
+        return stage(with_lengths, graph=graph, stated=self.stated)
 
     def trials_stage(self) -> Stage:
         links = self.graph.rough_links()

@@ -165,7 +165,7 @@ def test_a_map_in_a_file_takes_no_part_where_links_are_hidden(tmp_path):
     with pytest.raises(InputError, match="has seen the links"):
         check_methods(graph, methods=[method])
     finder = fit_paths(graph, method=method)
-    assert finder.calibration == fit_paths(graph, method="geodesic").calibration
+    assert finder.calibration.curve == fit_paths(graph, method="geodesic").calibration.curve
     np.testing.assert_allclose(finder.map.r, true_map.r)
 
 

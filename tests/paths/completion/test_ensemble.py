@@ -12,7 +12,7 @@ from tasks.geometry.sides import with_model
 from tasks.graph.graph import Graph
 from tasks.graph.two_way import index_links
 from tasks.paths.completion.ensemble import consult, fit_ensemble
-from tasks.paths.completion.rates import highest_plausible_rate
+from tasks.paths.losses import highest_plausible_rate
 from tasks.paths.ranking import fit_method
 from tasks.paths.trials import draw_trials
 from tasks.paths.truth import connected_core
