@@ -10,7 +10,6 @@ from tasks.support.errors import InputError
 Source = Annotated[str | None, typer.Argument(help="One pair's source, instead of --pairs.")]
 Target = Annotated[str | None, typer.Argument(help="That pair's target.")]
 PairsFile = Annotated[Path | None, typer.Option(help="A CSV file with the header source,target.")]
-Hops = Annotated[bool, typer.Option("--hops", help="Count hops, whatever the times or weights.")]
 
 
 def asked_pairs(

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 from pydantic import BeforeValidator, Field, PositiveInt
 
+from tasks.io.lengths import Weights
 from tasks.support.errors import plural
 from tasks.support.feature import (
     OUT,
@@ -37,12 +38,7 @@ METHODS = ("classical", "landmark", "stress", "hyperbolic")
 SEARCH_SECONDS = 3e-8
 
 
-class Lengths(FeatureOptions):
-    hops: bool = False
-    """Count links, even if the file has times, lengths or weights."""
-
-
-class LayoutOptions(Lengths):
+class LayoutOptions(Weights, FeatureOptions):
     dim: Dimensions = 2
     """The number of dimensions."""
     method: Annotated[
@@ -153,7 +149,7 @@ def travel_time_map(
     from tasks.travel_time.methods import fit_layout
     from tasks.travel_time.metric import asymmetry
 
-    metric, seed = read_metric(graph, hops=options.hops, **reading), options.seed
+    metric, seed = read_metric(graph, meaning=options.stated, **reading), options.seed
     if coordinates is not None:
         metric = with_coordinates(metric, coordinates)
     layout = fit_layout(metric, options.method, options.dim, options.landmarks, seed)
@@ -161,7 +157,7 @@ def travel_time_map(
     return TravelTimeMap(metric, layout, measure(metric, layout, seed), one_way)
 
 
-class GramOptions(Lengths):
+class GramOptions(Weights, FeatureOptions):
     tolerance: Annotated[float, Field(gt=0, lt=1)] = 1e-9
     """Eigenvalues within this share of the largest count as 0, whatever the unit."""
     sample: Annotated[int, Field(ge=4, le=10_000)] = 3000
@@ -289,7 +285,7 @@ def embeddability(graph: "GraphLike", *, options: GramOptions, **reading: Any) -
     from tasks.travel_time.lengths import read_metric
     from tasks.travel_time.spectrum import gram_test
 
-    metric = read_metric(graph, hops=options.hops, **reading)
+    metric = read_metric(graph, meaning=options.stated, **reading)
     return Embeddability(
         metric, **gram_test(metric, options.tolerance, options.sample, options.seed)
     )

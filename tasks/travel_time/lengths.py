@@ -1,13 +1,13 @@
 """What a link's length is. Links are never counted, nor a strength taken, on a guess."""
 
 import logging
-from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from tasks.graph.graph import Graph
 from tasks.graph.transform import choose_transform
+from tasks.io.lengths import Meaning, as_lengths, meaning_of
 from tasks.io.options import ReadOptions
 from tasks.io.read import GraphLike, Listing, are_numbers, build_graph, list_links, words_of
 from tasks.support.errors import InputError, option, plural
@@ -29,38 +29,44 @@ _log = logging.getLogger("geodesica")
 
 
 def read_metric(
-    source: GraphLike, *, hops: bool = False, transform: Any = None, **reading: Any
+    source: GraphLike, *, meaning: Meaning | None = None, transform: Any = None, **reading: Any
 ) -> PathMetric:
     """The distances in a network, which is read with the options of `read_graph`."""
     if isinstance(source, PathMetric):
         return source
     if isinstance(source, Graph):
-        graph, lengths = source, source.weight_column or "weight"
+        graph = source
         if reading:
             raise InputError(f"A Graph is already read: give {min(reading)!r} with its source.")
-        if graph.weights is None and not hops:
+        if graph.weights is None and meaning != "hops":
             raise InputError(
                 "This Graph has no weights, though its source may have had lengths. Give the "
                 "source itself, or read it with weight='NAME', or count links with hops=True."
             )
     else:
-        graph, lengths = _read(source, hops, ReadOptions(**{"repeats": "min", **reading}))
+        graph = _read(source, meaning, reading)
+    column = graph.weight_column or "weight"
     if transform is not None:
         graph = choose_transform(transform).apply(graph)
-    return path_metric(replace(graph, weights=None) if hops else graph, lengths)
+    # A column that was picked for its name has been announced already.
+    if meaning or isinstance(source, Graph) or reading.get("weight") or graph.weights is None:
+        meaning = meaning_of(graph, meaning)
+    unit = f"1 / {column}" if meaning == "strengths" else column
+    return path_metric(as_lengths(graph, meaning or "lengths"), unit)
 
 
-def _read(source: GraphLike, hops: bool, options: ReadOptions) -> tuple[Graph, str]:
+def _read(source: GraphLike, meaning: Meaning | None, reading: dict[str, Any]) -> Graph:
+    options = ReadOptions(**{"repeats": "max" if meaning == "strengths" else "min", **reading})
     listing = list_links(source, options)
     origin = listing.cells.origin
-    if not hops and not options.weight and (own := _own_lengths(listing)):
+    if meaning in (None, "lengths") and not options.weight and (own := _own_lengths(listing)):
         way_out = option("weight", "NAME")
         _log.warning("%s: Taking %r as the links' lengths; %s changes it.", origin, own, way_out)
         options = options.model_copy(update={"weight": own})
-    reading = build_graph(listing, options)
-    if reading.remarks:
-        _log.warning("%s: %s", origin, " ".join(reading.remarks))
-    return reading.graph, options.weight or ""
+    built = build_graph(listing, options)
+    if built.remarks:
+        _log.warning("%s: %s", origin, " ".join(built.remarks))
+    return built.graph
 
 
 def _own_lengths(listing: Listing) -> str | None:
@@ -86,8 +92,8 @@ def _own_lengths(listing: Listing) -> str | None:
     raise InputError(
         f"{cells.origin} does not say how long its links are: it has "
         f"{plural('column', len(choices))} {', '.join(map(repr, choices[:8]))}. Name a length "
-        f"or a travel time with {option('weight', repr(choices[0]))}. For strengths, flows or "
-        f"dates, count links with {option('hops', True)}."
+        f"or a travel time with {option('weight', repr(choices[0]))}. For strengths or flows, "
+        f"add {option('strengths', True)}; or count links with {option('hops', True)}."
     )
 
 

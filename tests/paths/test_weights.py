@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from tasks.api.paths import fit_paths
+from tasks.api.travel_time import embeddability, travel_time_map
 from tasks.io.read import read_graph
 from tasks.paths.answers.rehearsal import check_methods
 from tasks.paths.relevance import path_relevance
@@ -76,3 +77,12 @@ def test_a_study_says_or_asks_the_meaning(cli, file_with, tmp_path, caplog, colu
 def test_only_one_meaning_may_be_given(cli, file_with):
     done = cli("relevance", file_with("ms"), "R", "TF", "--weight", "ms", "--lengths", "--hops")
     assert done.status == 1 and "only one" in done.err
+
+
+def test_a_travel_time_map_reads_weights_alike(file_with):
+    confident = travel_time_map(file_with("combined_score"), weight="combined_score").metric
+    assert confident.lengths == "1 / combined_score"
+    assert confident.graph.weights.min() == 1 / 0.99
+    with pytest.raises(InputError, match="strengths=True"):
+        travel_time_map(file_with("similarity"), weight="similarity")
+    assert embeddability("net.csv", weight="3", lengths=True).metric.graph.weights.min() == 0.15

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tasks.api.travel_time import SEARCH_SECONDS, Lengths
+from tasks.api.travel_time import SEARCH_SECONDS
 from tasks.graph.graph import Graph
+from tasks.io.lengths import Meaning, Weights
 from tasks.protocol.stages import Rows, Stage, stage
 from tasks.sources.graph_source import FileGraph
 from tasks.studies.feature_study import FeatureCase
@@ -22,7 +23,7 @@ from tasks.travel_time.lengths import read_metric
 from tasks.travel_time.metric import PathMetric
 
 
-class MetricStudy(FeatureCase, Lengths):
+class MetricStudy(FeatureCase, Weights):
     def inputs(self) -> dict[str, Any]:
         return {"graph": self.metric_stage()}
 
@@ -33,9 +34,9 @@ class MetricStudy(FeatureCase, Lengths):
 
     def metric_stage(self, coordinates: InputFile | None = None) -> Stage:
         if isinstance(self.graph, FileGraph):
-            metric = stage(file_metric, file=for_case(self.graph, self), hops=self.hops)
+            metric = stage(file_metric, file=for_case(self.graph, self), meaning=self.stated)
         else:
-            metric = stage(graph_metric, graph=graph_stage(self.graph, self), hops=self.hops)
+            metric = stage(graph_metric, graph=graph_stage(self.graph, self), meaning=self.stated)
         links = self.graph.rough_links()
         metric = metric.costing(seconds=links * 1e-6, memory=links * 150)
         if coordinates is not None:
@@ -43,12 +44,14 @@ class MetricStudy(FeatureCase, Lengths):
         return metric
 
 
-def file_metric(file: FileGraph, hops: bool) -> PathMetric:
-    return read_metric(file.local(), hops=hops, transform=file.transform, **file.reading_options())
+def file_metric(file: FileGraph, meaning: Meaning | None) -> PathMetric:
+    return read_metric(
+        file.local(), meaning=meaning, transform=file.transform, **file.reading_options()
+    )
 
 
-def graph_metric(graph: Graph, hops: bool) -> PathMetric:
-    return read_metric(graph, hops=hops or graph.weights is None)
+def graph_metric(graph: Graph, meaning: Meaning | None) -> PathMetric:
+    return read_metric(graph, meaning=meaning or ("hops" if graph.weights is None else None))
 
 
 def located(metric: PathMetric, file: InputFile) -> PathMetric:
