@@ -12,9 +12,21 @@ from tasks.support.input_file import InputFile
 from tasks.support.options import Options, key_error
 
 Format = Literal[
-    "edges", "matrix", "adjacency-list", "json", "graphml", "gexf", "gml", "pajek", "ucinet",
-    "matrix-market", "metis", "dimacs", "tntp", "sif", "tgf",
+    "edges", "edge-index", "matrix", "adjacency-list", "json", "graphml", "gexf", "gml", "pajek",
+    "ucinet", "matrix-market", "metis", "dimacs", "tntp", "sif", "tgf",
 ]  # fmt: skip
+
+
+class DoubtError(InputError):
+    """A mistake that some reading options might mend. `choices` are tried before any is advised."""
+
+    def __init__(self, message: str, *choices: dict[str, Any]) -> None:
+        super().__init__(message)
+        self.choices = choices
+
+
+def formats(*names: Format) -> list[dict[str, Any]]:
+    return [{"format": name} for name in names]
 
 
 @dataclass(frozen=True)
@@ -94,7 +106,7 @@ class ReadOptions(Options):
     @field_validator("where", mode="before")
     @classmethod
     def _check_conditions(cls, given: Any) -> Any:
-        conditions = given if isinstance(given, list | tuple) else [given] * (given is not None)
+        conditions = given if isinstance(given, list | tuple) else [] if given is None else [given]
         for condition in conditions:
             Condition.of(str(condition))
         return conditions

@@ -10,8 +10,9 @@ import pandas as pd
 from pandas.api.types import is_list_like
 
 from tasks.graph.graph import find_labels, unknown_node
-from tasks.io.graphs.ends import choose_ends, refuse_total_row
-from tasks.io.tables.names import end_pairs
+from tasks.io.graphs.ends import check_ends, choose_ends
+from tasks.io.graphs.labels import without_float_marks
+from tasks.io.tables.names import are_roles, end_pairs
 from tasks.io.tables.table import read_cells
 from tasks.support.errors import InputError
 
@@ -40,13 +41,18 @@ def read_pairs(path: str | Path, labels: pd.Index | None = None) -> pd.DataFrame
     if cells.rows.empty:
         raise InputError(f"{path} has no pairs below its header. Add rows of source,target.")
     names = list(cells.rows)
-    if len(names) == 2:
-        ends = (end_pairs(names) or [(names[0], names[1])])[0]
-    elif (ends := choose_ends(cells, "Give it the header source,target.")) != ("source", "target"):
-        logging.getLogger("geodesica").warning("%s: The pairs are columns %r and %r.", path, *ends)
-    refuse_total_row(cells, ends)
-    source, target = (cells.filled(end).astype("str").array for end in ends)
-    pairs = pd.DataFrame({"source": source, "target": target})
+    ends = (
+        (end_pairs(names) or [(names[0], names[-1])])[0] if len(names) == 2 else choose_ends(cells)
+    )
+    if are_roles(ends) or (len(names) > 2 and ends != ("source", "target")):
+        logging.getLogger("geodesica").warning("%s: Pairs run from column %r to %r.", path, *ends)
+    check_ends(cells, ends)
+    written = pd.Index(pd.concat([cells.filled(end).astype("str") for end in ends]))
+    if labels is None or (find_labels(written, labels) < 0).any():
+        written = without_float_marks(written)
+    pairs = pd.DataFrame(
+        {"source": written[: len(cells.rows)], "target": written[len(cells.rows) :]}
+    )
     if labels is not None and (unknown := find_labels(pairs.to_numpy().ravel(), labels) < 0).any():
         row, end = divmod(int(unknown.argmax()), 2)
         raise cells.error(row, unknown_node(pairs.iloc[row, end], labels))

@@ -2,6 +2,8 @@
 
 import logging
 import os
+import shlex
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, TypeAlias
 
@@ -14,9 +16,9 @@ from tasks.io.graphs.formats import file_listing
 from tasks.io.graphs.labels import index_of
 from tasks.io.graphs.listing import Listing
 from tasks.io.graphs.objects import object_listing
-from tasks.io.options import ReadOptions
+from tasks.io.options import DoubtError, ReadOptions
 from tasks.io.tables.cells import NUMBER, Cells, are_missing, are_numbers, frame_cells
-from tasks.io.tables.files import UNPACKING_ERRORS, open_unpacked, plain_name
+from tasks.io.tables.files import UNPACKING_ERRORS, open_unpacked, plain_name, within_memory
 from tasks.io.tables.names import fold, words_of
 from tasks.io.tables.table import read_cells
 from tasks.io.tables.text import Text, read_text, split_ragged, text_encoding
@@ -75,16 +77,56 @@ def read_with_account(source: Any, *, transform: Any = None, **options: Any) -> 
     """As `read_graph`, with an account of how the source was understood, and nothing logged."""
     chosen = ReadOptions(**options)
     change = None if transform is None else choose_transform(transform)
-    with text_encoding(chosen.encoding):  # Also for the aliases.
+    with within_memory(source), text_encoding(chosen.encoding):
         reading = build_graph(list_links(source, chosen), chosen)
     return replace(reading, graph=change.apply(reading.graph)) if change else reading
 
 
 def list_links(source: Any, options: ReadOptions) -> Listing:
     """The source's links with all their columns, before any is filtered or merged."""
+    source = list(source) if isinstance(source, Iterator) else source
+    with within_memory(source), text_encoding(options.encoding):
+        try:
+            return _listing(source, options)
+        except DoubtError as doubt:
+            advice = list(dict.fromkeys(_sound_advice(source, options, doubt, {})))
+            lines = [str(doubt), "Or choose how to read it:", *advice] if advice else [str(doubt)]
+            raise InputError("\n".join(lines)) from None
+
+
+def _sound_advice(
+    source: Any, options: ReadOptions, doubt: DoubtError, taken: dict[str, Any]
+) -> Iterator[str]:
+    """A line with the counts for each choice that gives a sound graph, after any further doubt."""
+    for choice in doubt.choices:
+        if choice.keys() & taken.keys():
+            continue
+        tried, choice = options.model_copy(update=choice), taken | choice
+        try:
+            if not (listing := _listing(source, tried)).plausible:
+                continue
+            reading = build_graph(listing, tried)
+        except DoubtError as further:
+            if not taken:
+                yield from _sound_advice(source, tried, further, choice)
+        except InputError:
+            continue
+        else:
+            graph, counts = reading.graph, reading.counts
+            if graph.link_count and 2 * counts["self_loops"] < counts["rows"]:
+                given = " ".join(option(name, _typed(value)) for name, value in choice.items())
+                yield f"  {given}   ({graph.node_count:,} nodes, {graph.link_count:,} links)"
+
+
+def _typed(value: bool | str | tuple[str]) -> bool | str:
+    return value if isinstance(value, bool) else shlex.quote("".join(value))
+
+
+def _listing(source: Any, options: ReadOptions) -> Listing:
     if isinstance(source, str | os.PathLike):
-        with text_encoding(options.encoding):
-            listing = file_listing(str(network_file(os.fspath(source))), options)
+        listing = file_listing(str(network_file(os.fspath(source))), options)
+        if listing.cells.rows.empty:
+            raise InputError(f"{source} has no links, read as {listing.format}. Export it again.")
     else:
         listing = object_listing(source, options)
     if options.columns and listing.cells.two_columns(options.columns) != listing.ends:

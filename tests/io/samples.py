@@ -1,5 +1,11 @@
 """One small network in every format: a triangle with a tail."""
 
+import re
+import shlex
+
+from tasks.io.read import read_graph
+from tasks.support.errors import InputError
+
 LINKS = {("1", "2"): 1.5, ("1", "3"): 4.0, ("2", "3"): 2.0, ("3", "4"): 7.0}
 
 _ROWS = "1 2 1.5\n1 3 4\n2 3 2\n3 4 7\n"
@@ -60,3 +66,21 @@ def links_of(graph):
     weights = graph.link_weights()
     ends = zip(*(graph.labels[end] for end in graph.links()), strict=True)
     return dict(zip(ends, [None] * graph.link_count if weights is None else weights, strict=True))
+
+
+def advised(source, **options):
+    """The graph or, if the reader asks, the graph that each piece of its advice gives."""
+    try:
+        return [read_graph(source, **options)]
+    except InputError as error:
+        lines = re.findall(r"(?m)^  (--.*?) +\((\S+) nodes, (\S+) links\)$", str(error))
+    graphs = []
+    for flags, *counts in lines:
+        chosen = {}
+        for flag in flags.split("--")[1:]:
+            name, *value = shlex.split(flag)
+            key = name.removeprefix("no-").replace("-", "_")
+            chosen[key] = value[0] if value else not name.startswith("no-")
+        graphs.append(graph := read_graph(source, **options | chosen))
+        assert [f"{graph.node_count:,}", f"{graph.link_count:,}"] == counts
+    return graphs

@@ -50,7 +50,7 @@ def test_a_workbook_is_a_table(tmp_path, sheets):
 
 def test_one_of_two_sheets_must_be_chosen(tmp_path):
     path = workbook(tmp_path / "x.xlsx", May=ROWS, June=ROWS[:2])
-    with pytest.raises(InputError, match=r"'May', 'June'.* part=NAME"):
+    with pytest.raises(InputError, match=r"'May', 'June'(?s:.*) part=June"):
         read_graph(path)
     assert read_graph(path, part="june").link_count == 1
 

@@ -38,7 +38,7 @@ BOMB = '<?xml version="1.0"?>\n<!DOCTYPE g [<!ENTITY a "a"><!ENTITY b "&a;&a;">]
         ("x.csv", 'a,b,"x\nb,c,y\nc,d,5"\n', "line 1: .* never closed"),
         ("x.csv", "version https://git-lfs.github.com/spec/v1\n", "line 1: .* Git LFS"),
         ("x.txt", "TP53\nMDM2\n", "line 1: .* one field"),
-        ("x.graph", "1 2\n2 3\n3 1\n", "line 3: .* --format"),
+        ("x.graph", "1 2\n2 3\n3 1\n", "line 3: (?s:.*) --format edges"),
         ("x.gml", "1 2\n", "line 1: .* GML"),
         ("x.mtx", "1 2\n", "line 1: expected '%%MatrixMarket"),
         ("x.sif", "a pp b\na b\n", "line 2: expected 'SOURCE KIND TARGET'"),

@@ -95,8 +95,8 @@ DOUBTFUL = {
 
 
 @pytest.mark.parametrize("kind", DOUBTFUL)
-def test_a_doubt_shows_the_first_rows_and_an_option(tmp_path, kind):
-    with pytest.raises(InputError, match=r"--(columns|two-mode).* begins:\n  '"):
+def test_a_doubt_shows_the_first_rows(tmp_path, kind):
+    with pytest.raises(InputError, match=r"source,target. The table begins:\n  '"):
         read_graph(saved(tmp_path, DOUBTFUL[kind]))
 
 
@@ -172,7 +172,7 @@ def test_a_first_row_of_counts_goes_with_a_remark(tmp_path):
     ],
 )
 def test_a_first_row_that_could_be_counts_or_a_link_is_asked_about(tmp_path, text):
-    with pytest.raises(InputError, match="--header or --no-header"):
+    with pytest.raises(InputError, match="(?s)--header .*--no-header"):
         read_graph(path := saved(tmp_path, text))
     rows = text.count("\n")
     assert [read_graph(path, header=given).link_count for given in (True, False)] == [
@@ -185,7 +185,7 @@ def test_a_first_row_that_could_be_counts_or_a_link_is_asked_about(tmp_path, tex
     "text", ["# 0\n2 7\n3 7\n# 1\n2 5\n", "# Al\nBo 2\nCy 1\n# Bo\nCy 4\n", "# a\nb\n# b\nc\n"]
 )
 def test_lgl_is_known_without_its_ending(tmp_path, text):
-    with pytest.raises(InputError, match=r"LGL.*--format edges"):
+    with pytest.raises(InputError, match="LGL"):
         read_graph(saved(tmp_path, text))
 
 
@@ -194,6 +194,6 @@ def test_links_under_headings_are_no_lgl(tmp_path):
 
 
 def test_words_that_could_be_a_header_or_a_link_are_asked_about(tmp_path):
-    with pytest.raises(InputError, match="--header or --no-header"):
+    with pytest.raises(InputError, match="(?s)--header .*--no-header"):
         read_graph(path := saved(tmp_path, "Mentor,Pupil\n" + RING))
     assert [read_graph(path, header=given).link_count for given in (True, False)] == [30, 31]

@@ -95,7 +95,7 @@ def test_matrices_in_python_and_in_binary_files(tmp_path):
 
 def test_one_of_several_matrices_must_be_chosen(tmp_path):
     scipy.io.savemat(path := tmp_path / "x.mat", {"A": np.ones((3, 3)), "B": np.ones((4, 4))})
-    with pytest.raises(InputError, match=r"'A', 'B'.* part=NAME"):
+    with pytest.raises(InputError, match=r"'A', 'B'(?s:.*) part=B"):
         read_graph(path)
     assert read_graph(path, part="b").link_count == 6
 
@@ -151,7 +151,9 @@ def test_a_gexf_weight_over_time_is_a_repeated_link(tmp_path):
 
 
 def test_gml_entities_are_read_once(tmp_path):
-    text = 'graph [ node [ id 1 label "&amp;uuml; R&D &notit; &quot;" ] ]'
+    text = (
+        'graph [ node [ id 1 label "&amp;uuml; R&D &notit; &quot;" ] edge [ source 1 target 1 ] ]'
+    )
     assert list(read_graph(saved(tmp_path, text)).labels) == ['&uuml; R&D &notit; "']
 
 

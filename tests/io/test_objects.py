@@ -67,7 +67,7 @@ def test_a_frame_without_names_has_its_ends_first():
         (sparse.csr_array((2, 3)), "square"),
         (sparse.coo_array((10**12, 10**12)), "limit"),
         (np.eye(3), "square array"),
-        (np.arange(10).reshape(2, 5), "all sources and then all targets"),
+        (np.arange(10).reshape(2, 5), "all sources and all targets"),
         ([[1, 2, 3, 4], [2, 5]], "paths"),
         ({"a": ["b"]}, "from a dict"),
         (pd.DataFrame({"source": ["a", "b"], "target": ["b", None]}), "row 2: column 'target'"),

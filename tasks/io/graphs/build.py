@@ -1,5 +1,6 @@
 """From listed links to a graph, by one set of rules for every format."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -7,7 +8,14 @@ import pandas as pd
 
 from tasks.graph.graph import Graph
 from tasks.io.graphs.aliases import rename
-from tasks.io.graphs.labels import canonical_order, lookalikes, number_labels, stand_ins, told_apart
+from tasks.io.graphs.labels import (
+    canonical_order,
+    lookalikes,
+    number_labels,
+    stand_ins,
+    told_apart,
+    without_float_marks,
+)
 from tasks.io.graphs.links import Links
 from tasks.io.graphs.listing import REMOVES, TWO_WAY, Listing
 from tasks.io.graphs.weights import (
@@ -44,7 +52,7 @@ def build_graph(listing: Listing, options: ReadOptions) -> Reading:
     if listing.nodes is None and are_interactors(listing.ends):
         named = ~cells.rows[list(listing.ends)].isin(["-"]).any(axis="columns").to_numpy()
         cells = cells.keep(named, "in which an interactor is '-'")
-    listing = replace(listing, cells=cells)
+    listing = replace(listing, cells=cells.remarking(*_mixed_interactions(cells.rows)))
     sources, targets, labels, attributes, remarks = _numbered(listing, options)
     check_size(cells.origin, nodes=len(labels), links=len(sources))
     two_way = np.full(len(sources), listing.directed is False)
@@ -65,7 +73,10 @@ def build_graph(listing: Listing, options: ReadOptions) -> Reading:
         links = replace(links, weights=(weights := link_weights(listing, column, keep)))
         remarks += zero_flows(options.weight, weights)
     merged = links.arcs() if options.directed else links
-    graph = merged.to_graph(labels, options.directed, options.repeats)
+    confidence, chosen = is_confidence(listing, column), "repeats" in options.model_fields_set
+    graph = merged.to_graph(
+        labels, options.directed, "max" if confidence and not chosen else options.repeats
+    )
     counts = {
         "rows": len(cells.rows) + cells.left_out,
         "filtered_out": cells.left_out + int((~standing).sum()),
@@ -73,7 +84,7 @@ def build_graph(listing: Listing, options: ReadOptions) -> Reading:
         "not_mutual": proper - len(links.sources),
         "repeats": len(merged.sources) - graph.link_count,
     }
-    if "repeats" not in options.model_fields_set and merged.loses_weight_in(graph):
+    if not (chosen or confidence) and merged.loses_weight_in(graph):
         remarks.append(
             "Links that are listed more than once kept their smallest weight; "
             f"for flows and counts use {option('repeats', 'sum')}."
@@ -84,14 +95,26 @@ def build_graph(listing: Listing, options: ReadOptions) -> Reading:
         unused.append(f"the direction of links ({option('directed', True)} keeps it)")
     if not options.weight and (names := unused_weights(listing, options.where)):
         unused.append(f"the numbers in {names} ({option('weight', 'NAME')} takes one as weights)")
-    remarks += [f"{NOT_USED}{', and '.join(unused)}."] * bool(unused)
+    if unused:
+        remarks.append(f"{NOT_USED}{', and '.join(unused)}.")
     graph = replace(
-        graph,
-        attributes=attributes,
-        weight_column=column,
-        weights_are_confidence=is_confidence(listing, column),
+        graph, attributes=attributes, weight_column=column, weights_are_confidence=confidence
     )
-    return Reading(graph, listing.format, cells.notes, counts, (*cells.remarks, *remarks))
+    return Reading(graph, listing.format, cells.notes, counts, (*listing.cells.remarks, *remarks))
+
+
+def _mixed_interactions(rows: pd.DataFrame) -> Iterator[str]:
+    """Remarks on BioGRID's rows that are no part of one organism's physical network."""
+    organisms = rows.filter(regex=r"^Organism (ID )?Interactor [AB]$").astype("str")
+    if not organisms.empty:
+        main = organisms.stack().value_counts().sort_index().idxmax()
+        if others := (organisms != main).any(axis="columns").sum():
+            way = " ".join(option("where", repr(f"{name}={main}")) for name in organisms)
+            yield f"Species other than organism {main} are in {others:,} rows; {way} drops them."
+    kind = "Experimental System Type"
+    if kind in rows and 0 < (genetic := (rows[kind] == "genetic").sum()) < len(rows):
+        way = option("where", repr(f"{kind}=physical"))
+        yield f"Genetic interactions are {genetic:,} of the rows; {way} drops them."
 
 
 def _numbered(
@@ -109,6 +132,8 @@ def _numbered(
         raise InputError(f"{cells.origin} has no nodes or links left to read. Export it again.")
     codes, nodes, two_mode = _with_sides(listing, options, codes, nodes)
     labels = nodes.index
+    if listing.nodes is None or listing.format in _BY_COLUMN:
+        labels = without_float_marks(labels)
     if options.aliases is not None:
         labels, remark = rename(labels, options.aliases.local(), options.alias_columns)
         remarks.append(remark)

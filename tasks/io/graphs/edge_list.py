@@ -8,27 +8,39 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from tasks.io.graphs.ends import ask, choose_ends, refuse_total_row, with_cytoscape_ends
+from tasks.io.graphs.ends import (
+    SAMPLE_ROWS,
+    ask,
+    check_direction,
+    check_ends,
+    choose_ends,
+    columns_option,
+    numbered_apart,
+    with_cytoscape_ends,
+    with_paired_ends,
+)
 from tasks.io.graphs.labels import number_labels
 from tasks.io.graphs.listing import REMOVES, TWO_WAY, Listing
 from tasks.io.graphs.matrices import grid_listing
-from tasks.io.options import Condition, ReadOptions
-from tasks.io.tables.cells import Cells, looks_numeric
+from tasks.io.options import Condition, DoubtError, ReadOptions, formats
+from tasks.io.tables.cells import Cells, frame_cells
 from tasks.io.tables.header import is_word
-from tasks.io.tables.layout import SEPARATORS, find_layout
-from tasks.io.tables.names import are_counted, end_pairs, fold
+from tasks.io.tables.layout import SEPARATORS, Layout, find_layout
+from tasks.io.tables.names import end_pairs, fold
 from tasks.io.tables.table import text_cells
-from tasks.io.tables.text import Text
+from tasks.io.tables.text import Text, split_ragged
 from tasks.support.errors import InputError, excerpt, option
 
 _DICTIONARY = re.compile(rb"[ \t,;|](\{(?:'.*)?\})[ \t]*$", re.MULTILINE)
 _STATED_LINKS = r"(?m)^(?:# Nodes: ?\d+\s+Edges: ?|% (?=\d+ \d+ \d+\s*$))(\d{1,18})"
-_SAMPLE_ROWS = 20_000
+_HEADER_OR_NOT = ({"header": True}, {"header": False})
 
 
 def read_table(text: Text, options: ReadOptions) -> Listing:
     text, attributes = _networkx_attributes(text)
     layout = find_layout(text, SEPARATORS.get(options.separator or ""))
+    if attributes is None and (listing := _written_edge_index(text, layout, options)):
+        return listing
     header = options.header if attributes is None else False
     cells = text_cells(text, layout, options.expected_columns(), header)
     comments = "\n".join(layout.opening_comments)
@@ -61,13 +73,17 @@ def table_listing(name: str, cells: Cells, options: ReadOptions) -> Listing:
         raise InputError(f"{place}: there is a header but no links below it. Export it again.")
     if "map_format" in cells.rows:
         raise InputError(f"{cells.origin} is a map, which holds no links. Give the network's file.")
+    if {"_start", "_end", "_labels"} <= {*cells.rows} and not options.where:
+        doubt = "this is Neo4j's export, with nodes and links in one table"
+        raise ask(cells, doubt, {"columns": "_start,_end", "where": ("_start!=",)})
     if options.columns:
         ends = cells.two_columns(options.columns)
     elif options.format != "edges" and (matrix := grid_listing(cells, options)):
         return matrix
     else:
-        cells, ends = _find_ends(with_cytoscape_ends(cells), options)
-    refuse_total_row(cells, ends)
+        cells, ends = _find_ends(with_paired_ends(with_cytoscape_ends(cells)), options)
+    check_ends(cells, ends)
+    check_direction(cells, ends, options)
     if options.header is None and not cells.has_header and cells.unit == "line":
         cells = _settle_first_row(cells, ends)
     cells = replace(cells, notes=(*cells.notes, f"ends: columns {ends[0]!r} and {ends[1]!r}"))
@@ -76,7 +92,47 @@ def table_listing(name: str, cells: Cells, options: ReadOptions) -> Listing:
             two_way = cells.rows[kind].astype("str").str.lower() == "undirected"
             cells = replace(cells, rows=cells.rows.assign(**{TWO_WAY: two_way}))
             return Listing(name, cells, ends, directed=not two_way.all())
-    return Listing(name, cells, ends)
+    # Neo4j numbers each kind of node by itself: `:START_ID(Cook),:END_ID(Dish)`.
+    kinds = {kind for end in ends for kind in re.findall(r":(?:START|END)_ID\((.*)\)", end)}
+    return Listing(name, cells, ends, two_mode=len(kinds) > 1)
+
+
+def edge_index(origin: str, links: pd.DataFrame, options: ReadOptions) -> Listing | None:
+    """PyTorch Geometric keeps all sources in one row and all targets in another.
+
+    `links` has those two rows as columns. If they are short, they are more likely two links.
+    """
+    links = links.set_axis(["source", "target"], axis="columns")
+    if options.format != "edge-index":
+        if options.format or options.columns or options.weight or len(links) < 3:
+            return None
+        ids = links.apply(pd.to_numeric, errors="coerce").to_numpy(float, na_value=np.nan)
+        if not np.isfinite(ids).all() or (ids % 1).any() or ids.max() < 2:
+            return None
+        if len(ids) < 5 and (ids.min() != 0 or len(np.unique(ids)) <= ids.max()):
+            return None
+        if len(ids) < 5 or not np.isin(*ids.T).any():
+            doubt = f"{origin}: its two rows could be two links, or all sources and all targets."
+            raise DoubtError(doubt, *formats("edge-index"), {"columns": "1,2", "header": False})
+    cells = frame_cells(origin, links).remarking("Read the two rows as sources and targets.")
+    loops = bool((links["source"] == links["target"]).mean() > 0.2)
+    return Listing("edge index", replace(cells, unit="column"), plausible=not loops)
+
+
+def _written_edge_index(text: Text, layout: Layout, options: ReadOptions) -> Listing | None:
+    """pandas numbers the columns above the two rows, and names the rows before them."""
+    fields = split_ragged(text, layout.rows[:4], layout.separator)["value"]
+    rows = [row.tolist() for _, row in fields.groupby(level=0)]
+    named = rows[0][0] == "" or bool(end_pairs([row[0] for row in rows]))
+    rows = [row[int(named) :] for row in rows]
+    numbered = rows[0] == list(map(str, range(len(rows[0]))))
+    if len(rows) == 3 and numbered and (named or len(rows[0]) > 3):
+        rows = rows[1:]
+    if len(rows) == 2 and len(rows[0]) == len(rows[1]):
+        return edge_index(text.origin, pd.DataFrame(dict(enumerate(rows)), dtype="str"), options)
+    if options.format == "edge-index":
+        raise text.error(0, "an edge index is two rows of equal length. Name another format.")
+    return None
 
 
 def _find_ends(cells: Cells, options: ReadOptions) -> tuple[Cells, tuple[str, str]]:
@@ -85,36 +141,24 @@ def _find_ends(cells: Cells, options: ReadOptions) -> tuple[Cells, tuple[str, st
         weight = names[2]
     with suppress(InputError):
         weight = cells.name_of(options.weight) if options.weight else None
-    advice = (
-        f"Name the two columns of ends with {option('columns', 'A,B')}, or another layout with "
-        f"{option('format', 'NAME')}: adjacency-list, matrix, sif or tgf."
-    )
     if len(names) == 2 and (options.two_mode or options.format == "edges"):
         return cells, (end_pairs(names) or [(names[0], names[1])])[0]
-    ends = choose_ends(cells, advice, weight)
+    ends = choose_ends(cells, weight)
     if cells.unit == "line" and options.format != "edges" and _opens_with_nodes(cells, ends):
-        raise ask(cells, "the first rows seem to list nodes, and the later ones links", advice)
-    if not (options.two_mode or options.format == "edges") and _numbered_apart(cells, ends):
+        doubt = "the first rows seem to list nodes, and the later ones links"
+        raise ask(cells, doubt, *formats("tgf"))
+    if not (options.two_mode or options.format == "edges") and numbered_apart(cells, ends):
         doubt = f"{ends[0]!r} and {ends[1]!r} could be two kinds of node with the same numbers"
-        advice = f"Give {option('two_mode', True)} if so, and else {option('columns', 'A,B')}."
-        raise ask(cells, doubt, advice)
+        raise ask(cells, doubt, {"two_mode": True}, columns_option(cells, ends))
     used = {fold(Condition.of(each).column) for each in options.where}
     if any(name not in (*ends, weight) and fold(name) not in used for name in names):
         cells = cells.remarking(f"The ends of links are the columns {ends[0]!r} and {ends[1]!r}.")
     return cells, ends
 
 
-def _numbered_apart(cells: Cells, ends: tuple[str, str]) -> bool:
-    """If `user,movie` both count from 1, some rows have one number twice, as few networks do."""
-    if end_pairs(ends) or are_counted(ends) or not all(is_word(end.lower()) for end in ends):
-        return False
-    first, second = (cells.rows[end].head(_SAMPLE_ROWS).astype("str") for end in ends)
-    return looks_numeric(first) and looks_numeric(second) and bool((first == second).any())
-
-
 def _opens_with_nodes(cells: Cells, ends: tuple[str, str]) -> bool:
     """Whether a gap or a second header parts rows of `id name` from links between those ids."""
-    rows = cells.rows.head(_SAMPLE_ROWS)
+    rows = cells.rows.head(SAMPLE_ROWS)
     first, second = (rows[end].tolist() for end in ends)
     if end_pairs(ends):
         return False
@@ -131,25 +175,45 @@ def _settle_first_row(cells: Cells, ends: tuple[str, str]) -> Cells:
     """In a table with no clear header, the first row may still be counts or names."""
     first, rest = [cells.rows[end].iloc[0] for end in ends], cells.rows.iloc[1:][list(ends)]
     row = f"Line {cells.rows.index[0]} ({excerpt(first[0])}, {excerpt(first[1])})"
-    advice = f"Give {option('header', True)} or {option('header', False)}."
+    if _could_be_pandas_header(cells, rest):
+        raise ask(
+            cells, "the first row could be a link, or pandas' names of columns", *_HEADER_OR_NOT
+        )
     if len(rest) > 1 and first[1] == str(len(rest)) and re.fullmatch(r"\d{1,9}", first[0]):
         labels = set(rest.stack().unique())
         if int(first[0]) >= len(labels):
             # The counts may fit by chance among few links, or as the numbers of nodes.
             if len(rest) < 10 or first[1] in labels or int(first[0]) > 2 * len(labels):
-                raise ask(cells, "the first row could be a header of nodes and links", advice)
+                raise ask(
+                    cells, "the first row could be a header of nodes and links", *_HEADER_OR_NOT
+                )
             remark = (
                 f"{row} counts nodes and links; if it is a link, add {option('header', False)}."
             )
             return cells.keep(np.arange(len(rest) + 1) > 0).remarking(remark)
-    if len(rest) < 2 or any(each.isdecimal() or (rest == each).any(axis=None) for each in first):
+    numbered = first == ["0", "1"] and "separator: comma" in cells.notes
+    if not numbered and (
+        len(rest) < 2 or any(each.isdecimal() or (rest == each).any(axis=None) for each in first)
+    ):
         return cells
     if all(map(is_word, first)):
         nodes, _ = number_labels(*(rest[end] for end in ends))
         # Where many links touch no other, a first one that does not is nothing special.
         if (np.bincount(nodes) == 1)[nodes].reshape(2, -1).all(axis=0).mean() < 0.05:
-            raise ask(cells, "these words occur nowhere else, so they could be a header", advice)
+            raise ask(
+                cells, "these words occur nowhere else, so they could be a header", *_HEADER_OR_NOT
+            )
     return cells.remarking(f"{row} is a link; if it is a header, add {option('header', True)}.")
+
+
+def _could_be_pandas_header(cells: Cells, rest: pd.DataFrame) -> bool:
+    """A true first link `0,1` is followed by another at those nodes, and 0 has more."""
+    top = cells.rows.iloc[0].tolist()
+    if rest.empty or cells.rows.index[0] != 1 or top != list(map(str, range(len(top)))):
+        return False
+    if "separator: comma" not in cells.notes:
+        return not rest.isin(["0", "1"]).any(axis=None)
+    return len(top) > 2 or not (rest.iloc[0].isin(top).any() and (rest == "0").any(axis=None))
 
 
 def _named(cells: Cells, *names: str) -> Cells:

@@ -10,7 +10,7 @@ from tasks.io.graphs import gml, neighbour_lists, node_link, numbered, pajek, uc
 from tasks.io.graphs.edge_list import read_table, table_listing
 from tasks.io.graphs.listing import Listing, named_nodes, positions_among
 from tasks.io.graphs.matrices import stored_matrix
-from tasks.io.graphs.objects import array_listing
+from tasks.io.graphs.objects import array_listing, square_doubt
 from tasks.io.graphs.xml_graphs import read_xml_graph
 from tasks.io.options import ReadOptions
 from tasks.io.tables.cells import looks_numeric
@@ -18,10 +18,10 @@ from tasks.io.tables.files import File, plain_name, read_file
 from tasks.io.tables.names import fold
 from tasks.io.tables.table import file_cells
 from tasks.io.tables.text import Text, text_of
-from tasks.support.errors import option
 
 _READERS: dict[str, Callable[[Text, ReadOptions], Listing]] = {
     "edges": read_table,
+    "edge-index": read_table,
     "matrix": read_table,
     "adjacency-list": neighbour_lists.read_adjacency_list,
     "sif": neighbour_lists.read_sif,
@@ -56,6 +56,7 @@ _ENDINGS = {
 _UNREAD = {
     "a Graphviz drawing": r"(\s*+(//.*+|#.*+|/\*[\s\S]*?\*/))*+\s*(strict\s+)?(di)?graph\b\s*"
     r'("[^"]*"|\w*)\s*\{(?![}\'])',
+    "NDEx's CX": r'\s*\[\s*\{\s*"(numberverification|cxversion|metadata"\s*:\s*\[)',
     "GDF": r"\s*(nodedef|edgedef)>",
     "VNA or NWB": r"\s*\*(node data|tie data|node properties|nodes)\b",
     "LEDA": r"(\s*+#.*+)*+\s*leda\.graph",
@@ -81,6 +82,9 @@ def _listing(file: File, options: ReadOptions) -> Listing:
         listing = table_listing("Parquet", file_cells(file), options)
     elif file.kind in ("MATLAB", "SciPy", "NumPy"):
         matrix, chosen = stored_matrix(file, options.part)
+        small = file.kind == "NumPy" and matrix.shape in ((2, 2), (3, 3))
+        if small and not options.format and (len(matrix) == 2 or matrix.trace()):
+            raise square_doubt(file.origin)
         first, remarks = int(file.kind == "MATLAB"), (*remarks, *chosen)
         listing = replace(array_listing(file.origin, matrix, options, first), format=file.kind)
     else:
@@ -106,18 +110,16 @@ def _format_of(text: Text) -> str:
         text.data[: 2**16].decode(errors="ignore").lower(),
         plain_name(text.origin).suffix,
     )
-    for name, pattern in _OPENINGS.items():
-        if re.match(pattern, opening):
-            return name
     unread = [name for name, pattern in _UNREAD.items() if re.match(pattern, opening)]
-    for name in unread + ["a GMT file of gene sets"] * (ending == ".gmt"):
-        raise text.error(0, f"this is {name}, which is not read as a network. Give CSV or GraphML.")
+    known = [name for name, pattern in _OPENINGS.items() if re.match(pattern, opening)]
+    if unread and known in ([], ["json"]):
+        raise text.error(0, f"this is {unread[0]}, which is not read. Export CSV or GraphML.")
+    if known:
+        return known[0]
+    if ending == ".gmt":
+        raise text.error(0, "this is a GMT file of gene sets, not a network. Give CSV or GraphML.")
     if ending not in _ENDINGS and _is_lgl(opening):
-        raise text.error(
-            0,
-            "this seems to be LGL, which is not read. Give CSV or GraphML or, if each row is a "
-            f"link, {option('format', 'edges')}.",
-        )
+        raise text.error(0, "this seems to be LGL, which is not read. Export CSV or GraphML.")
     return _ENDINGS.get(ending, "edges")
 
 
@@ -138,7 +140,7 @@ def _with_node_table(listing: Listing, file: File) -> Listing:
     )
     nodes = table.as_text().set_index(key)
     found = positions_among(nodes.index, listing.cells, listing.ends)
-    nodes, remarks = named_nodes(nodes, *("name", "label") * (fold(key) == "index"))
+    nodes, remarks = named_nodes(nodes, "name", "label") if fold(key) == "index" else (nodes, ())
     for name in [name for name in nodes if looks_numeric(nodes[name])]:
         nodes[name] = pd.to_numeric(nodes[name], errors="coerce")
     cells = replace(listing.cells, rows=listing.cells.rows.assign(**found)).remarking(*remarks)

@@ -11,10 +11,9 @@ from typing import Any
 import pandas as pd
 
 from tasks.io.graphs.listing import Listing, link_frame, named_nodes
-from tasks.io.options import ReadOptions
+from tasks.io.options import ReadOptions, formats
 from tasks.io.tables.cells import Cells
 from tasks.io.tables.text import Text
-from tasks.support.errors import option
 
 
 def read_gml(text: Text, _: ReadOptions) -> Listing:
@@ -31,8 +30,8 @@ def read_gml(text: Text, _: ReadOptions) -> Listing:
             line = re.search(r"line (\d+)", cause)
             raise text.error(
                 min(int(line[1]), len(text)) - 1 if line else 0,
-                f"this is not complete GML ({cause}). Get the file again, or give "
-                f"{option('format', 'NAME')}.",
+                f"this is not complete GML ({cause}). Get the file again.",
+                *formats("edges"),
             ) from error
     nodes = _gml_attributes(graph.vs)
     for name in {"id", "label", "name"} & set(nodes.select_dtypes("number")):

@@ -11,11 +11,11 @@ from tasks.support.errors import InputError, excerpt, option
 
 _WHOLE_NUMBER = "^(0|-?[1-9][0-9]{0,17})$"
 _FORMATTED_NUMBER = "[0-9]{1,3}([,. \xa0\u202f][0-9]{3})+|[0-9]+[.]0+|[0-9][.][0-9]+[eE][+]?[0-9]+"
+# As pandas, NumPy and R write them. Excel's `1.000` is a thousand, and its `1.2E+11` is rounded.
+_WRITTEN_FLOAT = r"-?(?:(?:0|[1-9][0-9]*)[.](?:00?|0{4,})|[0-9](?:[.][0-9]+)?e[+][0-9]{2})"
 _INVISIBLE = "[\xad\u200b-\u200f\u202a-\u202e\u2060\ufeff]"
 # A word processor's quotes and dashes, as a keyboard has them.
 _TYPED = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2013\u2014\u2212", "''\"\"----")
-_LOW_BYTES = np.array([256**count - 1 for count in range(9)], np.uint64)
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def number_labels(*columns: pd.Series) -> tuple[np.ndarray, pd.Index]:
@@ -28,10 +28,24 @@ def number_labels(*columns: pd.Series) -> tuple[np.ndarray, pd.Index]:
     if (numbers := _plain_integers(text)) is not None:
         codes, distinct = _number_integers(numbers)
         return codes, pd.Index(pd.array(pc.cast(pa.array(distinct), pa.large_string()), "str"))
-    if (found := _number_short_labels(text)) is None:
-        coded = text.dictionary_encode().chunks
-        found = np.concatenate([part.indices.to_numpy() for part in coded]), coded[-1].dictionary
-    return found[0], pd.Index(pd.array(found[1], "str"))
+    coded = text.dictionary_encode().chunks
+    codes = np.concatenate([part.indices.to_numpy() for part in coded])
+    return codes, pd.Index(pd.array(coded[-1].dictionary, "str"))
+
+
+def without_float_marks(labels: pd.Index) -> pd.Index:
+    """`2.0` and `2.000000e+00` as `2`, if all labels are whole numbers. `007` stays as it is."""
+    if labels.dtype != "str" or (plain := labels.str.fullmatch("-?[0-9]+")).all():
+        return labels
+    floats = labels[~plain]
+    if not floats.str.fullmatch(_WRITTEN_FLOAT).all():
+        return labels
+    values = floats.astype(float).to_numpy()
+    if (values % 1).any() or abs(values).max() >= 2**53 or len(set(values)) < floats.nunique():
+        return labels
+    whole = labels.to_numpy(object, copy=True)
+    whole[~plain] = values.astype(np.int64).astype(str)
+    return pd.Index(whole, dtype="str")
 
 
 def index_of(labels: object) -> pd.Index:
@@ -126,45 +140,19 @@ def told_apart(labels: pd.Index, sides: np.ndarray) -> tuple[pd.Index, list[str]
     return apart, [f"Labels that occur on both sides are told apart, as in {pair}."]
 
 
-def _letters(chunk: pa.Array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The cells' bytes end to end, where each cell starts in them, and its length."""
-    offsets = np.frombuffer(chunk.buffers()[1], np.int64)[chunk.offset :][: len(chunk) + 1]
-    letters = np.frombuffer(chunk.buffers()[2] or b"", np.uint8)[offsets[0] : offsets[-1]]
-    return letters, offsets[:-1] - offsets[0], np.diff(offsets)
-
-
 def _plain_integers(text: pa.ChunkedArray) -> np.ndarray | None:
     """The values, if every cell is a whole number that prints back exactly as written."""
     parts = [np.zeros(0, np.int32)]
     for chunk in text.chunks:
-        letters, starts, lengths = _letters(chunk)
+        offsets = np.frombuffer(chunk.buffers()[1], np.int64)[chunk.offset :][: len(chunk) + 1]
+        letters = np.frombuffer(chunk.buffers()[2] or b"", np.uint8)[offsets[0] : offsets[-1]]
+        starts, lengths = offsets[:-1] - offsets[0], np.diff(offsets)
         if lengths.min() < 1 or lengths.max() > 18 or letters.min() < 48 or letters.max() > 57:
             return None
         if (lengths[letters[starts] == ord("0")] > 1).any():
             return None
         parts.append(pc.cast(chunk, pa.int32() if lengths.max() < 10 else pa.int64()).to_numpy())
     return np.concatenate(parts)
-
-
-def _number_short_labels(text: pa.ChunkedArray) -> tuple[np.ndarray, pa.Array] | None:
-    """Up to 15 bytes and their count fit two integers, which hash far faster than text does."""
-    keys, tails, done = np.empty(len(text), np.uint64), np.empty(len(text), np.uint64), 0
-    for chunk in text.chunks:
-        letters, starts, lengths = _letters(chunk)
-        if lengths.max() > 15:
-            return None
-        padded = np.append(letters, np.zeros(16, np.uint8))
-        words = np.ndarray(len(letters) + 9, "<u8", padded, strides=1)
-        tail = words[starts + 8] & _LOW_BYTES[np.maximum(lengths - 8, 0)]
-        tails[done : done + len(chunk)] = tail = tail << 8 | lengths.astype(np.uint64)
-        head = words[starts] & _LOW_BYTES[np.minimum(lengths, 8)]
-        keys[done : done + len(chunk)] = head ^ tail * _MIXER
-        done += len(chunk)
-    codes, distinct = pd.factorize(keys, size_hint=len(keys) // 16)
-    examples = np.empty(len(distinct), np.int64)
-    examples[codes] = np.arange(len(codes))
-    # Equal keys with equal tails have equal heads too.
-    return (codes, text.take(examples)) if (tails[examples][codes] == tails).all() else None
 
 
 def _number_integers(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

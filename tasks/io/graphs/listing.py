@@ -22,6 +22,7 @@ class Listing:
 
     `nodes` is indexed by label, and its columns are node attributes. `directed` and `two_mode`
     are what the source itself says; `nodes` then has a `side`, and may repeat a label across them.
+    A listing that is not `plausible` is read on request, but its format is never advised.
     """
 
     format: str
@@ -30,6 +31,7 @@ class Listing:
     nodes: pd.DataFrame | None = None
     directed: bool | None = None
     two_mode: bool = False
+    plausible: bool = True
 
     @property
     def attributes(self) -> list[str]:

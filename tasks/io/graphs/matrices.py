@@ -11,12 +11,12 @@ from scipy import sparse
 
 from tasks.io.graphs.ends import ask, counts_rows, is_total
 from tasks.io.graphs.listing import Listing, link_frame, numbers_from
-from tasks.io.options import ReadOptions
+from tasks.io.options import ReadOptions, formats
 from tasks.io.tables.cells import Cells, are_missing, are_numbers, looks_numeric
 from tasks.io.tables.files import File, check_size, choose_part, reading_as
 from tasks.io.tables.header import row_name_column
 from tasks.io.tables.names import end_pairs
-from tasks.support.errors import InputError, excerpt, option
+from tasks.support.errors import InputError, excerpt
 
 
 def matrix_listing(
@@ -77,14 +77,27 @@ class _Grid:
             wrong = labels.duplicated() | (labels == "") | labels.isna()
             wrong[-1] |= is_total(labels[-1])
             if wrong.any():
+                row = min(wrong.argmax(), len(self.values) - 1) if labels is self.rows else 0
                 name = excerpt(labels[wrong][0])
-                raise self.cells.error(0, f"the label {name} is empty, repeated or a total.")
+                raise self.cells.error(row, f"the label {name} is empty, repeated or a total.")
         listing, own = matrix_listing(self.cells.origin, values, rows, columns), self.cells
-        return replace(listing, cells=replace(listing.cells, notes=own.notes, remarks=own.remarks))
+        cells = replace(listing.cells, notes=own.notes, remarks=own.remarks)
+        named = self.rows is not None and self.columns is not None and len(self.columns) > 2
+        plausible = named or self.hollow or self.binary or self.loopless or self.symmetric
+        plausible |= columns is None and len(rows) > 3
+        return replace(listing, cells=cells, plausible=plausible)
 
 
 def grid_listing(cells: Cells, options: ReadOptions) -> Listing | None:
     """The table as a matrix, if it is one. A grid that could be several things is an error."""
+    names = cells.rows.columns[1:]
+    square, below = cells.rows.iloc[: len(names)], cells.rows.iloc[len(names) :]
+    if len(below) and len(names) > 1 and cells.has_header and {*square.iloc[:, 0]} == {*names}:
+        stray = are_missing(below.iloc[0].astype("str")).any() or not looks_numeric(
+            below.iloc[0, 1:]
+        )
+        if stray and looks_numeric(square.iloc[:, 1]):
+            raise cells.error(len(names), "this row stands below the matrix. Remove it.")
     key = row_name_column(cells.rows, list(cells.rows))
     if key is not None:
         cells = _with_row_names_first(cells, key)
@@ -131,8 +144,9 @@ def _unnamed_matrix(grid: _Grid, options: ReadOptions) -> Listing | None:
         if end_pairs(list(grid.cells.rows)) or not (sure or possible or (signs and height > 3)):
             return None
         if not (sure or (options.two_mode and grid.binary)):
-            advice = f"Give {option('format', 'matrix')}, or the ends: {option('columns', 'A,B')}."
-            raise ask(grid.cells, "this grid of numbers could be an adjacency matrix", advice)
+            doubt = "this grid of numbers could be an adjacency matrix"
+            ends = {"columns": "2,3" if grid.cells.has_corner else "1,2"}
+            raise ask(grid.cells, doubt, *formats("matrix"), ends)
     rows = numbers_from(1, height) if grid.rows is None else grid.rows
     columns = numbers_from(1, width) if grid.columns is None else grid.columns
     if options.two_mode or height != width:
@@ -152,23 +166,23 @@ def _named_matrix(
     plain |= not numbered and 2 * (found >= 0).sum() > len(found)
     if not (forced or sure or (plain and (rows.is_unique or grid.cells.has_corner))):
         return None
-    apart = option("two_mode", True)
+    apart = {"two_mode": True}
     if options.two_mode:
         return grid.listing(grid.values, rows, columns)
     if same:
         return grid.listing(grid.values[:, np.argsort(found)], rows, None)
     if not numbered and (found >= 0).any():
         if not forced:
-            advice = f"{option('format', 'matrix')} joins equal names; {apart} keeps them apart."
-            raise ask(grid.cells, "the matrix has only some nodes on both sides", advice)
+            doubt = "the matrix has only some nodes on both sides, which may be the same or not"
+            raise ask(grid.cells, doubt, *formats("matrix"), apart)
         rows = rows.append(columns[found < 0])
         found[found < 0] = np.arange(len(grid.values), len(rows))
         at = grid.values.nonzero()
         joined = sparse.coo_array((grid.values[at], (at[0], found[at[1]])), (len(rows),) * 2)
         return grid.listing(joined, rows, None)
     if rows.is_unique and (grid.loopless or grid.symmetric):
-        advice = f"Name both alike or, if they differ in kind, give {apart}."
-        raise ask(grid.cells, "the matrix's rows and columns could be the same nodes", advice)
+        doubt = "the matrix's rows and columns could be the same nodes; if so, name them alike"
+        raise ask(grid.cells, doubt, apart)
     return grid.listing(grid.values, rows, columns)
 
 
@@ -194,7 +208,9 @@ def stored_matrix(file: File, part: str | None) -> tuple[Any, tuple[str, ...]]:
         stream = io.BytesIO(file.data)
         if file.kind == "MATLAB":
             for _, shape, kind in scipy.io.whosmat(stream):
-                check_size(file.origin, nodes=max(shape), cells=np.prod(shape) * (kind != "sparse"))
+                # SciPy calls a sparse matrix of true and false, such as `A > 0`, only "logical".
+                cells = 0 if kind in ("sparse", "logical") else np.prod(shape)
+                check_size(file.origin, nodes=max(shape), cells=cells)
             stored = scipy.io.loadmat(stream, simplify_cells=True)
             stored = stored.get("Problem", stored)  # The SuiteSparse collection's wrapping.
         else:
@@ -211,4 +227,6 @@ def stored_matrix(file: File, part: str | None) -> tuple[Any, tuple[str, ...]]:
         name, remarks = choose_part(file.origin, "matrix", list(arrays), part, aside)
         if hasattr(arrays[name], "check_format"):
             arrays[name].check_format()
+        elif file.kind == "MATLAB":
+            check_size(file.origin, cells=arrays[name].size)
     return arrays[name], remarks

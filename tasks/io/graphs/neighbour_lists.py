@@ -6,12 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from tasks.io.graphs.ends import list_mark, split_lists
 from tasks.io.graphs.listing import Listing, named_nodes, positions_among
 from tasks.io.graphs.numbered import named_cells, unexpected
 from tasks.io.options import ReadOptions
 from tasks.io.tables.cells import Cells
 from tasks.io.tables.layout import NO_SEPARATOR, SEPARATORS, find_layout
-from tasks.io.tables.names import is_column_word
+from tasks.io.tables.names import end_pairs, is_column_word
 from tasks.io.tables.text import BLANKS, Text, split_ragged
 from tasks.support.errors import option
 
@@ -27,15 +28,28 @@ def read_adjacency_list(text: Text, options: ReadOptions) -> Listing:
     fields = split_ragged(text, layout.rows, separator)
     fields = fields[fields["value"] != ""]
     top = fields["value"][fields.index == layout.rows[0] + 1]
-    words = top.str.replace(r"s?[ _]?[0-9]*$", "", regex=True)
-    remarks = layout.remarks
-    if options.header or (options.header is None and all(map(is_column_word, words))):
-        fields = fields.iloc[len(top) :]
+    rest, remarks = fields.iloc[len(top) :], layout.remarks
+    words = list(map(is_column_word, top.str.replace(r"s?[ _]?[0-9]*$", "", regex=True)))
+    worded = all(words) or (any(words) and not rest["value"].isin(top).any())
+    if options.header or (options.header is None and worded):
+        fields = rest
         remarks += (f"Skipped the header; if it is none, add {option('header', False)}.",)
-    if (nested := fields["value"].str.startswith("{")).any():
-        raise unexpected(text, nested.idxmax() - 1, "neighbours, and no multi-line adjacency list")
-    cells, nodes = _listed_links(text, fields, 1)
-    return Listing("adjacency list", replace(cells, remarks=remarks), nodes=nodes)
+    heads, cells = (fields["value"][fields["place"] == place] for place in (0, 1))
+    if mark := list_mark(heads, fields["value"][fields["place"] > 0].reset_index(drop=True)):
+        if fields["place"].max() > 1:
+            raise unexpected(text, heads.index[0] - 1, "a node and one list of its neighbours")
+        listed = split_lists(cells, mark).to_frame("value").assign(place=1)
+        fields = pd.concat([fields[fields["place"] == 0], listed[listed["value"] != ""]])
+    if (nested := fields["value"].str.match(r"\{|[(\[][^)\]]*$")).any():
+        raise unexpected(text, nested.idxmax() - 1, "a node and its neighbours, without brackets")
+    links, nodes = _listed_links(text, fields, 1)
+    # In an edge list, nodes open several rows, and what follows the first two fields is no node.
+    targets, later = pd.Series(nodes.index[links.rows["target"]]), links.rows.index.duplicated()
+    of_nodes = targets[later].isin([*heads, *targets[~later]]).mean() >= 1 / 3
+    of_nodes &= targets[~later].isin(heads).any() and not end_pairs(top.tolist()[:2])
+    plausible = mark or (heads.is_unique and of_nodes and (len(heads) > 2 or len(targets) < 5))
+    links = replace(links, remarks=remarks)
+    return Listing("adjacency list", links, nodes=nodes, plausible=bool(plausible))
 
 
 def read_sif(text: Text, _: ReadOptions) -> Listing:
@@ -47,7 +61,8 @@ def read_sif(text: Text, _: ReadOptions) -> Listing:
     for line in kinds.index.symmetric_difference(cells.rows.index.unique())[:1]:
         raise unexpected(text, line - 1, "'SOURCE KIND TARGET'")
     links = cells.rows.assign(interaction=kinds.reindex(cells.rows.index).array)
-    return Listing("SIF", replace(cells, rows=links), nodes=nodes)
+    plausible = 2 * kinds.nunique() <= len(kinds) and not kinds.isin(nodes.index).any()
+    return Listing("SIF", replace(cells, rows=links), nodes=nodes, plausible=plausible)
 
 
 def read_tgf(text: Text, _: ReadOptions) -> Listing:
@@ -59,7 +74,7 @@ def read_tgf(text: Text, _: ReadOptions) -> Listing:
     nodes = pd.DataFrame(declared, columns=["id", "label"], dtype="str").set_index("id")
     cells = named_cells(text, rows[rows > marks[0]], ["source", "target", "label"])
     links = cells.rows.assign(**positions_among(nodes.index, cells, ("source", "target")))
-    nodes, remarks = named_nodes(nodes, *["label"] * bool(nodes["label"].any()))
+    nodes, remarks = named_nodes(nodes, "label") if nodes["label"].any() else (nodes, ())
     return Listing("TGF", Cells(text.origin, links, remarks=remarks), nodes=nodes)
 
 

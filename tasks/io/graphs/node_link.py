@@ -7,7 +7,8 @@ from typing import Any
 import pandas as pd
 
 from tasks.io.graphs.edge_list import table_listing
-from tasks.io.graphs.listing import Listing, named_nodes, numbers_from, positions_among
+from tasks.io.graphs.ends import check_direction
+from tasks.io.graphs.listing import TWO_WAY, Listing, named_nodes, numbers_from, positions_among
 from tasks.io.options import ReadOptions
 from tasks.io.tables.cells import frame_cells
 from tasks.io.tables.files import reading_as
@@ -20,7 +21,13 @@ def read_json(text: Text, options: ReadOptions) -> Listing:
     with reading_as(text.origin, "one JSON document"):
         whole = json.loads(text.data)
     while isinstance(whole, dict) and not {"links", "edges"} & whole.keys():
-        whole = whole.get("elements", whole.get("graph"))
+        if end_pairs(list(whole)) or {*whole} == {"0", "1"}:
+            with reading_as(text.origin, "a table as pandas writes it"):
+                whole = pd.DataFrame(whole).to_dict("records")
+        elif isinstance(graphs := whole.get("graphs"), list) and len(graphs) == 1:
+            whole = graphs[0]
+        else:
+            whole = whole.get("elements", whole.get("graph"))
     parts = {"links": whole} if isinstance(whole, list) else whole or {}
     links = parts.get("links", parts.get("edges")) if isinstance(parts, dict) else None
     if not isinstance(links, list) or not all(isinstance(each, dict | list) for each in links):
@@ -33,9 +40,21 @@ def read_json(text: Text, options: ReadOptions) -> Listing:
     ends = ("source", "target") if {"source", "target"} <= {*rows} else next(iter(pairs), None)
     for end in ends or rows.columns[:2]:
         rows[end] = rows[end].map(_json_id, na_action="ignore").astype("str")
+    if marks := {"directed", "undirected"} & {*rows}:  # A link overrules its graph.
+        mark = min(marks)
+        own = (
+            rows.pop(mark)
+            .astype("str")
+            .map({"True": mark == "undirected", "False": mark == "directed"})
+        )
+        rows[TWO_WAY] = own.fillna(directed is False).astype(bool)
+        directed = not rows[TWO_WAY].all()
     cells = frame_cells(text.origin, rows.infer_objects())
     if not (declared and isinstance(declared, list | dict) and ends):
         return replace(table_listing("JSON", cells, options), directed=directed)
+    if options.columns and {*cells.two_columns(options.columns)} == {*ends}:
+        ends = cells.two_columns(options.columns)
+    check_direction(cells, ends, options)
     if isinstance(declared, dict):
         declared = [
             {"id": name} | (each if isinstance(each, dict) else {})
@@ -50,8 +69,8 @@ def read_json(text: Text, options: ReadOptions) -> Listing:
     place = next((place for place, each in enumerate(ids) if pd.Index(used).isin(each).all()), 0)
     found = positions_among(ids[place], cells, ends)
     nodes = nodes.assign(**dict(zip(keys, ids, strict=False))).infer_objects().set_axis(ids[place])
-    cytoscape = "SUID" in nodes  # Its ids are made up.
-    nodes, remarks = named_nodes(nodes, *["name"] * cytoscape, *keys[place : place + 1] or keys)
+    preferred = ["name"] if "SUID" in nodes else []  # Cytoscape's ids are made up.
+    nodes, remarks = named_nodes(nodes, *preferred, *keys[place : place + 1] or keys)
     cells = replace(cells, rows=cells.rows.assign(**found), remarks=remarks)
     return Listing("JSON", cells, ends, nodes, directed)
 

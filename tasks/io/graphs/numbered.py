@@ -8,13 +8,14 @@ import pandas as pd
 
 from tasks.io.graphs.listing import Listing, numbers_from
 from tasks.io.graphs.matrices import matrix_listing, two_sides
-from tasks.io.options import ReadOptions
+from tasks.io.options import ReadOptions, formats
 from tasks.io.tables.cells import Cells
 from tasks.io.tables.files import MOST_NODES, check_size
 from tasks.io.tables.names import distinct_names
 from tasks.io.tables.text import BLANKS, Text, split_columns, split_ragged
-from tasks.support.errors import excerpt, option
+from tasks.support.errors import excerpt
 
+PLAIN_FORMATS = formats("edges", "adjacency-list")
 _TNTP_COLUMNS = ["capacity", "length", "free_flow_time", "b", "power", "speed", "toll", "link_type"]
 
 
@@ -22,26 +23,43 @@ def read_matrix_market(text: Text, options: ReadOptions) -> Listing:
     """By hand, as `scipy.io.mmread` reads the entry `1,5` as 1."""
     banner = text.data.lstrip()[:200].split(b"\n")[0].decode(errors="ignore")
     kind, rows = set(banner.lower().split()), text.content_rows("%")
-    dense, symmetric = {"array", "general"} <= kind, bool(kind & {"symmetric", "hermitian"})
-    if not (dense or "coordinate" in kind) or kind & {"complex", "skew-symmetric"} or not len(rows):
-        raise unexpected(text, 0, "'%%MatrixMarket matrix coordinate', of real or pattern entries")
+    dense, symmetric = "array" in kind, bool(kind & {"symmetric", "hermitian"})
+    for variant in kind & {"complex", "skew-symmetric", "vector"}:
+        raise text.error(
+            0, f"Matrix Market's variant {variant!r} is not read. Export real weights."
+        )
+    if not (dense or "coordinate" in kind) or not len(rows):
+        raise unexpected(text, 0, "'%%MatrixMarket matrix coordinate', or 'array'")
     size = stated_size(text, rows[0], text.line(rows[0]).split(), 3 - dense, "'ROWS COLUMNS ...'")
     check_size(text.place(rows[0]), nodes=size[1])
     own, others = numbers_from(1, size[0]), numbers_from(1, size[1])
     apart = options.two_mode or size[0] != size[1]
+    if symmetric and size[0] != size[1]:
+        raise unexpected(text, rows[0], "a square size, as the matrix is symmetric")
     if dense:
-        values = grid_values(text, split_ragged(text, rows[1:]), size[1], size[0]).T
+        fields = split_ragged(text, rows[1:])
+        if symmetric:  # The lower half, column by column.
+            half = grid_values(text, fields, 1, size[0] * (size[0] + 1) // 2)[0]
+            values, upper = np.zeros(size[:2]), np.triu_indices(size[0])
+            values[upper] = values.T[upper] = half
+        else:
+            values = grid_values(text, fields, size[1], size[0]).T
         return matrix_listing(text.origin, values, own, others if apart else None, "Matrix Market")
     check_count(text, size[2], len(rows) - 1, "entries")
     cells = named_cells(text, rows[1:], ["source", "target", "weight"])
-    sources = node_positions(cells, "source", len(own))
-    targets = node_positions(cells, "target", len(others)) + apart * len(own)
-    cells = replace(cells, rows=cells.rows.assign(source=sources, target=targets))
     if "weight" in cells.rows:
         cells.filled("weight")
         cells = cells.keep(cells.numbers("weight") != 0, "whose entry is 0")
+    sources = node_positions(cells, "source", len(own))
+    targets = node_positions(cells, "target", len(others))
+    links = cells.rows.assign(source=sources, target=targets)
+    if apart:
+        if symmetric:
+            mirrored = links.assign(source=targets, target=sources)[sources != targets]
+            links = pd.concat([links, mirrored])
+        links["target"] += len(own)
     nodes = two_sides(own, others) if apart else pd.DataFrame(index=own)
-    directed = not (symmetric or apart)
+    cells, directed = replace(cells, rows=links), not (symmetric or apart)
     return Listing("Matrix Market", cells, nodes=nodes, directed=directed, two_mode=apart)
 
 
@@ -85,9 +103,8 @@ def read_dimacs(text: Text, _: ReadOptions) -> Listing:
     if (words := text.line(rows[0]).split())[:1] == ["p"]:
         size, rows = stated_size(text, rows[0], words[2:], 2, "'p KIND NODES LINKS'"), rows[1:]
     letter = text.line(rows[0]).lstrip()[:1] if len(rows) else ""
-    cells = named_cells(
-        text, rows, ["kind"] * (letter in ("a", "e")) + ["source", "target", "weight"]
-    )
+    names = ["source", "target", "weight"]
+    cells = named_cells(text, rows, ["kind", *names] if letter in ("a", "e") else names)
     if "kind" in cells.rows and (other := cells.rows.pop("kind") != letter).any():
         raise unexpected(text, other.idxmax() - 1, f"'{letter} FROM TO'")
     if "weight" in cells.rows:
@@ -107,7 +124,7 @@ def read_tntp(text: Text, _: ReadOptions) -> Listing:
     stated = {}
     for row in np.flatnonzero(text.matching("<", starts="<")).tolist():
         if found := re.match(r"\s*<(NUMBER OF \w+|FIRST THRU NODE)>(.*)", text.line(row).upper()):
-            words = ["0"] * (found[1] == "NUMBER OF LINKS") + found[2].split()
+            words = ["0", *found[2].split()] if found[1] == "NUMBER OF LINKS" else found[2].split()
             stated[found[1]] = stated_size(text, row, words, len(words) or 1, "a whole number")[-1]
     if not {"NUMBER OF NODES", "NUMBER OF LINKS"} <= stated.keys():
         raise unexpected(text, 0, "<NUMBER OF NODES> and <NUMBER OF LINKS>, as in NAME_net.tntp")
@@ -125,11 +142,9 @@ def read_tntp(text: Text, _: ReadOptions) -> Listing:
 
 
 def unexpected(text: Text, row: int, example: str) -> Exception:
-    return text.error(
-        row,
-        f"expected {example}, but found {excerpt(text.line(row))}. Correct it or, if the file has "
-        f"another format, name it, such as {option('format', 'edges')}.",
-    )
+    """A file that fails at its very first line may be a plain list under a misleading name."""
+    message = f"expected {example}, but found {excerpt(text.line(row))}. Correct it."
+    return text.error(row, message, *(() if row else PLAIN_FORMATS))
 
 
 def stated_size(text: Text, row: int, words: list[str], least: int, example: str) -> list[int]:
@@ -145,6 +160,17 @@ def named_cells(text: Text, rows: np.ndarray, names: list[str]) -> Cells:
     frame, widths = split_columns(text, rows, BLANKS, len(names))
     used = max(widths.max(initial=0), names.index("target") + 1)
     return Cells(text.origin, frame.set_axis(names, axis="columns").iloc[:, :used])
+
+
+def weighted_cells(text: Text, rows: np.ndarray) -> Cells:
+    """Pajek's and UCINET's `SOURCE TARGET WEIGHT`, where an omitted weight is 1."""
+    cells = named_cells(text, rows, ["source", "target", "weight"])
+    if "weight" not in cells.rows:
+        return replace(cells, rows=cells.rows.assign(weight="1"))
+    # In its place, Pajek may have a style such as `c Blue`, or times such as `[1-3]`.
+    weights = cells.rows["weight"]
+    omitted = weights.str.fullmatch(r"(?i)|[a-mo-z]\w?|lphi|fos|font|\[.*")
+    return replace(cells, rows=cells.rows.assign(weight=weights.mask(omitted, "1")))
 
 
 def grid_values(text: Text, fields: pd.DataFrame, height: int, width: int) -> np.ndarray:
@@ -177,5 +203,6 @@ def check_count(text: Text, stated: int, found: int, what: str = "links") -> Non
             len(text) - 1,
             f"the file ends after {found:,} {what}, but its header states {stated:,}. It "
             f"{'is cut off' if found < stated else 'has lines added'} or has another format: get "
-            f"it again, correct the header, or give {option('format', 'NAME')}.",
+            "it again, or correct the header.",
+            *(PLAIN_FORMATS if "METIS" in what else ()),  # Only its name tells a METIS file.
         )

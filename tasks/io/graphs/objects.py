@@ -7,11 +7,11 @@ import pandas as pd
 from pandas.api.types import is_list_like
 from scipy import sparse
 
-from tasks.io.graphs.edge_list import table_listing
+from tasks.io.graphs.edge_list import edge_index, table_listing
 from tasks.io.graphs.labels import index_of
 from tasks.io.graphs.listing import Listing, link_frame
 from tasks.io.graphs.matrices import matrix_listing
-from tasks.io.options import ReadOptions
+from tasks.io.options import DoubtError, ReadOptions, formats
 from tasks.io.tables.cells import frame_cells
 from tasks.io.tables.files import check_size
 from tasks.support.errors import InputError, option
@@ -31,21 +31,21 @@ def object_listing(source: Any, options: ReadOptions) -> Listing:
             f"An adjacency matrix must be square, but its shape is {source.shape}. If rows and "
             f"columns are different nodes, give {option('two_mode', True)}."
         )
-    if isinstance(source, np.ndarray) and source.ndim == 2 and not as_matrix:
-        if len(set(source.shape)) == 1:
-            raise InputError(
-                "A square array could hold links or be an adjacency matrix. Wrap it in "
-                f"pandas.DataFrame for the one, or give {option('format', 'matrix')} for the other."
-            )
-    elif (sparse.issparse(source) or isinstance(source, np.ndarray)) and source.ndim == 2:
-        return array_listing("The matrix", source, options)
+    if "torch" in libraries and hasattr(source, "cpu"):
+        source = np.asarray(source.cpu())
+    if (sparse.issparse(source) or isinstance(source, np.ndarray)) and source.ndim == 2:
+        if not (sparse.issparse(source) or options.format) and len(set(source.shape)) == 1:
+            raise square_doubt("The array")
+        return array_listing("The array", source, options)
     if "igraph" in libraries:
         return _from_igraph(source)
     if "networkx" in libraries and hasattr(source, "is_directed"):
         return _from_networkx(source)
     rows = list(source) if is_list_like(source) and not isinstance(source, dict) else []
     if rows and all(isinstance(row, tuple | list | np.ndarray) for row in rows):
-        return table_listing("list", frame_cells("The list", _as_table(rows)), options)
+        even = len(rows) == 2 and len(rows[0]) == len(rows[1]) > 3
+        listing = edge_index("The list", pd.DataFrame(rows).T, options) if even else None
+        return listing or table_listing("list", frame_cells("The list", _as_table(rows)), options)
     raise InputError(
         f"Cannot read a graph from a {type(source).__name__}. Give a file name, an igraph or "
         "NetworkX graph, a scipy sparse matrix, or a DataFrame or list with one link a row."
@@ -55,13 +55,21 @@ def object_listing(source: Any, options: ReadOptions) -> Listing:
 def array_listing(origin: str, array: Any, options: ReadOptions, first: int = 0) -> Listing:
     """Nodes count from `first`. A dense array that is not square is a table like any other."""
     height, width = array.shape
-    if not (sparse.issparse(array) or height == width or options.format == "matrix"):
-        table = pd.DataFrame(array.T if height == 2 else array).convert_dtypes()
+    square = height == width and options.format not in ("edges", "edge-index")
+    if not (sparse.issparse(array) or square or options.format == "matrix"):
+        if height == 2 and (listing := edge_index(origin, pd.DataFrame(array.T), options)):
+            return listing
+        table = pd.DataFrame(array).convert_dtypes()
         return table_listing("array", frame_cells(origin, table), options)
     check_size(origin, nodes=max(height, width), links=getattr(array, "nnz", 0))
     rows, columns = (pd.Index(np.arange(count) + first) for count in (height, width))
     apart = options.two_mode or height != width
     return matrix_listing(origin, array, rows, columns if apart else None)
+
+
+def square_doubt(origin: str) -> InputError:
+    message = f"{origin}: a square array could hold links or be an adjacency matrix."
+    return DoubtError(message, *formats("matrix", "edges"))
 
 
 def _names_its_rows(frame: pd.DataFrame) -> bool:

@@ -1,5 +1,8 @@
 """Pajek's networks and projects. igraph reads neither projects nor mixed arcs and edges."""
 
+import re
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -7,16 +10,17 @@ from tasks.io.graphs.listing import TWO_WAY, Listing, link_frame, named_nodes, n
 from tasks.io.graphs.neighbour_lists import neighbour_rows
 from tasks.io.graphs.numbered import (
     grid_values,
-    named_cells,
     node_positions,
     stated_size,
     unexpected,
+    weighted_cells,
     with_positions,
 )
 from tasks.io.options import ReadOptions
 from tasks.io.tables.cells import Cells, looks_numeric
 from tasks.io.tables.files import choose_part
 from tasks.io.tables.text import BLANKS, Text, split_columns, split_ragged
+from tasks.support.errors import option
 
 _LINK_SECTIONS = ("*arcs", "*edges", "*arcslist", "*edgeslist", "*matrix")
 _OTHER_OBJECTS = ("*partition", "*vector", "*permutation", "*cluster", "*hierarchy")
@@ -30,7 +34,8 @@ def read_pajek(text: Text, options: ReadOptions) -> Listing:
     for section in np.split(content, starts)[1:]:
         keyword, name = [*text.line(section[0]).split(None, 1), ""][:2]
         if keyword.lower() == "*network":
-            title = name.strip() + f" ({len(networks) + 1})" * (name.strip() in networks)
+            title = name.strip()
+            title = f"{title} ({len(networks) + 1})" if title in networks else title
         elif keyword.lower() in _OTHER_OBJECTS:
             title = None
         elif title is not None:
@@ -40,12 +45,19 @@ def read_pajek(text: Text, options: ReadOptions) -> Listing:
     title, remarks = choose_part(text.origin, "network", list(networks), options.part)
     vertices, *sections = networks[title]
     keyword, *words = text.line(vertices[0]).lower().split()
-    words = words[: 2 if words[1:2] and words[1].isdecimal() else 1] * (keyword == "*vertices")
+    words = (
+        words[: 2 if words[1:2] and words[1].isdecimal() else 1] if keyword == "*vertices" else []
+    )
     count, *first = stated_size(text, vertices[0], words, 1, "'*Vertices COUNT'")
     split = first[0] if first and 0 < first[0] < count else 0
     if not sections:
         raise unexpected(text, len(text) - 1, "*Arcs or *Edges before the file ends")
-    links = pd.concat([_links(text, section, count, split) for section in sections])
+    parts = [_links(text, section, count, split) for section in sections]
+    kinds = ["".join(re.findall(r":\s*(\d+)", text.line(each[0]))[:1]) for each in sections]
+    if len(set(kinds)) > 1:  # Sections such as `*Arcs :2 "likes"`.
+        parts = [part.assign(relation=kind) for part, kind in zip(parts, kinds, strict=True)]
+        remarks += (f"Of several relations, {option('where', 'relation=N')} keeps one.",)
+    links = pd.concat(parts)
     nodes = _vertices(text, vertices[1:], count)
     if split:
         nodes["side"] = (np.arange(count) >= split).astype(int)
@@ -87,6 +99,7 @@ def _links(text: Text, section: np.ndarray, count: int, split: int) -> pd.DataFr
         return links.set_axis(fields.index[np.ravel_multi_index(at, shape)])
     if keyword.endswith("list"):
         cells = neighbour_rows(text, split_ragged(text, rows))
+        cells = replace(cells, rows=cells.rows.assign(weight="1"))
     else:
-        cells = named_cells(text, rows, ["source", "target", "weight"])
+        cells = weighted_cells(text, rows)
     return with_positions(cells, count).rows.assign(**{TWO_WAY: keyword.startswith("*edges")})

@@ -11,10 +11,10 @@ from tasks.io.graphs.matrices import matrix_listing, two_sides
 from tasks.io.graphs.neighbour_lists import neighbour_rows
 from tasks.io.graphs.numbered import (
     check_count,
-    named_cells,
     node_positions,
     stated_size,
     unexpected,
+    weighted_cells,
 )
 from tasks.io.options import ReadOptions
 from tasks.io.tables.cells import Cells
@@ -22,10 +22,11 @@ from tasks.io.tables.files import check_size
 from tasks.io.tables.text import Text, split_ragged
 
 _SETTING = re.compile(
-    r"(?i)\b(n[rcm]?|format)[\s=]+(\d+|full\w*|\w+half|\w+list\w*|fm|[ul]h|[en]l[12]|block\w*)\b"
-    r"|\b(diagonal)[\s=]+(\w+)|\b((?:row |col\w* )?labels?)[\s=]+(embedded)"
+    r"(?i)\b(n[rcm]?)[\s=]+(\d+)\b|\b(format|diagonal)[\s=]+(\w+)"
+    r"|\b((?:row |col\w* )?labels?)[\s=]+(embedded)"
 )
 _LABELS = re.compile(r"(?i)\b(row|col|matrix|level|)\w*? ?labels\s*:")
+_LAYOUTS = r"full\w*|fm|(upper|lower)\w*|[ul]h|(edgelist|nodelist|el|nl)[12]?|(nodelist|nl)1b"
 _ENDS = ("source", "target")
 
 
@@ -54,8 +55,11 @@ def _header(text: Text, head: str, two_mode: bool) -> _Header:
     found = _SETTING.findall(head)
     stated = {"".join(each[::2]).lower(): "".join(each[1::2]).lower() for each in found}
     layout = stated.get("format", "fullmatrix")
-    if stated.get("nm", "1") != "1" or layout[0] not in "fulen":
-        raise unexpected(text, 0, "one matrix (NM=1), full or half, or an edge list or node list")
+    if stated.get("nm", "1") != "1" or not re.fullmatch(_LAYOUTS, layout):
+        variant = f"NM={stated['nm']}" if stated.get("nm", "1") != "1" else f"FORMAT={layout}"
+        raise text.error(0, f"UCINET's {variant} is not read. Export one matrix or edge list.")
+    if layout.endswith("b") and "embedded" in stated.values():
+        raise text.error(0, "UCINET's NODELIST1B is not read with embedded labels. List them.")
     words = [stated.get(key, stated.get("n", "")) for key in ("nr", "nc")]
     shape = stated_size(text, 0, words, 2, "'DL N=COUNT', or NR and NC")
     check_size(text.place(0), nodes=shape[1])
@@ -76,22 +80,38 @@ def _header(text: Text, head: str, two_mode: bool) -> _Header:
 
 def _lists(text: Text, rows: np.ndarray, header: _Header) -> Listing:
     if header.layout[0] == "e":
-        cells = named_cells(text, rows, [*_ENDS, "weight"])
+        cells = weighted_cells(text, rows)
+        egos = cells.filled("source")
     else:
-        cells = neighbour_rows(text, split_ragged(text, rows))
+        fields = split_ragged(text, rows)
+        if header.layout.endswith("b"):
+            fields = _with_egos(text, fields, header.shape[0])
+        cells, egos = neighbour_rows(text, fields), fields["value"][fields["place"] == 0]
+        cells = replace(cells, rows=cells.rows.assign(weight="1"))
     if any(header.embedded):
         named = [cells.filled(end).tolist() for end in _ENDS]
-        met = named if header.two_mode else [named[0] + named[1]] * 2
+        met = [egos.tolist(), named[1]] if header.two_mode else [egos.tolist() + named[1]] * 2
         sides = [pd.Index(header.labels[at] + met[at], dtype="str").unique() for at in (0, 1)]
         ends = [sides[at].get_indexer(named[at]) for at in (0, 1)]
     else:
         sides = _sides(text, header.labels, header.shape)
         ends = [node_positions(cells, _ENDS[at], header.shape[at]) for at in (0, 1)]
     links = cells.rows.assign(source=ends[0], target=ends[1] + header.two_mode * len(sides[0]))
-    listing = Listing("UCINET", replace(cells, rows=links), nodes=pd.DataFrame(index=sides[0]))
+    cells = replace(cells, rows=links).keep(cells.numbers("weight") != 0, "whose tie is 0")
+    listing = Listing("UCINET", cells, nodes=pd.DataFrame(index=sides[0]))
     if header.two_mode:
         return replace(listing, nodes=two_sides(*sides), directed=False, two_mode=True)
     return listing
+
+
+def _with_egos(text: Text, fields: pd.DataFrame, count: int) -> pd.DataFrame:
+    """In NODELIST1B, line i is node i's, and opens with its number of ties."""
+    opens, ties = fields["place"] == 0, fields.groupby(level=0).size() - 1
+    check_count(text, count, len(ties), "lines of ties")
+    for line in ties.index[fields["value"][opens] != ties.astype("str")][:1]:
+        raise unexpected(text, line - 1, "NODELIST1B's count of ties, and then as many nodes")
+    fields.loc[opens, "value"] = numbers_from(1, count).array
+    return fields
 
 
 def _matrix(text: Text, rows: np.ndarray, header: _Header) -> Listing:

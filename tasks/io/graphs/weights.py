@@ -100,7 +100,7 @@ def unused_weights(listing: Listing, conditions: tuple[str, ...]) -> str:
     names.sort(key=lambda name: not is_value_name(name))
     shown = ", ".join(map(repr, names[:_MOST_NAMED]))
     more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-    return f"column{'s' * (len(names) > 1)} {shown}{more}" if names else ""
+    return f"{'columns' if len(names) > 1 else 'column'} {shown}{more}" if names else ""
 
 
 def _is_flag(name: str, column: pd.Series) -> bool:

@@ -1,7 +1,9 @@
-"""GraphML and GEXF, streamed through expat so that every complaint has its line."""
+"""GraphML and GEXF, read through expat so that every complaint has its line."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from itertools import chain
 from typing import Any
+from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 import pandas as pd
@@ -15,149 +17,112 @@ _FORMATS = {"graphml": "GraphML", "gexf": "GEXF"}
 _OTHERS = {"html": "a web page", "graph": "XGMML", "pathway": "KGML", "sbml": "SBML", "RDF": "RDF"}
 _NUMERIC = {"int", "integer", "long", "float", "double"}
 _TIMES = ("start", "end", "timestamp")
-
-
-@dataclass
-class _Item:
-    """A node or an edge: its XML attributes, its data by name, and its weights over time."""
-
-    line: int
-    own: dict[str, str]
-    data: dict[str, str] = field(default_factory=dict)
-    spells: list[dict[str, str]] = field(default_factory=list)
-
-
-class _Collector:
-    def __init__(self, origin: str, parser: Any) -> None:
-        self.origin, self.parser = origin, parser
-        self.format = self.direction = self.key = ""
-        self.graphs, self.scope = 0, "node"
-        self.items: dict[str, list[_Item]] = {"node": [], "edge": []}
-        self.names: dict[tuple[str, str], str | None] = {}
-        self.kinds: dict[str, str] = {}
-        self.defaults: dict[str, dict[str, str]] = {"node": {}, "edge": {}}
-        self.open_items: list[tuple[str, _Item]] = []
-        self.declared: list[tuple[str, str]] = []
-        self.letters: list[str] = []
-
-    def refuse(self, message: str) -> InputError:
-        return InputError(f"{self.origin}, line {self.parser.CurrentLineNumber}: {message}")
-
-    def start(self, tag: str, given: dict[str, str]) -> None:
-        space, _, tag = tag.rpartition(" ")
-        self.letters.clear()
-        if not self.format:
-            if tag not in _FORMATS:
-                kind = _OTHERS.get(tag, f"XML (<{tag}>)")
-                raise self.refuse(f"this is {kind}, not GraphML or GEXF. Export one of those.")
-            # Before version 1.1, GEXF had no undirected default.
-            early = given.get("version") == "1.0" or space.endswith("gephi.org/gexf")
-            self.format = _FORMATS[tag]
-            self.direction = "undirected" if tag == "gexf" and not early else ""
-        elif tag == "data":
-            self.key = given.get("key", "")
-        elif tag in self.items:
-            self.items[tag].append(item := _Item(self.parser.CurrentLineNumber, given))
-            self.open_items.append((tag, item))
-        elif tag == "attvalue":
-            self.store(given.get("for", given.get("id", "")), given.get("value", ""), given)
-        elif tag == "attributes":
-            self.scope = given.get("class", "node")
-        elif tag in ("key", "attribute"):
-            scope, key = (
-                given.get("for", "all") if tag == "key" else self.scope,
-                given.get("id", ""),
-            )
-            name = given.get("attr.name", given.get("title", key))
-            name = "weight" if self.format == "GEXF" and "weight" in (key, name.lower()) else name
-            self.declared = [(each, name) for each in self.items if scope in (each, "all")]
-            self.names[scope, key] = self.names["any", key] = (
-                None if "yfiles.type" in given else name
-            )
-            if scope != "edge":
-                self.kinds[name] = given.get("attr.type", given.get("type", "string"))
-        elif tag == "graph" and not self.open_items:
-            self.graphs += 1
-            self.direction = given.get("edgedefault", given.get("defaultedgetype", self.direction))
-        if tag == "hyperedge" or self.graphs > 1:
-            raise self.refuse("only one graph without hyperedges can be read. Export just that.")
-
-    def end(self, tag: str) -> None:
-        tag = tag.rpartition(" ")[2]
-        if tag == "data":
-            self.store(self.key, "".join(self.letters), {})
-        elif tag == "default":
-            for scope, name in self.declared:
-                self.defaults[scope][name] = "".join(self.letters)
-        elif tag in self.items:
-            self.open_items.pop()
-
-    def store(self, key: str, value: str, given: dict[str, str]) -> None:
-        """Under the key's name, also where it was declared for the wrong kind or not at all."""
-        for scope, item in self.open_items[-1:]:
-            if name := self.names.get((scope, key), self.names.get(("any", key), key)):
-                item.data[name] = value
-            if given and name == "weight" and scope == "edge":
-                item.spells.append({name: value} | {t: given[t] for t in _TIMES if t in given})
-
-    def forbid_entity(self, name: str, *_: object) -> None:
-        raise self.refuse(f"the XML entity {excerpt(name)} is not expanded. Export the file again.")
-
-    def cells(self, scope: str, *own: str) -> Cells:
-        """A row for each item and each weight that it has over time; `own` are XML attributes."""
-        lines, records = [], []
-        for item in self.items[scope]:
-            kept = {name: item.own[name] for name in own if name in item.own}
-            for spell in item.spells or [{}]:
-                lines.append(item.line)
-                records.append(self.defaults[scope] | item.data | kept | spell)
-        return Cells(self.origin, pd.DataFrame(records, lines, dtype="str"))
-
-    def own(self, scope: str, name: str) -> pd.api.extensions.ExtensionArray:
-        items = self.items[scope]
-        return pd.array([each.own.get(name) for each in items for _ in each.spells or [{}]], "str")
+_OF_LINKS = ("source", "target", "weight", *_TIMES)
+_ID = "(id)"
 
 
 def read_xml_graph(file: File) -> Listing:
-    """From the bytes, as XML declares its own encoding."""
-    parser = expat.ParserCreate(namespace_separator=" ")
-    found = _Collector(file.origin, parser)
-    parser.buffer_text = True
-    parser.StartElementHandler, parser.EndElementHandler = found.start, found.end
-    parser.CharacterDataHandler, parser.EntityDeclHandler = (
-        found.letters.append,
-        found.forbid_entity,
-    )
+    root, lines = _parsed(file)
+    graphs = root.findall("graph")
+    for other in [*graphs[1:], *root.iter("hyperedge")][:1]:
+        message = "only one graph without hyperedges can be read. Export just that."
+        raise InputError(f"{file.origin}, line {lines[other]}: {message}")
+    # Before version 1.1, GEXF had no undirected default.
+    gexf, given = root.tag == "gexf", graphs[0].attrib if graphs else {}
+    early = root.get("version") == "1.0" or root.get("xmlns", "").endswith("gephi.org/gexf")
+    usual = "undirected" if gexf and not early else ""
+    usual = given.get("edgedefault", given.get("defaultedgetype", usual))
+    own = {"type" if gexf else "directed": TWO_WAY} | {name: name for name in _OF_LINKS}
+    edges = _items(file.origin, root, lines, "edge", own)[0]
+    nodes = _nodes(root, *_items(file.origin, root, lines, "node", {"id": _ID, "label": "label"}))
+    stated = edges.rows[TWO_WAY].fillna(usual).str.lower()
+    links = edges.rows.assign(**positions_among(pd.Index(nodes.pop(_ID)), edges, _OF_LINKS[:2]))
+    links[TWO_WAY] = stated.isin(["false", "0", "undirected", "mutual"])
+    if gexf and "weight" in links:
+        links["weight"] = links["weight"].fillna("1")  # GEXF defines an absent weight as 1.
+    directed = True if stated.isin(["true", "1", "directed"]).any() else None
+    return Listing(_FORMATS[root.tag], replace(edges, rows=links), nodes=nodes, directed=directed)
+
+
+def _parsed(file: File) -> tuple[Element, dict[Element, int]]:
+    """The document and its elements' lines. From the bytes, as XML declares its own encoding."""
+    parser, builder = expat.ParserCreate(), TreeBuilder()
+    lines: dict[Element, int] = {}
+
+    def refuse(message: str) -> InputError:
+        return InputError(f"{file.origin}, line {parser.CurrentLineNumber}: {message}")
+
+    def start(tag: str, given: dict[str, str]) -> None:
+        tag = tag.rpartition(":")[2]
+        if not lines and tag not in _FORMATS:
+            kind = _OTHERS.get(tag, f"XML (<{tag}>)")
+            raise refuse(f"this is {kind}, not GraphML or GEXF. Export one of those.")
+        lines[builder.start(tag, given)] = parser.CurrentLineNumber
+
+    def forbid_entity(name: str, *_: Any) -> None:
+        raise refuse(f"the XML entity {excerpt(name)} is not expanded. Export the file again.")
+
+    parser.StartElementHandler, parser.EndElementHandler = start, builder.end
+    parser.CharacterDataHandler, parser.EntityDeclHandler = builder.data, forbid_entity
     try:
         parser.Parse(file.data, True)
     except InputError:
         raise
     except (expat.ExpatError, ValueError, LookupError) as error:
-        raise found.refuse(
-            f"the XML is cut off, damaged or not in its declared encoding ({error}). Get it again."
-        ) from error
-    ids, edges = pd.Index(found.own("node", "id")), found.cells("edge", "weight", *_TIMES)
-    links = edges.rows.assign(**{end: found.own("edge", end) for end in ("source", "target")})
-    links = links.assign(**positions_among(ids, replace(edges, rows=links), ("source", "target")))
-    if found.format == "GEXF" and "weight" in links:
-        links["weight"] = links["weight"].fillna("1")  # GEXF defines an absent weight as 1.
-    stated = pd.Series(found.own("edge", "directed" if found.format == "GraphML" else "type"))
-    stated = stated.fillna(found.direction).str.lower()
-    links[TWO_WAY] = stated.isin(["false", "0", "undirected", "mutual"]).to_numpy()
-    directed = True if stated.isin(["true", "1", "directed"]).any() else None
-    nodes = _nodes(found, ids)
-    return Listing(found.format, replace(edges, rows=links), nodes=nodes, directed=directed)
+        cause = f"the XML is cut off, damaged or not in its declared encoding ({error})"
+        raise refuse(f"{cause}. Get it again.") from error
+    return builder.close(), lines
 
 
-def _nodes(found: _Collector, ids: pd.Index) -> pd.DataFrame:
-    cells = found.cells("node", "label")
+def _items(
+    origin: str, root: Element, lines: dict[Element, int], scope: str, own: dict[str, str]
+) -> tuple[Cells, dict[str, str]]:
+    """A row for each node or edge and each weight that it has over time; and the columns' types.
+
+    `own` gives the columns for the item's XML attributes.
+    """
+    keys = [(key.get("for", "all"), key) for key in root.iter("key")]
+    keys += [(each.get("class", "node"), key) for each in root.iter("attributes") for key in each]
+    names, kinds, defaults = {}, {}, {}
+    # A key that is declared for the other kind of item counts too, but less.
+    for owner, key in sorted(keys, key=lambda each: each[0] in (scope, "all")):
+        name = key.get("attr.name") or key.get("title") or key.get("id", "")
+        if root.tag == "gexf" and "weight" in (key.get("id"), name.lower()):
+            name = "weight"
+        names[key.get("id", "")] = "" if "yfiles.type" in key.attrib else name
+        kinds[name] = key.get("attr.type", key.get("type", "string"))
+        if owner in (scope, "all") and (default := key.findtext("default")) is not None:
+            defaults[name] = default
+    index, records = [], []
+    for item in root.iter(scope):
+        record, spells = dict(defaults), []
+        for value in [*item.findall("data"), *chain(*item.findall("attvalues"))]:
+            written = value.get("key") or value.get("for") or value.get("id", "")
+            record[name := names.get(written, written)] = value.get("value", value.text or "")
+            if name == "weight" and value.tag == "attvalue" and scope == "edge":
+                times = {time: value.attrib[time] for time in _TIMES if time in value.attrib}
+                spells.append({name: record[name]} | times)
+        record.pop("", None)
+        record |= {own[name]: text for name, text in item.attrib.items() if name in own}
+        for spell in spells or [{}]:
+            index.append(lines[item])
+            records.append(record | spell)
+    rows = pd.DataFrame(records, index)
+    needed = [_ID] if scope == "node" else ["source", "target", TWO_WAY]
+    return Cells(
+        origin, rows.reindex(columns=[*dict.fromkeys([*rows, *needed])]).astype("str")
+    ), kinds
+
+
+def _nodes(root: Element, cells: Cells, kinds: dict[str, str]) -> pd.DataFrame:
+    ids = pd.Index(cells.rows[_ID].array)
     nodes = cells.rows.set_axis(ids)
     # igraph makes up the ids n0, n1, ... and Gephi numbers; the user's names are then an attribute.
     made_up = ids.equals(pd.Index([f"n{place}" for place in range(len(ids))]))
-    if made_up or (found.format == "GEXF" and ids.str.isdecimal().all()):
+    if made_up or (root.tag == "gexf" and ids.str.isdecimal().all()):
         nodes = named_nodes(nodes, "name", "label")[0]
     for name, column in nodes.items():
-        kind = found.kinds.get(name)
+        kind = kinds.get(name)
         if kind == "boolean":
             nodes[name] = column.str.strip().str.lower().isin(["true", "1"])
         # OSMnx declares even its coordinates as strings.

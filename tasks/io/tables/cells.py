@@ -3,13 +3,14 @@
 import operator
 import re
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tasks.io.options import Condition
+from tasks.io.options import Condition, DoubtError
 from tasks.io.tables.names import distinct_names, fold
 from tasks.support.errors import InputError, excerpt, suggestion
 
@@ -43,8 +44,9 @@ class Cells:
         first, second = [*self.rows.columns[:2], ""][:2]
         return self.has_header and (first == "(1)" or (first == "1" and second != "2"))
 
-    def error(self, position: int, message: str) -> InputError:
-        return InputError(f"{self.origin}, {self.unit} {self.rows.index[position]}: {message}")
+    def error(self, position: int, message: str, *choices: dict[str, Any]) -> InputError:
+        place = f"{self.origin}, {self.unit} {self.rows.index[position]}"
+        return DoubtError(f"{place}: {message}", *choices)
 
     def remarking(self, *remarks: str) -> "Cells":
         return replace(self, remarks=(*self.remarks, *remarks))

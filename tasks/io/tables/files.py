@@ -13,17 +13,23 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from tasks.support.errors import InputError, option, suggestion
+import psutil
+
+from tasks.io.options import DoubtError
+from tasks.support.errors import InputError, suggestion
 
 MOST_NODES = 50_000_000
 MOST_LINKS = 250_000_000
 MOST_CELLS = 50_000_000
+MOST_COLUMNS = 100_000
 MOST_BYTES = 4 * 2**30
 MOST_LINE_BYTES = 256 * 2**20
 MOST_WORKBOOK_BYTES = 512 * 2**20
 UNPACKING_ERRORS = (EOFError, OSError, lzma.LZMAError, zlib.error)
 
 _HELD_BYTES = 2**28
+# Less than any table takes while it is read, beside its own bytes.
+_BYTES_A_LINE = 48
 _PACKERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _KINDS = {
     rb"PAR1": "Parquet", rb"PK(\x03\x04|\x05\x06)": "zip", rb"\xd0\xcf\x11\xe0": "xls",
@@ -77,10 +83,11 @@ class File:
     subject: str = ""
 
 
-def check_size(place: str, *, nodes: int = 0, links: int = 0, cells: int = 0) -> None:
-    limits = {"nodes": MOST_NODES, "links": MOST_LINKS, "cells": MOST_CELLS}
-    for count, (what, most) in zip((nodes, links, cells), limits.items(), strict=True):
-        if count > most:
+def check_size(place: str, **counts: int) -> None:
+    limits = {"nodes": MOST_NODES, "links": MOST_LINKS, "lines": MOST_LINKS}
+    limits |= {"cells": MOST_CELLS, "columns": MOST_COLUMNS}
+    for what, count in counts.items():
+        if count > (most := limits[what]):
             raise InputError(
                 f"{place}: {count:,} {what} are more than the limit of {most:,}. "
                 "Correct the number, or read a part of the network."
@@ -88,14 +95,21 @@ def check_size(place: str, *, nodes: int = 0, links: int = 0, cells: int = 0) ->
 
 
 @contextmanager
+def within_memory(source: object) -> Iterator[None]:
+    try:
+        yield
+    except MemoryError:
+        name = source if isinstance(source, str | Path) else "The network"
+        raise InputError(f"{name} does not fit in memory. Read a part of it.") from None
+
+
+@contextmanager
 def reading_as(origin: str, kind: str) -> Iterator[None]:
     """Around a library, which may raise anything at a damaged file."""
     try:
         yield
-    except InputError:
+    except (InputError, MemoryError):
         raise
-    except MemoryError:
-        raise InputError(f"{origin} does not fit in memory. Read a part of it.") from None
     except Exception as error:
         raise InputError(
             f"{origin} is cut off, damaged or not {kind} ({error}). Get or export it again."
@@ -162,12 +176,13 @@ def choose_part(
     if not left:
         raise InputError(f"{origin} is empty: it holds no {what} with data. Export it again.")
     if len(left) > 1:
-        way = "Save the right one by itself" + f", or name it {subject!r}" * bool(subject)
-        if subject == "network":
-            way = f"Choose with {option('part', 'NAME')}"
         listed = ", ".join(map(repr, left[:8]))
-        raise InputError(f"{origin} holds more than one {what}: {listed}. {way}.")
-    return left[0], (f"Read the {what} {left[0]!r}, of {len(names)}.",) * (len(names) > 1)
+        hint = f", or name it {subject!r}" if subject not in ("", "network") else ""
+        raise DoubtError(
+            f"{origin} holds more than one {what}: {listed}. Save the right one by itself{hint}.",
+            *({"part": name} for name in left[:8]),
+        )
+    return left[0], (f"Read the {what} {left[0]!r}, of {len(names)}.",) if len(names) > 1 else ()
 
 
 def _identified(origin: str, stream: Any) -> File:
@@ -196,16 +211,20 @@ def _check_bytes(origin: str, size: int, kind: str = "text", line: int = 0) -> N
 
 def _within_limits(origin: str, stream: Any) -> bytes:
     """A large file is measured before it is held, so that one past the limit takes no memory."""
-    blocks, size, unbroken = [], 0, 0
+    blocks, size, lines, unbroken = [], 0, 0, 0
     with reading_as(origin, "compressed as its name says"):
         while block := stream.read(_HELD_BYTES):
             first = min((at for at in map(block.find, b"\n\r") if at >= 0), default=len(block))
             _check_bytes(origin, size := size + len(block), line=unbroken + first)
+            breaks = block.count(b"\n") or block.count(b"\r")
+            check_size(origin, lines=(lines := lines + breaks))
             tail = len(block) - 1 - max(map(block.rfind, b"\n\r"))
-            unbroken = tail + unbroken * (first == len(block))
+            unbroken = tail if breaks else unbroken + tail
             blocks.append(block)
             if size > _HELD_BYTES and stream.seekable():
                 blocks.clear()
+        if size + _BYTES_A_LINE * lines > psutil.virtual_memory().total:
+            raise MemoryError  # The system would kill the process without a word.
         if size and not blocks:
             stream.seek(0)
             return stream.read()

@@ -118,7 +118,7 @@ def _stands_out(rows: pd.DataFrame, place: int, cells: list[str], *, short: bool
         or any(
             all(re.search(pattern, cell) for cell in first)
             and not any(re.search(pattern, label) for label in labels)
-            for pattern in patterns * all(map(is_word, first))
+            for pattern in (patterns if all(map(is_word, first)) else ())
         )
     )
     return unlike and not _recurs(rows, place, first)

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tasks.io.options import DoubtError
 from tasks.io.tables.text import BLANKS, Text, split_ragged
-from tasks.support.errors import InputError, excerpt, option
+from tasks.support.errors import excerpt
 
 SEPARATORS = {"tab": "\t", "comma": ",", "semicolon": ";", "bar": "|", "space": BLANKS}
 SEPARATOR_NAMES = {mark: name for name, mark in SEPARATORS.items()}
@@ -60,7 +61,8 @@ def find_layout(text: Text, separator: str | None = None, *, ragged: bool = Fals
         raise text.error(0, "the file has only comments and empty rows. Export it again.")
     opening = [text.line(row) for row in np.flatnonzero(comments[: rows[0]]).tolist()]
     notes = [f"separator: {SEPARATOR_NAMES.get(separator, 'none')}"]
-    notes += [f"comment lines skipped: {comments.sum():,}"] * bool(comments.any())
+    if comments.any():
+        notes.append(f"comment lines skipped: {comments.sum():,}")
     return Layout(rows, separator, opening, tuple(notes), remarks)
 
 
@@ -134,9 +136,10 @@ def _find_separator(lines: list[str], origin: str) -> str:
 
     best = [mark for mark in marks if merit(mark) == max(map(merit, marks))]
     if len(best) > 1:
-        raise InputError(
-            f"{origin}: the fields could be separated by "
-            f"{' or '.join(SEPARATOR_NAMES[mark] for mark in best)}. Add a header row, put the "
-            f"fields in quotes, or choose with {option('separator', 'NAME')}."
+        names = [SEPARATOR_NAMES[mark] for mark in best]
+        raise DoubtError(
+            f"{origin}: the fields could be separated by {' or '.join(names)}. Add a header row, "
+            "or put the fields in quotes.",
+            *({"separator": name} for name in names),
         )
     return best[0]

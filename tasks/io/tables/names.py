@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterable, Sequence
 
-_OPPOSITES = [
-    pair.split("/")
-    for pair in """source/target from/to src/dst src/dest src/trg src/tgt source/destination
-    source/dest origin/destination origin/dest orig/dest sender/receiver sender/recipient
-    exporter/importer pre/post presynaptic/postsynaptic tail/head init/term start/end citing/cited
-    bait/prey provider/customer parent/child follower/followee regulator/target tf/target
-    ligand/receptor kinase/substrate predator/prey caller/callee ego/alter subject/object
-    employee/manager seller/buyer supplier/customer""".split()  # noqa: SIM905
-]
+# Links run from the first name to the second, in whichever order the columns stand.
+_DIRECTIONS = """source/target from/to src/dst src/dest src/trg src/tgt source/destination
+source/dest origin/destination origin/dest orig/dest sender/receiver sender/recipient
+exporter/importer pre/post presynaptic/postsynaptic init/term start/end citing/cited bait/prey
+follower/followee regulator/target tf/target ligand/receptor kinase/substrate caller/callee
+ego/alter subject/object seller/buyer supplier/customer"""
+# Fields disagree on which way these run.
+_ROLES = "head/tail provider/customer parent/child predator/prey employee/manager"
+_OPPOSITES = [pair.split("/") for pair in f"{_DIRECTIONS} {_ROLES}".split()]
 _COUNTERS = [["1", "2"], ["a", "b"], ["u", "v"], ["i", "j"], ["o", "d"], ["x", "y"]]
 _THIRDS = {"1": "3", "a": "c"}
 NODE_WORDS = {
@@ -58,6 +58,12 @@ def are_counted(names: Sequence[str]) -> bool:
     """Whether two names differ as `friend1,friend2` do, so that their order means nothing."""
     first, second = (set(words_of(name)) for name in names)
     return sorted(first ^ second) in _COUNTERS[:2]
+
+
+def are_roles(names: Sequence[str]) -> bool:
+    """Whether two names pair up, but do not say which way a link runs."""
+    first, second = (set(words_of(name)) for name in names)
+    return any(first ^ second == set(pair.split("/")) for pair in _ROLES.split())
 
 
 def are_interactors(names: Sequence[str]) -> bool:

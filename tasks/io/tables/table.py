@@ -10,12 +10,19 @@ import pandas as pd
 
 from tasks.io.table_files import without_escapes
 from tasks.io.tables.cells import NUMBER, Cells, frame_cells, looks_numeric
-from tasks.io.tables.files import File, check_size, read_file, reading_as
+from tasks.io.tables.files import File, check_size, read_file, reading_as, within_memory
 from tasks.io.tables.header import find_header
 from tasks.io.tables.layout import NO_SEPARATOR, Layout, find_layout
 from tasks.io.tables.names import distinct_names, end_pairs
-from tasks.io.tables.text import BLANKS, Text, split_columns, text_of, too_many_fields
-from tasks.support.errors import excerpt, option
+from tasks.io.tables.text import (
+    BLANKS,
+    RAGGED_FORMATS,
+    Text,
+    split_columns,
+    text_of,
+    too_many_fields,
+)
+from tasks.support.errors import excerpt
 
 # A comment such as `# flow network` describes the file, and names no columns.
 _PROSE_WORDS = {"graph", "network", "list", "edges", "links", "weighted", "directed", "undirected"}
@@ -34,7 +41,8 @@ def read_cells(
     With `header=None` one is looked for; without one, columns are called "1", "2" and so on.
     The `subject`, which is "nodes", "pairs" or "genes", finds its sheet among several.
     """
-    return file_cells(read_file(path, subject=subject), expected, header)
+    with within_memory(path):
+        return file_cells(read_file(path, subject=subject), expected, header)
 
 
 def file_cells(file: File, expected: Collection[str] = (), header: bool | None = None) -> Cells:
@@ -55,16 +63,16 @@ def text_cells(text: Text, layout: Layout, expected: Collection[str], header: bo
     while rows.shape[1] > 1 and rows.iloc[0, 0] == "" and (rows[0] == "").all():
         rows, widths = rows.iloc[:, 1:].rename(columns=lambda place: place - 1), widths - 1
     titles, has_header = find_header(rows, widths, expected, header)
-    remarks = [
-        *layout.remarks,
-        *[f"Skipped the title above line {rows.index[titles]}."] * (titles > 0),
-    ]
+    remarks = list(layout.remarks)
+    if titles:
+        remarks.append(f"Skipped the title above line {rows.index[titles]}.")
     rows, widths = rows.iloc[titles:], widths[titles:]
     if has_header:
         note, names = f"header: line {rows.index[0]}", rows.iloc[0].tolist()[: widths[0]]
         again = _repeats_of(names, rows)
-        remarks += [f"Skipped repeats of the header ({again.sum() - 1:,})."] * int(again.sum() > 1)
-        keep = ~again if again.sum() > 1 else slice(1, None)
+        if (repeats := again.sum() - 1) > 0:
+            remarks.append(f"Skipped repeats of the header ({repeats:,}).")
+        keep = ~again if repeats > 0 else slice(1, None)
         rows, widths = rows[keep], widths[keep]
         if len(rows) and (widths == len(names) + 1).all() and _names_rows(rows, names):
             names = ["", *names]  # R leaves its column of row names out of the header.
@@ -122,6 +130,7 @@ def _check_widths(
         raise text.error(
             short[0] - 1,
             f"{excerpt(text.line(short[0] - 1))} has fewer fields than the {width} of the other "
-            "rows. The file may be cut off. Complete or remove the line, put quotes around labels "
-            f"with spaces, or name another format, such as {option('format', 'adjacency-list')}.",
+            "rows. The file may be cut off. Complete or remove the line, or put quotes around "
+            "labels with spaces.",
+            *RAGGED_FORMATS,
         )

@@ -9,19 +9,22 @@ from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyarrow import csv as arrow_csv
 
-from tasks.io.tables.files import File, read_file
+from tasks.io.options import DoubtError, formats
+from tasks.io.tables.files import File, check_size, read_file, within_memory
 from tasks.io.tables.workbooks import sheet_text
 from tasks.support.errors import InputError, excerpt, option
 
 BLANKS = " "
 """As a separator: any run of spaces and tabs."""
+
+RAGGED_FORMATS = formats("adjacency-list", "sif", "tgf", "metis")
 
 _BLOCK_ROWS = 2**16
 _SCAN_BYTES = 2**18
@@ -57,14 +60,12 @@ class Text:
     @cached_property
     def offsets(self) -> np.ndarray:
         """Where each line starts, and then where the text ends."""
-        letters, found = np.frombuffer(self.data, np.uint8), 1
-        blocks = {at: letters[at : at + _SCAN_BYTES] for at in range(0, len(letters), _SCAN_BYTES)}
-        count = sum(np.count_nonzero(block == ord("\n")) for block in blocks.values())
-        offsets = np.zeros(count + 1, np.int64)
-        for start, block in blocks.items():
-            breaks = np.flatnonzero(block == ord("\n"))
-            offsets[found : (found := found + len(breaks))] = breaks + (start + 1)
-        return offsets
+        letters = np.frombuffer(self.data, np.uint8)
+        ends = [
+            np.flatnonzero(letters[start : start + _SCAN_BYTES] == ord("\n")) + (start + 1)
+            for start in range(0, len(letters), _SCAN_BYTES)
+        ]
+        return np.concatenate([[0], *ends])
 
     @cached_property
     def lines(self) -> pa.LargeStringArray:
@@ -102,8 +103,8 @@ class Text:
     def place(self, row: int) -> str:
         return f"{self.origin}, line {row + 1}"
 
-    def error(self, row: int, message: str) -> InputError:
-        return InputError(f"{self.place(row)}: {message}")
+    def error(self, row: int, message: str, *choices: dict[str, Any]) -> InputError:
+        return DoubtError(f"{self.place(row)}: {message}", *choices)
 
 
 @contextmanager
@@ -151,7 +152,8 @@ def _likeliest_encoding(data: bytes) -> str:
 
 def read_text(path: str | Path, *, subject: str = "", may_be_empty: bool = False) -> Text:
     """The lines of a text file or, with tabs between the cells, the rows of a workbook."""
-    return text_of(read_file(path, subject=subject), may_be_empty=may_be_empty)
+    with within_memory(path):
+        return text_of(read_file(path, subject=subject), may_be_empty=may_be_empty)
 
 
 def text_of(file: File, part: str | None = None, *, may_be_empty: bool = False) -> Text:
@@ -180,8 +182,6 @@ def split_columns(
     text: Text, rows: np.ndarray, separator: str, width: int | None = None
 ) -> tuple[pd.DataFrame, np.ndarray]:
     """All fields or the first `width` as columns, indexed by line; and each record's width."""
-    if width is None and (even := _even_columns(text, rows, separator)) is not None:
-        return even, np.full(len(rows), even.shape[1], np.int32)
     columns: list[list[pa.Array]] = [[] for _ in range(width or 0)]
     starts, widths, nothing = [rows[:0]], [np.zeros(0, np.int32)], pa.scalar("", pa.large_string())
     for block, records in _records(text, rows, separator):
@@ -189,6 +189,7 @@ def split_columns(
         counts = np.diff(offsets)
         if width is None and counts.max() * len(rows) > 4 * len(text.data) + 10**5:
             raise too_many_fields(text, block[counts.argmax()])
+        check_size(text.place(block[counts.argmax()]), columns=width or counts.max())
         while width is None and len(columns) < counts.max():
             columns.append([pa.repeat(nothing, sum(map(len, starts)))])
         for place, chunks in enumerate(columns):
@@ -205,34 +206,8 @@ def too_many_fields(text: Text, row: int) -> InputError:
     return text.error(
         row,
         f"{excerpt(text.line(row))} has more fields than the other rows. Put quotes around a "
-        "label that holds the separator or, if each row lists a node and its neighbours, give "
-        f"{option('format', 'adjacency-list')}.",
-    )
-
-
-def _even_columns(text: Text, rows: np.ndarray, separator: str) -> pd.DataFrame | None:
-    """A long run of equal rows with no quotes and no padding, which Arrow splits twice as fast."""
-    if len(rows) <= _BLOCK_ROWS or rows[-1] - rows[0] + 1 != len(rows):
-        return None
-    start, stop = text.offsets[[rows[0], rows[-1] + 1]]
-    awkward = set(b'"# \t\v\f') - set(separator.encode())
-    if not text.data.isascii() or any(text.data.find(each, start, stop) >= 0 for each in awkward):
-        return None
-    names = list(map(str, range(text.line(rows[0]).count(separator) + 1)))
-    try:
-        columns = arrow_csv.read_csv(
-            pa.py_buffer(text.data)[start:stop],
-            arrow_csv.ReadOptions(column_names=names, use_threads=False),
-            arrow_csv.ParseOptions(delimiter=separator, quote_char=False),
-            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
-        ).columns
-    except pa.ArrowInvalid:
-        return None
-    cells = [pd.array(column, "str") for column in columns]
-    if separator == BLANKS and any((column == "").any() for column in cells):
-        return None
-    return pd.DataFrame(
-        dict(enumerate(cells)), pd.RangeIndex(rows[0] + 1, rows[-1] + 2), copy=False
+        "label that holds the separator, and give one link a row.",
+        *RAGGED_FORMATS,
     )
 
 
