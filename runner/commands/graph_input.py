@@ -38,7 +38,7 @@ class GraphFile:
     @property
     def source(self) -> Path:
         """The file itself, also if the user named a bundled graph."""
-        from tasks.io.bundled import network_file
+        from tasks.io.options import network_file
 
         return network_file(self.path)
 

@@ -14,7 +14,7 @@ import pandas as pd
 from runner.planning.call import Call, Input
 from runner.provenance import library_versions, own_code
 from tasks.graph.graph import Graph
-from tasks.io.bundled import BUNDLED
+from tasks.io.options import BUNDLED
 from tasks.protocol.fingerprint import is_importable, trace
 from tasks.protocol.stages import Stage, substitute
 from tasks.protocol.user_call import UserCall, name_of

@@ -1,7 +1,8 @@
-"""How to read a graph, or another tool's map: the same options in Python, commands and YAML."""
+"""Which graph to read and how: the same options in Python, on the command line and in YAML."""
 
 import re
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import NonNegativeFloat, PositiveFloat, field_validator, model_validator
@@ -10,11 +11,13 @@ from tasks.support.errors import InputError
 from tasks.support.feature import Flag
 from tasks.support.input_file import InputFile
 from tasks.support.options import Options, key_error
+from tasks.support.project import PROJECT_ROOT
 
 Format = Literal[
     "edges", "edge-index", "matrix", "adjacency-list", "json", "graphml", "gexf", "gml", "pajek",
     "ucinet", "matrix-market", "metis", "dimacs", "tntp", "sif", "tgf",
 ]  # fmt: skip
+BUNDLED = {"as-22july06": PROJECT_ROOT / "experiments" / "data" / "as-22july06.tsv.gz"}
 
 
 class DoubtError(InputError):
@@ -137,3 +140,8 @@ class ImportOptions(Options):
         if self.beta is not None and self.temperature is not None:
             raise key_error("beta", "it is 1 / temperature. Give only one of them.")
         return self
+
+
+def network_file(name: str | Path) -> Path:
+    """The file of that name or, if there is none, the bundled network."""
+    return Path(name) if Path(name).exists() else BUNDLED.get(str(name), Path(name))

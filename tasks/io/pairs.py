@@ -12,7 +12,7 @@ from pandas.api.types import is_list_like
 from tasks.graph.graph import find_labels, unknown_node
 from tasks.io.graphs.ends import check_ends, choose_ends
 from tasks.io.graphs.labels import without_float_marks
-from tasks.io.tables.names import are_roles, end_pairs
+from tasks.io.tables.header import are_roles, end_pairs
 from tasks.io.tables.table import read_cells
 from tasks.support.errors import InputError
 

@@ -9,17 +9,15 @@ from typing import Any, TypeAlias
 
 from tasks.graph.graph import Graph
 from tasks.graph.transform import choose_transform
-from tasks.io.bundled import network_file
-from tasks.io.graphs.aliases import read_aliases, rename
 from tasks.io.graphs.build import NOT_USED, Reading, build_graph
 from tasks.io.graphs.formats import file_listing
-from tasks.io.graphs.labels import index_of
+from tasks.io.graphs.labels import index_of, read_aliases, rename
 from tasks.io.graphs.listing import Listing
 from tasks.io.graphs.objects import object_listing
-from tasks.io.options import DoubtError, ReadOptions
-from tasks.io.tables.cells import NUMBER, Cells, are_missing, are_numbers, frame_cells
+from tasks.io.options import DoubtError, ReadOptions, network_file
+from tasks.io.tables.cells import NUMBER, Cells, are_missing, are_numbers, fold, frame_cells
 from tasks.io.tables.files import UNPACKING_ERRORS, open_unpacked, plain_name, within_memory
-from tasks.io.tables.names import fold, words_of
+from tasks.io.tables.header import words_of
 from tasks.io.tables.table import read_cells
 from tasks.io.tables.text import Text, read_text, split_ragged, text_encoding
 from tasks.support.errors import InputError, option, suggestion

@@ -15,8 +15,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field, SerializeAsAny, ValidationInfo
 
 from tasks.graph.graph import Graph
-from tasks.io.bundled import BUNDLED
-from tasks.io.options import ReadOptions
+from tasks.io.options import BUNDLED, ReadOptions
 from tasks.io.read import read_graph
 from tasks.protocol.user_call import UserCall
 from tasks.sources.generate import GENERATORS, Generator

@@ -16,7 +16,7 @@ from tasks.geometry.links import sample_graph
 from tasks.geometry.map_files import map_table
 from tasks.geometry.sides import largest_component_of, sides
 from tasks.graph.graph import Graph
-from tasks.io.bundled import BUNDLED
+from tasks.io.options import BUNDLED
 from tasks.io.read import read_graph
 from tasks.support.errors import InputError
 from tasks.support.threads import limit_threads

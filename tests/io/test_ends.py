@@ -172,7 +172,7 @@ def test_a_first_row_of_counts_goes_with_a_remark(tmp_path):
     ],
 )
 def test_a_first_row_that_could_be_counts_or_a_link_is_asked_about(tmp_path, text):
-    with pytest.raises(InputError, match="(?s)--header .*--no-header"):
+    with pytest.raises(InputError, match=r"(?s)--header .*--no-header"):
         read_graph(path := saved(tmp_path, text))
     rows = text.count("\n")
     assert [read_graph(path, header=given).link_count for given in (True, False)] == [
@@ -194,6 +194,6 @@ def test_links_under_headings_are_no_lgl(tmp_path):
 
 
 def test_words_that_could_be_a_header_or_a_link_are_asked_about(tmp_path):
-    with pytest.raises(InputError, match="(?s)--header .*--no-header"):
+    with pytest.raises(InputError, match=r"(?s)--header .*--no-header"):
         read_graph(path := saved(tmp_path, "Mentor,Pupil\n" + RING))
     assert [read_graph(path, header=given).link_count for given in (True, False)] == [30, 31]

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tasks.graph.graph import Graph
-from tasks.io.bundled import BUNDLED
+from tasks.io.options import BUNDLED
 from tasks.io.read import read_graph
 from tasks.paths.trials import draw_trials
 from tests.paths.oracles import (

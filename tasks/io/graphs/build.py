@@ -7,27 +7,27 @@ import numpy as np
 import pandas as pd
 
 from tasks.graph.graph import Graph
-from tasks.io.graphs.aliases import rename
 from tasks.io.graphs.labels import (
     canonical_order,
     lookalikes,
     number_labels,
+    rename,
     stand_ins,
     told_apart,
     without_float_marks,
 )
-from tasks.io.graphs.links import Links
-from tasks.io.graphs.listing import REMOVES, TWO_WAY, Listing
-from tasks.io.graphs.weights import (
+from tasks.io.graphs.links import (
+    Links,
     is_confidence,
     link_weights,
     unused_weights,
     weight_column,
     zero_flows,
 )
+from tasks.io.graphs.listing import REMOVES, TWO_WAY, Listing
 from tasks.io.options import ReadOptions
 from tasks.io.tables.files import check_size
-from tasks.io.tables.names import are_interactors
+from tasks.io.tables.header import are_interactors
 from tasks.support.errors import InputError, option
 
 NOT_USED = "Not used: "

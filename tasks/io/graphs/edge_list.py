@@ -23,11 +23,9 @@ from tasks.io.graphs.labels import number_labels
 from tasks.io.graphs.listing import REMOVES, TWO_WAY, Listing
 from tasks.io.graphs.matrices import grid_listing
 from tasks.io.options import Condition, DoubtError, ReadOptions, formats
-from tasks.io.tables.cells import Cells, frame_cells
-from tasks.io.tables.header import is_word
-from tasks.io.tables.layout import SEPARATORS, Layout, find_layout
-from tasks.io.tables.names import end_pairs, fold
-from tasks.io.tables.table import text_cells
+from tasks.io.tables.cells import Cells, fold, frame_cells
+from tasks.io.tables.header import end_pairs, is_word
+from tasks.io.tables.table import SEPARATORS, Layout, find_layout, text_cells
 from tasks.io.tables.text import Text, split_ragged
 from tasks.support.errors import InputError, excerpt, option
 

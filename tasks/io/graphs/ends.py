@@ -15,15 +15,14 @@ import pandas as pd
 
 from tasks.io.graphs.labels import without_float_marks
 from tasks.io.options import ReadOptions, formats
-from tasks.io.tables.cells import NUMBER, Cells, are_missing, are_numbers, looks_numeric
-from tasks.io.tables.header import is_word
-from tasks.io.tables.names import (
+from tasks.io.tables.cells import NUMBER, Cells, are_missing, are_numbers, fold, looks_numeric
+from tasks.io.tables.header import (
     NODE_WORDS,
     are_counted,
     are_roles,
     end_pairs,
-    fold,
     is_value_name,
+    is_word,
     words_of,
 )
 from tasks.support.errors import InputError, excerpt

@@ -6,16 +6,14 @@ from dataclasses import replace
 
 import pandas as pd
 
-from tasks.io.graphs import gml, neighbour_lists, node_link, numbered, pajek, ucinet
+from tasks.io.graphs import documents, neighbour_lists, numbered, pajek_ucinet
 from tasks.io.graphs.edge_list import read_table, table_listing
 from tasks.io.graphs.listing import Listing, named_nodes, positions_among
 from tasks.io.graphs.matrices import stored_matrix
 from tasks.io.graphs.objects import array_listing, square_doubt
-from tasks.io.graphs.xml_graphs import read_xml_graph
 from tasks.io.options import ReadOptions
-from tasks.io.tables.cells import looks_numeric
+from tasks.io.tables.cells import fold, looks_numeric
 from tasks.io.tables.files import File, plain_name, read_file
-from tasks.io.tables.names import fold
 from tasks.io.tables.table import file_cells
 from tasks.io.tables.text import Text, text_of
 
@@ -26,10 +24,10 @@ _READERS: dict[str, Callable[[Text, ReadOptions], Listing]] = {
     "adjacency-list": neighbour_lists.read_adjacency_list,
     "sif": neighbour_lists.read_sif,
     "tgf": neighbour_lists.read_tgf,
-    "gml": gml.read_gml,
-    "json": node_link.read_json,
-    "pajek": pajek.read_pajek,
-    "ucinet": ucinet.read_dl,
+    "gml": documents.read_gml,
+    "json": documents.read_json,
+    "pajek": pajek_ucinet.read_pajek,
+    "ucinet": pajek_ucinet.read_dl,
     "matrix-market": numbered.read_matrix_market,
     "metis": numbered.read_metis,
     "dimacs": numbered.read_dimacs,
@@ -90,7 +88,7 @@ def _listing(file: File, options: ReadOptions) -> Listing:
     else:
         text = text_of(file, options.part)
         if (name := options.format or _format_of(text)) in ("graphml", "gexf"):
-            listing = read_xml_graph(file)
+            listing = documents.read_xml_graph(file)
         else:
             listing, remarks = _READERS[name](text, options), text.remarks
     cells, nodes = listing.cells, listing.nodes

@@ -14,8 +14,7 @@ from tasks.io.graphs.listing import Listing, link_frame, numbers_from
 from tasks.io.options import ReadOptions, formats
 from tasks.io.tables.cells import Cells, are_missing, are_numbers, looks_numeric
 from tasks.io.tables.files import File, check_size, choose_part, reading_as
-from tasks.io.tables.header import row_name_column
-from tasks.io.tables.names import end_pairs
+from tasks.io.tables.header import end_pairs, row_name_column
 from tasks.support.errors import InputError, excerpt
 
 

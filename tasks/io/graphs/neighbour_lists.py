@@ -11,8 +11,8 @@ from tasks.io.graphs.listing import Listing, named_nodes, positions_among
 from tasks.io.graphs.numbered import named_cells, unexpected
 from tasks.io.options import ReadOptions
 from tasks.io.tables.cells import Cells
-from tasks.io.tables.layout import NO_SEPARATOR, SEPARATORS, find_layout
-from tasks.io.tables.names import end_pairs, is_column_word
+from tasks.io.tables.header import end_pairs, is_column_word
+from tasks.io.tables.table import NO_SEPARATOR, SEPARATORS, find_layout
 from tasks.io.tables.text import BLANKS, Text, split_ragged
 from tasks.support.errors import option
 

@@ -9,9 +9,8 @@ import pandas as pd
 from tasks.io.graphs.listing import Listing, numbers_from
 from tasks.io.graphs.matrices import matrix_listing, two_sides
 from tasks.io.options import ReadOptions, formats
-from tasks.io.tables.cells import Cells
+from tasks.io.tables.cells import Cells, distinct_names
 from tasks.io.tables.files import MOST_NODES, check_size
-from tasks.io.tables.names import distinct_names
 from tasks.io.tables.text import BLANKS, Text, split_columns, split_ragged
 from tasks.support.errors import excerpt
 

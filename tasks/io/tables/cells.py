@@ -2,6 +2,7 @@
 
 import operator
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,7 +12,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tasks.io.options import Condition, DoubtError
-from tasks.io.tables.names import distinct_names, fold
 from tasks.support.errors import InputError, excerpt, suggestion
 
 NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
@@ -175,6 +175,23 @@ def frame_cells(origin: str, frame: pd.DataFrame) -> Cells:
     rows = frame.set_axis(distinct_names(map(str, frame.columns)), axis="columns")
     named = not isinstance(frame.columns, pd.RangeIndex)
     return Cells(origin, rows.set_axis(pd.RangeIndex(1, len(rows) + 1)), "row", named)
+
+
+def fold(name: object) -> str:
+    """A name as it is compared: without case, spaces, underscores or a comment mark."""
+    return re.sub(r"[\s_]+", "", str(name)).lstrip("#").casefold()
+
+
+def distinct_names(names: Iterable[str]) -> list[str]:
+    """Unnamed columns are called by their position from 1, and repeated names get it added."""
+    found: dict[str, None] = {}
+    given = set(names := list(names))
+    for place, name in enumerate(names, 1):
+        name = name or (f"({place})" if str(place) in given else str(place))
+        while name in found:
+            name = f"{name} ({place})"
+        found[name] = None
+    return list(found)
 
 
 def are_numbers(text: pd.Series) -> pd.Series:

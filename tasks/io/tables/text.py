@@ -17,8 +17,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tasks.io.options import DoubtError, formats
-from tasks.io.tables.files import File, check_size, read_file, within_memory
-from tasks.io.tables.workbooks import sheet_text
+from tasks.io.tables.files import File, check_size, read_file, sheet_text, within_memory
 from tasks.support.errors import InputError, excerpt, option
 
 BLANKS = " "
