@@ -183,6 +183,8 @@ def zero_flows(name: str, weights: np.ndarray) -> list[str]:
 def unused_weights(listing: Listing, conditions: tuple[str, ...]) -> str:
     """The columns that look like weights, in words; empty if there are none."""
     used = {listing.cells.name_of(Condition.of(each).column) for each in conditions}
+    if listing.cells.has_corner:
+        used.add(listing.cells.rows.columns[0])
     names = [
         name
         for name, column in listing.cells.sample().items()

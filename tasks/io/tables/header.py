@@ -124,7 +124,9 @@ def _stands_out(rows: pd.DataFrame, place: int, cells: list[str], *, short: bool
     """Whether a row is unlike those below it, as names are unlike values; even `short` ones."""
     columns = [column for column, cell in enumerate(cells) if cell][:2]
     first, below = [cells[column] for column in columns], rows.iloc[place + 1 : place + _SAMPLE]
-    if first == ["0", "1"] and place == 0 and len(below):  # pandas' names for unnamed columns.
+    if (
+        (first == ["0", "1"] or cells[:2] == ["", "0"]) and place == 0 and len(below)
+    ):  # pandas' names for unnamed columns.
         return not cells[0] or not are_numbers(below[0]).any()
     if not first or any(map(_is_number, first)):
         return False
