@@ -1,6 +1,6 @@
 """A few plain sentences on an experiment's results, with which the report opens."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,24 @@ def plain_reading(summary: pd.DataFrame, glossary: Iterable[Term] = ()) -> list[
     ]
     measures.sort(key=lambda each: each[0] not in better)
     return [_sentence(name, rows, better.get(name)) for name, rows in measures[:_MOST_MEASURES]]
+
+
+def threshold_reading(found: pd.DataFrame, search: Mapping[str, Any]) -> list[str]:
+    """What `find` found, for the first cases."""
+    keys = list(found.columns[: found.columns.get_loc("value")])
+    subject = f"mean of {search['measure']}"
+    sentences = []
+    for _, row in with_file_names(found.assign(measure="")).head(2 * _MOST_CASES).iterrows():
+        opening = f"For {_case(row, keys)}, the {subject}" if keys else f"The {subject}"
+        if pd.isna(row["value"]):
+            span = f"{search['option']} {search['from']} and {search['to']}"
+            sentences.append(f"{opening} was not found to cross {search['equals']} between {span}.")
+        else:
+            value, low, high = (f"{row[x]:.4g}" for x in ("value", "low", "high"))
+            place = f"{search['option']} {value} (95% interval {low} to {high})"
+            sentences.append(f"{opening} crosses {search['equals']} at {place}.")
+    more = len(found) - len(sentences)
+    return [*sentences, f"The table has {more} more cases."] if more else sentences
 
 
 def table_reading(summary: Summary) -> list[str]:

@@ -28,11 +28,11 @@ from tasks.figures.style import (
     plain_number,
     styled,
 )
-from tasks.io.paper_tables import falls_short, shown
+from tasks.io.paper_tables import falls_short, keys_of, shown
 
 PANELS_A_FIGURE = 24
 _MOST_MARKED, _MOST_COUNTS, _MOST_TICKS = 15, 12, 8
-_MOST_IN_LEGEND, _MOST_NUMBERS_IN_LEGEND, _MOST_NAMES = 48, 10, 200
+_MOST_IN_LEGEND, _MOST_NUMBERS_IN_LEGEND, _MOST_NAMES = 48, 10, 100
 _MOST_SHAPES = 5000
 _NAME_WIDTH = 26
 _HALO = [withStroke(linewidth=2, foreground="white")]
@@ -391,16 +391,23 @@ def _colour_bar(figure: Figure, scale: ScalarMappable, axes: Axes, label: str) -
 @styled()
 def mark_crossings(
     figure: Figure, layout: Layout, panels: list[Panel], crossings: pd.DataFrame, level: float
-) -> None:
-    """Add the level, and where each line crosses it: `value, low, high` beside the other keys."""
-    styles = _styles(layout)[0]
+) -> bool:
+    """Add a level, and where the lines cross it. Returns whether any does.
+
+    `crossings` has the other swept options, `measure`, and `value, low, high`.
+    """
+    styles, marked = _styles(layout)[0], False
+    keys = [key for key in crossings if key in keys_of(layout.rows) or key == "measure"]
     for axes, panel in zip(figure.axes, panels, strict=False):
-        axes.axhline(level, color=PALETTE[6], linestyle=":", linewidth=1)
-        for row in crossings.dropna(subset="value").to_dict("records"):
-            if all(shown(row.get(key, value)) == shown(value) for key, value in panel.case.items()):
-                colour = styles[shown(row[layout.colour]) if layout.colour else ""]["color"]
-                axes.axvspan(row["low"], row["high"], color=colour, alpha=0.2, linewidth=0)
-                axes.axvline(row["value"], color=colour, linestyle="--", linewidth=0.9)
+        own = crossings.merge(panel.rows[keys].drop_duplicates())
+        if len(own):
+            axes.axhline(level, color=PALETTE[6], linestyle=":", linewidth=1)
+        for row in own.dropna(subset="value").to_dict("records"):
+            name = shown(row[layout.colour]) if layout.colour in row else next(iter(styles))
+            colour, marked = styles[name]["color"], True
+            axes.axvspan(row["low"], row["high"], color=colour, alpha=0.2, linewidth=0)
+            axes.axvline(row["value"], color=colour, linestyle="--", linewidth=0.9)
+    return marked
 
 
 @styled()

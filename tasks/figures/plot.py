@@ -41,6 +41,8 @@ class Plot(Options):
     """Draw only these values of these options."""
     labels: dict[str, str] = Field(default_factory=dict)
     """Other words for columns, measures and values."""
+    table: str | None = None
+    """Draw the table that the trials return under this key, or the `differences`."""
     name: Annotated[str, Field(pattern=r"^[\w.-]{1,60}$")] | None = None
     """The figure is saved as `figures/EXPERIMENT-name`."""
 

@@ -55,8 +55,10 @@ def falls_short(summary: pd.DataFrame) -> pd.Series:
 
 def with_file_names(summary: pd.DataFrame) -> pd.DataFrame:
     """Paths become the names of their files, with as many folders as tell them apart."""
+    if summary.empty:
+        return summary
     shorter = {}
-    for key in keys_of(summary):
+    for key in summary[keys_of(summary)].select_dtypes(exclude="number"):
         paths = [x for x in summary[key].unique() if isinstance(x, str) and _FOLDERS.match(x)]
         names = {path: _FOLDERS.sub("", path) for path in paths}
         taken = Counter([*names.values(), *(x for x in summary[key].unique() if x not in names)])

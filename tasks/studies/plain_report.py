@@ -1,12 +1,13 @@
 """The tables and figures of an experiment's means, for our studies and users' alike."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from tasks.figures.plot import Layout, Plot, lay_out
+from tasks.figures.plot import Layout, Plot, is_number, lay_out
 from tasks.io.paper_tables import (
     falls_short,
     families,
@@ -17,48 +18,78 @@ from tasks.io.paper_tables import (
     with_file_names,
 )
 from tasks.protocol.study import Picture, Results, Summary
-from tasks.support.errors import InputError
+from tasks.support.errors import InputError, suggestion
 
 _SHORT = "n is the count of a mean that leaves out trials which failed or gave no number"
+_LONGEST_TABLE, _FIRST_ROWS = 20_000, 2000
 
 
-def present(results: Results) -> Iterator[Summary | Picture]:
-    """How the results of a study are shown, if it does not say."""
-    if results.summary.empty:
-        yield Summary("The first rows", next(iter(results.tables.values())).head(20))
-        return
+def usual_tables(results: Results) -> Iterator[Summary]:
+    """The tables of a study that does not present itself."""
+    if search := search_of(results):
+        caption = f"Where {search['measure']} crosses {search['equals']}, with 95% intervals"
+        found = results.tables["threshold"].drop(columns="replicate", errors="ignore")
+        yield Summary(caption, found.rename(columns={"value": search["option"]}))
     yield from means_tables(results.summary)
-    yield from usual_pictures(results, results.summary)
+    for table, summary in results.summaries.items():
+        yield from means_tables(summary, f"Means in {table}")
 
 
 def means_tables(summary: pd.DataFrame, title: str = "Means", note: str = "") -> Iterator[Summary]:
     """A table for each set of measures that have the same keys, the shortest first."""
     for rows in sorted(families(with_file_names(summary)), key=len):
-        table = pivot(rows)
-        subject = f"{title} of {table.measure}" if title == "Means" and table.measure else title
-        caption = f"{subject}, with {note or '95% intervals'}"
-        yield Summary(f"{caption}; {_SHORT}" if falls_short(rows).any() else caption, table.flat())
+        table = pivot(rows if len(rows) <= _LONGEST_TABLE else rows.head(_FIRST_ROWS))
+        named = table.measure and not note
+        parts = [
+            f"{title}{f' of {table.measure}' if named else ''}, with {note or '95% intervals'}"
+        ]
+        if falls_short(rows).any():
+            parts.append(_SHORT)
+        if len(rows) > _LONGEST_TABLE:
+            parts.append(f"these are the first {_FIRST_ROWS:,} of {len(rows):,}")
+        yield Summary("; ".join(parts), table.flat())
+
+
+def search_of(results: Results) -> Mapping[str, Any] | None:
+    """The experiment's block `find`, once it has a result."""
+    search = results.options.get("find")
+    return search if isinstance(search, Mapping) and "threshold" in results.tables else None
+
+
+def unvaried(summary: pd.DataFrame) -> list[str]:
+    """The measures that have a single mean, and so nothing to be drawn against."""
+    return [x for rows in families(summary) if not varied_keys(rows) for x in rows["measure"]]
+
+
+def every_picture(results: Results) -> Iterator[Picture]:
+    """The figures of a study that does not present itself."""
+    yield from usual_pictures(results, results.summary)
+    for table, summary in results.summaries.items():
+        yield from usual_pictures(_of_table(results, summary), summary, name=table)
 
 
 def usual_pictures(
-    results: Results, summary: pd.DataFrame, plot: Plot | None = None, note: str = ""
+    results: Results,
+    summary: pd.DataFrame,
+    plot: Plot | None = None,
+    note: str = "",
+    name: str = "means",
 ) -> Iterator[Picture]:
     """A study's figures of its means, which give way to those that the campaign asks for."""
     if results.plots or summary.empty:
         return
     plot = plot or Plot()
+    search = search_of(results)
+    if search and search["option"] in summary and search["measure"] in set(summary["measure"]):
+        chosen = {"x": search["option"], "y": (search["measure"],), "kind": "lines"}
+        plot = Plot(**chosen, labels=plot.labels, name=plot.name)
     level = summary.groupby("measure", sort=False)["mean"].agg(["min", "max", "size"])
     flat = level[(level["min"] == level["max"]) & (level["size"] > 1)]
     if not plot.y and len(flat) and (level["min"] < level["max"]).any():
         summary = summary[~summary["measure"].isin(flat.index)]
-        values = ", ".join(f"{name} is {value:.4g}" for name, value in flat["min"].items())
-        note = f"{note} Not drawn, since they never change: {values}.".strip()
-    yield from _pictures(results, summary, plot, plot.name or "means", note)
-    alone = [x for rows in families(summary) if not varied_keys(rows) for x in rows["measure"]]
-    if plot == Plot() and (values := {x: results.main[x] for x in alone if x in results.main}):
-        from tasks.figures.means import spread_figure
-
-        yield Picture("spread", "How each measure is spread.", spread_figure(values))
+        values = ", ".join(f"{measure} is {value:.4g}" for measure, value in flat["min"].items())
+        note = f"{note} The same in every case, and so not drawn: {values}.".strip()
+    yield from _pictures(results, summary, plot, plot.name or name, note)
 
 
 def asked_pictures(results: Results) -> Iterator[Picture]:
@@ -66,24 +97,50 @@ def asked_pictures(results: Results) -> Iterator[Picture]:
     for number, plot in enumerate((Plot(**block) for block in results.plots), 1):
         name = plot.name or ("means" if number == 1 else f"plot-{number}")
         try:
-            yield from _pictures(results, results.summary, plot, name)
+            if plot.table is None:
+                yield from _pictures(results, results.summary, plot, name)
+            elif (summary := results.summaries.get(plot.table)) is not None:
+                yield from _pictures(_of_table(results, summary), summary, plot, name)
+            else:
+                choices = suggestion(plot.table, results.summaries) if results.summaries else ""
+                raise InputError(f"table: the trials returned no table {plot.table!r}. {choices}")
         except InputError as error:
             place = f"plot {number}" if len(results.plots) > 1 else "plot"
-            raise InputError(f"{place}: {error} Mending it computes no trial again.") from None
+            others = " or ".join(f"'table: {x}'" for x in results.summaries if not plot.table)
+            hint = f" For another table's columns, add {others}." if others else ""
+            raise InputError(f"{place}: {error}{hint} Mending it computes no trial.") from None
+
+
+def _of_table(results: Results, summary: pd.DataFrame) -> Results:
+    """A returned table's one index is a step. Two span a heat map, as a matrix's do."""
+    own = [x for x in keys_of(summary) if x not in results.swept and is_number(summary[x])]
+    return replace(results, steps=(*results.steps, *own) if len(own) == 1 else results.steps)
 
 
 def _pictures(
     results: Results, summary: pd.DataFrame, plot: Plot, name: str, note: str = ""
 ) -> Iterator[Picture]:
-    from tasks.figures.means import means_figure, pages
+    from tasks.figures.means import mark_crossings, means_figure, pages
 
+    if summary.empty:
+        raise InputError("the trials returned no number to draw.")
     layouts = lay_out(with_file_names(summary), plot, results.steps, results.sampled)
     figures = [(layout, panels) for layout in layouts for panels in pages(layout)]
+    search = search_of(results)
     for number, (layout, panels) in enumerate(figures, 1):
-        rows = pd.concat(panel.rows for panel in panels)
-        caption = f"{_caption(replace(layout, rows=rows))} {note}".strip()
         figure = means_figure(layout, panels)
-        yield Picture(name if number == 1 else f"{name}-{number}", caption, figure)
+        rows = layout.rows[layout.rows["measure"].isin([panel.measure for panel in panels])]
+        words = [_caption(replace(layout, rows=rows) if len(rows) else layout), note]
+        if search and layout.across == [search["option"]] and layout.kind != "heat":
+            crossings = with_file_names(
+                results.tables["threshold"].assign(measure=search["measure"])
+            )
+            if mark_crossings(figure, layout, panels, crossings, search["equals"]):
+                words.append(
+                    f"A dashed line marks where a mean crosses {search['equals']}, and its band "
+                    "the 95% interval."
+                )
+        yield Picture(name if number == 1 else f"{name}-{number}", " ".join(words).strip(), figure)
 
 
 def _caption(layout: Layout) -> str:

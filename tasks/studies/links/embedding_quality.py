@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from typing import Annotated, Any, Literal, Self, get_args
 
 import pandas as pd
@@ -199,7 +198,8 @@ def present(results: Results) -> Iterator[Summary | Picture]:
     # A split's name tells no cases apart that its graph does not.
     if "split" in summary and "split" not in varied_keys(summary):
         summary = summary.drop(columns="split")
-    yield from plain_report.present(replace(results, summary=summary))
+    yield from plain_report.means_tables(summary)
+    yield from plain_report.usual_pictures(results, summary)
     keys = [key for key in (*results.swept, "method") if key in summary]
     spent: pd.DataFrame = results.tables["costs"].dropna(subset="cpu_seconds")
     if len(spent):
