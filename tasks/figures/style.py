@@ -3,6 +3,7 @@
 import io
 import math
 import re
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -16,6 +17,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis, XAxis
 from matplotlib.figure import Figure
+from matplotlib.font_manager import get_font_names
 from matplotlib.rcsetup import cycler
 from matplotlib.text import Text
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
@@ -35,8 +37,12 @@ _PRINT_DPI = 300
 _PHONE_WIDTH, _FITS_A_PHONE = 4.2, 5.5
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _NO_DATES = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
+_NOT_IN_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+# Matplotlib's own font has no Chinese, Japanese or Korean.
+_EAST_ASIAN = {"Noto Sans CJK JP", "WenQuanYi Micro Hei", "Arial Unicode MS", "Microsoft YaHei"}
 
 _STYLE: Any = {
+    "font.family": ["sans-serif", *sorted(_EAST_ASIAN.intersection(get_font_names()))],
     "text.parse_math": False,
     "axes.prop_cycle": cycler(color=PALETTE),
     "axes.spines.top": False,
@@ -83,7 +89,9 @@ def styled() -> Iterator[None]:
     """The house style, as a decorator (`@styled()`) or a context for code that draws."""
     width, font_size = _paper.get()
     sizes = {"font.size": font_size, "savefig.dpi": _PRINT_DPI if width else 160}
-    with matplotlib.rc_context(_STYLE | sizes):
+    with matplotlib.rc_context(_STYLE | sizes), warnings.catch_warnings():
+        # The figure shows a box there, which says as much as a warning for each letter.
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
         yield
 
 
@@ -180,7 +188,7 @@ def figure_bytes(figure: Figure, kind: str, **options: Any) -> bytes:
     """The figure as `png`, `pdf` or `svg`."""
     content = io.BytesIO()
     figure.savefig(content, format=kind, metadata=_NO_DATES.get(kind), **options)
-    return content.getvalue()
+    return _NOT_IN_XML.sub(b" ", content.getvalue()) if kind == "svg" else content.getvalue()
 
 
 @styled()
