@@ -34,9 +34,10 @@ def loopback_only():
 
 @pytest.fixture(autouse=True)
 def _one_format(request, monkeypatch):
-    """A quick test's campaign draws each figure once, and not again as PDF and as SVG."""
+    """A quick test's campaign draws each figure once, and not again as PDF, SVG or for phones."""
     if not any(map(request.node.get_closest_marker, ("slow", "every_format"))):
-        monkeypatch.setattr("runner.results.report.FIGURE_KINDS", ("png",))
+        monkeypatch.setattr("tasks.figures.style.FIGURE_KINDS", ("png",))
+        monkeypatch.setattr("tasks.figures.style.for_a_phone", lambda _: None)
 
 
 @dataclass

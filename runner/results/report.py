@@ -1,25 +1,34 @@
-"""Drawing a results folder's figures and page from its tables."""
+"""A results folder's figures, and its one self-contained page."""
 
+import base64
 import html
-from collections.abc import Iterable, Mapping
+import importlib
+import re
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
+import yaml
 
-from runner.failure import failure_from
+from runner.results.chapter import (
+    Chapter,
+    Drawn,
+    draw_chapter,
+    keep_chapter,
+    kept_chapter,
+    stamp_of,
+)
 from runner.results.gather import Gathered
 from runner.results.load import Tables, read_folder, read_results
-from runner.results.page import Chapter, Drawn, download, report_page
 from runner.results.previous import adopt
-from runner.results.reading import plain_reading, table_reading
+from runner.results.reading import number
 from runner.storage.folder import Folder
-from runner.storage.records import REPORT_FILE, TableLabel, table_name
-from tasks.figures.style import FIGURE_KINDS, figure_files, on_paper, styled
-from tasks.protocol.study import Picture, Study, Summary
-from tasks.studies import plain_report
+from runner.storage.records import REPORT_FILE, GraphSize, TableLabel, merged, table_name
+from tasks.protocol.study import Study, Summary
 from tasks.studies.catalogue import STUDIES, study_named
 from tasks.support.errors import InputError
+
+_MOST_ROWS = 1000
 
 
 class Report(Tables):
@@ -45,6 +54,13 @@ class IncompleteError(RuntimeError):
         self.report = report
 
 
+def preload() -> None:
+    """Import what drawing needs. That takes longer than a figure, and can overlap the trials."""
+    backends = (f"matplotlib.backends.backend_{kind}" for kind in ("agg", "pdf", "svg"))
+    for name in ("tasks.figures.means", *backends, "fontTools.subset", "jinja2"):
+        importlib.import_module(name)
+
+
 def report(
     results: str | Path, *, width: str | None = None, font_size: float | None = None
 ) -> Report:
@@ -53,113 +69,124 @@ def report(
     `width`, such as "85mm" or "3.5in", and `font_size`, in points, fit the figures to a journal's
     column. It imports no code of yours, so figures that your own study draws are shown as they are.
     """
+    from tasks.figures.style import on_paper
+
     with on_paper(width, font_size):
         found = read_results(folder := Folder(results))
         adopt(folder)
-        return write_report(folder, found, {})
+        return write_report(folder, found, {}, afresh=True)
 
 
-def write_report(folder: Folder, own: Gathered, studies: Mapping[str, Study]) -> Report:
-    """The page shows every campaign in the folder, and the result holds the `own` tables."""
+def write_report(
+    folder: Folder, own: Gathered, studies: Mapping[str, Study], *, afresh: bool = False
+) -> Report:
+    """The page shows every campaign in the folder, and the result holds the `own` tables.
+
+    An experiment whose tables and options are as they were is not drawn again, unless `afresh`.
+    """
     drawn, everything = Report(folder, own), Tables(folder, read_folder(folder, own))
-    files: dict[str, Any] = {}
-    chapters = [
-        _chapter(everything, x, studies.get(x.experiment), files)
-        for x in everything.labels.values()
-    ]
-    ours = [chapter for chapter in chapters if chapter.label.experiment in own.labels]
-    drawn.summaries = {chapter.label.experiment: chapter.summaries for chapter in ours}
-    drawn.page = report_page(chapters)
-    _remove_outdated(chapters, files, folder)
-    folder.publish(files | {REPORT_FILE: drawn.page.encode()})
-    for chapter in ours:
+    sizes = {f"figures/{name}": size for name, size in folder.sizes("figures").items()}
+    last_page = folder.read(REPORT_FILE) if folder.exists(REPORT_FILE) else b""
+    # A copy of a figure under another name is the user's.
+    shown = {x.decode() for x in re.findall(rb"<code>(figures/[^<]*)</code>", last_page)}
+    files: dict[str, bytes] = {}
+    chapters: dict[str, Chapter] = {}
+    for name, label in everything.labels.items():
+        stamp = "" if afresh else stamp_of(everything, name)
+        if stamp and (kept := kept_chapter(folder, name, stamp, sizes)):
+            chapters[name] = kept
+            continue
+        chapters[name] = chapter = _draw(everything, label, studies.get(name), files)
+        if label.own_figures and name not in studies:
+            chapter.figures += _as_last_drawn(everything, name, shown - _stems(chapters), sizes)
+        if stamp and not chapter.failure:
+            chapter.stamp = stamp
+            keep_chapter(folder, name, chapter)
+    drawn.summaries = {name: chapters[name].summaries for name in own.labels}
+    drawn.page = _page(everything, chapters)
+    with folder.locked():
+        outdated = {x for x in shown - _stems(chapters) if _owner(x, everything)}
+        for name in sizes:
+            if name.rpartition(".")[0] in outdated and folder.exists(name) and folder.is_ours(name):
+                folder.delete(name)
+        page = drawn.page.encode()
+        folder.publish(files if page == last_page and not files else files | {REPORT_FILE: page})
+    for name, label in own.labels.items():
         # Tables with gaps may well defeat a figure, and the page says what is absent.
-        if chapter.failure and not chapter.label.absent:
-            message = f"Not every figure of {chapter.label.experiment} could be drawn"
-            raise IncompleteError(f"{message}: {chapter.failure.cause}", drawn)
+        if chapters[name].failure and not label.absent:
+            message = f"Not every figure of {name} could be drawn: {chapters[name].failure}"
+            raise IncompleteError(message, drawn)
     return drawn
 
 
-def _remove_outdated(chapters: list[Chapter], files: Mapping[str, Any], folder: Folder) -> None:
-    current = {figure.stem for chapter in chapters for figure in chapter.figures}
-    for experiment in (chapter.label.experiment for chapter in chapters):
-        figures = (x for x in _listed_figures(folder, experiment) if x not in current)
-        outdated = [f"{stem}.{ending}" for stem in figures for ending in FIGURE_KINDS]
-        for name in outdated:
-            if name not in files and folder.exists(name) and folder.is_ours(name):
-                folder.delete(name)
-
-
-def _listed_figures(folder: Folder, experiment: str) -> list[str]:
-    """The figures that the last report showed. A copy under another name is the user's."""
-    page = folder.read(REPORT_FILE) if folder.exists(REPORT_FILE) else b""
-    stems = (
-        f"figures/{name[:-4]}" for name in sorted(folder.sizes("figures")) if name.endswith(".png")
-    )
-    return [
-        x for x in stems if x.startswith(f"figures/{experiment}-") and f">{x}<".encode() in page
-    ]
-
-
-@styled()
-def _chapter(
-    tables: Tables, label: TableLabel, study: Study | None, files: dict[str, Any]
+def _draw(
+    tables: Tables, label: TableLabel, study: Study | None, files: dict[str, bytes]
 ) -> Chapter:
-    """Its exports and figures are added to `files`."""
+    for name in (table_name(label.experiment, table) for table in label.tables):
+        if name not in tables:
+            raise InputError(f"{tables.folder.name} lacks tables/{name}.parquet. Run again.")
     # Only our own studies are looked up by the name that a folder gives.
     study = study or (study_named(label.study) if label.study in STUDIES else None)
-    experiment = label.experiment
-    chapter = Chapter(label, label.question or (study.question if study else ""))
-    names = {table: table_name(experiment, table) for table in label.tables}
-    if absent := [name for name in names.values() if name not in tables]:
-        raise InputError(f"{tables.folder.name} lacks tables/{absent[0]}.parquet. Run again.")
-    frames = {table: tables[name] for table, name in names.items()}
-    chapter.downloads = [download(name, frames[table]) for table, name in names.items()]
-    if not any(map(len, frames.values())):
-        return chapter
-    try:
-        summary = tables.get(table_name(experiment, "summary"), pd.DataFrame())
-        if len(summary):
-            chapter.downloads.append(download(table_name(experiment, "summary"), summary))
-        results = tables.results(experiment)
-        if label.own_figures and study is None:
-            chapter.summaries += [
-                x for x in plain_report.present(results) if isinstance(x, Summary)
-            ]
-            chapter.figures += _as_last_drawn(tables.folder, experiment)
-        else:
-            _add(chapter, ((study and study.present) or plain_report.present)(results), files)
-        _add(chapter, plain_report.asked_pictures(results), files)
-        # Where one of our studies names no groups, its rows are nodes or curves, not trials.
-        own_summary = label.study in STUDIES and label.groups == [] and chapter.summaries
-        chapter.reading = (
-            table_reading(chapter.summaries[0])
-            if own_summary
-            else plain_reading(summary, label.glossary)
-        )
-        if len(differences := tables.get(table_name(experiment, "differences"), pd.DataFrame())):
-            chapter.downloads.append(download(table_name(experiment, "differences"), differences))
-            chapter.summaries += plain_report.means_tables(differences, "Paired differences")
-    except Exception as error:
-        chapter.failure = failure_from(error)
+    chapter = draw_chapter(tables, label, study, files)
+    chapter.question = label.question or (study.question if study else "")
     return chapter
 
 
-def _add(chapter: Chapter, parts: Iterable[Summary | Picture], files: dict[str, Any]) -> None:
-    for part in parts:
-        if isinstance(part, Summary):
-            chapter.summaries.append(part)
-        else:
-            chapter.figures.append(_save(part, chapter.label.experiment, files))
+def _stems(chapters: dict[str, Chapter]) -> set[str]:
+    return {figure.stem for chapter in chapters.values() for figure in chapter.figures}
 
 
-def _as_last_drawn(folder: Folder, experiment: str) -> list[Drawn]:
+def _owner(stem: str, tables: Tables) -> str | None:
+    """The experiment that a figure belongs to. One name may begin with another."""
+    names = (name for name in tables.labels if stem.startswith(f"figures/{name}-"))
+    return max(names, key=len, default=None)
+
+
+def _as_last_drawn(
+    tables: Tables, experiment: str, stems: set[str], sizes: dict[str, int]
+) -> list[Drawn]:
     caption = "Drawn by your own study when the campaign last ran; run it again to redraw this."
-    return [Drawn(caption, x, folder.read(f"{x}.png")) for x in _listed_figures(folder, experiment)]
+    return [
+        Drawn(caption=caption, stem=stem, png=tables.folder.read(f"{stem}.png"))
+        for stem in sorted(stems)
+        if _owner(stem, tables) == experiment and f"{stem}.png" in sizes
+    ]
 
 
-def _save(picture: Picture, experiment: str, files: dict[str, Any]) -> Drawn:
-    safe = "".join(each if each.isalnum() or each in "-_." else "-" for each in picture.name)
-    stem = f"figures/{experiment}-{safe}"
-    files |= {f"{stem}.{kind}": content for kind, content in figure_files(picture.figure).items()}
-    return Drawn(picture.caption, stem, files[f"{stem}.png"])
+def _page(tables: Tables, chapters: dict[str, Chapter]) -> str:
+    import jinja2
+
+    pages = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    pages.filters |= {
+        "base64": lambda content: base64.b64encode(content).decode(),
+        "yaml": lambda data: yaml.safe_dump(
+            data, sort_keys=False, allow_unicode=True, default_flow_style=None
+        ),
+        "cell": _cell,
+        "thousands": "{:,}".format,
+        "span": lambda ends: " to ".join(f"{each:,}" for each in dict.fromkeys(ends)),
+    }
+    graphs: dict[str, tuple[GraphSize, list[str]]] = {}
+    for name, label in tables.labels.items():
+        for size in label.graphs:
+            graphs.setdefault(repr(size), (size, []))[1].append(name)
+    failures = dict(list(tables.failures.groupby("experiment")))
+    return pages.get_template(REPORT_FILE).render(
+        chapters=[(tables.labels[name], chapter) for name, chapter in chapters.items()],
+        graphs=list(graphs.values()),
+        provenances=merged(label.provenance for label in tables.labels.values()),
+        failures={name: rows.drop(columns="experiment") for name, rows in failures.items()},
+        most_rows=_MOST_ROWS,
+    )
+
+
+def _cell(value: object) -> str:
+    if pd.api.types.is_scalar(value) and pd.isna(value):
+        return ""
+    return number(value) if isinstance(value, float) else str(value)

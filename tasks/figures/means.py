@@ -86,7 +86,8 @@ def means_figure(layout: Layout, panels: list[Panel]) -> Figure:
     # How many letters fit above a panel, beside its own letter.
     letters = int(figure.get_figwidth() / columns * 72 / grid[0].title.get_fontsize() * 1.25)
     for axes, panel in zip(grid, panels, strict=True):
-        title = ", ".join(_named(layout, *each) for each in panel.case.items())
+        case = sorted(panel.case.items(), key=lambda each: each[0] != "graph")
+        title = ", ".join(_named(layout, *each) for each in case)
         axes.set_title(textwrap.fill(title, max(letters - 16 * sideways, 14)))
     if layout.kind == "heat":
         _heat_maps(figure, grid, layout, panels, columns)
@@ -160,7 +161,6 @@ def _means(
     colours = rows[layout.colour].astype(object).map(shown) if layout.colour else [""] * len(rows)
     series = dict(list(rows.groupby(np.asarray(colours), sort=False)))
     present = [name for name in styles if name in series]
-    crowded = layout.is_crowded
     named = not is_number(layout.rows[panel.across])
     for number, name in enumerate(present):
         own, style = series[name], styles[name]
@@ -171,10 +171,11 @@ def _means(
             axes.axhline(level.mean, color=style["color"], linestyle="--", linewidth=1)
             axes.axhspan(level.low, level.high, color=style["color"], alpha=0.12, linewidth=0)
         own = own[own["_place"].notna()]
-        turn = (number + 0.5) / len(present)
-        _series(axes, layout, own, style | {"label": name}, turn, sideways=sideways, bare=crowded)
+        _series(axes, layout, own, style | {"label": name}, number, len(present), sideways=sideways)
         _counts(axes, own, style["color"], number, sideways=sideways)
     _axis(axes, along, layout, panel.across, "x")
+    if not named:
+        _include(axes, along, layout.rows[panel.across].to_numpy(float, na_value=np.nan))
     # Equal limits make the panels of a measure comparable, without hiding their ticks.
     alike = layout.rows
     if "measure" not in (layout.colour, panel.across):
@@ -184,12 +185,17 @@ def _means(
     if layout.is_log("y"):
         _logarithmic(axes, up, values[:, 0])
         values = values[values > 0] if np.all(values[:, 0][~np.isnan(values[:, 0])] > 0) else values
-    if np.isfinite(values).any():
-        ends = np.tile([[np.nanmin(values)], [np.nanmax(values)]], 2)
-        axes.update_datalim(ends, updatex=sideways, updatey=not sideways)
-        axes.autoscale(axis=up)  # type: ignore[arg-type]
+    _include(axes, up, values)
     axes.set(**{f"{up}label": _wrapped(layout.label(panel.measure), 32)})
     axes.grid(axis=up, linewidth=0.4, alpha=0.5)  # type: ignore[arg-type]
+
+
+def _include(axes: Axes, which: Any, values: np.ndarray) -> None:
+    """Widen the axis "x" or "y" to these values."""
+    if np.isfinite(values).any():
+        ends = np.tile([[np.nanmin(values)], [np.nanmax(values)]], 2)
+        axes.update_datalim(ends, updatex=which == "x", updatey=which == "y")
+        axes.autoscale(axis=which)
 
 
 def _series(
@@ -197,12 +203,13 @@ def _series(
     layout: Layout,
     rows: pd.DataFrame,
     style: dict[str, Any],
-    turn: float,
+    number: int,
+    of: int,
     *,
     sideways: bool,
-    bare: bool,
 ) -> None:
-    """The rows of one colour. `turn` staggers its markers, so that lines that coincide show."""
+    """One of a panel's colours. Their markers take turns, so that lines that coincide show."""
+    bare = layout.is_crowded
     numbers = rows[["_place", "mean", "low", "high"]].to_numpy(float, na_value=np.nan)
     steps = rows["_place"].nunique()
     if layout.alike and layout.kind == "lines":
@@ -218,7 +225,7 @@ def _series(
         style["linestyle"] = "none"
     elif banded:
         every = max(steps // 5, 1)
-        marked = np.arange(len(place)) % every == int(turn * every)
+        marked = np.arange(len(place)) % every == int((number + 0.5) / of * every)
         marked &= bool(layout.colour) and not bare
         # A mean between two gaps is part of no line.
         known = np.pad(~np.isnan(mean), 1)
@@ -227,7 +234,7 @@ def _series(
     if bare:
         return
     if banded and not sideways:
-        axes.fill_between(place, low, high, alpha=0.18, linewidth=0, **shade)
+        axes.fill_between(place, low, high, alpha=0.6 / max(of, 3), linewidth=0, **shade)
     else:
         bars = axes.hlines if sideways else axes.vlines
         bars(place, low, high, linewidth=0.9, alpha=0.4 if steps > 40 else 1, **shade)

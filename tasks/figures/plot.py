@@ -7,6 +7,7 @@ or parts the panels; only if the panels would be too many do lines share a colou
 import difflib
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Annotated, Literal, Self
 
 import numpy as np
@@ -130,7 +131,7 @@ class Layout:
     def label(self, value: object) -> str:
         return self.plot.labels.get(shown(value), shown(value))
 
-    @property
+    @cached_property
     def is_crowded(self) -> bool:
         """Whether a panel has so many lines that their intervals would hide them."""
         lines = [*filter(None, [self.colour]), *self.alike]

@@ -6,15 +6,15 @@ A summary has its keys, such as the swept options, and then `measure, mean, low,
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 # About as many characters and lines as a page holds in a small font.
-_PAGE_WIDTH, _PAGE_LINES = 100, 50
-_MOST_COLUMNS, _MOST_IN_A_ROW = 12, 6
+_PAGE_WIDTH, _PAGE_LINES = 105, 50
+_MOST_COLUMNS, _MOST_IN_A_ROW, _MOST_DIGITS = 12, 6, 8
 _FOLDERS = re.compile(r"^.*[/\\](?=[^/\\]+\.[A-Za-z]\w*$)")
 _GREEK = {
     letter: unicodedata.name(letter).split()[-1].replace("LAMDA", "LAMBDA")
@@ -122,18 +122,14 @@ class Pivot:
         return pd.concat([self.names, cells], axis=1)
 
 
-def pivot(summary: pd.DataFrame) -> Pivot:
-    """A column for each value of a key if two or more vary, and else for each measure.
-
-    A cell reads `0.853 ± 0.025`, or `0.02 (0.00 to 0.07)` if the interval is lopsided. It ends
-    with its count if that falls short.
-    """
+def pivot(summary: pd.DataFrame, *, tex: bool = False) -> Pivot:
+    """A column for each value of a key if two or more vary, and else for each measure."""
     varied, measures = varied_keys(summary), summary["measure"].unique()
     keys = [x for x in keys_of(summary) if x in varied or not x.startswith("method.")]
     across = _across(summary, keys, varied)
-    numbers = summary[["mean", "low", "high"]].to_numpy(float, na_value=np.nan)
-    counts = summary["count"].where(falls_short(summary))
-    texts = [_cell(*row, count) for row, count in zip(numbers, counts, strict=True)]
+    texts = np.empty(len(summary), object)
+    for own in summary.groupby("measure").indices.values():
+        texts[own] = list(_cells(summary.iloc[own], tex=tex))
     down = [key for key in keys if key != across]
     if across != "measure" and (len(measures) > 1 or not down):
         down.insert(0, "measure")
@@ -172,19 +168,39 @@ def _across(summary: pd.DataFrame, keys: list[str], varied: list[str]) -> str:
     )
 
 
-def _cell(mean: float, low: float, high: float, count: float) -> str:
-    """With two digits of the interval's half-width, since further ones are noise."""
-    note = "" if pd.isna(count) else f" (n = {count:,.0f})"
-    if np.isnan(mean):
-        return note.strip()
-    if not 0 < high - low < np.inf:
-        return (f"{mean:,.0f}" if abs(mean) >= 1000 else f"{mean:.4g}") + note
-    margin = (high - low) / 2
-    digits = max(1 - int(np.floor(np.log10(margin))), 0)
-    form = f"z,.{digits}f" if digits <= 8 else ".4g"
-    if abs(high - mean - margin) < 0.02 * margin:
-        return f"{mean:{form}} ± {margin:{form}}{note}"
-    return f"{mean:{form}} ({low:{form}} to {high:{form}}){note}"
+def _cells(rows: pd.DataFrame, *, tex: bool) -> Iterator[str]:
+    """One measure's means: `0.853 ± 0.025`, or `0.020 (0.001 to 0.071)` if any is lopsided.
+
+    They have two digits of the usual half-width, since further ones are noise. A count that falls
+    short follows its mean.
+    """
+    means, lows, highs = rows[["mean", "low", "high"]].to_numpy(float, na_value=np.nan).T
+    with np.errstate(all="ignore"):
+        margins = (highs - lows) / 2
+        digits = np.maximum(1 - np.floor(np.log10(margins)), 0)
+        known = np.isfinite(digits) & np.isfinite(margins) & (digits <= _MOST_DIGITS)
+        even = np.all(np.abs(highs - means - margins)[known] < 0.02 * margins[known])
+    usual = np.round(np.median(digits[known])) if known.any() else 0
+    digits = np.where(np.abs(digits - usual) <= 1, usual, digits)
+    counts = rows["count"].where(falls_short(rows))
+    for number, (mean, low, high, count) in enumerate(zip(means, lows, highs, counts, strict=True)):
+        form = (
+            f"z,.{digits[number]:.0f}f"
+            if known[number]
+            else "z,.0f"
+            if abs(mean) >= 1000
+            else ".4g"
+        )
+        text = "" if np.isnan(mean) else f"{mean:{form}}"
+        if text and 0 < margins[number] < np.inf:
+            if even and known[number]:
+                text += f" ± {margins[number]:{form}}"
+            elif tex:
+                text += f"$_{{-{mean - low:{form}}}}^{{+{high - mean:{form}}}}$".replace(",", "{,}")
+            else:
+                text += f" ({low:{form}} to {high:{form}})"
+        text = text if pd.isna(count) else f"{text} (n = {count:,.0f})".strip()
+        yield re.sub("^-", "$-$", text).replace("±", r"$\pm$") if tex else text
 
 
 def latex(summary: pd.DataFrame) -> str:
@@ -194,7 +210,7 @@ def latex(summary: pd.DataFrame) -> str:
     """
     parts: list[str] = []
     for rows in sorted(families(with_file_names(summary)), key=len):
-        table = pivot(rows)
+        table = pivot(rows, tex=True)
         if parts and len(table.cells) > _PAGE_LINES:
             names = _tex(", ".join(rows["measure"].unique()))
             parts.append(f"% Too long for a page, and so only in the CSV file: {names}\n")
@@ -217,11 +233,15 @@ def _tabular(table: Pivot) -> str:
             span = rf"\multicolumn{{{block.shape[1]}}}{{c}}{{{_tex(title)}}}"
             lines.append(" & ".join([*[""] * left, span]) + r" \\")
             lines.append(rf"\cmidrule(l){{{left + 1}-{left + block.shape[1]}}}")
-        lines += [_tex_row([*table.names, *block]), r"\midrule"]
+        lines += [_tex_row([*map(_tex, [*table.names, *block])]), r"\midrule"]
         for number, cells in enumerate(block.to_numpy()):
             if number and not repeated[number, :-1].all() and repeated[:, :-1].any():
                 lines.append(r"\addlinespace")
-            lines.append(_tex_row([*np.where(repeated[number], "", names[number]), *cells]))
+            own = np.where(repeated[number], "", names[number])
+            # Raised and lowered digits need more room between the lines.
+            lines.append(
+                _tex_row([*map(_tex, own), *cells]) + ("[2pt]" if "^" in "".join(cells) else "")
+            )
         lines.append(r"\midrule")
     return "\n".join([*lines[:-1], r"\bottomrule", r"\end{tabular}", ""])
 
@@ -230,7 +250,8 @@ def _side_by_side(table: Pivot) -> list[pd.DataFrame]:
     """The cells in as few blocks of columns as fit a page."""
 
     def width(part: pd.DataFrame) -> int:
-        return sum(max(map(len, [name, *column])) + 2 for name, column in part.items())
+        printed = part.replace(r"\^\{.*\}|\\p|[$_{}]", "", regex=True)
+        return sum(max(map(len, [name, *column])) + 2 for name, column in printed.items())
 
     columns, room = np.arange(table.cells.shape[1]), _PAGE_WIDTH - width(table.names)
     count = min(-(-width(table.cells) // max(room, 1)), -(-len(columns) // 2))
@@ -238,7 +259,7 @@ def _side_by_side(table: Pivot) -> list[pd.DataFrame]:
 
 
 def _tex_row(cells: list[str]) -> str:
-    return " & ".join(map(_tex, cells)) + r" \\"
+    return " & ".join(cells) + r" \\"
 
 
 def _tex(text: str) -> str:

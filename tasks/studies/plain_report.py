@@ -65,7 +65,8 @@ def every_picture(results: Results) -> Iterator[Picture]:
     """The figures of a study that does not present itself."""
     yield from usual_pictures(results, results.summary)
     for table, summary in results.summaries.items():
-        yield from usual_pictures(_of_table(results, summary), summary, name=table)
+        plot = Plot(labels={"value": table})
+        yield from usual_pictures(_of_table(results, summary), summary, plot, name=table)
 
 
 def usual_pictures(

@@ -55,16 +55,25 @@ def test_odd_names_in_every_study_and_picture(tmp_path, monkeypatch):
     methods = {"methods": [{"name": "degree", "label": ODD}], "trials": 32}
     described = {"node_data": ["nodes.csv"], "attributes": [f"{ODD}size"]}
     options = {
-        "embedding-quality": {"embedders": [{"label": ODD}], "baselines": ["degree"], "measures": ["held-out"]},
+        "embedding-quality": {
+            "embedders": [{"label": ODD}],
+            "baselines": ["degree"],
+            "measures": ["held-out"],
+        },
         "angle-recovery": {"graph": {"generator": "hyperbolic", "nodes": 80, "label": ODD}},
         "backbone": {"graph": network},
         "fit-report": {"samples": 1},
         "map-analysis": described | {"groups": "group"},
-        "map-series": {"graph": {"path": "years.csv", "where": ["year={time}"]}, "times": [1, 2], "follow": [f"{ODD}3"]},
+        "map-series": {
+            "graph": {"path": "years.csv", "where": ["year={time}"]},
+            "times": [1, 2],
+            "follow": [f"{ODD}3"],
+        },
         "collateral-damage": methods | {"most_removed": 5, "sources": 5},
         "link-removal": methods | {"pairs": 3},
         "pair-close-up": {"trials": 32},
-        "parameter-grid": methods | {"pairs": 2, "sweep": {"missing": [0.1, 0.2], "spurious": [0, 0.1]}},
+        "parameter-grid": methods
+        | {"pairs": 2, "sweep": {"missing": [0.1, 0.2], "spurious": [0, 0.1]}},
         "path-probabilities": methods | {"pairs": 3, "missing": 0.2},
         "gene-recovery": {"gene_sets": "sets.gmt", "methods": ["degree"], "splits": 1},
         "pathway": {"genes": "genes.txt", "nulls": 10},

@@ -7,7 +7,7 @@ from tasks.io.paper_tables import latex, markdown, pivot, with_file_names
 
 SUMMARY = pd.DataFrame(
     [
-        ["a_b & \\input{x}|<b>β", "size", 0.85312, 0.8281, 0.8781, 9, 0],
+        ["a_b & \\input{x}|<b>β", "size", 0.85312, 0.8283, 0.8779, 9, 0],
         ["c", "size", 12345.6, np.nan, np.nan, 1, 0],
         ["d", "size", 0.0, 0.0, 0.0714, 47, 3],
         ["e", "size", -2.0, -3.0, -1.0, 9, 0],
@@ -21,10 +21,16 @@ def grid(measures=("size",), **keys):
     return rows.assign(mean=np.arange(len(rows)), low=np.nan, high=np.nan, count=1)
 
 
-def test_a_cell_has_the_digits_that_its_interval_supports_and_a_count_that_falls_short():
-    cells = pivot(SUMMARY).flat()["size"].tolist()
-    assert cells == ["0.853 ± 0.025", "12,346", "0.000 (0.000 to 0.071) (n = 47)", "-2.0 ± 1.0"]
-    assert "(n = 47)" in latex(SUMMARY) and r"e & $-$2.0 $\pm$ 1.0 \\" in latex(SUMMARY)
+def test_a_cell_has_the_digits_that_its_interval_supports():
+    even = SUMMARY.drop(index=2)
+    assert pivot(even).flat()["size"].tolist() == ["0.85 ± 0.02", "12,346", "-2.00 ± 1.00"]
+    assert pivot(even[:1]).flat()["size"].tolist() == ["0.853 ± 0.025"]
+    assert r"e & $-$2.00 $\pm$ 1.00 \\" in latex(even)
+
+
+def test_a_lopsided_interval_shows_both_ends_and_a_short_count_follows():
+    assert pivot(SUMMARY).flat()["size"][2] == "0.000 (0.000 to 0.071) (n = 47)"
+    assert "0.000$_{-0.000}^{+0.071}$ (n = 47)" in latex(SUMMARY)
 
 
 def test_labels_stay_text():

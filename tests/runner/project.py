@@ -9,7 +9,6 @@ import yaml
 
 import geodesica
 from runner.campaign.campaign import open_campaign
-from runner.results.page import Drawn
 
 IMPORTS = "import glob, os, runpy, time\nfrom pathlib import Path\nimport numpy as np\n"
 
@@ -54,7 +53,6 @@ def project(tmp_path, monkeypatch):
 @pytest.fixture
 def no_figures(monkeypatch):
     """Drawing takes most of a small campaign's time."""
-    monkeypatch.setattr("tasks.studies.plain_report.present", lambda _: ())
-    monkeypatch.setattr(
-        "runner.results.report._save", lambda picture, *_: Drawn("", picture.name, b"")
-    )
+    monkeypatch.setattr("tasks.studies.plain_report._pictures", lambda *_: ())
+    monkeypatch.setattr("runner.results.chapter._spread", lambda *_: ())
+    monkeypatch.setattr("runner.results.chapter._save", lambda *_: None)

@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pandas as pd
@@ -72,3 +73,76 @@ def test_the_report_opens_with_a_reading_and_the_graphs_sizes(project, cli):
     assert (copy / "figures/x-means.svg").read_text() == (out / "figures/x-means.svg").read_text()
     assert cli("report", copy, "--width", "3in", "--font-size", 7).status == 0
     assert Image.open(copy / "figures/x-means.png").width == 900
+
+
+def test_a_plot_is_drawn_anew_when_it_changes_and_no_trial_is_computed(project, monkeypatch):
+    project.code(
+        """
+        def f(rng, a=1, b=1):
+            return {"size": a * b + rng.random(), "by_step": {1: a, 2: b}}
+        """
+    )
+    experiment = {"trials": 2, "sweep": {"a": [1, 2], "b": [1, 2, 3]}}
+    first, figures = project.run(**experiment), project.root / "results/x/figures"
+    assert {file.name for file in figures.iterdir()} == {"x-means.png", "x-by_step.png"}
+
+    with monkeypatch.context() as patch:
+        patch.setattr("runner.results.report.draw_chapter", None)
+        again = project.run(**experiment)
+    assert again.page == first.page
+    pd.testing.assert_frame_equal(again.summaries["x"][0].table, first.summaries["x"][0].table)
+    (figures / "x-means.png").unlink()
+    assert project.run(**experiment).page == first.page and (figures / "x-means.png").exists()
+
+    plots = [{"x": "a", "name": "mine"}, {"table": "by_step", "x": "key", "colour": "a"}]
+    assert geodesica.plan(project.campaign(**experiment, plot=plots))["to_run"].sum() == 0
+    project.run(**experiment, plot=plots)
+    assert {file.name for file in figures.iterdir()} == {"x-mine.png", "x-plot-2.png"}
+    with pytest.raises(geodesica.IncompleteError, match=r"no measure 'sise'.*'size'"):
+        project.run(**experiment, plot={"y": "sise"})
+
+
+@pytest.mark.parametrize(
+    "plot, words",
+    [
+        ({"x": "bta"}, "line 8.*'bta'.*Did you mean 'beta'"),
+        ({"color": "beta"}, "color.*Did you mean 'colour'"),
+        ([{}, {"where": {"beta": 3}}], "no beta is '3'"),
+    ],
+)
+def test_a_mistake_in_a_plot_is_refused_before_any_trial(project, plot, words):
+    project.code("def f(beta=1): return 1 / 0")
+    with pytest.raises(geodesica.InputError, match=words):
+        project.run(sweep={"beta": [1, 2]}, plot=plot)
+
+
+def test_a_function_keeps_its_own_option_called_plot(project):
+    project.code("def f(plot=False): return {'x': int(plot)}")
+    assert project.run(plot=True)["x"]["x"].tolist() == [1]
+
+
+def test_the_page_names_each_failed_trial_the_grouping_and_short_counts(project):
+    project.code(
+        """
+        def f(trial, k=1):
+            assert (trial, k) != (2, 5), "<b>unlucky</b>"
+            return {"t": [0, 1, 2], "y": [k, trial, 1]}
+        """
+    )
+    with pytest.raises(geodesica.IncompleteError):
+        project.run(trials=4, sweep={"k": [1, 5]})
+    page = page_of(project.root / "results/x")
+    case, trial, kind, message = (x.text for x in page.select(".absent table")[-1].select("td"))
+    assert ("k=5" in case, trial, kind, "<b>unlucky</b>" in message) == (True, "2", "error", True)
+    assert "(n = 3)" in page.select_one("details.table").text
+    assert re.search(r"\bt\b", page.select_one(".remarks").text)
+
+
+def test_the_page_says_what_methods_and_measures_are(project):
+    project.code('def mine(graph, source, target):\n  "Guess by degree."\n  return graph.degrees')
+    graph = {"generator": "hyperbolic", "nodes": 60}
+    project.run(study="link-removal", graph=graph, pairs=3, methods=["network", "sims:mine"])
+    page = page_of(project.root / "results/x")
+    terms = {term.text: term.find_next("dd").text for term in page.select("dt")}
+    assert terms["network"].startswith("A baseline.") and terms["sims:mine"] == "Guess by degree."
+    assert terms["removals"].endswith("Lower is better.") and "0.05" in terms["true path node"]

@@ -221,7 +221,7 @@ def test_a_batch_that_outlasts_its_estimate_hands_back_the_rest(desk, monkeypatc
 
 
 def test_a_figure_that_cannot_be_drawn_costs_only_itself(desk, cli, monkeypatch):
-    monkeypatch.setattr("runner.results.report._save", lambda *_: 1 / 0)
+    monkeypatch.setattr("runner.results.chapter._save", lambda *_: 1 / 0)
     outcome = cli("run", desk.campaign, "--serial", "--out", desk.out)
     assert outcome.status == 1 and "ZeroDivisionError" in outcome.err and "Heights" in outcome.out
     assert "Not every figure could be drawn" in (desk.out / "report.html").read_text()
