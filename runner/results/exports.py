@@ -9,7 +9,7 @@ from pyarrow import compute, parquet
 
 from runner.storage.folder import Folder
 from runner.storage.records import LABEL_KEY, TableLabel, table_file
-from tasks.io.paper_tables import latex, markdown
+from tasks.figures.tables import latex, markdown
 from tasks.io.table_files import csv_text
 
 MOST_CSV_ROWS, _MOST_PRINTED_ROWS = 1_000_000, 10_000

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tasks.io.paper_tables import falls_short, families, shown, varied_keys, with_file_names
+from tasks.figures.tables import falls_short, families, shown, varied_keys, with_file_names
 from tasks.protocol.study import Summary, Term
 
 _MOST_MEASURES, _MOST_CELLS, _MOST_CASES = 3, 7, 4

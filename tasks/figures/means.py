@@ -28,7 +28,7 @@ from tasks.figures.style import (
     plain_number,
     styled,
 )
-from tasks.io.paper_tables import falls_short, keys_of, shown
+from tasks.figures.tables import falls_short, keys_of, shown
 
 PANELS_A_FIGURE = 24
 _MOST_MARKED, _MOST_COUNTS, _MOST_TICKS = 15, 12, 8

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, model_validator
 
-from tasks.io.paper_tables import families, keys_of, shown, varied_keys
+from tasks.figures.tables import families, keys_of, shown, varied_keys
 from tasks.support.errors import InputError, suggestion
 from tasks.support.options import Options, key_error
 

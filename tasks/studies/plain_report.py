@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from tasks.figures.plot import Layout, Plot, is_number, lay_out
-from tasks.io.paper_tables import (
+from tasks.figures.tables import (
     falls_short,
     families,
     keys_of,

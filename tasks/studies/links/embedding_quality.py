@@ -16,8 +16,8 @@ from pydantic import (
     model_validator,
 )
 
+from tasks.figures.tables import varied_keys
 from tasks.geometry.held_out import split_between
-from tasks.io.paper_tables import varied_keys
 from tasks.paths.ranking import choose_method
 from tasks.protocol.stages import Stage, stage
 from tasks.protocol.study import Output, Picture, Results, Study, Summary, Term, first_line

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from tasks.figures.plot import Plot
-from tasks.io.paper_tables import keys_of, varied_keys
+from tasks.figures.tables import keys_of, varied_keys
 from tasks.protocol.study import Picture, Results, Study, Summary, Term
 from tasks.studies.paths.removal_stages import BASELINES, ROLES, LinkRemoval, outputs, path_terms
 from tasks.studies.plain_report import means_tables, usual_pictures

@@ -8,8 +8,8 @@ import pandas as pd
 
 from tasks.figures.path_studies import mark_grid
 from tasks.figures.plot import Plot, is_number
+from tasks.figures.tables import shown, varied_keys
 from tasks.geometry.sides import AnyMap, ends
-from tasks.io.paper_tables import shown, varied_keys
 from tasks.paths.method import map_seed
 from tasks.protocol.stages import Rows, stage
 from tasks.protocol.study import Output, Picture, Results, Study, Summary

@@ -3,7 +3,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from tasks.io.paper_tables import latex, markdown, pivot, with_file_names
+from tasks.figures.tables import latex, markdown, pivot, with_file_names
 
 SUMMARY = pd.DataFrame(
     [
