@@ -15,7 +15,7 @@ from runner.terminal import Waiting, remark
 from tasks.support.errors import InputError, spelling_options
 from tasks.support.progress import reporting_to
 
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+_OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
 
 
 class _Remarks(logging.Handler):

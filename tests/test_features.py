@@ -77,7 +77,8 @@ def test_an_option_is_a_keyword_a_flag_and_a_key(name):
     function, example = getattr(geodesica, name), EXAMPLES[name]
     for option, declared in options_of(function).model_fields.items():
         assert inspect.signature(function).parameters[option].default == declared.default
-        assert f"`{option}`: {declared.description[:20]}" in function.__doc__
+        described = options_of(function).descriptions()[option]
+        assert described and f"`{option}`: {described[:20]}" in function.__doc__
         if example.command:
             assert option in inspect.signature(command_named(example.command)).parameters
         if example.study:

@@ -24,9 +24,7 @@ _PANEL = "Reading the graph"
 _TRANSFORM = typer.Option(
     help="Change the graph after reading: NAME, or '{name: NAME, ...}'.", rich_help_panel=_PANEL
 )
-_READING = {
-    name: option_for(name, field, _PANEL) for name, field in ReadOptions.model_fields.items()
-}
+_READING = {name: option_for(ReadOptions, name, _PANEL) for name in ReadOptions.model_fields}
 _READING["transform"] = keyword("transform", Annotated[str | None, _TRANSFORM], None)
 
 
@@ -91,7 +89,7 @@ def _with_graph(command: Command, first: inspect.Parameter) -> Command:
 def reads_text(command: Command) -> Command:
     """Give a command `--encoding`, if it lacks it, and let that hold for every file it reads."""
     own = inspect.signature(command, eval_str=True).parameters
-    added = option_for("encoding", ReadOptions.model_fields["encoding"])
+    added = option_for(ReadOptions, "encoding")
 
     @wraps(command)
     def decoding(**given: Any) -> None:

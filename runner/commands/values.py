@@ -30,7 +30,7 @@ def takes_options(
     no defaults, so the dict tells which were given. Put this decorator below `reads_graph`.
     """
     fields = {name: field for name, field in fields_of(kind).items() if name not in without}
-    added = [option_for(name, field, panel) for name, field in fields.items()]
+    added = [option_for(kind, name, panel) for name in fields]
 
     def decorate(command: Command) -> Command:
         @wraps(command)
@@ -55,12 +55,13 @@ def takes_options(
     return decorate
 
 
-def option_for(name: str, field: FieldInfo, panel: str = "") -> Parameter:
+def option_for(options: type[Options], name: str, panel: str = "") -> Parameter:
     """Numbers, paths and switches keep their type. All else is text, which the class checks."""
+    field = options.model_fields[name]
     mark = next((each for each in field.metadata if isinstance(each, Flag)), Flag())
     flag, metavar = flag_of(mark.name or name), mark.metavar
     default = Parameter.empty if field.is_required() else field.default
-    help_text = " ".join((field.description or "").replace("`", "").split())
+    help_text = " ".join(options.descriptions()[name].replace("`", "").split())
     kind, *others = _members(field.annotation)
     if kind is bool and default is not False:
         flag = f"{flag}/--no-{flag.removeprefix('--')}"

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
-from scipy.stats import rankdata
 
 from tasks.geometry.hyperbolic import angle_between
 from tasks.geometry.maps import DirectedMap
@@ -176,6 +175,6 @@ def mantel(a: np.ndarray, b: np.ndarray, seed: int) -> dict[str, float]:
     shuffled = np.array([centred @ b[order[upper[0]], order[upper[1]]] for order in orders])
     return {
         "pearson": np.corrcoef(x, y)[0, 1],
-        "spearman": np.corrcoef(rankdata(x), rankdata(y))[0, 1],
+        "spearman": pd.Series(x).rank().corr(pd.Series(y).rank()),
         "p_value": (1 + np.sum(np.abs(shuffled) >= abs(centred @ y) * (1 - 1e-9))) / (1 + SHUFFLES),
     }

@@ -198,9 +198,9 @@ def feature(function: Callable[..., _Returned]) -> Callable[..., _Returned]:
         options = kind(**{name: given.pop(name) for name in fields if name in given})
         return function(*inputs, **given, options=options)
 
+    texts = kind.descriptions()
     described = (
-        textwrap.fill(f"- `{name}`: {field.description}", 96, subsequent_indent="  ")
-        for name, field in fields.items()
+        textwrap.fill(f"- `{name}`: {texts[name]}", 96, subsequent_indent="  ") for name in fields
     )
     with_keywords.__doc__ = "\n".join([inspect.getdoc(function) or "", "\nOptions:\n", *described])
     with_keywords.__signature__ = signature  # type: ignore[attr-defined]

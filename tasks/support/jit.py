@@ -114,7 +114,11 @@ def _private_scratch() -> Path:
 
 
 def _compile_once(compile_signature: Callable[[Any], Any], function: Any, signature: Any) -> Any:
-    """Of the workers on a machine, one compiles while the rest wait to load its cache."""
+    """Of the workers on a machine, one compiles while the rest wait to load its cache.
+
+    The lock must be taken after the kernel is known and before its cache is read. numba has no
+    public hook there: its events either name no kernel, or come after the cache was missed.
+    """
     with global_compiler_lock, discount(), ExitStack() as held:
         if folder := _cache_folder(function.__code__.co_filename):
             lock = folder / f"{function.__module__}.{function.__name__}.lock"

@@ -1,11 +1,25 @@
 """Validated, immutable options, and options that pick a class by its name."""
 
+import ast
+import inspect
 import re
 import reprlib
+import sys
 from collections.abc import Collection, Mapping
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
 from typing import Annotated, Any, Self, get_origin
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    GetJsonSchemaHandler,
+    ValidationError,
+    ValidationInfo,
+    model_validator,
+)
 from pydantic_core import PydanticCustomError
 
 from tasks.support.errors import InputError, suggestion
@@ -27,7 +41,6 @@ class Options(BaseModel):
         extra="forbid",
         allow_inf_nan=False,
         coerce_numbers_to_str=True,
-        use_attribute_docstrings=True,
     )
 
     def __init__(self, /, **given: Any) -> None:
@@ -40,6 +53,29 @@ class Options(BaseModel):
 
     # Else pydantic would send nested blocks through `__init__`, and their errors lose their place.
     __init__.__pydantic_base_init__ = True  # type: ignore[attr-defined]
+
+    @classmethod
+    def descriptions(cls) -> dict[str, str]:
+        """By field, its docstring or else its `description`.
+
+        Pydantic can collect these itself, but then does so for every class as it is imported.
+        """
+        found = {name: field.description or "" for name, field in cls.model_fields.items()}
+        for base in reversed(cls.__mro__):
+            if issubclass(base, Options):
+                file = getattr(sys.modules.get(base.__module__), "__file__", None)
+                found |= _field_docstrings(file).get(base.__name__, {}) if file else {}
+        return {name: found[name] for name in cls.model_fields}
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, schema: Any, handler: GetJsonSchemaHandler) -> Any:
+        found = handler(schema)
+        properties = handler.resolve_ref_schema(found).get("properties", {})
+        for name, text in cls.descriptions().items():
+            key = cls.model_fields[name].alias or name
+            if text and key in properties:
+                properties[key]["description"] = text
+        return found
 
     @classmethod
     def from_block(cls, given: Mapping[Any, Any], info: ValidationInfo | None) -> Self:
@@ -69,6 +105,22 @@ class Options(BaseModel):
             if listed and isinstance(value, str | int | float | Mapping):
                 given[key] = [value]
         return given
+
+
+@cache
+def _field_docstrings(file: str) -> dict[str, dict[str, str]]:
+    """By class and field, the strings that stand under the fields in a source file."""
+    classes = (x for x in ast.parse(Path(file).read_bytes()).body if isinstance(x, ast.ClassDef))
+    return {
+        kind.name: {
+            ast.unparse(field.target): inspect.cleandoc(str(below.value.value))
+            for field, below in pairwise(kind.body)
+            if isinstance(field, ast.AnnAssign)
+            and isinstance(below, ast.Expr)
+            and isinstance(below.value, ast.Constant)
+        }
+        for kind in classes
+    }
 
 
 def explain(error: ValidationError) -> tuple[Place, str]:

@@ -11,7 +11,6 @@ from tasks.support.errors import InputError
 from tasks.support.jit import VECTORISE, kernel
 from tasks.support.randomness import stream
 from tasks.travel_time.classical import classical_points, landmark_points
-from tasks.travel_time.hyperbolic import hyperbolic_layout
 from tasks.travel_time.layout import Layout
 from tasks.travel_time.metric import PathMetric
 
@@ -52,6 +51,9 @@ def fit_layout(
     points = majorise(points, rows, sources)
     if method == "stress":
         return Layout(points)
+    # Only now, since scipy.optimize is slow to import.
+    from tasks.travel_time.hyperbolic import hyperbolic_layout
+
     return hyperbolic_layout(metric, points, rows, sources)
 
 

@@ -10,7 +10,6 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import expit, logit
 
 from tasks.graph.graph import Graph
@@ -147,6 +146,8 @@ def _curve(
 
 def logistic_fit(odds: np.ndarray, outcomes: np.ndarray) -> tuple[float, float]:
     """The most probable intercept and slope. The slope is never negative."""
+    from scipy.optimize import minimize
+
     design = np.column_stack([np.ones(len(odds)), odds])
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
