@@ -118,3 +118,27 @@ def test_the_function_the_command_and_the_study_agree(cli, tmp_path, network, na
         for part, table in tables.items():
             if len(table):
                 assert_same(stored[f"e-{part}" if part else "e"], table)
+
+
+def flat(graph):
+    return geodesica.embeddability(graph, hops=True)
+
+
+def flat_and_mapped(graph):
+    return {"test": flat(graph), "map": geodesica.travel_time_map(graph, hops=True)}
+
+
+def test_a_function_that_returns_a_result_gets_its_tables_and_its_figure(tmp_path):
+    lattice = {"graph": {"generator": "lattice", "side": 4}, "trials": 2}
+    experiments = {"one": {"study": flat} | lattice, "two": {"study": flat_and_mapped} | lattice}
+    stored = geodesica.run({"name": "own", "experiments": experiments}, out=tmp_path, serial=True)
+    for name in ("one", "two-test"):
+        assert stored[name].embeddable.tolist() == ["no", "no"]
+        assert (len(stored[f"{name}-spectrum"]), len(stored[f"{name}-witness"])) == (2 * 16, 2 * 6)
+    figures = [
+        tmp_path / f"figures/{x}.png" for x in ("one-spectrum", "two-test-spectrum", "two-map-map")
+    ]
+    for figure in figures:
+        figure.unlink()
+    geodesica.report(tmp_path)
+    assert all(figure.exists() for figure in figures)

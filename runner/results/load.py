@@ -29,6 +29,7 @@ from runner.storage.records import (
 from runner.storage.store import Store
 from tasks.protocol.study import Results
 from tasks.support.errors import InputError, suggestion
+from tasks.support.feature import RESULT_OF
 
 _log = logging.getLogger("geodesica")
 _Value = TypeVar("_Value")
@@ -88,6 +89,10 @@ class Tables(Mapping[str, pd.DataFrame]):
         def read(table: str) -> pd.DataFrame:
             return self.get(table_name(experiment, table), pd.DataFrame())
 
+        def is_drawn(table: str) -> bool:
+            name = table_name(experiment, table)
+            return name in self._files and RESULT_OF in self._open(name).schema_arrow.names
+
         return Results(
             _OnDemand(label.tables, read),
             tuple(label.swept),
@@ -96,6 +101,7 @@ class Tables(Mapping[str, pd.DataFrame]):
             steps=(*(label.groups or ()), *label.steps),
             sampled=tuple(label.sampled),
             plots=label.plots,
+            drawn=tuple(filter(is_drawn, label.tables)),
             summaries=_OnDemand(label.returned, lambda table: read(f"{table}-summary")),
         )
 

@@ -23,7 +23,7 @@ from runner.storage.shapes import (
     stored_name,
 )
 from tasks.support.errors import InputError
-from tasks.support.feature import Result
+from tasks.support.feature import RESULT_OF, Result
 
 # One item's scalars and Arrow arrays, by the name that each is stored under.
 Cells = dict[str, Any]
@@ -149,6 +149,7 @@ def _result_cells(result: Result, key: str) -> Cells:
     cells: Cells = {}
     for name, table in result.tables.items():
         if table is not None:
+            table = table if name else table.assign(**{RESULT_OF: result.kind()})
             cells |= _table_cells("-".join(filter(None, [key, name])), table)
     return cells
 

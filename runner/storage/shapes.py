@@ -162,9 +162,12 @@ class Census:
     def _of_one_shape(self) -> tuple[dict[str, Field], dict[str, str]]:
         """The fields that have the usual shape of their key, and why the others are odd."""
         fields = {name: field_of(name) for name in self._counts}
+        # Our own results may have a table of the same name as a column of their main table.
+        columns = {x.name for x in fields.values() if x.role == "row" and not x.table}
+        keys = {name: f"/{x.key}" if x.table in columns else x.key for name, x in fields.items()}
         given: dict[tuple[str, str, str], int] = Counter()
         for name, field in fields.items():
-            given[field.key, field.name, _shape_of(field)] += self._counts[name]
+            given[keys[name], field.name, _shape_of(field)] += self._counts[name]
         votes: dict[str, Counter[str]] = {}
         for (key, _, shape), count in given.items():
             votes.setdefault(key, Counter())[shape] = max(votes.get(key, {}).get(shape, 0), count)
@@ -172,7 +175,7 @@ class Census:
         labelled = {field.key for field in fields.values() if field.role == "label"}
         kept, odd = {}, {}
         for name, field in fields.items():
-            own, shape = votes[field.key], _shape_of(field)
+            own, shape = votes[keys[name]], _shape_of(field)
             usual = max(own, key=lambda x: (x != "a gap", own[x], x == "one value"))
             if shape == usual or (shape == "a gap" and _gap_fits(field, usual)):
                 kept[name] = field

@@ -66,6 +66,8 @@ class Results:
     """The blocks of the experiment's `plot`."""
     summaries: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     """The summary of each table that the trials returned under a key."""
+    drawn: tuple[str, ...] = ()
+    """The main tables of those of our own results that the trials returned."""
 
     @property
     def main(self) -> pd.DataFrame:

@@ -1,5 +1,7 @@
 """The study of a feature: its function on each case's graph, and a report of its results."""
 
+import importlib
+import pkgutil
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -8,13 +10,16 @@ from typing import Any
 import pandas as pd
 from pydantic import Field, create_model
 
+from tasks import api
 from tasks.embedding.embedder import EmbedderOption
 from tasks.protocol.stages import stage, table_of
 from tasks.protocol.study import Output, Picture, Results, Study, StudyOptions, Summary
 from tasks.sources.graph_source import GraphOption
-from tasks.studies.cases import Case, by_case, mean_over_replicates, pictured
+from tasks.studies.cases import Case, by_case, mean_over_replicates
 from tasks.studies.graph_stages import graph_stage
 from tasks.support.feature import (
+    MOST_PICTURED,
+    RESULT_OF,
     FeatureOptions,
     Result,
     Table,
@@ -79,11 +84,35 @@ def present_results(kind: type[Result], results: Results) -> Iterator[Summary | 
         name = table.name if number else ""
         if table.caption and len(results.tables.get(name, ())):
             yield Summary(table.caption, _means(results, name, table))
-    cases = {case.title: _replicates(case) for case in by_case(results)}
-    for drawing in kind.comparisons(cases):
+    yield from _pictures(kind, results)
+
+
+def returned_pictures(results: Results) -> Iterator[Picture]:
+    """The figures of those of our results that a user's function returned, alone or by a key."""
+    for key in results.drawn:
+        if kind := _result_named(str(results.tables[key][RESULT_OF].iloc[0])):
+            prefix = f"{key}-" if key else ""
+            stored = {"": key} | {table.name: prefix + table.name for table in kind.TABLES[1:]}
+            tables = {own: results.tables[x] for own, x in stored.items() if x in results.tables}
+            for picture in _pictures(kind, replace(results, tables=tables)):
+                yield replace(picture, name=prefix + picture.name)
+
+
+def _result_named(name: str) -> type[Result] | None:
+    """The name comes from a stored table, so it can only pick a file of `tasks.api`."""
+    module, _, attribute = name.partition(".")
+    if module not in (file.name for file in pkgutil.iter_modules(api.__path__)):
+        return None
+    kind = getattr(importlib.import_module(f".{module}", api.__name__), attribute, None)
+    return kind if isinstance(kind, type) and issubclass(kind, Result) else None
+
+
+def _pictures(kind: type[Result], results: Results) -> Iterator[Picture]:
+    runs = [(case, _runs(case)) for case in by_case(results)]
+    for drawing in kind.comparisons({case.title: own for case, own in runs}):
         yield Picture(*drawing)
-    for case in pictured(results):
-        for drawing in kind.figures(case.tables, case.title):
+    for case, own in runs[:MOST_PICTURED]:
+        for drawing in kind.figures(own[0], case.title):
             yield case.picture(*drawing)
 
 
@@ -101,8 +130,15 @@ def _means(results: Results, name: str, table: Table) -> pd.DataFrame:
     return means.filter([*keys, *table.shown]) if table.shown else means
 
 
-def _replicates(case: Case) -> list[Tables]:
+def _runs(case: Case) -> list[Tables]:
+    """A case's tables, for each replicate and trial."""
+    keys = [key for key in ("replicate", "trial") if key in case.tables[""]]
     return [
-        {name: table[table["replicate"] == number] for name, table in case.tables.items()}
-        for number in case.tables[""]["replicate"].unique()
+        {
+            name: table[(table[keys] == run).all(axis=1)].drop(columns=keys)
+            if len(table)
+            else table
+            for name, table in case.tables.items()
+        }
+        for run in case.tables[""][keys].drop_duplicates().to_numpy()
     ]

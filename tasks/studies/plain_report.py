@@ -63,6 +63,10 @@ def unvaried(summary: pd.DataFrame) -> list[str]:
 
 def every_picture(results: Results) -> Iterator[Picture]:
     """The figures of a study that does not present itself."""
+    if results.drawn:
+        from tasks.studies.feature_study import returned_pictures
+
+        yield from returned_pictures(results)
     yield from usual_pictures(results, results.summary)
     for table, summary in results.summaries.items():
         plot = Plot(labels={"value": table})

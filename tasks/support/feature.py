@@ -48,6 +48,8 @@ if TYPE_CHECKING:
 # By name; the main table's is "".
 Tables: TypeAlias = Mapping[str, "DataFrame"]
 MOST_PICTURED = 12
+# When a user's function returns a result, this column of its main table says what can draw it.
+RESULT_OF = "result_of"
 
 _Returned = TypeVar("_Returned")
 
@@ -131,6 +133,11 @@ class Result:
     """The first is the main one."""
     FILES: ClassVar[Mapping[str, File]] = {}
     """By the command's option."""
+
+    @classmethod
+    def kind(cls) -> str:
+        """The class's name within `tasks.api`."""
+        return f"{cls.__module__.rpartition('.')[2]}.{cls.__name__}"
 
     def part(self, attribute: str) -> Any:
         """A field's value, or what a method returns."""
