@@ -2,9 +2,12 @@
 
 import hashlib
 import re
-from functools import cache
+import subprocess
+from functools import cache, lru_cache
 from importlib import metadata
+from pathlib import Path
 
+from tasks.protocol.user_code import UserCode
 from tasks.support.errors import InputError
 from tasks.support.project import PROJECT_ROOT
 
@@ -32,6 +35,24 @@ def own_version() -> str:
 @cache
 def library_versions() -> dict[str, str]:
     return {name: metadata.version(name) for name in COMPUTING_LIBRARIES}
+
+
+@lru_cache(1)
+def commit_of(code: UserCode) -> str:
+    """The git commit that the user's code stands on, if it is in a repository."""
+    files = [Path(source.file) for source in code.sources.values() if not source.portions]
+    inside = [str(file) for file in files if file.is_relative_to(code.folder)]
+    command = ["git", "--no-optional-locks", "status", "--porcelain=v2", "--branch", "--"]
+    try:
+        done = subprocess.run(
+            [*command, *(inside or ["."])], cwd=code.folder, capture_output=True, timeout=10
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return ""
+    if not (commit := re.search(rb"# branch.oid ([0-9a-f]+)", done.stdout)):
+        return ""
+    edited = re.search(rb"(?m)^[^#]", done.stdout.strip())
+    return commit[1].decode() + ("+edits" if edited else "")
 
 
 def own_code() -> str:

@@ -1,6 +1,5 @@
 """Running a campaign from its YAML to its report, or saying what a run would do."""
 
-import logging
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
@@ -16,7 +15,7 @@ from runner.execution.backend import Backend, SerialBackend
 from runner.execution.choice import backend_for
 from runner.execution.progress import Progress
 from runner.execution.ray_session import check_address, inside_job
-from runner.execution.recheck import Probes, choose_probes, out_of_date, seconds_an_item
+from runner.execution.recheck import Recheck
 from runner.execution.scheduler import Scheduler
 from runner.planning.backlog import backlog
 from runner.planning.forecast import forecast
@@ -30,11 +29,8 @@ from runner.storage.editions import Editions
 from runner.storage.folder import Folder
 from runner.storage.records import FAILURES_FILE, REPORT_FILE, latest_run, save_run
 from runner.storage.store import DamagedPieceError, Store
-from runner.terminal import ending_on_sigterm, remark
+from runner.terminal import ending_on_sigterm
 from tasks.support.errors import InputError
-
-# A check of stored items that needs less than this is not worth starting Ray for.
-_LIGHT_SECONDS, _LIGHT_BYTES = 10.0, 2**28
 
 
 def run(
@@ -47,13 +43,15 @@ def run(
     serial: bool = False,
     fail_fast: bool = False,
     batch_size: int | None = None,
+    keep_results: bool = False,
 ) -> Report:
     """Compute what `out` lacks of a campaign, then write its tables, figures and report.
 
     `campaign` is a YAML file, a shipped campaign's name or a dict. `out` is a folder or a
     `pyarrow.fs` URI, by default `results/NAME`. `overrides` is as `--set`, or a dict such as
     `{"pairs": 100}`. It runs on `workers` cores of this machine, on the Ray cluster at `address`,
-    or with `serial` in this process.
+    or with `serial` in this process. With `keep_results` you vouch that your edits of your code
+    since the last run change no stored result.
 
     Returns the tables by name, with their `summaries`; a notebook shows the report.
     Raises `IncompleteError` at the end if any work failed, or at once with `fail_fast`.
@@ -75,7 +73,8 @@ def run(
         def open_backend(work: Plan) -> AbstractContextManager[Backend]:
             return backend_for(work, serial=serial, address=address, workers=workers)
 
-        this_run = _Run(loaded, store, Editions(store, loaded.code.watch), open_backend)
+        editions = Editions(store, loaded.code.watch, keep_results=keep_results)
+        this_run = _Run(loaded, store, editions, open_backend)
         try:
             gathered = this_run.compute_and_gather(batch_size, fail_fast=fail_fast)
         except DamagedPieceError:
@@ -101,7 +100,7 @@ def plan(
     """What `run` would do: for each stage its items stored and to run, why, and the rough cost."""
     with open_campaign(campaign, overrides) as loaded:
         store = Store(Folder(out or Path("results", loaded.name)))
-        work = make_plan(loaded, Editions(store, loaded.code.watch).name)
+        work = make_plan(loaded, Editions(store, loaded.code.watch))
         check_baselines(work)
         return forecast(work, store)
 
@@ -116,20 +115,23 @@ class _Run:
     """Of the first failure in this process, so that a debugger can reach them."""
 
     def compute_and_gather(self, batch_size: int | None, *, fail_fast: bool) -> Gathered:
-        folder, work = self.store.folder, make_plan(self.campaign, self.editions.name)
+        folder, work = self.store.folder, make_plan(self.campaign, self.editions)
         check_baselines(work)
         gatherer = Gatherer(self.store)
         gatherer.refuse_foreign(work)
         folder.refuse_foreign([REPORT_FILE, FAILURES_FILE])
         with self.store.writing(), ExitStack() as stack:
             backend = cache(lambda: stack.enter_context(self.open_backend(work)))
-            if self.editions.in_use:
-                work = self._confirmed(work, backend)
+            recheck = Recheck(self.store, self.editions, backend)
+            stack.callback(self.editions.end)
+            work = recheck.confirmed(work)
             record = record_of(work)
             save_run(folder, record)
             if missing := backlog(work, self.store):
                 self._compute(missing, backend(), batch_size, fail_fast=fail_fast)
-        if self.editions.in_use and (changed := self.editions.changed_meanwhile()):
+                recheck.repeat_new_code(missing)
+        recheck.tell_of_unsteady_code(work)
+        if changed := self.editions.changed_meanwhile():
             raise InputError(
                 f"{changed[0]}, which your code reads, changed during the run. Run again."
             )
@@ -154,36 +156,6 @@ class _Run:
                 pass
         if isinstance(backend, SerialBackend) and (error := backend.watchdog.first_error):
             self.users_frames = error.__traceback__
-
-    def _confirmed(self, work: Plan, backend: Callable[[], Backend]) -> Plan:
-        """The plan, or a new one if what the user's code stored has proved out of date."""
-
-        def repeat(probes: Probes) -> Probes:
-            remark(f"Repeating {len(probes)} stored results of your code, to check that they hold.")
-            light = sum(map(seconds_an_item, probes.values())) < _LIGHT_SECONDS
-            light &= all(step.stage.memory < _LIGHT_BYTES for step in work.steps.values())
-            place = SerialBackend(self.campaign.code) if light else backend()
-            scheduler = Scheduler(self.store, self.editions, place)
-            for step, item in probes:
-                scheduler.agenda.repeat(step, item)
-            scheduler.finish()
-            return scheduler.repeated
-
-        while True:
-            thorough = not self.editions.folder_is_untouched()
-            probes = choose_probes(work, self.store, thorough=thorough)
-            if not (probes and (stale := out_of_date(probes, repeat, thorough=thorough))):
-                break
-            logging.getLogger("geodesica").warning(
-                "%s no longer gives what is stored, so your code's results are computed again.",
-                stale.title,
-            )
-            self.editions.abandon()
-            work = make_plan(self.campaign, self.editions.name)
-        watch = self.campaign.code.watch
-        self.editions.record(watch.read, watch.written, watch.named_by(work.keyer.users_texts))
-        self.editions.confirm()
-        return work
 
 
 def _refuse_vanishing(folder: Folder) -> None:

@@ -1,5 +1,6 @@
 """Loading a campaign: validated whole, and expanded into cases, before anything runs."""
 
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -28,6 +29,7 @@ from tasks.protocol.user_code import UserCode
 from tasks.sources.graph_source import FileGraph
 from tasks.studies.catalogue import STUDIES
 from tasks.support.errors import InputError, spelling_options, suggestion
+from tasks.support.input_file import data_folders
 from tasks.support.options import Options, Place, explain
 
 Model = TypeVar("Model", bound=Options)
@@ -54,6 +56,8 @@ class Experiment:
     """All options that vary, the sampled ones among them."""
     cases: list[Case]
     validate: Callable[[list[Setting]], StudyOptions]
+    inputs: tuple[Path, ...] | None = None
+    """The files and folders that its code reads, if it has the key `inputs`."""
 
     def glossary(self) -> list[Term]:
         explain = self.study.glossary
@@ -199,7 +203,22 @@ def _load_experiment(name: str, outline: _Outline, design: Design, seed: int) ->
         for at, row in distinct.items()
         for replicate in ({"replicate": number} for number in range(outline.keys.replicates))
     ]
-    return Experiment(name, outline.study_name, outline.study, outline.keys, swept, cases, validate)
+    study = outline.study_name, outline.study
+    return Experiment(name, *study, outline.keys, swept, cases, validate, _inputs(design))
+
+
+def _inputs(design: Design) -> tuple[Path, ...] | None:
+    if "inputs" not in design.keys.model_fields_set:
+        return None
+    found, folder = [], design.context["folder"]
+    for at, name in enumerate(design.keys.inputs):
+        places = [Path(os.path.normpath(x / Path(name).expanduser())) for x in data_folders(folder)]
+        if not (place := next(filter(os.path.exists, places), None)):
+            advice = suggestion(name, [each.name for each in folder.iterdir()])
+            message = f"there is no file or folder {name!r} in {folder}. {advice}"
+            raise design.document.mistake((*design.place, "inputs", at), message)
+        found.append(place.absolute())
+    return tuple(found)
 
 
 def _check_plots(

@@ -41,6 +41,9 @@ def run(
     batch_size: Annotated[
         int | None, typer.Option(min=1, help="Items per task; about a second's worth if absent.")
     ] = None,
+    keep_results: Annotated[
+        bool, typer.Option("--keep-results", help="Vouch that your edits of code change no result.")
+    ] = False,
 ) -> None:
     """Run a campaign, computing only what is not stored yet."""
     if not (serial or workers or address):
@@ -59,6 +62,7 @@ def run(
                 serial=serial,
                 fail_fast=fail_fast,
                 batch_size=batch_size,
+                keep_results=keep_results,
             )
         )
     except KeyboardInterrupt as interruption:

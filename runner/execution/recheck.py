@@ -1,64 +1,198 @@
-"""Repeating a few stored items of the user's code, before the rest are trusted.
+"""Repeating a few stored items of the user's code.
 
-This catches what no audit event shows: a file that compiled code reads, a database, a variable of
-the environment.
+New code is repeated once, to tell the user if it gives other results each time. Code that may use
+what no edition covers, such as a database or the environment, is repeated before each reuse.
 """
 
+import logging
 from collections import defaultdict
-from collections.abc import Callable
-from typing import TypeAlias
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
 
-from runner.planning.plan import Plan, Step
+from runner.execution.backend import Backend, SerialBackend
+from runner.execution.scheduler import Scheduler
+from runner.planning.backlog import vouched_keys
+from runner.planning.keys import OwnCode
+from runner.planning.plan import Plan, Step, make_plan
+from runner.storage.editions import Editions
+from runner.storage.shapes import field_of
 from runner.storage.store import Piece, Store
+from runner.terminal import remark
 
-Probes: TypeAlias = dict[tuple[Step, int], Piece]
+_Probes: TypeAlias = dict[tuple[Step, int], Piece]
 
-_STEPS_A_FUNCTION = 3
-_COSTLY_SECONDS = 10.0
+_log = logging.getLogger("geodesica")
 
-
-def choose_probes(plan: Plan, store: Store, *, thorough: bool) -> Probes:
-    """Some cases of each function; or, if a file may have changed, two items of every case."""
-    by_kind: dict[tuple[str, bool], list[tuple[Step, list[Piece]]]] = defaultdict(list)
-    for step in plan.steps.values():
-        pieces = store.pieces(step.key) if step.call.own else []
-        if sampled := [x for x in pieces if x.sample is not None and x.start < step.items]:
-            costly = seconds_an_item(sampled[0]) > _COSTLY_SECONDS
-            by_kind[step.identity.name, costly].append((step, sampled))
-    probes: Probes = {}
-    for (_, costly), steps in by_kind.items():
-        count = int(thorough) if costly else len(steps) if thorough else _STEPS_A_FUNCTION
-        for place in {(len(steps) - 1) * at // max(count - 1, 1) for at in range(count)}:
-            step, pieces = steps[place]
-            for piece in (pieces[0], pieces[-1])[: 1 + (thorough and not costly)]:
-                probes[step, piece.start] = piece
-    return probes
+_CASES_CHECKED, _COSTLY_SECONDS, _LIGHT_BYTES = 3, 10.0, 2**28
+# Repeating new code may take this long, or this share of its time if that is more.
+_FREE_SECONDS, _FREE_SHARE = 1.0, 0.02
 
 
-def seconds_an_item(piece: Piece) -> float:
+class _Cause(NamedTuple):
+    names: set[str]
+    advice: str
+
+
+_CLOCK = _Cause({"time", "perf_counter", "monotonic", "process_time", "now"}, "the clock")
+_CAUSES = (
+    _Cause(
+        {"default_rng", "RandomState", "Random", "SystemRandom", "SeedSequence", "PCG64"},
+        "a random generator that it makes without a seed: draw from the parameter 'rng'",
+    ),
+    _Cause({"urandom", "secrets", "uuid4"}, "the system's random numbers: draw from 'rng'"),
+    _CLOCK,
+)
+
+
+@dataclass
+class Recheck:
+    store: Store
+    editions: Editions
+    backend: Callable[[], Backend]
+
+    def confirmed(self, plan: Plan) -> Plan:
+        """The plan, once the user's word and a few repeats have settled which results hold."""
+        if self.editions.keeps_results:
+            self.editions.keep(vouched_keys(plan, self.store))
+            plan = make_plan(plan.campaign, self.editions)
+        while True:
+            self.editions.begin(plan.keyer.users_texts)
+            plan.campaign.code.files = self.editions.files_read()
+            if not (stale := self._out_of_date(plan)):
+                return plan
+            for own in stale:
+                _log.warning("%s no longer gives what is stored, so it runs again.", own.name)
+                self.editions.abandon(own.unseen)
+            plan = make_plan(plan.campaign, self.editions)
+
+    def repeat_new_code(self, computed: Iterable[Step]) -> None:
+        """Note which columns differ when code that has just had its first run is run again."""
+        known, store = self._unsteady(), self.store
+        probes: _Probes = {}
+        for own, steps in _by_code(computed).items():
+            if own.digest in known:
+                continue
+            spent = sum(store.seconds(step.key, step.items) for step in steps)
+            room = max(_FREE_SECONDS, _FREE_SHARE * spent)
+            stored = [(step, piece) for step in steps for piece in _comparable(step, store)]
+            cheap = [(x, y) for x, y in stored if _seconds(y) + _to_prepare(x, store) < room]
+            # A single repeat of a coin's toss would often agree by chance.
+            count = 1 if _cause(own) in (None, _CLOCK) else 8
+            longest = max((_seconds(piece) for _, piece in cheap), default=0.0)
+            probes |= _spread(cheap, min(count, int(room / max(longest, 1e-6))))
+        self._note_differences(probes, self._repeat(probes, self.backend))
+
+    def tell_of_unsteady_code(self, plan: Plan) -> None:
+        known = self._unsteady()
+
+        def is_unsteady(step: Step) -> bool:
+            own = step.identity.own
+            return bool(own and known.get(own.digest)) or any(map(is_unsteady, step.inputs))
+
+        for own, (step, *_) in _by_code(plan.steps.values()).items():
+            # What it is given may be the cause, which is then told of in its stead.
+            if not known.get(own.digest) or any(map(is_unsteady, step.inputs)):
+                continue
+            columns = sorted({field_of(each).name for each in known[own.digest] if each})
+            cause, reader = _cause(own), own.reach.unseen_reader()
+            others = f"random numbers of {reader}" if reader else "the order of a set of texts"
+            _log.warning(
+                "%s is not reproducible: %s gives %s from run to run. The likely cause is %s.",
+                step.experiment,
+                own.name,
+                f"different values of {', '.join(columns)}" if columns else "a different result",
+                cause.advice if cause else f"state that it keeps between calls, or {others}",
+            )
+
+    def _out_of_date(self, plan: Plan) -> set[OwnCode]:
+        """The code that no longer gives what is stored, in a column that does not always differ."""
+        probes: _Probes = {}
+        for own, steps in _by_code(plan.steps.values()).items():
+            if own.unseen and (own.reach.reads_environment() or not own.unseen.declared):
+                firsts = ((x, y) for x in steps for y in _comparable(x, self.store)[:1])
+                cheap = [(x, y) for x, y in firsts if _seconds(y) <= _COSTLY_SECONDS]
+                probes |= _spread(cheap, _CASES_CHECKED)
+        if not probes:
+            return set()
+        remark(f"Repeating {len(probes)} stored results of your code, to check that they hold.")
+        small = all(step.stage.memory < _LIGHT_BYTES for step in plan.steps.values())
+        light = small and sum(map(_seconds, probes.values())) < _COSTLY_SECONDS
+        backend = (lambda: SerialBackend(plan.campaign.code)) if light else self.backend
+        first = self._repeat(probes, backend)
+
+        def differing() -> _Probes:
+            known = self._unsteady()
+            return {
+                at: piece
+                for at, piece in probes.items()
+                if _differences(piece, first.get(at)) - known.get(_own(at[0]).digest, set())
+            }
+
+        self._note_differences(first, self._repeat(differing(), backend))
+        return {_own(step) for step, _ in differing()}
+
+    def _repeat(self, probes: _Probes, backend: Callable[[], Backend]) -> _Probes:
+        if not probes:
+            return {}
+        scheduler = Scheduler(self.store, self.editions, backend())
+        for step, item in probes:
+            scheduler.agenda.repeat(step, item)
+        scheduler.finish()
+        return scheduler.repeated
+
+    def _note_differences(self, once: _Probes, twice: _Probes) -> None:
+        for at in once.keys() & twice.keys():
+            columns = sorted(_differences(once[at], twice[at]))
+            self.store.note({"repeated": _own(at[0]).digest, "unsteady": columns})
+
+    def _unsteady(self) -> dict[str, set[str]]:
+        """By the digest of each code that has been repeated, the columns that differed."""
+        found: dict[str, set[str]] = {}
+        for note in self.store.notes:
+            if "repeated" in note:
+                found.setdefault(note["repeated"], set()).update(note["unsteady"])
+        return found
+
+
+def _by_code(steps: Iterable[Step]) -> dict[OwnCode, list[Step]]:
+    found = defaultdict(list)
+    for step in steps:
+        if step.call.own:
+            found[_own(step)].append(step)
+    return found
+
+
+def _own(step: Step) -> OwnCode:
+    assert step.identity.own
+    return step.identity.own
+
+
+def _comparable(step: Step, store: Store) -> list[Piece]:
+    """The pieces whose first item can be compared with a repeat."""
+    return [x for x in store.pieces(step.key) if x.sample is not None and x.start < step.items]
+
+
+def _spread(stored: list[tuple[Step, Piece]], count: int) -> _Probes:
+    """So many of them, from the last to the first."""
+    places = [(len(stored) - 1) * at // max(count - 1, 1) for at in range(count)] if stored else []
+    return {(step, piece.start): piece for step, piece in (stored[-1 - at] for at in places)}
+
+
+def _seconds(piece: Piece) -> float:
     return piece.seconds / (piece.stop - piece.start)
 
 
-def out_of_date(
-    probes: Probes, repeat: Callable[[Probes], Probes], *, thorough: bool
-) -> Step | None:
-    """A step whose stored result is not what its code gives now.
-
-    A column that differs each time, such as a timing, shows nothing. If nothing else is left to go
-    by and a file may have changed, the result is not trusted.
-    """
-    first = repeat(probes)
-    differing = {at: piece for at, piece in probes.items() if _sample(first, at) != piece.sample}
-    second = repeat(differing) if differing else {}
-    for at, piece in differing.items():
-        stored, once, twice = piece.sample or {}, _sample(first, at), _sample(second, at)
-        if once is None or twice is None:
-            return at[0]
-        steady = [name for name in stored.keys() | once.keys() if once.get(name) == twice.get(name)]
-        if any(once.get(name) != stored.get(name) for name in steady) or (thorough and not steady):
-            return at[0]
-    return None
+def _to_prepare(step: Step, store: Store) -> float:
+    """The seconds of making again those of its inputs that are not stored."""
+    unstored = (each for each in step.inputs if store.missing(each.key, each.items))
+    return sum(store.seconds(each.key, 1) + _to_prepare(each, store) for each in unstored)
 
 
-def _sample(found: Probes, at: tuple[Step, int]) -> dict[str, str] | None:
-    return found[at].sample if at in found else None
+def _differences(piece: Piece, other: Piece | None) -> set[str]:
+    first, second = piece.sample or {}, (other and other.sample) or {}
+    return {name for name in first | second if first.get(name) != second.get(name)}
+
+
+def _cause(own: OwnCode) -> _Cause | None:
+    return next((each for each in _CAUSES if each.names & own.reach.names), None)

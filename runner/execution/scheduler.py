@@ -246,8 +246,7 @@ class Scheduler:
         else:
             for remark in outcome.remarks:
                 self._remark(remark)
-            if self._editions.in_use:
-                self._editions.record(outcome.read, outcome.written)
+            self._editions.record(outcome.read, outcome.written)
             for place, (work, batch) in sent.parts.items():
                 self._receive(number, work, batch, outcome.results[place])
         if isinstance(outcome, Loss) and outcome.cause is Cause.INPUTS:

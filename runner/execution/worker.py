@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import chdir, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from textwrap import shorten
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,6 @@ import numpy as np
 from runner.execution.backend import packed_objects
 from runner.execution.watchdog import Logbook
 from runner.execution.work import Compute, Order, perform
-from tasks.protocol.file_watch import files_under
 from tasks.protocol.parcel import Parcel, pack, unpack
 from tasks.protocol.user_code import Source, UserCode
 
@@ -40,18 +40,23 @@ class Setup:
 def setup_for(code: UserCode, *, other_nodes: bool = False) -> Setup:
     live = packed_objects(code) if code.live else None
     has_code = bool(code.sources) or any(map(callable, code.live))
-    files = pack(files_to_send(code.folder)) if has_code and other_nodes else None
+    files = pack(files_to_send(code)) if has_code and other_nodes else None
     return Setup(code.token, code.folder, code.cwd, code.search, code.sources, live, files)
 
 
-def files_to_send(folder: Path) -> dict[str, np.ndarray]:
-    """The user's files, the smallest first up to the limit. Code that needs others runs at home."""
+def files_to_send(code: UserCode) -> dict[str, np.ndarray]:
+    """What the code is known to read beside the campaign, the smallest first up to the limit.
+
+    Code that needs other files runs on the driver's node.
+    """
+    inside = [x for x in code.files if x.is_relative_to(code.folder) and x.is_file()]
     files, room = {}, MOST_BYTES_SENT
-    for size, file in sorted((file.stat().st_size, file) for file in files_under(folder)):
+    for size, file in sorted((file.stat().st_size, file) for file in inside):
         if (room := room - size) >= 0:
             with suppress(OSError):
-                files[file.relative_to(folder).as_posix()] = np.fromfile(file, np.uint8)
-    _log.warning("Sending %s files of %s to the cluster, for your code.", len(files), folder)
+                files[file.relative_to(code.folder).as_posix()] = np.fromfile(file, np.uint8)
+    if files:
+        _log.warning("Sending to the cluster, for your code: %s", shorten(", ".join(files), 300))
     return files
 
 

@@ -1,6 +1,9 @@
 """What a plan still lacks, given what is stored."""
 
+from collections import defaultdict
+
 from runner.planning.plan import Plan, Step
+from runner.storage.records import latest_run, steps_of
 from runner.storage.store import Store
 
 # For stages that give no estimate.
@@ -27,3 +30,18 @@ def backlog(plan: Plan, store: Store) -> dict[Step, list[range]]:
 def estimated_seconds(step: Step) -> float:
     """Core seconds for one item."""
     return step.stage.seconds or _USUAL_SECONDS["item" if step.batched else "stage"]
+
+
+def vouched_keys(plan: Plan, store: Store) -> dict[str, str]:
+    """For each step that differs from one of the last run in the user's code alone, that one's key.
+
+    Where either run has several such steps, none is taken for another.
+    """
+    last = latest_run(store.folder, plan.campaign.name)
+    before, now = defaultdict(set), defaultdict(set)
+    for record in steps_of(last, store.folder) if last else ():
+        before[record.without_code].add(record.key)
+    for step in plan.steps.values():
+        now[step.identity.without_code].add(step.identity.as_coded)
+    pairs = [(*now[x], *before[x]) for x in now if len(now[x]) == len(before[x]) == 1]
+    return {new: old for new, old in pairs if new != old}

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,6 +11,7 @@ from runner.campaign.columns import Cell, describe
 from runner.failure import failure_from
 from runner.planning.call import Call
 from runner.planning.keys import Identity, Keyer
+from runner.storage.editions import Editions
 from runner.storage.records import DERIVED_TABLES, table_name
 from tasks.protocol.stages import Stage
 from tasks.protocol.study import Output
@@ -79,8 +80,8 @@ class Plan:
     """By experiment, then by the study's name for the table."""
 
 
-def make_plan(campaign: Campaign, edition: Callable[[], str] = str) -> Plan:
-    plan = Plan(campaign, Keyer(campaign.code, edition))
+def make_plan(campaign: Campaign, editions: Editions | None = None) -> Plan:
+    plan = Plan(campaign, Keyer(campaign.code, editions))
     cases = [(each, case) for each in campaign.experiments for case in each.cases]
     # Cases share their graphs within a replicate, so in this order each graph is held briefly.
     sections: dict[int, list[tuple[str, Section]]] = {}
@@ -108,7 +109,8 @@ def _add_case(
                     f"{experiment.name}: {name_of(stage.function)} has more items than a for_each "
                     "that it reads. Give both the same count."
                 )
-            identity, call = plan.keyer.key(stage, {x: step.identity for x, step in inputs.items()})
+            identities = {each: step.identity for each, step in inputs.items()}
+            identity, call = plan.keyer.key(stage, identities, experiment.inputs)
             sources = list(dict.fromkeys(inputs.values()))
             new = Step(identity, stage, call, sources, experiment.name, title, turn)
             step = added[stage] = plan.steps.setdefault(identity.key, new)

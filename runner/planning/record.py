@@ -1,11 +1,14 @@
 """A plan as the record that a run leaves."""
 
 import platform
+from collections import defaultdict
+from collections.abc import Collection
 from functools import cache
 from importlib import metadata
+from typing import Any
 
 from runner.planning.plan import Plan, Section, Step
-from runner.provenance import library_versions, own_version
+from runner.provenance import commit_of, library_versions, own_version
 from runner.secrets import without_secrets
 from runner.storage.records import (
     ExperimentRecord,
@@ -32,6 +35,7 @@ def record_of(plan: Plan) -> RunRecord:
             inputs=[source.key for source in step.inputs],
             fills_table=step.fills_table,
             shelf=step.shelf,
+            without_code=step.identity.without_code,
         )
         for step in plan.steps.values()
     ]
@@ -45,7 +49,9 @@ def experiment_record(plan: Plan, name: str, whole: Provenance | None = None) ->
     experiment, tables = plan.campaign.experiments[place], plan.tables[name]
     keys, roles = experiment.keys, experiment.study.roles
     provenance = (whole or _provenance(plan)).of(name)
-    provenance.inputs = _inputs_of([x.step for own in tables.values() for x in own], provenance)
+    steps = _with_their_inputs([x.step for own in tables.values() for x in own])
+    provenance.inputs = _inputs_of(steps, provenance)
+    provenance = provenance.model_copy(update=_code_of(steps, plan))
     constants = (x for section in tables.get("", ()) for x in section.columns if x != "replicate")
     groups = dict.fromkeys([*constants, *roles.groups, *keys.group_by])
     label = TableLabel(
@@ -90,7 +96,33 @@ def _provenance(plan: Plan) -> Provenance:
         campaign=without_secrets(campaign.written),
         inputs=without_secrets(plan.keyer.input_hashes),
         versions=_versions(),
+        **_code_of(plan.steps.values(), plan),
     )
+
+
+def _code_of(steps: Collection[Step], plan: Plan) -> dict[str, Any]:
+    """The fields of a `Provenance` that tell of the user's code in these steps."""
+    digests = defaultdict(set)
+    inputs: dict[str, str] = {}
+    for own in dict.fromkeys(step.identity.own for step in steps if step.identity.own):
+        digests[own.name].add(own.digest)
+        if own.unseen and own.unseen.declared and plan.keyer.editions:
+            inputs |= plan.keyer.editions.digests(own.unseen)
+    return {
+        "code": {name: " ".join(sorted(each)) for name, each in digests.items()},
+        "code_inputs": inputs,
+        "commit": commit_of(plan.campaign.code) if digests else "",
+        "kept_results": any(step.key != step.identity.as_coded for step in steps),
+    }
+
+
+def _with_their_inputs(steps: list[Step]) -> list[Step]:
+    found: dict[Step, None] = {}
+    for step in steps:
+        if step not in found:
+            found[step] = None
+            steps += step.inputs
+    return list(found)
 
 
 @cache
@@ -101,12 +133,7 @@ def _versions() -> dict[str, str]:
 
 def _inputs_of(steps: list[Step], provenance: Provenance) -> dict[str, str]:
     """The files that some steps rest on. Of equal files, only those that their options name."""
-    seen, digests = set(), set()
-    for step in steps if provenance.inputs else ():
-        if step not in seen:
-            seen.add(step)
-            digests.update(step.identity.files.values())
-            steps += step.inputs
+    digests = {digest for step in steps for digest in step.identity.files.values()}
     written = str(provenance.campaign)
     named = {digest for name, digest in provenance.inputs.items() if name in written}
     return {

@@ -39,6 +39,14 @@ class Provenance(BaseModel):
     inputs: dict[str, str]
     """The SHA-256 of each input file."""
     versions: dict[str, str]
+    code: dict[str, str] = {}
+    """For each function of the user's, a hash of all the code that it reaches."""
+    code_inputs: dict[str, str] = {}
+    """A hash of each file or folder that `inputs` names."""
+    commit: str = ""
+    """The git commit of that code, with `+edits` if it had edits that were not committed."""
+    kept_results: bool = False
+    """Whether some results are of earlier code, which `--keep-results` vouched for."""
 
     def of(self, experiment: str) -> "Provenance":
         """Without the options of the other experiments."""
@@ -58,6 +66,7 @@ class StepRecord(BaseModel):
     fills_table: bool
     shelf: str | None = None
     """The name that it is stored under; in format 1, always its key."""
+    without_code: str = ""
 
 
 class Absence(BaseModel):
@@ -176,7 +185,8 @@ class ExperimentRecord(BaseModel):
     tables: dict[str, list[SectionRecord]]
 
     def design(self) -> str:
-        return digest_of(self.model_dump_json(exclude={"label": {"place"}}).encode())
+        incidental: dict[str, Any] = {"label": {"place": True, "provenance": {"commit"}}}
+        return digest_of(self.model_dump_json(exclude=incidental).encode())
 
 
 class _Plan(BaseModel):
@@ -254,6 +264,10 @@ def merged(provenances: Iterable[Provenance]) -> list[Provenance]:
         whole = found.setdefault(each.name, each.model_copy(deep=True))
         whole.campaign["experiments"] |= each.campaign["experiments"]
         whole.inputs |= each.inputs
+        whole.code |= each.code
+        whole.code_inputs |= each.code_inputs
+        whole.commit = whole.commit or each.commit
+        whole.kept_results |= each.kept_results
     return list(found.values())
 
 

@@ -1,8 +1,9 @@
 """The files that a user's code really opens, lists and imports, as Python's audit events tell.
 
-A compiled reader, such as pyarrow's, raises no event; the runner repeats some items for that.
+A compiled reader, such as pyarrow's, raises no event; the editions allow for that.
 """
 
+import math
 import os
 import stat
 import sys
@@ -33,21 +34,33 @@ _STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
 _SYSTEM = ("/dev/", "/etc/", "/proc/", "/sys/", "/usr/", "/System/", "/Library/")
 _OURS = tuple(f"{PROJECT_ROOT / name}{os.sep}" for name in ("runner", "tasks"))
 _WRITING = os.O_WRONLY | os.O_RDWR
-_EVENTS = {"open", "os.listdir", "os.rename", "os.scandir", "sqlite3.connect", "subprocess.Popen"}
-_EVENTS |= {"tempfile.mkdtemp"}
+_LAUNCHES = {"os.system", "subprocess.Popen"}
+_EVENTS = {"open", "os.listdir", "os.rename", "os.scandir", "os.stat", "tempfile.mkdtemp"}
+_EVENTS |= _LAUNCHES
 # These read source text for a traceback or a compiler, or look for modules and fonts.
 _BOOKKEEPERS = {"importlib", "linecache", "matplotlib", "numba", "tokenize", "zipimport"}
 
+_stat = os.stat
 _watches: list["FileWatch"] = []
 # The threads that are inside the hook, whose own reading raises events too.
 _noting: set[int] = set()
+
+
+class RunsProgram:
+    """Options of a stage of ours that runs a program of the user's, which cannot be watched."""
+
+    def folders(self) -> list[Path]:
+        """Where the program may find its other files, apart from the campaign's folder."""
+        raise NotImplementedError
 
 
 @dataclass
 class FileWatch:
     """What was read and written, under names that hold wherever the campaign's folder is.
 
-    A name is `file:PATH`, `code:PATH` or `folder:PATH`; PATH is relative if it is inside `folder`.
+    A name is `KIND:PATH`, where PATH is relative if it is inside `folder`. The kinds are `file`,
+    `code`, `folder` for a listing and `path` for a test of existence. What an option names is a
+    `named file`, or a `named folder` with a `named part` for each file in it.
     """
 
     folder: Path
@@ -58,24 +71,41 @@ class FileWatch:
     """The code's own output, or what may be that of a program or a library that it called."""
     _scratch: set[Path] = field(default_factory=set)
     _since: float = 0.0
+    _launched: float = math.inf
+    """When the code last started another program."""
 
     @contextmanager
     def watching(self) -> Iterator[None]:
         _listen()
-        # A file's time is that of the last tick of a coarser clock.
-        self._since = time.time() - 0.01
+        self._since, self._launched = _file_time(), math.inf
         _watches.append(self)
+        if self.mirror:
+            # A test of existence raises no event, and a copy lacks most of the driver's files.
+            os.stat = self._noting_stat
         try:
             yield
         finally:
+            os.stat = _stat
             _watches.pop()
+
+    def _noting_stat(self, path: Any, **options: Any) -> os.stat_result:
+        try:
+            return _stat(path, **options)
+        except FileNotFoundError:
+            if os.path.abspath(os.fsdecode(path)).startswith(self.mirror):  # noqa: PTH100
+                _hear("os.stat", (path,))
+            raise
 
     def state(self, name: str) -> State:
         """What a name stands for now."""
         kind, _, place = name.partition(":")
         path = self.folder / place
         try:
-            if kind == "folder":
+            if kind == "cwd":
+                return self.place(Path.cwd())
+            if kind == "path":
+                return "present" if path.exists() and not _is_clutter(path) else None
+            if kind.endswith("folder"):
                 return sorted(each.name for each in path.iterdir() if not _is_clutter(each))
             if not stat.S_ISREG((facts := path.stat()).st_mode):
                 return None
@@ -98,21 +128,18 @@ class FileWatch:
         # Unlike `pathlib`, `os.path` takes any text.
         for path in {base / os.path.expanduser(text) for text in texts for base in bases}:  # noqa: PTH111
             if os.path.isfile(path):  # noqa: PTH113
-                names.append(f"file:{self.place(path)}")
+                names.append(f"named file:{self.place(path)}")
             elif os.path.isdir(path) and not any(_within(base, path) for base in bases):  # noqa: PTH112
-                files = list(files_under(path))
-                names += [f"file:{self.place(file)}" for file in files]
+                files = list(islice(files_under(path), MOST_FILES))
+                names += [f"named part:{self.place(file)}" for file in files]
                 folders = {path, *(file.parent for file in files)}
-                names += [f"folder:{self.place(folder)}" for folder in folders]
+                names += [f"named folder:{self.place(folder)}" for folder in folders]
         return {name: self.state(name) for name in names}
 
     def notice(self, event: str, details: tuple[Any, ...], caller: str) -> None:
         path, importing = details[0], caller == "importlib"
-        if event == "subprocess.Popen":
-            words = details[1] if isinstance(details[1], list) else ()
-            for word in filter(os.path.isfile, words):
-                self._note("file", word)
-                self._note("written", word)
+        if event in _LAUNCHES:
+            self._launched = _file_time()
         elif event == "tempfile.mkdtemp":
             self._scratch.add(Path(path))
         elif event == "os.rename":
@@ -121,6 +148,8 @@ class FileWatch:
             caller in _BOOKKEEPERS and not (importing and event == "open")
         ):
             return
+        elif event == "os.stat":
+            self._note("path", path)
         elif event in ("os.listdir", "os.scandir"):
             self._note("folder", path or ".")
         elif event == "open" and details[2] & _WRITING:
@@ -142,9 +171,17 @@ class FileWatch:
         if kind == "written":
             self.written.add(place)
         elif (name := f"{kind}:{place}") not in self.read and place not in self.written:
-            self.read[name] = self.state(f"{kind}:{absolute}")
-            if kind == "file" and absolute.is_file() and absolute.stat().st_mtime > self._since:
+            changed = absolute.stat().st_mtime if kind == "file" and absolute.is_file() else 0
+            if changed > self._since:
                 self.written.add(place)
+            # What another program has just written is its answer, and no input.
+            if changed < self._launched:
+                self.read[name] = self.state(f"{kind}:{absolute}")
+
+
+def _file_time() -> float:
+    """A file's time is that of the last tick of a coarser clock."""
+    return time.time() - 0.01
 
 
 @cache
@@ -155,15 +192,16 @@ def is_installed(file: str) -> bool:
 
 
 def files_under(folder: Path) -> Iterator[Path]:
-    """A user's own files: not hidden ones, environments or results. At most `MOST_FILES`."""
-
-    def walk() -> Iterator[Path]:
-        for parent, folders, names in os.walk(folder, followlinks=True):
-            folders[:] = sorted(each for each in folders if not _is_clutter(Path(parent, each)))
-            yield Path(parent)
-            yield from (Path(parent, name) for name in sorted(names) if not name.startswith("."))
-
-    return filter(Path.is_file, islice(walk(), MOST_FILES))
+    """A user's own files: not hidden ones, environments or results."""
+    visited = set()
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        if (real := os.path.realpath(parent)) in visited:
+            folders.clear()
+            continue
+        visited.add(real)
+        folders[:] = sorted(each for each in folders if not _is_clutter(Path(parent, each)))
+        files = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
+        yield from filter(Path.is_file, files)
 
 
 def _is_clutter(path: Path) -> bool:
@@ -184,7 +222,8 @@ def _listen() -> None:
 
 def _caller(frame: Any) -> str:
     """The package that asked, past the wrappers of `pathlib`; our own importer is a bookkeeper."""
-    while (name := frame.f_globals.get("__name__", "")).startswith("pathlib") and frame.f_back:
+    wrappers = ("pathlib", "genericpath", __name__)
+    while (name := frame.f_globals.get("__name__", "")).startswith(wrappers) and frame.f_back:
         frame = frame.f_back
     return "linecache" if name.endswith("tasks.protocol.user_code") else name.partition(".")[0]
 

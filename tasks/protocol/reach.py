@@ -68,6 +68,9 @@ class Reach:
     def runs_programs(self) -> bool:
         return any(self._uses(library, names) for library, names in _LAUNCHERS.items())
 
+    def reads_environment(self) -> bool:
+        return self._uses("os", "environb?|getenvb?")
+
     def unseen_reader(self) -> str:
         """A library through which the code may read files without Python knowing, if any."""
         for library in sorted(self.libraries):

@@ -59,6 +59,8 @@ class UserCode:
     """The modules that the campaign names."""
     live: list[Any] = field(default_factory=list)
     """What a campaign written in Python holds as objects: functions, classes and graphs."""
+    files: list[Path] = field(default_factory=list)
+    """What the code is known to read, and all that other machines may be sent."""
     loading: bool = False
     _modules: dict[str, ModuleType] = field(default_factory=dict)
     _foreign: set[str] = field(default_factory=set)

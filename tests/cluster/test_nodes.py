@@ -213,10 +213,11 @@ def test_a_node_that_has_none_of_the_users_files_gets_them(cluster, tmp_path):
         return geodesica.load_results(project / "results" / "x")["x"]
 
     with cluster.worker(hidden=tmp_path / "private"):
-        table = run()
+        assert set(run(trials=40)["node"]) == {HEAD}
+        table = run(inputs=["data"])
         assert set(table["found"]) == {16} and set(table["node"]) == {HEAD, WORKER}
         assert table["secret"].equals(table["node"] == HEAD)
-        assert set(run(other=str(other), trials=150)["found"]) == {17}
+        assert set(run(other=str(other), trials=150, inputs=["data"])["found"]) == {17}
 
 
 def test_a_campaign_grows_an_autoscaling_cluster_from_no_workers(desk):

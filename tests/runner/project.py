@@ -38,8 +38,9 @@ class Project:
         )
         return self.root / "x.yaml"
 
-    def run(self, batch_size=None, **experiment):
-        return geodesica.run(self.campaign(**experiment), serial=True, batch_size=batch_size)
+    def run(self, batch_size=None, keep_results=False, **experiment):
+        file = self.campaign(**experiment)
+        return geodesica.run(file, serial=True, batch_size=batch_size, keep_results=keep_results)
 
 
 @pytest.fixture

@@ -24,6 +24,7 @@ from pydantic import (
 from tasks.geometry.sides import map_for_graph, sides, with_sides
 from tasks.geometry.spaces import FlatMap, Space
 from tasks.graph.graph import Graph
+from tasks.protocol.file_watch import RunsProgram, is_installed
 from tasks.studies.links.embedders import Outside
 from tasks.support.errors import InputError
 from tasks.support.input_file import InputFile
@@ -33,7 +34,7 @@ _LAST_WORDS = 1000
 _PLACEHOLDER = re.compile(r"\{(edges|out|seed|missing)\}")
 
 
-class Program(Outside):
+class Program(Outside, RunsProgram):
     command: Annotated[tuple[str, ...], Field(min_length=2)]
     """The program and its arguments. {edges}, {out}, {seed} and {missing} are filled in."""
     output: str = "{out}"
@@ -69,6 +70,12 @@ class Program(Outside):
         for name, path in {**named, program: Path(found)}.items():
             self._files[name] = InputFile(path=str(path.absolute()))
         return self
+
+    def folders(self) -> list[Path]:
+        files = [file.local() for file in self._files.values() if not _is_installed(file)]
+        listed = [Path(x) for x in os.environ.get("PYTHONPATH", "").split(os.pathsep) if x]
+        folders = [*(file.parent for file in files), *(x for x in listed if x.is_absolute())]
+        return [each for each in folders if not is_installed(str(each))]
 
     def place(self, graph: Graph, missing: float, seed: int) -> Space:
         # Programs get plain numbers from 0, with no gap, whatever the labels hold.
@@ -117,6 +124,11 @@ class Program(Outside):
 
     def __str__(self) -> str:
         return self.label or " ".join(Path(each).name for each in self.command if "{" not in each)
+
+
+def _is_installed(file: InputFile) -> bool:
+    """An interpreter, say, whose neighbours have nothing to do with it."""
+    return file.local().parent.name in ("bin", "Scripts")
 
 
 def _end(process: psutil.Popen) -> None:
