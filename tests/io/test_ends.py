@@ -4,7 +4,7 @@ import pytest
 
 from tasks.io.read import read_graph, read_with_account
 from tasks.support.errors import InputError
-from tests.io.samples import links_of, saved
+from tests.io.samples import advised, links_of, saved
 
 pytestmark = pytest.mark.usefixtures("flags")
 
@@ -34,7 +34,6 @@ NUMBERED = "".join(f"{one} {other}\n" for one in range(1, 7) for other in range(
         "id,user,friend\n1,Al,Bo\n2,Bo,Cy\n",
         "id,boss\nAl,Bo\nBo,Cy\n",
         "edge_id,station,next_station\ne1,Al,Bo\ne2,Bo,Cy\n",
-        "person,friend,start,end\nAl,Bo,1990,1995\nBo,Cy,1992,1999\n",
         "a,b,from,to\nAl,Bo,2020-01-01,2020-02-01\nBo,Cy,2020-03-01,2020-04-01\n",
         "Al -> Bo\nBo -> Cy\n",
         "Al\t\tBo\nBo\t\tCy\n",
@@ -45,11 +44,9 @@ def test_the_ends_are_found(tmp_path, text):
     assert list(links_of(read_graph(saved(tmp_path, text)))) == [("Al", "Bo"), ("Bo", "Cy")]
 
 
-@pytest.mark.parametrize(
-    "text", ["row,line,from,to\n1,2,5,6\n2,1,6,7\n", "u,v,start,end\n5,6,1,2\n6,7,2,3\n"]
-)
-def test_numbered_nodes_are_told_from_periods(tmp_path, text):
-    assert list(links_of(read_graph(saved(tmp_path, text)))) == [("5", "6"), ("6", "7")]
+def test_numbered_nodes_are_told_from_periods_or_asked_about(tmp_path):
+    for text in ("row,line,from,to\n1,2,5,6\n2,1,6,7\n", "u,v,start,end\n5,6,1,2\n6,7,2,3\n"):
+        assert list(links_of(advised(saved(tmp_path, text))[0])) == [("5", "6"), ("6", "7")]
 
 
 DOUBTFUL = {

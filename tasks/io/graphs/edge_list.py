@@ -2,27 +2,16 @@
 
 import ast
 import re
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from tasks.io.graphs.ends import (
-    SAMPLE_ROWS,
-    ask,
-    check_direction,
-    check_ends,
-    choose_ends,
-    columns_option,
-    numbered_apart,
-    with_cytoscape_ends,
-    with_paired_ends,
-)
+from tasks.io.graphs.ends import ask, check_direction, check_ends, find_ends
 from tasks.io.graphs.labels import number_labels
 from tasks.io.graphs.listing import REMOVES, TWO_WAY, Listing
 from tasks.io.graphs.matrices import grid_listing
-from tasks.io.options import Condition, DoubtError, ReadOptions, formats
+from tasks.io.options import DoubtError, ReadOptions, formats
 from tasks.io.tables.cells import Cells, fold, frame_cells
 from tasks.io.tables.header import end_pairs, is_word
 from tasks.io.tables.table import SEPARATORS, Layout, find_layout, text_cells
@@ -31,7 +20,6 @@ from tasks.support.errors import InputError, excerpt, option
 
 _DICTIONARY = re.compile(rb"[ \t,;|](\{(?:'.*)?\})[ \t]*$", re.MULTILINE)
 _STATED_LINKS = r"(?m)^(?:# Nodes: ?\d+\s+Edges: ?|% (?=\d+ \d+ \d+\s*$))(\d{1,18})"
-_HEADER_OR_NOT = ({"header": True}, {"header": False})
 
 
 def read_table(text: Text, options: ReadOptions) -> Listing:
@@ -79,7 +67,7 @@ def table_listing(name: str, cells: Cells, options: ReadOptions) -> Listing:
     elif options.format != "edges" and (matrix := grid_listing(cells, options)):
         return matrix
     else:
-        cells, ends = _find_ends(with_paired_ends(with_cytoscape_ends(cells)), options)
+        cells, ends = find_ends(cells, options)
     check_ends(cells, ends)
     check_direction(cells, ends, options)
     if options.header is None and not cells.has_header and cells.unit == "line":
@@ -133,85 +121,39 @@ def _written_edge_index(text: Text, layout: Layout, options: ReadOptions) -> Lis
     return None
 
 
-def _find_ends(cells: Cells, options: ReadOptions) -> tuple[Cells, tuple[str, str]]:
-    names, weight = list(cells.rows), None
-    if fold(options.weight) == "weight" and not cells.has_header and len(names) == 3:
-        weight = names[2]
-    with suppress(InputError):
-        weight = cells.name_of(options.weight) if options.weight else None
-    if len(names) == 2 and (options.two_mode or options.format == "edges"):
-        return cells, (end_pairs(names) or [(names[0], names[1])])[0]
-    ends = choose_ends(cells, weight)
-    if cells.unit == "line" and options.format != "edges" and _opens_with_nodes(cells, ends):
-        doubt = "the first rows seem to list nodes, and the later ones links"
-        raise ask(cells, doubt, *formats("tgf"))
-    if not (options.two_mode or options.format == "edges") and numbered_apart(cells, ends):
-        doubt = f"{ends[0]!r} and {ends[1]!r} could be two kinds of node with the same numbers"
-        raise ask(cells, doubt, {"two_mode": True}, columns_option(cells, ends))
-    used = {fold(Condition.of(each).column) for each in options.where}
-    if any(name not in (*ends, weight) and fold(name) not in used for name in names):
-        cells = cells.remarking(f"The ends of links are the columns {ends[0]!r} and {ends[1]!r}.")
-    return cells, ends
-
-
-def _opens_with_nodes(cells: Cells, ends: tuple[str, str]) -> bool:
-    """Whether a gap or a second header parts rows of `id name` from links between those ids."""
-    rows = cells.rows.head(SAMPLE_ROWS)
-    first, second = (rows[end].tolist() for end in ends)
-    if end_pairs(ends):
-        return False
-    if "source\ttarget" in (rows[ends[0]] + "\t" + rows[ends[1]]).str.lower()[1:].tolist():
-        return True
-    for gap in np.flatnonzero(np.diff(rows.index) > 1)[:1] + 1:
-        ids, below = {*first[:gap]}, {*first[gap:], *second[gap:]}
-        listed = len(ids) == gap > 1 and below <= ids - {*second[:gap]}
-        return listed or (cells.has_header and bool(end_pairs([first[gap], second[gap]])))
-    return False
-
-
 def _settle_first_row(cells: Cells, ends: tuple[str, str]) -> Cells:
     """In a table with no clear header, the first row may still be counts or names."""
     first, rest = [cells.rows[end].iloc[0] for end in ends], cells.rows.iloc[1:][list(ends)]
-    row = f"Line {cells.rows.index[0]} ({excerpt(first[0])}, {excerpt(first[1])})"
-    if _could_be_pandas_header(cells, rest):
-        raise ask(
-            cells, "the first row could be a link, or pandas' names of columns", *_HEADER_OR_NOT
-        )
-    if len(rest) > 1 and first[1] == str(len(rest)) and re.fullmatch(r"\d{1,9}", first[0]):
-        labels = set(rest.stack().unique())
-        if int(first[0]) >= len(labels):
-            # The counts may fit by chance among few links, or as the numbers of nodes.
-            if len(rest) < 10 or first[1] in labels or int(first[0]) > 2 * len(labels):
-                raise ask(
-                    cells, "the first row could be a header of nodes and links", *_HEADER_OR_NOT
-                )
-            remark = (
-                f"{row} counts nodes and links; if it is a link, add {option('header', False)}."
-            )
-            return cells.keep(np.arange(len(rest) + 1) > 0).remarking(remark)
-    numbered = first == ["0", "1"] and "separator: comma" in cells.notes
-    if not numbered and (
-        len(rest) < 2 or any(each.isdecimal() or (rest == each).any(axis=None) for each in first)
-    ):
+    row, doubt = f"Line {cells.rows.index[0]} ({excerpt(first[0])}, {excerpt(first[1])})", ""
+    top, commas = cells.rows.iloc[0].tolist(), "separator: comma" in cells.notes
+    if len(rest) < 2:
         return cells
-    if all(map(is_word, first)):
+    if cells.rows.index[0] == 1 and top == list(map(str, range(len(top)))):
+        # After a true first link `0,1` comes another at those nodes, and 0 has more.
+        if not commas and rest.isin(first).any(axis=None):
+            return cells
+        if len(top) > 2 or not (rest.iloc[0].isin(first).any() and rest.eq("0").any(axis=None)):
+            doubt = "pandas' names for the columns"
+    elif first[1] == str(len(rest)) and re.fullmatch(r"\d{1,9}", first[0]):
+        if int(first[0]) < len(labels := set(rest.stack().unique())):
+            return cells
+        # The counts may fit by chance among few links, or as the numbers of nodes.
+        if len(rest) >= 10 and first[1] not in labels and int(first[0]) <= 2 * len(labels):
+            way = f"if it is a link, add {option('header', False)}"
+            kept = cells.keep(np.arange(len(rest) + 1) > 0)
+            return kept.remarking(f"{row} counts nodes and links; {way}.")
+        doubt = "a header that counts nodes and links"
+    elif any(each.isdecimal() or rest.eq(each).any(axis=None) for each in first):
+        return cells
+    elif all(map(is_word, first)):
         nodes, _ = number_labels(*(rest[end] for end in ends))
         # Where many links touch no other, a first one that does not is nothing special.
         if (np.bincount(nodes) == 1)[nodes].reshape(2, -1).all(axis=0).mean() < 0.05:
-            raise ask(
-                cells, "these words occur nowhere else, so they could be a header", *_HEADER_OR_NOT
-            )
+            doubt = "a header, as its words occur nowhere else"
+    if doubt:
+        doubt = f"the first row could be a link, or {doubt}"
+        raise ask(cells, doubt, {"header": True}, {"header": False})
     return cells.remarking(f"{row} is a link; if it is a header, add {option('header', True)}.")
-
-
-def _could_be_pandas_header(cells: Cells, rest: pd.DataFrame) -> bool:
-    """A true first link `0,1` is followed by another at those nodes, and 0 has more."""
-    top = cells.rows.iloc[0].tolist()
-    if rest.empty or cells.rows.index[0] != 1 or top != list(map(str, range(len(top)))):
-        return False
-    if "separator: comma" not in cells.notes:
-        return not rest.isin(["0", "1"]).any(axis=None)
-    return len(top) > 2 or not (rest.iloc[0].isin(top).any() and (rest == "0").any(axis=None))
 
 
 def _named(cells: Cells, *names: str) -> Cells:

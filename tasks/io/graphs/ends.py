@@ -6,6 +6,7 @@ At any sign of another layout, the user is asked.
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations
 from typing import Any
@@ -14,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from tasks.io.graphs.labels import without_float_marks
-from tasks.io.options import ReadOptions, formats
+from tasks.io.options import Condition, ReadOptions, formats
 from tasks.io.tables.cells import NUMBER, Cells, are_missing, are_numbers, fold, looks_numeric
 from tasks.io.tables.header import (
     NODE_WORDS,
@@ -27,8 +28,8 @@ from tasks.io.tables.header import (
 )
 from tasks.support.errors import InputError, excerpt
 
-BIOGRID_ENDS = ("Official Symbol Interactor A", "Official Symbol Interactor B")
-SAMPLE_ROWS = 20_000
+_BIOGRID_ENDS = ("Official Symbol Interactor A", "Official Symbol Interactor B")
+_SAMPLE_ROWS = 20_000
 
 _ROW_IDS = ("unnamed:0", "index", "edgeid", "linkid", "row", "suid")
 _DATE = r"(\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4})([T ]\d.*)?|\d\d?:\d\d(:\d\d)?"
@@ -47,41 +48,74 @@ def ask(cells: Cells, doubt: str, *choices: dict[str, Any]) -> InputError:
     return cells.error(0, "\n  ".join([message, *lines]), *choices)
 
 
+def find_ends(cells: Cells, options: ReadOptions) -> tuple[Cells, tuple[str, str]]:
+    """The table, with any ends split out of a single column, and its columns of ends."""
+    cells = _with_paired_ends(_with_cytoscape_ends(cells))
+    names, weight = list(cells.rows), None
+    if fold(options.weight) == "weight" and not cells.has_header and len(names) == 3:
+        weight = names[2]
+    with suppress(InputError):
+        weight = cells.name_of(options.weight) if options.weight else None
+    if len(names) == 2 and (options.two_mode or options.format == "edges"):
+        return cells, (end_pairs(names) or [(names[0], names[1])])[0]
+    ends = choose_ends(cells, weight)
+    if options.format != "edges" and not end_pairs(ends):
+        if cells.unit == "line" and _opens_with_nodes(cells, ends):
+            doubt = "the first rows seem to list nodes, and the later ones links"
+            raise ask(cells, doubt, *formats("tgf"))
+        if not options.two_mode and _numbered_apart(cells, ends):
+            doubt = f"{ends[0]!r} and {ends[1]!r} could be two kinds of node with the same numbers"
+            raise ask(cells, doubt, {"two_mode": True}, _columns_option(cells, ends))
+    used = {fold(Condition.of(each).column) for each in options.where}
+    if any(name not in (*ends, weight) and fold(name) not in used for name in names):
+        cells = cells.remarking(f"The ends of links are the columns {ends[0]!r} and {ends[1]!r}.")
+    return cells, ends
+
+
+def _opens_with_nodes(cells: Cells, ends: tuple[str, str]) -> bool:
+    """Whether a gap or a second header parts rows of `id name` from links between those ids."""
+    rows = cells.rows.head(_SAMPLE_ROWS)
+    first, second = (rows[end].str.lower().tolist() for end in ends)
+    if {("source", "target"), ("from", "to")} & {*zip(first[1:], second[1:], strict=True)}:
+        return True
+    gap = int(np.argmax(np.diff(rows.index, append=0) != 1)) + 1
+    ids, below = {*first[:gap]}, {*first[gap:], *second[gap:]}
+    return len(rows) > len(ids) == gap > 1 and below <= ids - {*second[:gap]}
+
+
 def choose_ends(cells: Cells, weight: str | None = None) -> tuple[str, str]:
     """`weight` is a column that the user has called one."""
-    if set(BIOGRID_ENDS) <= set(cells.rows):
-        return BIOGRID_ENDS
+    if set(_BIOGRID_ENDS) <= set(cells.rows):
+        return _BIOGRID_ENDS
     if cells.rows.shape[1] < 2:
         raise ask(cells, "a row is one field, but a link needs two", *formats("adjacency-list"))
-    sample = cells.sample(SAMPLE_ROWS if cells.rows.shape[1] > 2 else 2000, 50)
-    leading = tuple(sample.columns[:2])
-    pairs = [pair for pair in end_pairs(list(cells.rows)) if not _is_period(pair, sample)]
+    leading, pairs = set(cells.rows.columns[:2]), end_pairs(list(cells.rows))
+    first = [pair for pair in pairs if {*pair} == leading]
     plain = [pair for pair in pairs if re.match("source$|:startid", fold(pair[0]))]
-    first = [pair for pair in pairs if {*pair} == {*leading}]
-    if len(pairs := list(dict.fromkeys(first + plain)) or pairs) > 1:
-        doubt = f"the ends could be {' or '.join(map(','.join, pairs[:4]))}"
-        raise ask(cells, doubt, *(columns_option(cells, pair) for pair in pairs[:4]))
-    if not pairs and tuple(map(fold, leading)) in (("u", "v"), ("i", "j")):
-        return leading
-    if pairs and ((first and not are_counted(pairs[0])) or not {*pairs[0]} <= {*sample}):
+    pairs = list(dict.fromkeys(first + plain)) or pairs
+    if pairs == first != [] and not are_counted(pairs[0]):
         return pairs[0]
+    sample = cells.sample(_SAMPLE_ROWS if cells.rows.shape[1] > 2 else 2000, 50)
     sample = sample.apply(lambda column: without_float_marks(pd.Index(column)))
     spare = {name: _why_no_end(name, sample, cells) for name in sample}
     able = [name for name in sample if name != weight and not spare[name]]
+    if len(pairs := [pair for pair in pairs if spare.get(pair[0]) != "times"]) > 1:
+        doubt = f"the ends could be {' or '.join(map(','.join, pairs[:4]))}"
+        raise ask(cells, doubt, *(_columns_option(cells, pair) for pair in pairs[:4]))
     if pairs:
-        doubt = _doubt_about_named(pairs[0], sample, able)
+        doubt = _doubt_about_named(pairs[0], sample, able) if {*pairs[0]} <= {*sample} else ""
     elif len(able) < 2:
-        name = next(name for name in leading if name not in able)
+        name = next(name for name in sample if name not in able)
         doubt = f"column {name!r} holds {spare[name] or 'weights'}, not nodes"
     else:
-        doubt = _doubt_about_unnamed(cells, sample, able, spare)
+        doubt = _doubt_about_unnamed(sample, able, spare)
     if doubt:
         layouts = formats("adjacency-list", "matrix", "edge-index")[: 3 if len(able) > 3 else 2]
         raise ask(cells, doubt, *layouts, *_likely_ends(cells, sample, able))
     return pairs[0] if pairs else (able[0], able[1])
 
 
-def columns_option(cells: Cells, ends: Sequence[str]) -> dict[str, Any]:
+def _columns_option(cells: Cells, ends: Sequence[str]) -> dict[str, Any]:
     """By name or, where a name would be misread, by position."""
     names = [
         str(cells.rows.columns.get_loc(end) + 1) if re.search(r"[,(]", end) else end for end in ends
@@ -111,7 +145,9 @@ def check_direction(cells: Cells, ends: tuple[str, str], options: ReadOptions) -
         in_order = cells.rows.columns.get_loc(ends[0]) < cells.rows.columns.get_loc(ends[1])
         if "head" in words_of(ends[0]) or not in_order:
             doubt = f"links could run from {ends[0]!r} to {ends[1]!r}, or the other way"
-            raise ask(cells, doubt, columns_option(cells, ends), columns_option(cells, ends[::-1]))
+            raise ask(
+                cells, doubt, _columns_option(cells, ends), _columns_option(cells, ends[::-1])
+            )
 
 
 def list_mark(nodes: pd.Series, cells: pd.Series) -> str | None:
@@ -133,15 +169,15 @@ def split_lists(cells: pd.Series, mark: str) -> pd.Series:
     return cells.str.strip("[]{}()").str.split(mark).explode().astype("str").str.strip("'\" ")
 
 
-def numbered_apart(cells: Cells, ends: Sequence[str]) -> bool:
+def _numbered_apart(cells: Cells, ends: Sequence[str]) -> bool:
     """If `user,movie` both count from 1, some rows have one number twice, as few networks do."""
     if end_pairs(ends) or are_counted(ends) or not all(is_word(end.lower()) for end in ends):
         return False
-    first, second = (cells.rows[end].head(SAMPLE_ROWS).astype("str") for end in ends)
+    first, second = (cells.rows[end].head(_SAMPLE_ROWS).astype("str") for end in ends)
     return looks_numeric(first) and looks_numeric(second) and bool((first == second).any())
 
 
-def with_paired_ends(cells: Cells) -> Cells:
+def _with_paired_ends(cells: Cells) -> Cells:
     """pandas writes a column of Python's pairs as `(0, 1)`, after any row numbers."""
     top = cells.rows.iloc[:100, int(cells.has_corner) :].iloc[:, :2].astype("str")
     paired = [column.str.match(_PAIR) for _, column in top.items()]
@@ -156,7 +192,7 @@ def with_paired_ends(cells: Cells) -> Cells:
     return replace(cells, rows=ends.set_axis(["source", "target"], axis="columns").join(others))
 
 
-def with_cytoscape_ends(cells: Cells) -> Cells:
+def _with_cytoscape_ends(cells: Cells) -> Cells:
     """Cytoscape's edge table has a link's ends only inside its name: `A (kind) B`."""
     columns = {fold(name): name for name in cells.rows}
     kind = columns.get("interaction") or columns.get("sharedinteraction")
@@ -188,19 +224,16 @@ def _likely_ends(cells: Cells, sample: pd.DataFrame, able: list[str]) -> list[di
     shares = {}
     for pair in combinations(able[:6], 2):
         ends = [sample[end] for end in pair]
-        others = [sample[name] for name in able[:6] if name not in pair]
-        lost = any(_holds_labels(each, *ends) and not looks_numeric(each) for each in others)
+        words = [name for name in able[:6] if name not in pair and not looks_numeric(sample[name])]
+        lost = any(_share_of_nodes(sample[name], *ends) >= 1 / 3 for name in words)
         # Where no node has two links, the columns only describe each other.
-        if (
-            not lost
-            and pd.concat(ends).duplicated().any()
-            and min(map(pd.Series.nunique, ends)) > 1
-        ):
+        joined = pd.concat(ends).duplicated().any() and all(end.nunique() > 1 for end in ends)
+        if joined and not lost:
             shares[pair] = _overlap(*ends)
     best = max(shares.values(), default=0)
     pairs = sorted((pair for pair in shares if shares[pair] >= best / 2), key=lambda p: -shares[p])
     return [
-        columns_option(cells, pair) | ({"two_mode": True} if numbered_apart(cells, pair) else {})
+        _columns_option(cells, pair) | ({"two_mode": True} if _numbered_apart(cells, pair) else {})
         for pair in pairs[:4]
     ]
 
@@ -226,21 +259,25 @@ def _why_no_end(name: str, sample: pd.DataFrame, cells: Cells) -> str:
 
 
 def _doubt_about_named(ends: tuple[str, str], sample: pd.DataFrame, able: list[str]) -> str:
-    """`name,friend1,friend2` lists neighbours, and in `drug,target,source` a source is a book."""
+    """Paired names can mislead: `name,friend1,friend2`, `drug,target,source`, `u,v,start,end`."""
     first, second = (sample[end] for end in ends)
+    others = [name for name in able if name not in ends]
+    period = fold(ends[0]) in ("start", "from") and looks_numeric(first)
+    if period and others[:2] == able[:2] and _overlap(sample[able[0]], sample[able[1]]):
+        return f"{ends[0]!r} and {ends[1]!r} could be the ends of links, or of a period"
     fewest = min(first.nunique(), second.nunique())
-    for name in (name for name in able if name not in ends and not looks_numeric(sample[name])):
-        if are_counted(ends) and _holds_labels(sample[name], first, second):
-            return f"column {name!r} holds nodes too, besides {ends[0]!r} and {ends[1]!r}"
-        rival = fewest < min(4, sample[name].nunique()) and fold(name) != "id" and len(sample) > 2
-        if rival and not are_counted(ends) and not _overlap(first, second):
-            return f"column {name!r} looks more like an end than {ends[0]!r} or {ends[1]!r}"
+    for name in (name for name in others if not looks_numeric(sample[name])):
+        if are_counted(ends):
+            rival = _share_of_nodes(sample[name], first, second) >= 1 / 3
+        else:
+            varied = fewest < min(4, sample[name].nunique()) and fold(name) != "id"
+            rival = varied and len(sample) > 2 and not _overlap(first, second)
+        if rival:
+            return f"column {name!r} could be an end as well as {ends[0]!r} and {ends[1]!r}"
     return ""
 
 
-def _doubt_about_unnamed(
-    cells: Cells, sample: pd.DataFrame, able: list[str], spare: dict[str, str]
-) -> str:
+def _doubt_about_unnamed(sample: pd.DataFrame, able: list[str], spare: dict[str, str]) -> str:
     """A sign of another layout, in a table whose first `able` columns would be the ends."""
     (first, second), both = (sample[name] for name in able[:2]), f"{able[0]!r} and {able[1]!r}"
     shared, numeric = _overlap(first, second), {name: looks_numeric(sample[name]) for name in able}
@@ -248,10 +285,9 @@ def _doubt_about_unnamed(
     passed = sample.columns[: sample.columns.get_loc(able[1])].drop(able[0])
     if not shared and any(spare[name] not in ("row numbers", "nothing") for name in passed):
         return f"the columns {both} are not the first, and have no label in common"
-    describes = fold(able[0]) == "id" or counted or numeric[able[1]] > are_numbers(first).any()
-    enough = len(sample) > 2 or fold(able[0]) == "id" or len(able) > 3
-    describes |= cells.has_header and len(able) > 2 and numeric[able[0]]
-    if not shared and describes and first.is_unique and enough:
+    describes = counted or numeric[able[1]] > are_numbers(first).any()
+    enough = len(sample) > 2 or len(able) > 3
+    if not shared and first.is_unique and (fold(able[0]) == "id" or (describes and enough)):
         return f"column {able[0]!r} seems to name the rows, as in a table of nodes or a matrix"
     zeros = ((first == "0") & (second == "0")).sum() if len(able) > 2 else 0
     if zeros > max(1, len(sample) / 10) or sample.apply(looks_numeric).sum() == sample.shape[1] > 4:
@@ -260,36 +296,21 @@ def _doubt_about_unnamed(
     shared = 0 if counted and shared < 0.3 else shared
     fewest = min(first.nunique(), second.nunique())
     for name in able[2:]:
-        other, variety = sample[name], sample[name][~are_missing(sample[name])].nunique()
-        if numeric[name]:
-            alike = not numeric[able[1]] and _overlap(first, other) > 0.25
-            if not shared and (alike or NODE_WORDS & set(words_of(name))) and variety > 1:
-                return f"column {name!r} could be an end as well as {both}"
-            like_nodes = name == able[2] and numeric[able[1]] and 2 * variety >= second.nunique()
-            if like_nodes and variety > 1 and (doubt := _doubt_about_numbers(sample, able)):
-                return doubt
-        elif _holds_labels(other, first, second):
-            return f"column {name!r} holds nodes too, besides {both}"
-        elif not shared and (variety > (3 if len(sample) >= 10 else 1) or variety >= fewest):
-            return f"columns {both} have no label in common, and {name!r} could be an end too"
-    return ""
-
-
-def _doubt_about_numbers(sample: pd.DataFrame, able: list[str]) -> str:
-    """Whole numbers after two columns of numbers are weights, unless they behave as nodes do."""
-    first, second, third = (sample[name] for name in able[:3])
-    if first.is_unique and ((third == first) | (third == second)).mean() < 0.2:
-        known = third.isin({*first.tolist(), *second.tolist()})
-        # Leaves have no row of their own, but their numbers reach as high as the others'.
-        low, high = sorted(pd.to_numeric(each, errors="coerce").max() for each in (second, third))
-        alike = len(sample) > 4 and low >= 0.8 * high
-        if alike or (known[third != ""].mean() > 0.75 and len(sample) > 2):
-            return f"column {able[2]!r} holds nodes too, and {able[0]!r} names each row"
-    if first.str.fullmatch(r"1\d{9}(\d{3})?").all() and second.str.len().max() < 10:
-        return f"column {able[0]!r} seems to hold times such as {first.iloc[0]}, not nodes"
-    constant = first.nunique() == 1 < second.nunique() and len(sample) > 2
-    if constant or _overlap(second, third) > max(0.25, 2 * _overlap(first, second)):
-        return f"columns {able[1]!r} and {able[2]!r} look more like ends than {able[0]!r} does"
+        other = sample[name]
+        variety, nodes = other[~are_missing(other)].nunique(), _share_of_nodes(other, first, second)
+        if numeric[name]:  # Weights, unless they behave as the ends do.
+            alike = name == able[2] and (numeric[able[0]] or numeric[able[1]]) and variety > 1
+            listed = first.is_unique and len(sample) > 2
+            listed &= nodes > (0.45 if len(sample) > 4 else 0.75) or not shared
+            nearer = max(_overlap(first, other), _overlap(second, other)) > max(0.25, 2 * shared)
+            constant = first.nunique() == 1 and len(sample) > 2
+            rival = alike and 2 * variety >= second.nunique() and (listed or nearer or constant)
+            rival |= not shared and variety > 1 and bool(NODE_WORDS & set(words_of(name)))
+        else:  # Kinds of link, if they are few.
+            many = variety > (3 if len(sample) >= 10 else 1) or variety >= fewest
+            rival = nodes >= 1 / 3 or (many and not shared)
+        if rival:
+            return f"column {name!r} could hold nodes as well as {both}"
     return ""
 
 
@@ -300,21 +321,12 @@ def _overlap(one: pd.Series, other: pd.Series) -> float:
     return len(own & others) / max(len(own | others), 1)
 
 
-def _holds_labels(column: pd.Series, first: pd.Series, second: pd.Series) -> bool:
+def _share_of_nodes(column: pd.Series, first: pd.Series, second: pd.Series) -> float:
+    """The share of a column's values that are also labels in other rows of the two ends."""
     values = set(column[~are_missing(column) & (column != first) & (column != second)].tolist())
-    return 3 * len(values & {*first.tolist(), *second.tolist()}) >= len(values) > 0
+    return len(values & {*first.tolist(), *second.tolist()}) / max(len(values), 1)
 
 
 def counts_rows(column: pd.Series) -> bool:
     counts = pd.to_numeric(column.head(100), errors="coerce").to_numpy(float, na_value=np.nan)
     return len(counts) > 2 and bool((np.diff(counts) == 1).all())
-
-
-def _is_period(pair: tuple[str, str], sample: pd.DataFrame) -> bool:
-    """Whether columns such as `start,end` or `from,to` say when a link held, and not where."""
-    if pair[0] not in sample.columns[2:] and (pair[0] not in sample or sample.shape[1] < 4):
-        return False
-    column, first, second = sample[pair[0]], sample.iloc[:, 0], sample.iloc[:, 1]
-    nodes = fold(first.name) in ("u", "i") or (not looks_numeric(first) and _overlap(first, second))
-    counted = nodes and fold(pair[0]) in ("start", "from") and looks_numeric(column)
-    return bool(counted or column.str.fullmatch(_DATE).all())

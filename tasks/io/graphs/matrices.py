@@ -2,7 +2,6 @@
 
 import io
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -44,71 +43,49 @@ def two_sides(rows: pd.Index, columns: pd.Index) -> pd.DataFrame:
 
 @dataclass(frozen=True)
 class _Grid:
-    """A table of numbers, with the names of its rows and columns where it has them."""
+    """A table of numbers, with the names of its rows and columns where it has them.
+
+    It is `hollow` if it has the many zeros of a matrix, also where an edge list has its ends.
+    `signs` counts two more marks of one: an empty diagonal, and symmetry.
+    """
 
     cells: Cells
+    values: np.ndarray
     rows: pd.Index | None
     columns: pd.Index | None
     binary: bool
     hollow: bool
-    """Whether it has the many zeros of a matrix, also where an edge list has its ends."""
-
-    @cached_property
-    def values(self) -> np.ndarray:
-        """Parsed at once, so that one decimal mark holds for all."""
-        body = self.cells.rows.iloc[:, int(self.rows is not None) :]
-        if body.empty:
-            raise self.cells.error(0, "a matrix needs columns of numbers. Check the separator.")
-        flat = pd.concat([column for _, column in body.items()]).to_frame("entry")
-        numbers = replace(self.cells, rows=flat, notes=()).numbers("entry")
-        return np.where(np.isnan(numbers), 0, numbers).reshape(body.shape[::-1]).T
-
-    @property
-    def loopless(self) -> bool:
-        return len(self.values) == len(self.values.T) > 2 and not np.diag(self.values).any()
-
-    @property
-    def symmetric(self) -> bool:
-        return len(self.values) > 2 and np.array_equal(self.values, self.values.T)
+    signs: int
 
     def listing(self, values: Any, rows: pd.Index, columns: pd.Index | None) -> Listing:
         for labels in (rows, rows if columns is None else columns):
             wrong = labels.duplicated() | (labels == "") | labels.isna()
             wrong[-1] |= is_total(labels[-1])
             if wrong.any():
-                row = min(wrong.argmax(), len(self.values) - 1) if labels is self.rows else 0
+                row = int(wrong.argmax()) if labels is self.rows else 0
                 name = excerpt(labels[wrong][0])
                 raise self.cells.error(row, f"the label {name} is empty, repeated or a total.")
         listing, own = matrix_listing(self.cells.origin, values, rows, columns), self.cells
         cells = replace(listing.cells, notes=own.notes, remarks=own.remarks)
         named = self.rows is not None and self.columns is not None and len(self.columns) > 2
-        plausible = named or self.hollow or self.binary or self.loopless or self.symmetric
-        plausible |= columns is None and len(rows) > 3
-        return replace(listing, cells=cells, plausible=plausible)
+        plausible = named or self.hollow or self.binary or self.signs > 0
+        return replace(
+            listing, cells=cells, plausible=plausible or (columns is None and len(rows) > 4)
+        )
 
 
 def grid_listing(cells: Cells, options: ReadOptions) -> Listing | None:
     """The table as a matrix, if it is one. A grid that could be several things is an error."""
-    names = cells.rows.columns[1:]
-    square, below = cells.rows.iloc[: len(names)], cells.rows.iloc[len(names) :]
-    if len(below) and len(names) > 1 and cells.has_header and {*square.iloc[:, 0]} == {*names}:
-        stray = are_missing(below.iloc[0].astype("str")).any() or not looks_numeric(
-            below.iloc[0, 1:]
-        )
-        if stray and looks_numeric(square.iloc[:, 1]):
-            raise cells.error(len(names), "this row stands below the matrix. Remove it.")
-    key = row_name_column(cells.rows, list(cells.rows))
-    if key is not None:
+    _refuse_rows_below(cells)
+    if (key := row_name_column(cells.rows, list(cells.rows))) is not None:
         cells = _with_row_names_first(cells, key)
-    forced, top, (height, width) = options.format == "matrix", cells.sample(200), cells.rows.shape
-    evident = forced or key is not None
+    evident = options.format == "matrix" or key is not None
+    top, (height, width) = cells.sample(200), cells.rows.shape
     cornered = cells.has_corner or (cells.has_header and width == height + 1)
     cornered |= min(height, width) > 4 and counts_rows(cells.rows.iloc[:, 0])
     named = int(cornered or not looks_numeric(top.iloc[:, 0]))
     flat, width = pd.Series(top.iloc[:, named:].to_numpy().ravel(), dtype="str"), width - named
-    if not evident and (
-        min(height, width) < 2 or not (are_numbers(flat) | are_missing(flat)).all()
-    ):
+    if not width or not (evident or (min(height, width) > 1 and looks_numeric(flat))):
         return None
     zero = (are_missing(flat) | flat.str.fullmatch(r"0+([.,]0*)?(e\+00)?")).to_numpy()
     binary = bool((zero | flat.str.fullmatch(r"1([.,]0*)?(e\+00)?")).all())
@@ -118,12 +95,28 @@ def grid_listing(cells: Cells, options: ReadOptions) -> Listing | None:
     hollow |= row_words and options.two_mode
     if not (evident or binary or hollow or height == width):
         return None
+    # All entries are parsed at once, so that one decimal mark holds for all.
+    entries = pd.concat([column for _, column in cells.rows.iloc[:, named:].items()])
+    values = replace(cells, rows=entries.to_frame("entry"), notes=()).numbers("entry")
+    values = np.where(np.isnan(values), 0, values).reshape(width, height).T
+    signs = [not values.diagonal().any(), np.array_equal(values, values.T)]
     rows = pd.Index(cells.rows.iloc[:, 0]).rename(None) if named else None
     columns = cells.rows.columns[named:] if cells.has_header else None
-    grid = _Grid(cells, rows, columns, binary, hollow)
+    grid = _Grid(
+        cells, values, rows, columns, binary, hollow, sum(signs) if height == width > 2 else 0
+    )
     if rows is None or columns is None:
         return _unnamed_matrix(grid, options)
     return _named_matrix(grid, rows, columns, options)
+
+
+def _refuse_rows_below(cells: Cells) -> None:
+    """Once each column has had its row, a row without a name or without numbers is a stray one."""
+    names, first = cells.rows.columns[1:], cells.rows.iloc[:, 0]
+    if cells.has_header and len(first) > len(names) > 1 and {*first[: len(names)]} == {*names}:
+        below = cells.rows.iloc[len(names)].astype("str")
+        if not below.iloc[0] or not (are_numbers(below).any() or below.iloc[0] in names):
+            raise cells.error(len(names), "this row stands below the matrix. Remove it.")
 
 
 def _with_row_names_first(cells: Cells, key: str) -> Cells:
@@ -136,11 +129,11 @@ def _with_row_names_first(cells: Cells, key: str) -> Cells:
 def _unnamed_matrix(grid: _Grid, options: ReadOptions) -> Listing | None:
     """Without names on both sides, only the numbers tell a matrix from an edge list."""
     height, width = grid.values.shape
-    signs = grid.loopless + grid.symmetric
-    sure = height == width > 2 and (grid.binary or signs > (height <= 4))
+    sure = height == width > 2 and (grid.binary or grid.signs > (height <= 4))
     if options.format != "matrix":
-        possible = (grid.binary and min(height, width) > 2) or grid.hollow or grid.loopless
-        if end_pairs(list(grid.cells.rows)) or not (sure or possible or (signs and height > 3)):
+        possible = (grid.binary and min(height, width) > 2) or grid.hollow
+        possible |= grid.signs > 0 and (height > 3 or not grid.values.diagonal().any())
+        if end_pairs(list(grid.cells.rows)) or not possible:
             return None
         if not (sure or (options.two_mode and grid.binary)):
             doubt = "this grid of numbers could be an adjacency matrix"
@@ -160,7 +153,7 @@ def _named_matrix(
     found = _partners(rows, columns) if rows.is_unique else np.full(len(columns), -1)
     same = len(rows) == len(columns) and (found >= 0).all()
     # pandas numbers the rows and columns of a small edge list in the same way.
-    sure = same and (len(rows) > 3 or not numbered or grid.loopless or grid.symmetric)
+    sure = same and (len(rows) > 3 or not numbered or grid.signs)
     plain = grid.binary or (grid.hollow and not end_pairs(list(columns)))
     plain |= not numbered and 2 * (found >= 0).sum() > len(found)
     if not (forced or sure or (plain and (rows.is_unique or grid.cells.has_corner))):
@@ -179,7 +172,7 @@ def _named_matrix(
         at = grid.values.nonzero()
         joined = sparse.coo_array((grid.values[at], (at[0], found[at[1]])), (len(rows),) * 2)
         return grid.listing(joined, rows, None)
-    if rows.is_unique and (grid.loopless or grid.symmetric):
+    if rows.is_unique and grid.signs:
         doubt = "the matrix's rows and columns could be the same nodes; if so, name them alike"
         raise ask(grid.cells, doubt, apart)
     return grid.listing(grid.values, rows, columns)
@@ -188,13 +181,12 @@ def _named_matrix(
 def _partners(rows: pd.Index, columns: pd.Index) -> np.ndarray:
     """Each column's row, or -1. R writes `Red Oak` as `Red.Oak`, and 7 as `X7` or `V7`."""
     exact = rows.astype("str").get_indexer(columns)
-    keys = [
-        pd.Index(
-            ["".join(filter(str.isalnum, str(name).casefold())) for name in names], dtype="str"
-        )
+    own, others = (
+        names.astype("str")
+        .str.casefold()
+        .str.replace(r"[ -/:-@\[-`]|^[xv]([0-9])", r"\1", regex=True)
         for names in (rows, columns)
-    ]
-    own, others = (key.str.replace(r"^[xv]([0-9])", r"\1", regex=True) for key in keys)
+    )
     loose = (exact < 0).any() and own.is_unique and others.is_unique
     return own.get_indexer(others) if loose else exact
 

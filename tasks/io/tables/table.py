@@ -91,7 +91,8 @@ def text_cells(text: Text, layout: Layout, expected: Collection[str], header: bo
     rows, widths = rows.iloc[titles:], widths[titles:]
     if has_header:
         note, names = f"header: line {rows.index[0]}", rows.iloc[0].tolist()[: widths[0]]
-        again = _repeats_of(names, rows)
+        # The header recurs where files were joined end to end.
+        again = (rows.iloc[:, : len(names[:3])] == names[:3]).all(axis="columns").to_numpy()
         if (repeats := again.sum() - 1) > 0:
             remarks.append(f"Skipped repeats of the header ({repeats:,}).")
         keep = ~again if repeats > 0 else slice(1, None)
@@ -112,15 +113,6 @@ def text_cells(text: Text, layout: Layout, expected: Collection[str], header: bo
         names = names[:-1]
     rows = rows.iloc[:, : len(names)].set_axis(distinct_names(names), axis="columns")
     return Cells(text.origin, rows, "line", has_header, (*layout.notes, note), tuple(remarks))
-
-
-def _repeats_of(names: list[str], rows: pd.DataFrame) -> np.ndarray:
-    """The header recurs where files were joined end to end."""
-    again = np.ones(len(rows), bool)
-    for place, name in enumerate(names):
-        if again.sum() > 1:
-            again &= (rows[place] == name).to_numpy()
-    return again
 
 
 def _names_rows(rows: pd.DataFrame, names: list[str]) -> bool:
