@@ -27,7 +27,7 @@ _HOMES = {
     "InputError": "tasks.support.errors",
     "Graph": "tasks.graph.graph",
     "read_graph": "tasks.io.read",
-    "graph_info": "tasks.io.summary",
+    "graph_info": "tasks.api.info",
     "write_graphml": "tasks.geometry.export",
     "generate_graph": "tasks.sources.generate",
     "remove_links": "tasks.api.graphs",

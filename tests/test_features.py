@@ -10,7 +10,7 @@ import pytest
 import geodesica
 from runner.commands.catalogue import COMMANDS, command_named
 from tasks.embedding.hyperbolic import AS_IN_PAPERS
-from tasks.io.writing import link_rows
+from tasks.io.graphml import link_rows
 from tasks.studies.catalogue import STUDIES, study_named
 from tasks.support.feature import options_of
 from tasks.support.randomness import derive_seed

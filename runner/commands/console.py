@@ -39,7 +39,7 @@ def deliver(table: "pd.DataFrame", out: Path | None, most: int = SHOWN_ROWS) -> 
 
 
 def deliver_graph(graph: "Graph", out: Path | None) -> None:
-    from tasks.io.writing import link_rows, write_graph
+    from tasks.io.graphml import link_rows, write_graph
 
     if out is None:
         deliver(link_rows(graph), None)

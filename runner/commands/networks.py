@@ -29,7 +29,7 @@ def info(
     """Say how a network file was understood, with its size, components, degrees and clustering."""
     import pandas as pd
 
-    from tasks.io.summary import graph_info
+    from tasks.api.info import graph_info
 
     reading = graph.read_with_account()
     facts = graph_info(reading)

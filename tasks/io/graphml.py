@@ -1,4 +1,4 @@
-"""Writing a graph, or the part of it that a result is about, as GraphML for Cytoscape and Gephi."""
+"""Writing a graph, or the part of it that a result is about, as GraphML or as rows of links."""
 
 import re
 from collections.abc import Iterator
@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from tasks.graph.graph import Graph
+from tasks.io.table_files import write_table
 from tasks.support.errors import InputError
 from tasks.support.files import replacing
 
@@ -102,3 +103,18 @@ def _data(key: str, values: pd.Series) -> Iterator[str]:
     for value, missing in zip(values.tolist(), values.isna(), strict=True):
         text = str(value).lower() if isinstance(value, bool) else escape(str(value))
         yield "" if missing else f'<data key="{key}">{text}</data>'
+
+
+def link_rows(graph: Graph) -> pd.DataFrame:
+    """Each link once: `source`, `target` and, if the graph has them, `weight`."""
+    sources, targets = graph.links()
+    table = pd.DataFrame({"source": graph.labels[sources], "target": graph.labels[targets]})
+    return table if graph.weights is None else table.assign(weight=graph.link_weights())
+
+
+def write_graph(graph: Graph, path: str | Path) -> None:
+    """GraphML, which keeps isolated nodes and attributes, if `path` ends so; else `link_rows`."""
+    if Path(path).suffix.lower() == ".graphml":
+        save_graphml(graph, path)
+    else:
+        write_table(link_rows(graph), path)

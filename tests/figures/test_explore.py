@@ -11,7 +11,7 @@ import pytest
 
 import geodesica
 from tasks.graph.graph import Graph
-from tasks.io.writing import write_graph
+from tasks.io.graphml import write_graph
 
 
 def data_in(html):

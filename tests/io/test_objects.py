@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
+from tasks.api.info import graph_info
 from tasks.io.read import read_graph
-from tasks.io.summary import graph_info
 from tasks.support.errors import InputError
 from tests.io.samples import links_of, saved
 

@@ -9,6 +9,7 @@ import sys
 from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
 import scipy.io
 from scipy import sparse
@@ -41,6 +42,7 @@ def arcs(path, **options):
         bow("{:.18e} {:.18e}"),
         bow("{:f},{:f},0.25"),
         ROWS,
+        json.dumps(np.array(BOW).T.tolist()),
         "0,1,2,3,4,5,6\n" + ROWS,
         "source," + ROWS.replace("\n", "\ntarget,", 1),
         "Edge\n" + bow('"({}, {})"'),
@@ -62,7 +64,7 @@ def test_pairs_may_have_floats_for_ids(tmp_path):
     assert read_pairs(saved(tmp_path, "from,to\n1,2.0\n")).to_numpy().tolist() == [["1", "2"]]
 
 
-@pytest.mark.parametrize("kind", [np.array, list])
+@pytest.mark.parametrize("kind", [np.array, list, pd.DataFrame])
 def test_two_rows_in_python(kind):
     assert set(links_of(read_graph(kind(np.array(BOW).T), directed=True))) == set(BOW)
 
@@ -108,6 +110,8 @@ def test_only_sound_options_are_advised_with_their_counts(tmp_path, kind):
         (",a,b,c\na,0,1,0\nb,1,0,1\nc,0,1,0\n,,,\n,,,\n,,, -\n", {}, "line 7: .* below the matrix"),
         (",a,b\na,0,1\nb,1,0\nSource: us,,\n", {"format": "matrix"}, "line 4: .* below"),
         ('[{"numberVerification": []}, {"nodes": []}]', {}, "NDEx's CX.* Export"),
+        ('{"elements": [{"data": {"id": "a"}}]}', {}, "Cytoscape's flat JSON"),
+        (",a,b,c,\na,0,1,0,\nb,1,0,1,\nc,0,1,0,\n,,,,x\n", {}, "line 5: this stray cell"),
         ('[{"CXVersion": "2.0"}]', {}, "NDEx's CX"),
         ("dl n=3 format=edgearray1\ndata:\n1 2 1\n2 3 1\n1 3 1\n", {}, "FORMAT=edgearray1"),
         ("dl n=2 nm=2\ndata:\n0 1 1 0 0 1 1 0\n", {}, "NM=2"),

@@ -4,15 +4,15 @@ import networkx as nx
 import pandas as pd
 import pytest
 
-from tasks.io import summary
+from tasks.api import info
+from tasks.api.info import graph_info, triangles
 from tasks.io.read import read_graph
-from tasks.io.summary import graph_info, triangles
 from tests.io.samples import saved
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_triangles_and_clustering_equal_networkx(seed, monkeypatch):
-    monkeypatch.setattr(summary, "_PATHS_PER_BLOCK", 100)
+    monkeypatch.setattr(info, "_PATHS_PER_BLOCK", 100)
     network = nx.powerlaw_cluster_graph(60, 3, 0.5, seed=seed)
     assert triangles(read_graph(network)).tolist() == list(nx.triangles(network).values())
     facts = graph_info(network)

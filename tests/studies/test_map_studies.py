@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import geodesica
-from tasks.io.writing import link_rows
+from tasks.io.graphml import link_rows
 from tasks.protocol.study import Results
 from tasks.sources.generate import generate_graph
 from tasks.studies.cases import mean_over_replicates

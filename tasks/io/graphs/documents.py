@@ -203,7 +203,7 @@ def read_json(text: Text, options: ReadOptions) -> Listing:
             whole = graphs[0]
         else:
             whole = whole.get("elements", whole.get("graph"))
-    parts = {"links": whole} if isinstance(whole, list) else whole or {}
+    parts = {"links": whole} if whole and isinstance(whole, list) else whole or {}
     links = parts.get("links", parts.get("edges")) if isinstance(parts, dict) else None
     if not isinstance(links, list) or not all(isinstance(each, dict | list) for each in links):
         raise text.error(

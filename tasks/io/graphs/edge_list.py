@@ -62,6 +62,9 @@ def table_listing(name: str, cells: Cells, options: ReadOptions) -> Listing:
     if {"_start", "_end", "_labels"} <= {*cells.rows} and not options.where:
         doubt = "this is Neo4j's export, with nodes and links in one table"
         raise ask(cells, doubt, {"columns": "_start,_end", "where": ("_start!=",)})
+    two_rows = name in ("JSON", "DataFrame") and len(cells.rows) == 2 and not cells.has_header
+    if two_rows and (listing := edge_index(cells.origin, cells.rows.T.infer_objects(), options)):
+        return listing
     if options.columns:
         ends = cells.two_columns(options.columns)
     elif options.format != "edges" and (matrix := grid_listing(cells, options)):
@@ -95,7 +98,8 @@ def edge_index(origin: str, links: pd.DataFrame, options: ReadOptions) -> Listin
         ids = links.apply(pd.to_numeric, errors="coerce").to_numpy(float, na_value=np.nan)
         if not np.isfinite(ids).all() or (ids % 1).any() or ids.max() < 2:
             return None
-        if len(ids) < 5 and (ids.min() != 0 or len(np.unique(ids)) <= ids.max()):
+        gapless = len(np.unique(ids)) == np.ptp(ids) + 1
+        if len(ids) < 5 and not (gapless and ids.min() <= len(ids) - 3):
             return None
         if len(ids) < 5 or not np.isin(*ids.T).any():
             doubt = f"{origin}: its two rows could be two links, or all sources and all targets."

@@ -91,7 +91,7 @@ def choose_ends(cells: Cells, weight: str | None = None) -> tuple[str, str]:
         raise ask(cells, "a row is one field, but a link needs two", *formats("adjacency-list"))
     leading, pairs = set(cells.rows.columns[:2]), end_pairs(list(cells.rows))
     first = [pair for pair in pairs if {*pair} == leading]
-    plain = [pair for pair in pairs if re.match("source$|:startid", fold(pair[0]))]
+    plain = [pair for pair in pairs if re.search("^source$|:startid", fold(pair[0]))]
     pairs = list(dict.fromkeys(first + plain)) or pairs
     if pairs == first != [] and not are_counted(pairs[0]):
         return pairs[0]
@@ -300,8 +300,13 @@ def _doubt_about_unnamed(sample: pd.DataFrame, able: list[str], spare: dict[str,
         variety, nodes = other[~are_missing(other)].nunique(), _share_of_nodes(other, first, second)
         if numeric[name]:  # Weights, unless they behave as the ends do.
             alike = name == able[2] and (numeric[able[0]] or numeric[able[1]]) and variety > 1
-            listed = first.is_unique and len(sample) > 2
-            listed &= nodes > (0.45 if len(sample) > 4 else 0.75) or not shared
+            loops = ((other == first) | (other == second)).mean()
+            # A list of neighbours has one row a node. Leaves have none, but numbers as high.
+            tops = [pd.to_numeric(each, errors="coerce").max() for each in (second, other)]
+            listed = nodes > 0.75 or (len(sample) > 4 and min(tops) >= 0.8 * max(tops))
+            listed = (
+                first.is_unique and len(sample) > 2 and (not shared or (listed and loops < 0.2))
+            )
             nearer = max(_overlap(first, other), _overlap(second, other)) > max(0.25, 2 * shared)
             constant = first.nunique() == 1 and len(sample) > 2
             rival = alike and 2 * variety >= second.nunique() and (listed or nearer or constant)

@@ -55,6 +55,7 @@ _UNREAD = {
     "a Graphviz drawing": r"(\s*+(//.*+|#.*+|/\*[\s\S]*?\*/))*+\s*(strict\s+)?(di)?graph\b\s*"
     r'("[^"]*"|\w*)\s*\{(?![}\'])',
     "NDEx's CX": r'\s*\[\s*\{\s*"(numberverification|cxversion|metadata"\s*:\s*\[)',
+    "Cytoscape's flat JSON": r'\s*(\{\s*"elements":)?\s*\[\s*\{[^{]*"data":\s*\{(?![^}]*"source")',
     "GDF": r"\s*(nodedef|edgedef)>",
     "VNA or NWB": r"\s*\*(node data|tie data|node properties|nodes)\b",
     "LEDA": r"(\s*+#.*+)*+\s*leda\.graph",

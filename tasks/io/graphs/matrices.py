@@ -112,6 +112,9 @@ def grid_listing(cells: Cells, options: ReadOptions) -> Listing | None:
 
 def _refuse_rows_below(cells: Cells) -> None:
     """Once each column has had its row, a row without a name or without numbers is a stray one."""
+    last = cells.rows.iloc[-1].astype("str").fillna("")
+    if len(last) > 3 and not last.iloc[0] and (last != "").sum() == 1:
+        raise cells.error(-1, "this stray cell stands below the matrix or table. Remove it.")
     names, first = cells.rows.columns[1:], cells.rows.iloc[:, 0]
     if cells.has_header and len(first) > len(names) > 1 and {*first[: len(names)]} == {*names}:
         below = cells.rows.iloc[len(names)].astype("str")

@@ -167,7 +167,9 @@ def words_of(name: str) -> list[str]:
 
 def end_pairs(names: Sequence[str]) -> list[tuple[str, str]]:
     """The names that pair up, as `gene_a` and `gene_b` do unless there is a `gene_c`."""
-    named = {tuple(words_of(name[:80])): name for name in reversed(names)}
+    # Neo4j adds a property and a kind of node: `cook:START_ID(Cook)`.
+    bare = {name: re.sub(r".*(:(START|END)_ID).*", r"\1", name[:80]) for name in reversed(names)}
+    named = {tuple(words_of(short)): name for name, short in bare.items()}
     pairs = []
     for own, name in reversed(named.items()):
         counters = _COUNTERS if NODE_WORDS & set(own) else []
