@@ -113,7 +113,8 @@ def _course(name: str, rows: pd.DataFrame, varied: list[str]) -> str:
             verb = "rises"
         elif means.is_monotonic_decreasing:
             verb, first, last = "falls", last, first
-    start, end = (f"{_mean(row)} at {_case(row, varied)}" for row in (first, last))
+    form = "{} at {}" if len(varied) == 1 else "{} (at {})"
+    start, end = (form.format(_mean(row), _case(row, varied)) for row in (first, last))
     return f"The mean of {name} {verb} from {start} to {end}.{doubt}"
 
 

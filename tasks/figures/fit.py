@@ -11,6 +11,7 @@ from tasks.figures.style import (
     BACKGROUND,
     PALETTE,
     add_legend,
+    legend_entries,
     letter_panels,
     log_scale,
     new_figure,
@@ -138,9 +139,9 @@ def backbone_figure(curves: Mapping[str, pd.DataFrame]) -> Figure:
     axes.plot([0, 1], [0, 1], color=BACKGROUND, linewidth=0.8)
     for title, curve in curves.items():
         best = curve[curve.chosen].iloc[0]
-        label = f" {title} from {best.threshold:,.6g}"
+        label = f"{title} from {best.threshold:,.6g}"
         (line,) = axes.plot(curve.link_share, curve.node_share, label=label)
         axes.plot(best.link_share, best.node_share, "o", color=line.get_color())
     axes.set(xlabel="Share of links kept", ylabel="Share of nodes that keep a link")
-    axes.legend(loc="lower right", title="Weights kept")
+    axes.legend(*legend_entries(axes), loc="lower right", title="Weights kept")
     return figure

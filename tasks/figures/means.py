@@ -31,7 +31,7 @@ from tasks.figures.style import (
 from tasks.figures.tables import falls_short, keys_of, shown
 
 PANELS_A_FIGURE = 24
-_MOST_MARKED, _MOST_COUNTS, _MOST_TICKS = 15, 12, 8
+_MOST_MARKED, _MOST_COUNTED_CELLS, _MOST_TICKS = 15, 100, 8
 _MOST_IN_LEGEND, _MOST_NUMBERS_IN_LEGEND, _MOST_NAMES = 48, 10, 100
 _MOST_SHAPES = 5000
 _NAME_WIDTH = 26
@@ -83,12 +83,10 @@ def means_figure(layout: Layout, panels: list[Panel]) -> Figure:
     columns = first if 2 <= first <= 4 and len(panels) > first else 2 if sideways else 3
     figure, grid = panel_grid(len(panels), columns, panel=size)
     columns = grid[0].get_subplotspec().get_geometry()[1]
-    # How many letters fit above a panel, beside its own letter.
-    letters = int(figure.get_figwidth() / columns * 72 / grid[0].title.get_fontsize() * 1.25)
     for axes, panel in zip(grid, panels, strict=True):
         case = sorted(panel.case.items(), key=lambda each: each[0] != "graph")
         title = ", ".join(_named(layout, *each) for each in case)
-        axes.set_title(textwrap.fill(title, max(letters - 16 * sideways, 14)))
+        axes.set_title(textwrap.fill(title, max(_letters(axes) - (16 if sideways else 0), 14)))
     if layout.kind == "heat":
         _heat_maps(figure, grid, layout, panels, columns)
         return figure
@@ -101,6 +99,12 @@ def means_figure(layout: Layout, panels: list[Panel]) -> Figure:
     elif layout.colour not in (None, *layout.across) and len(styles) <= _MOST_IN_LEGEND:
         _legend(figure, layout, panels, styles)
     return figure
+
+
+def _letters(axes: Any) -> int:
+    """About how many letters fit along a panel, once its labels have taken their room."""
+    inches = axes.figure.get_figwidth() / axes.get_subplotspec().get_geometry()[1]
+    return int(1.2 * inches * 72 / axes.title.get_fontsize())
 
 
 def _names(layout: Layout, key: str) -> list[str]:
@@ -158,6 +162,9 @@ def _means(
     along, up = "yx" if sideways else "xy"
     rows = panel.rows.assign(_place=_places(layout, panel.across, panel.rows))
     rows = rows.sort_values("_place", kind="stable")
+    # A count that all means at one place share is written once.
+    shared = rows.groupby("_place")["count"].transform("nunique") == 1
+    rows = rows.assign(_repeats=shared & rows.duplicated("_place"))
     colours = rows[layout.colour].astype(object).map(shown) if layout.colour else [""] * len(rows)
     series = dict(list(rows.groupby(np.asarray(colours), sort=False)))
     present = [name for name in styles if name in series]
@@ -243,14 +250,14 @@ def _series(
 def _counts(axes: Axes, rows: pd.DataFrame, colour: Any, number: int, *, sideways: bool) -> None:
     """Hollow out the means that leave something out, and write their counts beside them."""
     short = rows[falls_short(rows) & rows["mean"].notna()]
-    if short.empty:
-        return
-    if rows["_place"].nunique() > _MOST_MARKED:
+    if len(short) > _MOST_MARKED and not sideways:
+        # Along a curve, a few of the places where the count changes.
         short = short[short["count"].diff() != 0]
+        short = short.iloc[np.unique(np.linspace(0, len(short) - 1, 5).round().astype(int))]
     spots = short[["mean", "_place"] if sideways else ["_place", "mean"]].to_numpy(float)
-    axes.plot(*spots.T, "o", color=colour, markerfacecolor="white", markersize=4.5, zorder=4)
-    most = _MOST_COUNTS if len(short) <= _MOST_COUNTS or sideways else _MOST_COUNTS // 3
-    for row in np.unique(np.linspace(0, len(short) - 1, most).round().astype(int)):
+    if len(short):
+        axes.plot(*spots.T, "o", color=colour, markerfacecolor="white", markersize=4.5, zorder=4)
+    for row in np.flatnonzero(~short["_repeats"])[:_MOST_NAMES]:
         axes.annotate(
             f"n={short['count'].iloc[row]:,.0f}",
             spots[row],
@@ -268,7 +275,7 @@ def _axis(axes: Axes, which: str, layout: Layout, key: str, scale: str) -> None:
     axis = getattr(axes, f"{which}axis")
     if names := _names(layout, key):
         every = -(-len(names) // _MOST_NAMES)
-        slanted = which == "x" and sum(len(name) + 2 for name in names) > 36
+        slanted = which == "x" and sum(len(name) + 2 for name in names) > _letters(axes)
         slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
         axis.set_ticks(range(0, len(names), every), names[::every], **slant)
         axes.set(**{f"{which}lim": (-0.5, len(names) - 0.5)[:: -1 if which == "y" else 1]})
@@ -284,7 +291,7 @@ def _axis(axes: Axes, which: str, layout: Layout, key: str, scale: str) -> None:
             axis.get_transform().transform(values),
             [f"{x:,.3g}" if x % 1 else plain_number(x) for x in values],
         )
-        room = 38 if which == "x" else 14 * (max(map(len, labels)) + 1)
+        room = _letters(axes) if which == "x" else 14 * (max(map(len, labels)) + 1)
         gap = np.diff(spots).min(initial=np.inf) / (np.ptp(spots) or 1)
         if len(values) <= _MOST_TICKS and gap * room >= max(map(len, labels)) + 1:
             axis.set_ticks(values, labels)
@@ -338,7 +345,7 @@ def _heat_maps(
         _cells(axes, rows, bar)
         short = rows[falls_short(rows)]
         words = {"ha": "center", "va": "center", "fontsize": "x-small", "path_effects": _HALO}
-        if len(rows) > 12 * _MOST_COUNTS:
+        if len(rows) > _MOST_COUNTED_CELLS:
             axes.plot(short["_x"], short["_y"], "o", color="black", mfc="white", markersize=2.5)
         else:
             for x, y, count in short[["_x", "_y", "count"]].itertuples(index=False):

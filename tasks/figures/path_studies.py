@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator
 from scipy.ndimage import gaussian_filter
 
 from tasks.figures.methods import line_styles
-from tasks.figures.style import BACKGROUND, add_legend, new_figure, styled
+from tasks.figures.style import BACKGROUND, add_legend, legend_entries, new_figure, styled
 from tasks.support.statistics import summarise
 
 _SMOOTHING = 0.8
@@ -89,7 +89,7 @@ def collateral_figure(others: pd.DataFrame, own: pd.DataFrame) -> Figure:
     pair.set(xlabel="Nodes removed", ylabel="Hops between the pair", ylim=(0, None))
     for scale in (pair.xaxis, pair.yaxis):
         scale.set_major_locator(MaxNLocator(integer=True))
-    network.legend(loc="lower left")
+    network.legend(*legend_entries(network), loc="lower left")
     return figure
 
 

@@ -13,7 +13,15 @@ from tasks.figures.analysis import DISTANCE_NAMES, sides_in
 from tasks.figures.disk import draw_disk, plane
 from tasks.figures.maps import SIDE_TITLES
 from tasks.figures.names import label_points
-from tasks.figures.style import BACKGROUND, PALETTE, add_legend, log_scale, new_figure, styled
+from tasks.figures.style import (
+    BACKGROUND,
+    PALETTE,
+    add_legend,
+    legend_entries,
+    log_scale,
+    new_figure,
+    styled,
+)
 
 _MOST_TICKS, _ARROWS = 7, 3
 
@@ -42,7 +50,7 @@ def trajectories_figure(trajectories: pd.DataFrame) -> Figure:
                 tips[f"{node} {dates[-1]}"] = trail[-1]
                 years += [(trail[0], dates[0], colour)] * (len(trail) > 1)
             rank = rows[f"rank{suffix}"].astype(float)
-            ranks.plot(times.get_indexer(rows.time), rank, color=colour, label=f" {node}")
+            ranks.plot(times.get_indexer(rows.time), rank, color=colour, label=str(node))
         label_points(disk, np.array(list(tips.values())), tips)
         for spot, date, colour in years:
             label_points(disk, spot[None], [date], color=colour, fontsize="x-small")
@@ -50,7 +58,7 @@ def trajectories_figure(trajectories: pd.DataFrame) -> Figure:
         log_scale(ranks, "y")
         ranks.invert_yaxis()
         _mark_times(ranks, times)
-    add_legend(figure, *axes[-1].get_legend_handles_labels())
+    add_legend(figure)
     return figure
 
 
@@ -74,13 +82,15 @@ def course_figure(
         for (attribute, name), rows in correlations.groupby(
             ["attribute", "coordinate"], sort=False
         ):
-            line(axes[2], rows, "pearson", f" {attribute}: {DISTANCE_NAMES.get(name, name)}")
+            line(axes[2], rows, "pearson", f"{attribute}: {DISTANCE_NAMES.get(name, name)}")
         axes[2].axhline(0, color="black", linewidth=0.5)
         axes[2].set(ylim=(-1, 1), ylabel="Pearson correlation")
     for panel in axes:
         _mark_times(panel, times)
     for panel in axes[1:]:
-        panel.legend(loc="upper center", bbox_to_anchor=(0.5, -0.1), fontsize="small")
+        panel.legend(
+            *legend_entries(panel), loc="upper center", bbox_to_anchor=(0.5, -0.1), fontsize="small"
+        )
     return figure
 
 

@@ -14,6 +14,7 @@ from typing import Any
 
 import matplotlib
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis, XAxis
 from matplotlib.figure import Figure
@@ -37,6 +38,7 @@ _PRINT_DPI = 300
 _PHONE_WIDTH, _FITS_A_PHONE = 4.2, 5.5
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _NO_DATES = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
+_UNLABELLED = re.compile(r"|_nolegend_|_(child|container)\d+")
 _NOT_IN_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 # Matplotlib's own font has no Chinese, Japanese or Korean.
 _EAST_ASIAN = {"Noto Sans CJK JP", "WenQuanYi Micro Hei", "Arial Unicode MS", "Microsoft YaHei"}
@@ -133,8 +135,21 @@ def letter_panels(panels: Sequence[Axes]) -> None:
         axes.title.set_wrap(True)
 
 
+def legend_entries(*panels: Axes) -> tuple[list[Artist], list[str]]:
+    """What has a label, once each. Matplotlib would drop a user's that opens with an underscore."""
+    parts = (
+        x
+        for axes in panels
+        for x in (*axes.lines, *axes.collections, *axes.patches, *axes.containers)
+    )
+    named = {str(x.get_label()): x for x in parts if not _UNLABELLED.fullmatch(str(x.get_label()))}
+    return list(named.values()), list(named)
+
+
 def add_legend(figure: Figure, *entries: Any, side: str = "lower", **style: Any) -> None:
     """A legend below or above the panels, in as many columns as the figure has room for."""
+    if not entries and "handles" not in style:
+        entries = legend_entries(*figure.axes)
     legend = figure.legend(*entries, **style)
     count, widest = len(legend.texts), legend.get_window_extent().width
     legend.remove()

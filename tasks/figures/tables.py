@@ -171,7 +171,7 @@ def _across(summary: pd.DataFrame, keys: list[str], varied: list[str]) -> str:
 def _cells(rows: pd.DataFrame, *, tex: bool) -> Iterator[str]:
     """One measure's means: `0.853 ± 0.025`, or `0.020 (0.001 to 0.071)` if any is lopsided.
 
-    They have two digits of the usual half-width, since further ones are noise. A count that falls
+    They have about two digits of the half-width, since further ones are noise. A count that falls
     short follows its mean.
     """
     means, lows, highs = rows[["mean", "low", "high"]].to_numpy(float, na_value=np.nan).T
@@ -180,7 +180,8 @@ def _cells(rows: pd.DataFrame, *, tex: bool) -> Iterator[str]:
         digits = np.maximum(1 - np.floor(np.log10(margins)), 0)
         known = np.isfinite(digits) & np.isfinite(margins) & (digits <= _MOST_DIGITS)
         even = np.all(np.abs(highs - means - margins)[known] < 0.02 * margins[known])
-    usual = np.round(np.median(digits[known])) if known.any() else 0
+    choices = np.unique(digits[known])
+    usual = max(choices, key=lambda x: np.sum(np.abs(digits - x) <= 1), default=0)
     digits = np.where(np.abs(digits - usual) <= 1, usual, digits)
     counts = rows["count"].where(falls_short(rows))
     for number, (mean, low, high, count) in enumerate(zip(means, lows, highs, counts, strict=True)):
