@@ -34,7 +34,7 @@ PANELS_A_FIGURE = 24
 _MOST_MARKED, _MOST_COUNTED_CELLS, _MOST_TICKS = 15, 100, 8
 _MOST_IN_LEGEND, _MOST_NUMBERS_IN_LEGEND, _MOST_NAMES = 48, 10, 100
 _MOST_SHAPES = 5000
-_NAME_WIDTH = 26
+_NAME_WIDTH = 30
 _HALO = [withStroke(linewidth=2, foreground="white")]
 
 
@@ -73,20 +73,23 @@ def means_figure(layout: Layout, panels: list[Panel]) -> Figure:
     rows = layout.rows
     names = _names(layout, layout.up or layout.across[0])
     sideways = layout.kind != "heat" and sum(len(name) + 2 for name in names) > 36
+    first = rows[layout.panels[0]].nunique() if layout.panels else len(layout.across)
+    columns = first if 2 <= first <= 4 and len(panels) > first else 3
     size = (3.7, 2.9) if len(panels) > 1 else (4.6, 3.3)
     if sideways:
-        series = rows[layout.colour].nunique() if layout.colour else 1
-        lines = max(name.count("\n") + 1 for name in names)
-        pitch = max(0.06 + 0.15 * lines, min(0.07 * series, 0.6))
-        size = (2.9 + 0.065 * _widest(names), 0.9 + pitch * min(len(names), _MOST_NAMES))
-    first = rows[layout.panels[0]].nunique() if layout.panels else len(layout.across)
-    columns = first if 2 <= first <= 4 and len(panels) > first else 2 if sideways else 3
-    figure, grid = panel_grid(len(panels), columns, panel=size)
+        beside = rows[layout.colour].nunique() if layout.colour not in (None, *layout.across) else 1
+        lines = [line for name in names for line in name.split("\n")]
+        pitch = max(
+            0.06 + 0.14 * max(name.count("\n") + 1 for name in names), min(0.08 * beside, 0.6)
+        )
+        width = 3 + 0.065 * max(map(len, lines)) / min(columns, len(panels))
+        size = (width, 1.1 + pitch * min(len(names), _MOST_NAMES))
+    figure, grid = panel_grid(len(panels), columns, panel=size, sharey=sideways)
     columns = grid[0].get_subplotspec().get_geometry()[1]
     for axes, panel in zip(grid, panels, strict=True):
         case = sorted(panel.case.items(), key=lambda each: each[0] != "graph")
         title = ", ".join(_named(layout, *each) for each in case)
-        axes.set_title(textwrap.fill(title, max(_letters(axes) - (16 if sideways else 0), 14)))
+        axes.set_title(textwrap.fill(title, max(_letters(axes) - (10 if sideways else 0), 14)))
     if layout.kind == "heat":
         _heat_maps(figure, grid, layout, panels, columns)
         return figure
@@ -118,10 +121,6 @@ def _wrapped(text: str, width: int = _NAME_WIDTH) -> str:
     return textwrap.fill(text, width, max_lines=5, placeholder="…") or text
 
 
-def _widest(names: list[str]) -> int:
-    return max(len(line) for name in names for line in name.split("\n"))
-
-
 def _named(layout: Layout, key: str, value: object) -> str:
     speaks_for_itself = isinstance(value, str) and (key in ("graph", "method") or len(value) > 12)
     return (
@@ -144,6 +143,11 @@ def _styles(layout: Layout) -> tuple[dict[str, dict[str, Any]], ScalarMappable |
     if not is_number(column) or column.hasnans:
         # Categories keep their colours in figures that show only some of them.
         values = column.cat.categories if column.dtype == "category" else column.unique()
+        if layout.across == [layout.colour] == ["method"]:
+            # The axis names each variant of a method, so the colour can stand for the method.
+            kinds = {name: name.partition(" ")[0] for name in map(shown, values)}
+            looks = line_styles(kinds.values())
+            return {name: looks[kind] for name, kind in kinds.items()}, None
         choose = line_styles if layout.colour == "method" else palette_styles
         return choose(map(shown, values)), None
     values = np.unique(column)

@@ -274,4 +274,4 @@ def _grows_by_factors(column: pd.Series) -> bool:
     if len(values) < 3 or values[-1] < 15 * values[0]:
         return False
     middle = np.median(values)
-    return bool(middle < values[-1] / 4.5 and np.diff(values).max() > 3 * np.diff(values).min())
+    return bool(middle <= values[-1] / 4 and np.diff(values).max() > 3 * np.diff(values).min())
