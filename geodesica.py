@@ -19,6 +19,7 @@ _HOMES = {
     "Results": "tasks.protocol.study",
     "Roles": "tasks.protocol.study",
     "Summary": "tasks.protocol.study",
+    "Term": "tasks.protocol.study",
     "Picture": "tasks.protocol.study",
     "stage": "tasks.protocol.stages",
     "for_each": "tasks.protocol.stages",

@@ -73,7 +73,7 @@ def experiment_record(plan: Plan, name: str, whole: Provenance | None = None) ->
         csv=keys.csv,
         own_figures=":" in experiment.study_name and experiment.study.present is not None,
         sampled=list(keys.sample.spans) if keys.sample else [],
-        plots=[plot.model_dump(exclude_defaults=True) for plot in keys.plot],
+        plots=[plot.model_dump(exclude_unset=True) for plot in keys.plot],
         glossary=experiment.glossary(),
     )
     sections = {table: list(map(_section_record, own)) for table, own in tables.items()}

@@ -36,7 +36,7 @@ class Plot(Options):
     """Options that get a panel for each value."""
     kind: Literal["lines", "points", "heat"] | None = None
     """Means joined by lines, means alone, or a heat map."""
-    log: tuple[Literal["x", "y", "colour"], ...] | None = None
+    log: tuple[Literal["x", "y", "colour"], ...] = ()
     """The logarithmic scales. By default, those of options whose values grow by factors."""
     where: dict[str, Setting | list[Setting]] = Field(default_factory=dict)
     """Draw only these values of these options."""
@@ -139,7 +139,7 @@ class Layout:
         return self.kind == "lines" and each > _MOST_BANDS
 
     def is_log(self, scale: str, column: str | None = None) -> bool:
-        if self.plot.log is not None:
+        if "log" in self.plot.model_fields_set:
             return scale in self.plot.log
         return column is not None and _grows_by_factors(self.rows[column])
 

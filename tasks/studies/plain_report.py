@@ -161,6 +161,8 @@ def _caption(layout: Layout) -> str:
         sentences = [f"{caption}."]
     if fixed := [key for key in layout.plot.where if rows[key].nunique(dropna=False) == 1]:
         sentences += [f"{layout.label(x)} is {shown(rows[x].iloc[0])}." for x in fixed]
+    if is_number(along := rows[layout.across[0]]) and along.hasnans:
+        sentences.append(f"A dashed level is a case with no {layout.across[0]}.")
     if layout.alike:
         sentences.append(f"Each {' and '.join(layout.alike)} is drawn apart, in the same colour.")
     if falls_short(rows).any():

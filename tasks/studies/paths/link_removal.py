@@ -77,7 +77,7 @@ def _variants(results: Results, summary: pd.DataFrame, note: str) -> Iterator[Pi
         own = rows[plain | rows[option].notna()]
         if not own.duplicated(["method", option]).any():
             own = own.drop(columns=others)
-        yield from usual_pictures(results, own, plot, f"Dashed lines lack this option. {note}")
+        yield from usual_pictures(results, own, plot, note)
 
 
 def accuracy_tables(pairs: pd.DataFrame, summary: pd.DataFrame) -> Iterator[Summary]:
