@@ -160,7 +160,7 @@ def _deliver(network_map: "AnyMap", graph: "Graph", out: Path | None, plot: Path
     from tasks.geometry.sides import placed_anywhere
 
     if out is not None and out.suffix.lower() == ".graphml":
-        from tasks.geometry.export import write_graphml
+        from tasks.api.graphs import write_graphml
 
         write_graphml(graph, out, network_map)
         remark(f"Wrote {out}.")

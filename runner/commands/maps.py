@@ -24,7 +24,7 @@ def links(
     out: Out = None,
 ) -> None:
     """Give the hyperbolic distance and the link probability of pairs of nodes on a map."""
-    from tasks.geometry.links import link_table
+    from tasks.api.graphs import link_table
     from tasks.geometry.map_files import load_map
     from tasks.geometry.sides import has_link_law
 

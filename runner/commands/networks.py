@@ -59,6 +59,7 @@ def generate(
     exponent: Annotated[float, typer.Option(help="Of the power law of degrees, above 1.")] = 2.5,
     temperature: Annotated[float, typer.Option(help="From 0, most clustered, to below 1.")] = 0.5,
     dim: Annotated[int, typer.Option(help="Of the hyperbolic space; 2 is the disk.")] = 2,
+    communities: Annotated[int | None, typer.Option(help="Gather the angles in so many.")] = None,
     directed: Annotated[bool, typer.Option("--directed", help="Two points a node.")] = False,
     exponent_in: Annotated[float | None, _directed_only("Of the in-degrees.")] = None,
     angle_agreement: Annotated[
@@ -90,6 +91,7 @@ def generate(
     if given and not directed:
         raise InputError(f"--{next(iter(given)).replace('_', '-')} needs --directed. Add it.")
     model = {"mean_degree": mean_degree, "exponent": exponent, "temperature": temperature}
+    model |= {"communities": communities} if communities is not None else {}
     graph, truth = generate_graph(nodes, dim=dim, directed=directed, seed=seed, **model, **given)
     isolated = int((graph.undirected().degrees == 0).sum())
     remark(f"{nodes:,} nodes ({isolated:,} without a link) and {graph.link_count:,} links.")

@@ -65,6 +65,7 @@ class FitReport(Result):
                 "clustering",
                 "model_clustering",
             ),
+            notes=("score_low", "score_high"),
         ),
         Table("prediction", "Link prediction", by=("predictor",)),
         Table("structure", "Network and model", by=("measure",)),

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
-from pydantic import Field, PositiveFloat
+from pydantic import Field, PositiveFloat, PositiveInt
 
 from tasks.geometry.held_out import given_split, held_out_measures, positions_of_pairs
 from tasks.geometry.map_files import graph_of_map, load_map
@@ -23,114 +23,100 @@ from tasks.links import measures
 from tasks.links.measures import Measures
 from tasks.map_analysis.node_data import read_groups, rows_for
 from tasks.support.errors import InputError, option, suggestion
-from tasks.support.options import Options
+from tasks.support.feature import FeatureOptions, feature
 
 
-class _Checked(Options):
+class Judging(FeatureOptions):
     metric: Metric | None = None
-    pairs: Annotated[int, Field(ge=2)] = 2
-    nodes: Annotated[int, Field(ge=1)] = 1
+    """How flat points are compared: `euclidean`, `cosine` or `dot`."""
+
+
+class ByLinks(Judging):
     unlinked_ratio: PositiveFloat = 1
+    """Random unlinked pairs for each hidden link, unless they are given."""
 
 
+class ByNodes(Judging):
+    nodes: PositiveInt = 500
+    """The most nodes whose neighbours are ranked."""
+
+
+class ByPairs(Judging):
+    pairs: Annotated[int, Field(ge=2)] = 2000
+    """How many pairs of nodes to route between, or to correlate the distances of."""
+
+
+@feature
 def held_out_scores(
     network_map: Any,
     graph: GraphLike,
     hidden: Pairs,
     unlinked: Pairs | None = None,
     *,
-    unlinked_ratio: float = 1,
-    metric: Metric | None = None,
-    seed: int = 0,
+    options: ByLinks,
 ) -> Measures:
     """`auc` and `average_precision` of `hidden` links, which the embedded `graph` lacks.
 
-    They are set against the `unlinked` pairs, or `unlinked_ratio` random ones for each link.
+    They are set against the `unlinked` pairs, or else against random ones.
     """
-    space, graph = _matched(network_map, graph, metric, unlinked_ratio=unlinked_ratio)
+    space, graph = _matched(network_map, graph, options)
     links = positions_of_pairs(hidden, graph)
     if seen := int(has_links(graph, *links).sum()):
         raise InputError(f"The graph has {seen} of the hidden links. Embed it without them.")
     others = None if unlinked is None else positions_of_pairs(unlinked, graph)
-    split = given_split(graph, links, others, unlinked_ratio, seed)
+    split = given_split(graph, links, others, options.unlinked_ratio, options.seed)
     return held_out_measures(partial(link_scores, space), split)
 
 
-def reconstruction(
-    network_map: Any,
-    graph: GraphLike,
-    *,
-    nodes: int = 500,
-    metric: Metric | None = None,
-    seed: int = 0,
-) -> float:
-    """The mean average precision of a node's neighbours by distance, over at most `nodes` nodes."""
-    matched = _matched(network_map, graph, metric, nodes=nodes)
-    return measures.reconstruction(*matched, nodes, seed)["reconstruction"]
+@feature
+def reconstruction(network_map: Any, graph: GraphLike, *, options: ByNodes) -> float:
+    """The mean average precision of a node's neighbours, when all nodes are ranked by distance."""
+    matched = _matched(network_map, graph, options)
+    return measures.reconstruction(*matched, options.nodes, options.seed)["reconstruction"]
 
 
-def mapping_accuracy(
-    network_map: Any,
-    graph: GraphLike,
-    *,
-    pairs: int = 2000,
-    metric: Metric | None = None,
-    seed: int = 0,
-) -> float:
-    """Spearman's correlation of map distance with hops, over `pairs` of the largest component."""
-    matched = _matched(network_map, graph, metric, pairs=pairs)
-    return measures.mapping_accuracy(*matched, pairs, seed)["mapping_accuracy"]
+@feature
+def mapping_accuracy(network_map: Any, graph: GraphLike, *, options: ByPairs) -> float:
+    """Spearman's correlation of map distance with hops, over pairs of the largest component."""
+    matched = _matched(network_map, graph, options)
+    return measures.mapping_accuracy(*matched, options.pairs, options.seed)["mapping_accuracy"]
 
 
-def greedy_routing(
-    network_map: Any,
-    graph: GraphLike,
-    *,
-    pairs: int = 2000,
-    metric: Metric | None = None,
-    seed: int = 0,
-) -> Measures:
-    """`greedy_success` and `greedy_stretch` of packets between `pairs` of the largest component.
+@feature
+def greedy_routing(network_map: Any, graph: GraphLike, *, options: ByPairs) -> Measures:
+    """`greedy_success` and `greedy_stretch` of packets between pairs of the largest component.
 
     A packet hops to the neighbour nearest its target, and is lost if it comes back to a node.
     The stretch is the mean, over those that arrive, of their hops over the fewest possible.
     """
-    return measures.greedy_routing(*_matched(network_map, graph, metric, pairs=pairs), pairs, seed)
+    matched = _matched(network_map, graph, options)
+    return measures.greedy_routing(*matched, options.pairs, options.seed)
 
 
+@feature
 def community_recovery(
-    network_map: Any,
-    graph: GraphLike,
-    communities: Any,
-    *,
-    metric: Metric | None = None,
-    seed: int = 0,
+    network_map: Any, graph: GraphLike, communities: Any, *, options: Judging
 ) -> Measures:
     """`community_nmi` of k-means on the map, and `community_accuracy` of a vote of near nodes.
 
     `communities` is a node attribute's name, a dict or Series by label, or a file of `node, group`.
     """
-    space, graph = _matched(network_map, graph, metric)
-    return measures.community_recovery(space, groups_of(graph, communities), seed)
+    space, graph = _matched(network_map, graph, options)
+    return measures.community_recovery(space, groups_of(graph, communities), options.seed)
 
 
+@feature
 def coordinate_recovery(
-    network_map: Any,
-    graph: GraphLike,
-    truth: Any = None,
-    *,
-    pairs: int = 2000,
-    metric: Metric | None = None,
-    seed: int = 0,
+    network_map: Any, graph: GraphLike, truth: Any = None, *, options: ByPairs
 ) -> Measures:
     """Correlations with the true map: `truth`, or the coordinates that a generated graph carries.
 
-    `distance_correlation` is Spearman's, over `pairs`. A hyperbolic map adds `radius_correlation`,
-    and a disk the `angle_correlation` of Fisher and Lee.
+    `distance_correlation` is Spearman's. A hyperbolic map adds `radius_correlation`, and a disk
+    the `angle_correlation` of Fisher and Lee.
     """
-    space, graph = _matched(network_map, graph, metric, pairs=pairs)
+    space, graph = _matched(network_map, graph, options)
     true = true_map(graph) if truth is None else map_for_graph(load_map(truth), graph)
-    return measures.coordinate_recovery(space, true, pairs, seed)
+    return measures.coordinate_recovery(space, true, options.pairs, options.seed)
 
 
 def groups_of(graph: Graph, communities: Any) -> np.ndarray:
@@ -143,8 +129,8 @@ def groups_of(graph: Graph, communities: Any) -> np.ndarray:
     return rows_for(graph.labels, read_groups(communities).to_frame("group"))["group"].to_numpy()
 
 
-def _matched(found: Any, source: GraphLike, metric: Any, **more: Any) -> tuple[Space, Graph]:
-    metric = _Checked(metric=metric, **more).metric
+def _matched(found: Any, source: GraphLike, options: Judging) -> tuple[Space, Graph]:
+    metric = options.metric
     if metric is None and not isinstance(found, np.ndarray):
         graph = graph_of_map(source, network_map := load_map(found))
         return map_for_graph(network_map, graph), graph

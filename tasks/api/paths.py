@@ -16,7 +16,7 @@ from tasks.embedding.embedder import Hyperbolic
 from tasks.geometry.map_files import MapLike, load_map
 from tasks.geometry.sides import AnyMap, ends
 from tasks.graph.graph import Graph
-from tasks.graph.two_way import index_links
+from tasks.graph.search import index_links
 from tasks.io.graphml import save_subnetwork
 from tasks.io.lengths import as_lengths, meaning_of, usable_links
 from tasks.io.pairs import Pairs

@@ -5,15 +5,15 @@ from dataclasses import replace
 import numpy as np
 
 from tasks.geometry.hidden_degrees import degree_curves
-from tasks.geometry.maps import HyperbolicMap
-from tasks.geometry.sides import AnyMap, ends, sides, with_sides
-from tasks.geometry.sphere import (
+from tasks.geometry.hyperbolic import (
     NEAREST_TO_CENTRE,
     UNKNOWN_SPREAD,
     as_directions,
     random_directions,
     unit_vectors,
 )
+from tasks.geometry.maps import HyperbolicMap
+from tasks.geometry.sides import AnyMap, ends, sides, with_sides
 from tasks.graph.graph import Graph
 
 

@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from tasks.geometry.held_out import OpenPairs, folds_of, wins
+from tasks.geometry.held_out import HIDDEN_SHARE, OpenPairs, folds_of, wins
 from tasks.geometry.sides import AnyMap
 from tasks.geometry.spaces import link_scores
 from tasks.graph.graph import Graph
@@ -14,7 +14,6 @@ from tasks.support.randomness import derive_seed, stream
 from tasks.support.threads import thread_map
 
 CANDIDATES = (2, 3, 4, 5, 7, 10, 14)
-HIDDEN_SHARE = 0.1
 # A small network hides one share after another, until this many links were hidden.
 WANTED_TESTS, MOST_FOLDS = 1000, 4
 FEWEST_TESTS, MOST_TESTS, RIVALS = 30, 20_000, 50_000

@@ -11,6 +11,7 @@ from tasks.embedding.likelihood.model import Network, nearest_known, to_radians,
 from tasks.embedding.likelihood.parameters import fit_tie
 from tasks.embedding.likelihood.problem import network_of
 from tasks.geometry.hidden_degrees import degree_curves
+from tasks.geometry.hyperbolic import COLDEST, UNKNOWN_SPREAD
 from tasks.geometry.map_files import MapLike, graph_of_map, load_map
 from tasks.geometry.maps import HyperbolicMap
 from tasks.geometry.sides import (
@@ -23,7 +24,6 @@ from tasks.geometry.sides import (
     sides,
     with_sides,
 )
-from tasks.geometry.sphere import COLDEST, UNKNOWN_SPREAD
 from tasks.graph.graph import Graph, find_labels
 from tasks.graph.two_mode import parity_from
 from tasks.io.read import GraphLike

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from tasks.embedding.skip_gram_kernel import Questions, Visits, blank_vectors, train
+from tasks.embedding.likelihood.lanes import aligned_rows
+from tasks.embedding.skip_gram_kernel import Questions, Visits, train
 from tasks.embedding.vectors import LAST_RATE, Training
 from tasks.embedding.walks import random_walks, running_weights
 from tasks.graph.graph import Graph
@@ -69,9 +70,9 @@ def _learn(corpus: Corpus, training: Training, seed: int) -> np.ndarray:
     rng, counts = stream(seed, "training"), corpus.visit_counts()
     dimensions, window = training.dimensions, training.window
     questions = questions_for(counts, training.hierarchical, training.negatives > 0)
-    inputs = blank_vectors(len(counts), dimensions)
+    inputs = aligned_rows(len(counts), dimensions)
     inputs[:, :dimensions] = rng.uniform(-1, 1, (len(counts), dimensions)) / dimensions
-    outputs = blank_vectors(int(questions.rows.max()) + 2, dimensions)
+    outputs = aligned_rows(int(questions.rows.max()) + 2, dimensions)
     noise = _noise(counts, rng)
     rarity = (training.subsampling or 1) * counts.sum() / counts
     # The last entry skips the padding.

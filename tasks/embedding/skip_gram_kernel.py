@@ -41,14 +41,6 @@ class Visits(NamedTuple):
     noise_start: np.ndarray
 
 
-def blank_vectors(count: int, dimensions: int) -> np.ndarray:
-    """Rows of zeros, padded to whole lanes, that each start a cache line."""
-    width = -(-dimensions // WIDTH) * WIDTH
-    spare = np.zeros(count * width + WIDTH, np.float32)
-    start = -spare.ctypes.data // spare.itemsize % WIDTH
-    return spare[start : start + count * width].reshape(count, width)
-
-
 @kernel
 def train(
     inputs: np.ndarray,

@@ -91,7 +91,8 @@ def group_colours(groups: pd.Series, pale: bool = False) -> tuple[np.ndarray, li
     colours = to_rgba_array([*GROUP_COLOURS, BACKGROUND])[:, :3]
     colours = 0.6 + 0.4 * colours if pale else colours
     entries = list(zip(names, colours, strict=False))
-    entries += [("others", colours[-1])] * (groups.nunique() > len(names))
+    if groups.nunique() > len(names):
+        entries.append(("others", colours[-1]))
     legend = [
         Line2D([], [], linestyle="", marker="o", color=colour, label=f" {name}"[:40])
         for name, colour in entries

@@ -38,7 +38,7 @@ def map_figure(
         _draw_network(free.pop(0), ground, ends, colours, "On the ground")
     curved = "curvature" in nodes and nodes["curvature"].notna().any()
     title = f"{'Hyperbolic map' if curved else 'Map'} by {lengths}"
-    title += f": 2 of {points.shape[1]} axes" * solid
+    title += f": 2 of {points.shape[1]} axes" if solid else ""
     _draw_network(free[0], turned[:, :2], ends, colours, title)
     if len(nodes) <= _MOST_NAMED:
         free[0].margins(0.12)

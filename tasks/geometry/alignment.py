@@ -42,9 +42,10 @@ class Alignment:
 
 
 def angle_correlation(theta_a: ArrayLike, theta_b: ArrayLike) -> float:
-    """The size of the circular correlation of Fisher and Lee (1983), skipping NaN.
+    """The size of the circular correlation of Fisher and Lee, skipping NaN.
 
-    It is 1 when the angles agree up to a rotation or a reflection, and near 0 when unrelated.
+    With `C(x) = |mean exp(i x)|²`, it is `|C(a - b) - C(a + b)| / sqrt((1 - C(2a)) (1 - C(2b)))`:
+    1 when the angles agree up to a rotation or a reflection, and near 0 when they are unrelated.
     """
     a, b = np.asarray(theta_a, np.float64), np.asarray(theta_b, np.float64)
     known = ~np.isnan(a + b)
@@ -61,7 +62,10 @@ def angle_correlation(theta_a: ArrayLike, theta_b: ArrayLike) -> float:
 
 
 def best_turn(theta: np.ndarray, reference: np.ndarray) -> tuple[int, float]:
-    """The sign and rotation that bring `sign * theta + rotation` closest to the reference."""
+    """The sign and rotation that bring `sign * theta + rotation` closest to the reference.
+
+    They maximise the sum of the cosines of the remaining angles.
+    """
     same, mirrored = (np.nansum(np.exp(1j * (reference - sign * theta))) for sign in (1, -1))
     if abs(same) >= abs(mirrored):
         return 1, float(np.angle(same))

@@ -19,6 +19,9 @@ from tasks.support.errors import InputError
 from tasks.support.randomness import stream
 from tasks.support.statistics import auc, average_precision, shares_beaten
 
+# The share of links that is hidden at a time, where the user has no say.
+HIDDEN_SHARE = 0.1
+
 Ends = tuple[np.ndarray, np.ndarray]
 Scorer = Callable[[np.ndarray, np.ndarray], np.ndarray]
 

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from tasks.geometry.hyperbolic import mean_chance
 from tasks.geometry.maps import HyperbolicMap
 from tasks.geometry.sides import AnyMap, has_link_law, sides
-from tasks.geometry.sphere import mean_chance
 
 KNOTS = 32
 # A largest component with fewer nodes cannot set the scale of a map on its own.

@@ -76,7 +76,10 @@ def probability_curve(network_map: AnyMap, pairs: PairDistances) -> pd.DataFrame
 
 
 def fit_link_law(network_map: AnyMap, graph: Graph) -> AnyMap:
-    """The map, with a radius or temperature that it lacks set to make the graph most likely."""
+    """The map, with a radius or temperature that it lacks set to make the graph most likely.
+
+    That is the sum of `ln p` over the links, and of `ln(1 - (1 - missing) p)` over the other pairs.
+    """
     if has_link_law(network_map):
         return network_map
     pairs = pair_distances(network_map, graph)

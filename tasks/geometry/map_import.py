@@ -10,6 +10,7 @@ import pandas as pd
 from scipy.special import gammaln
 
 from tasks.geometry.hidden_degrees import expected_links, shift_for_links
+from tasks.geometry.hyperbolic import COLDEST, natural_radius
 from tasks.geometry.link_law import fit_link_law
 from tasks.geometry.map_columns import (
     LARGEST_RADIUS,
@@ -21,7 +22,6 @@ from tasks.geometry.map_columns import (
 )
 from tasks.geometry.maps import HyperbolicMap
 from tasks.geometry.sides import AnyMap, ends, map_for_graph, with_model, with_sides
-from tasks.geometry.sphere import COLDEST, natural_radius
 from tasks.io.options import ImportOptions
 from tasks.io.read import NUMBER, Cells, GraphLike, read_cells, read_graph, read_text
 from tasks.support.errors import InputError, option

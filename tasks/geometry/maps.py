@@ -15,12 +15,13 @@ from numpy.typing import ArrayLike
 from scipy.special import expit
 
 from tasks.geometry import hyperbolic
-from tasks.geometry.sphere import COLDEST, LEAST_UNSEEN, mean_chance
+from tasks.geometry.hyperbolic import COLDEST, LEAST_UNSEEN, mean_chance
 from tasks.support.arrays import freeze_fields
 from tasks.support.errors import InputError, option
 
 Nodes: TypeAlias = int | np.ndarray
-# Near nodes that both have links nearly always share a neighbour, and so a component.
+# How much less likely a link is between two components that both have links. Near nodes nearly
+# always share a neighbour, so nodes of two components are seldom near.
 _NO_SHARED_NEIGHBOUR = 0.02
 
 
@@ -30,7 +31,7 @@ class HyperbolicMap:
 
     In the complete network, two points at distance d are linked with probability
     `1 / (1 + exp((dim - 1) (d - radius) / (2 temperature)))`. A share `missing` of its links was
-    not seen.
+    not seen. In the disk, this is the random hyperbolic graph that Kitsak et al. (2023) fit.
     """
 
     labels: pd.Index

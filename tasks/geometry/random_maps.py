@@ -8,8 +8,8 @@ import pandas as pd
 from scipy.special import expit
 
 from tasks.geometry.hidden_degrees import shift_for_links
+from tasks.geometry.hyperbolic import COLDEST, natural_radius
 from tasks.geometry.maps import HyperbolicMap
-from tasks.geometry.sphere import COLDEST, natural_radius
 from tasks.support.errors import InputError
 
 _RADIUS_RANGE = (0.05, 100.0)

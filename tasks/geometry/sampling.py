@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tasks.geometry.maps import DirectedMap, HyperbolicMap, require_disk
-from tasks.geometry.sampling_cells import forest_of, sample_cells
-from tasks.geometry.sampling_kernel import Bands, sample_bands
+from tasks.geometry.sampling_kernel import Bands, forest_of, sample_bands, sample_cells
 from tasks.geometry.sides import AnyMap, ends, has_link_law, with_model
 from tasks.graph.graph import Graph
 from tasks.support.errors import InputError

@@ -1,6 +1,6 @@
 """The weight backbone: a dense weighted network without its lightest links.
 
-As in the paper on directed embedding, the cut is by default the point furthest from the diagonal
+As in the paper on the A-PSO model, the cut is by default the point furthest from the diagonal
 in the plane of the share of links kept and the share of nodes that keep a link.
 """
 

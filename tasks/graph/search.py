@@ -1,9 +1,14 @@
-"""Distances from sources to every node. Routes may start or end at a closed node, not pass it."""
+"""Searching a graph: along its links and against them, and from sources to every node.
+
+Routes may start or end at a closed node, but not pass it. The kernels share a binary min-heap that
+lies in two arrays.
+"""
+
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from tasks.graph.graph import Graph
-from tasks.graph.heap import pop, push
 from tasks.support.arrays import read_only
 from tasks.support.jit import kernel
 from tasks.support.threads import thread_count, thread_map
@@ -144,3 +149,49 @@ def _derive(
                 for target in range(len(best)):
                     best[target] = min(best[target], onward[target] + step)
             best[node] = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class TwoWay:
+    forward: Graph
+    backward: Graph
+
+    def degrees(self) -> np.ndarray:
+        """Each node's degree; if directed, the geometric mean of its in- and out-degree."""
+        return np.sqrt(self.forward.degrees * self.backward.degrees)
+
+
+def index_links(graph: Graph) -> TwoWay:
+    """Cheap after the first call, since a graph remembers its reverse."""
+    forward = replace(graph, weights=None, attributes={})
+    if not graph.directed:
+        return TwoWay(forward, forward)
+    return TwoWay(forward, replace(graph.reversed(), weights=None, attributes={}))
+
+
+@kernel(inline="always")
+def push(keys: np.ndarray, items: np.ndarray, size: int, key: float, item: int) -> int:
+    """Add an item, and return the new size."""
+    slot = np.uint64(size + 1)
+    while slot > 1 and keys[slot >> np.uint64(1)] > key:
+        parent = slot >> np.uint64(1)
+        keys[slot], items[slot] = keys[parent], items[parent]
+        slot = parent
+    keys[slot], items[slot] = key, item
+    return size + 1
+
+
+@kernel(inline="always")
+def pop(keys: np.ndarray, items: np.ndarray, size: int) -> int:
+    """Drop the least item, which is in slot 1, and return the new size."""
+    key, item = keys[size], items[size]
+    slot, child = np.uint64(1), np.uint64(2)
+    while child < size:
+        # The last item still sits in its old slot, so the right child is always there to read.
+        child += np.uint64(keys[child + np.uint64(1)] < keys[child])
+        if keys[child] >= key:
+            break
+        keys[slot], items[slot] = keys[child], items[child]
+        slot, child = child, child << np.uint64(1)
+    keys[slot], items[slot] = key, item
+    return size - 1

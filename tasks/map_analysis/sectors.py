@@ -53,7 +53,8 @@ def best_cut(theta: np.ndarray, distances: np.ndarray, count: int) -> Cut:
     """Try every distinct turn of `count` equal sectors, given symmetric pair distances.
 
     The index is 1 less the mean, over sectors with two nodes or more, of the mean distance
-    inside the sector over the mean distance from it to the other nodes.
+    inside the sector over the mean distance from it to the other nodes. This is our reading of
+    the index that the paper on the A-PSO model describes in words.
     """
     theta, width = theta % (2 * np.pi), 2 * np.pi / count
     order = np.argsort(theta)
@@ -88,7 +89,7 @@ def sector_of(theta: np.ndarray, start: float, count: int) -> np.ndarray:
 
 
 def mutual_information(a: np.ndarray, b: np.ndarray) -> float:
-    """Of two groupings coded from 0, over the mean of their entropies: from 0 to 1."""
+    """Of two groupings coded from 0: `2 (H(a) + H(b) - H(a, b)) / (H(a) + H(b))`, from 0 to 1."""
 
     def entropy(codes: np.ndarray) -> float:
         return entr(np.bincount(codes) / len(codes)).sum()

@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from tasks.graph.heap import pop, push
+from tasks.graph.search import pop, push
 from tasks.paths.coins import LANES, ONE, Coins, for_word, kept
 from tasks.support.jit import kernel
 

@@ -7,8 +7,7 @@ from pydantic import PositiveInt
 
 from tasks.embedding.walks import random_walks
 from tasks.graph.graph import Graph
-from tasks.graph.search import distances_from
-from tasks.graph.two_way import index_links
+from tasks.graph.search import distances_from, index_links
 from tasks.paths.method import Cost, Method, Observation
 from tasks.paths.resistance import Circuit, circuit_of
 from tasks.paths.trials import closed_nodes

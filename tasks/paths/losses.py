@@ -14,7 +14,7 @@ import numpy as np
 from scipy.special import gammaln, softmax
 
 from tasks.graph.graph import Graph
-from tasks.graph.two_way import TwoWay, index_links
+from tasks.graph.search import TwoWay, index_links
 from tasks.paths.trials import Trials, draw_trials
 from tasks.support.randomness import stream
 

@@ -9,11 +9,11 @@ import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 from scipy.special import ndtr
 
+from tasks.geometry.hyperbolic import as_directions, random_directions
 from tasks.geometry.maps import DirectedMap
 from tasks.geometry.random_maps import random_sides
 from tasks.geometry.sampling import sample_links
 from tasks.geometry.sides import AnyMap, coordinates
-from tasks.geometry.sphere import as_directions, random_directions
 from tasks.graph.graph import Graph
 from tasks.sources.source import GraphSource
 from tasks.support.options import MOST_DIMENSIONS, Probability, Rate, key_error

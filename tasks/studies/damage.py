@@ -24,8 +24,7 @@ from tasks.protocol.study import StudyOptions
 from tasks.protocol.user_call import UserCall
 from tasks.sources.graph_source import GraphOption
 from tasks.sources.source import GraphSource, read_like
-from tasks.studies.embedding_stage import embedding_stage
-from tasks.studies.graph_stages import graph_stage, transform_graph
+from tasks.studies.graph_stages import embedding_stage, graph_stage, transform_graph
 from tasks.support.errors import InputError
 from tasks.support.options import Rate, key_error
 

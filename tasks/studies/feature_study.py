@@ -13,7 +13,7 @@ from pydantic import Field, create_model
 from tasks import api
 from tasks.embedding.embedder import EmbedderOption
 from tasks.protocol.stages import stage, table_of
-from tasks.protocol.study import Output, Picture, Results, Study, StudyOptions, Summary
+from tasks.protocol.study import Output, Picture, Results, Roles, Study, StudyOptions, Summary
 from tasks.sources.graph_source import GraphOption
 from tasks.studies.cases import Case, by_case, mean_over_replicates
 from tasks.studies.graph_stages import graph_stage
@@ -54,7 +54,9 @@ def study_of(
     bases: Any = (case,) if issubclass(case, own) else (case, own)
     options = create_model(f"{result_of(function).__name__}Case", __base__=bases, **more)
     present = partial(present_results, result_of(function))
-    return Study(question, options, partial(_outputs, function), present)
+    main = result_of(function).TABLES[0]
+    roles = Roles(groups=main.by, notes=main.notes)
+    return Study(question, options, partial(_outputs, function), present, roles)
 
 
 def _outputs(function: Callable[..., Result], case: Any) -> Iterator[Output]:

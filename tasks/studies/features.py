@@ -14,9 +14,8 @@ from tasks.map_analysis.node_data import NodeFile, read_node_file, rows_for
 from tasks.protocol.stages import Stage, stage
 from tasks.protocol.study import StudyOptions
 from tasks.sources.source import GraphSource
-from tasks.studies.embedding_stage import embedding_stage
 from tasks.studies.feature_study import FeatureCase, study_of
-from tasks.studies.graph_stages import graph_stage
+from tasks.studies.graph_stages import embedding_stage, graph_stage
 from tasks.studies.travel_time.stages import MetricStudy
 from tasks.support.options import Rate
 

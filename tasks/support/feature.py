@@ -99,6 +99,8 @@ class Table:
     """The columns that tell its rows apart."""
     shown: tuple[str, ...] = ()
     """The columns that the report shows, if not all numbers."""
+    notes: tuple[str, ...] = ()
+    """Numbers of which a mean says nothing."""
     only: str = ""
     """A column that is true in the rows that the report shows."""
     lowest: str = ""

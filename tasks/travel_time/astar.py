@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tasks.graph.heap import pop, push
-from tasks.graph.search import arc_lengths
+from tasks.graph.search import arc_lengths, pop, push
 from tasks.support.arrays import freeze_fields, read_only
 from tasks.support.jit import kernel
 from tasks.travel_time.metric import PathMetric

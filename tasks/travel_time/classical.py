@@ -2,7 +2,8 @@
 
 With D the matrix of distances and J the centring matrix, the Gram matrix is `B = -J D² J / 2`.
 The points are its leading eigenvectors, each times the root of its eigenvalue. They minimise the
-strain, `|B - X X'|`, and not the error in the distances.
+strain, `|B - X X'|`, and not the error in the distances. The post "Embedding the Shortest-Path
+Metric" (2025) applies this to roads.
 """
 
 import numpy as np

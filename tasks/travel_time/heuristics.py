@@ -60,7 +60,11 @@ def moved_to_fit(metric: PathMetric, layout: Layout) -> Heuristic:
 
 
 def landmark_bounds(metric: PathMetric, count: int, seed: int) -> Heuristic:
-    """The triangle inequality over `count` landmarks, each the furthest from those before."""
+    """Bounds from `count` landmarks, each the furthest from those before.
+
+    By the triangle inequality, a landmark L bounds the way from u to t by `d(u, L) - d(t, L)` and
+    by `d(L, t) - d(L, u)`.
+    """
     start = stream(seed, "landmarks").choice(np.flatnonzero(~metric.closed), 1)
     nearest, columns = metric.rows(start)[0], []
     for index in range(count):

@@ -1,7 +1,8 @@
 """Whether a network's shortest-path distances fit in a Euclidean space, and how nearly.
 
 They fit exactly when their Gram matrix has no negative eigenvalue, and then need as many dimensions
-as it has positive ones. If they do not, a few nodes usually show it on their own: the witness.
+as it has positive ones; see the post "Embedding the Shortest-Path Metric" (2025). If they do not
+fit, a few nodes usually show it on their own: the witness.
 """
 
 from typing import Any

@@ -5,9 +5,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from tasks.api.graphs import sample_graph
 from tasks.embedding.hyperbolic import embed
 from tasks.embedding.placement import place_nodes
-from tasks.geometry.links import sample_graph
 from tasks.geometry.map_files import map_table
 from tasks.geometry.sides import largest_component_of
 from tasks.graph.graph import Graph

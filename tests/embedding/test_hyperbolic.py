@@ -6,13 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tasks.api.graphs import remove_links
+from tasks.api.graphs import remove_links, sample_graph
 from tasks.api.map_quality import greedy_routing
 from tasks.embedding.hyperbolic import embed, sample_maps
 from tasks.embedding.likelihood import chain, field
 from tasks.geometry.alignment import align_maps, angle_correlation
 from tasks.geometry.hyperbolic import angle_between
-from tasks.geometry.links import sample_graph
 from tasks.geometry.map_files import map_table
 from tasks.geometry.sides import largest_component_of, sides
 from tasks.graph.graph import Graph

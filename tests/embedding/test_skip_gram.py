@@ -54,7 +54,7 @@ def slow_train(inputs, outputs, visits, questions, noise, negatives, rate):
 def test_the_kernel_takes_the_oracles_steps(hierarchical, negatives, dimensions, window):
     rng = np.random.default_rng(dimensions)
     questions = questions_for(rng.integers(1, 99, 25), hierarchical, negatives > 0)
-    vectors = [fast.blank_vectors(count, dimensions) for count in (25, questions.rows.max() + 2)]
+    vectors = [fast.aligned_rows(count, dimensions) for count in (25, questions.rows.max() + 2)]
     for each in vectors:
         each[:, :dimensions] = rng.normal(0, 0.6, (len(each), dimensions))
     vectors[1][-1] = 0

@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 
 from tasks.api.fit_report import fit_report
+from tasks.api.graphs import sample_graph
 from tasks.embedding.hyperbolic import embed
 from tasks.embedding.placement import place_nodes
 from tasks.fit_report.structure import square_clustering
-from tasks.geometry.links import sample_graph
 from tasks.geometry.map_files import map_table
 from tasks.graph.graph import Graph
 from tasks.graph.two_mode import two_sides

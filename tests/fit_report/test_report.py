@@ -10,7 +10,7 @@ from tasks.figures.fit import fit_figure
 from tasks.figures.style import save_figure
 from tasks.fit_report.prediction import held_out_auc, in_sample_auc
 from tasks.fit_report.structure import compare_structure, node_measures
-from tasks.fit_report.verdict import judge
+from tasks.fit_report.tables import judge
 from tasks.graph.graph import Graph
 from tasks.graph.transform import Rewire
 from tasks.io.read import read_graph

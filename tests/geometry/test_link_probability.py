@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from tasks.geometry.hyperbolic import mean_chance, random_directions
 from tasks.geometry.maps import HyperbolicMap
-from tasks.geometry.sphere import mean_chance, random_directions
 from tasks.sources.generate import generate_graph
 
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tasks.geometry.links import link_table
+from tasks.api.graphs import link_table
 from tasks.geometry.map_files import load_map, map_table, save_map
 from tasks.geometry.maps import HyperbolicMap
 from tasks.graph.graph import Graph

@@ -3,11 +3,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tasks.geometry.hyperbolic import angle_between
-from tasks.geometry.links import link_table
+from tasks.api.graphs import link_table
+from tasks.geometry.hyperbolic import angle_between, random_directions
 from tasks.geometry.map_files import load_map
 from tasks.geometry.map_import import import_map
-from tasks.geometry.sphere import random_directions
 from tasks.io.read import read_graph
 from tasks.sources.generate import generate_graph
 from tasks.support.errors import InputError
@@ -83,7 +82,7 @@ def test_an_edge_list_is_not_taken_for_a_map(tmp_path):
 
 @pytest.mark.slow
 def test_published_maps_expect_about_as_many_links_as_their_graphs_have(data):
-    from tasks.geometry.links import sample_graph
+    from tasks.api.graphs import sample_graph
 
     for coordinates, links in [
         ("formats/openflights_usa.inf_coord", "formats/openflights_usa.edges.gz"),

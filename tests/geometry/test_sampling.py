@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 from scipy.stats import binom
 
-from tasks.geometry.links import sample_graph
+from tasks.api.graphs import sample_graph
+from tasks.geometry.hyperbolic import random_directions
 from tasks.geometry.maps import DirectedMap, HyperbolicMap
 from tasks.geometry.sampling import sample_links, sample_unseen_links
-from tasks.geometry.sphere import random_directions
 
 NODES = 60
 

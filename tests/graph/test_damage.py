@@ -2,8 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tasks.api.graphs import remove_links
-from tasks.geometry.export import write_graphml
+from tasks.api.graphs import remove_links, write_graphml
 from tasks.graph.damage import add_spurious_links, extend, hide_coordinates, on_nodes_of
 from tasks.graph.graph import Graph
 from tasks.graph.traceroute import MONITORS, traceroute_sample

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tasks.graph.graph import Graph
-from tasks.graph.two_way import index_links
+from tasks.graph.search import index_links
 from tasks.paths.evaluation.removals import removals_to_disconnect
 from tests.paths.oracles import random_graph
 

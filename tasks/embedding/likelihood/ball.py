@@ -8,22 +8,23 @@ from scipy.special import ndtri
 
 from tasks.embedding.likelihood.blocks import draw_blocks
 from tasks.embedding.likelihood.communities import find_communities
-from tasks.embedding.likelihood.lanes import WIDTH
+from tasks.embedding.likelihood.lanes import WIDTH, aligned_rows
 from tasks.embedding.likelihood.langevin import Model, Motion, Positions, move_blocks
 from tasks.embedding.likelihood.model import Network
 from tasks.embedding.likelihood.moves import NOISE_SIZE
 from tasks.embedding.likelihood.parameters import fit_reach, fit_temperature, fit_tie
 from tasks.geometry.cells import split_cells
-from tasks.geometry.sphere import LEAST_UNSEEN, as_directions
+from tasks.geometry.hyperbolic import LEAST_UNSEEN, as_directions
 from tasks.support.threads import thread_count, thread_map
 
 STEPS_A_ROUND, SETTLING_ROUNDS, UNFOLDING_ROUNDS = 10, 2, 3
-# Drawing the pairs adds noise of its own, and a cooler chain's mean predicts better.
+# The share of the posterior's noise that a step adds. It is below 1 since sampling the pairs adds
+# noise too, and since the mean of a cooler chain predicts links better.
 HEAT = 0.5
 FIRST_TEMPERATURE = 0.8
-# With many dimensions any network can be fitted by a sharp law, which then predicts badly.
+# The largest beta. In many dimensions a sharp law can fit any network, and then predicts badly.
 STEEPEST = 12.0
-# The links' worth of belief that a node's reach is the one that its degree stands for.
+# A node's reach is pulled back to the one that its degree implies, as firmly as by so many links.
 REACH_PRIOR = 2.0
 BLOCKS_PER_THREAD = 250
 MOST_COMMUNITIES, SMOOTHINGS = 256, 20
@@ -45,7 +46,7 @@ class Dynamics:
         self.network, self.dim, self._random = network, direction.shape[1], random
         self.log_reach, self.temperature = log_reach, temperature
         self.unseen = max(missing, LEAST_UNSEEN)
-        self._points, self._moved, velocity = (_rows(network.count + 1) for _ in range(3))
+        self._points, self._moved, velocity = (aligned_rows(network.count + 1) for _ in range(3))
         self._points[:-1, : self.dim] = self._moved[:-1, : self.dim] = direction
         self._motion = Motion(velocity, *np.zeros((2, network.count), np.float32))
         even = (np.arange(NOISE_SIZE + WIDTH) + 0.5) / (NOISE_SIZE + WIDTH)
@@ -79,13 +80,13 @@ class Dynamics:
         law = dim, beta, self.unseen, tie.share, tie.width
         model = Model(network.indptr, network.indices, network.twin, size, *law)
         moving = np.flatnonzero(np.diff(blocks.starts))
-        # In the order of their nodes, so that one pass over memory serves blocks of every reach.
+        # Sorted by their first nodes, so that a step reads memory from one end to the other.
         moving = moving[np.argsort(blocks.nodes[moving * WIDTH], kind="stable")]
         threads = max(min(thread_count(), len(moving) // BLOCKS_PER_THREAD), 1)
         shares = np.array_split(moving, threads)
         self._motion.surplus[:] = 0
         columns = np.column_stack([self._points[:, :dim], size])[blocks.nodes]
-        packed = _rows(2 * columns.size // WIDTH).reshape(2, -1, (dim + 1) * WIDTH)
+        packed = aligned_rows(2 * columns.size // WIDTH).reshape(2, -1, (dim + 1) * WIDTH)
         packed[:] = columns.reshape(-1, WIDTH, dim + 1).transpose(0, 2, 1).reshape(packed[0].shape)
         now, after = Positions(self._points, packed[0]), Positions(self._moved, packed[1])
         for turn in range(STEPS_A_ROUND):
@@ -160,7 +161,8 @@ class BallFit:
     def learn(self, rounds: int) -> None:
         chain = self.chain
         coldest = min((chain.dim - 1) / STEEPEST, FIRST_TEMPERATURE)
-        # A cool chain shortens the links of loosely held nodes, which would pass for a cold law.
+        # With many links missing, a chain with little noise makes links too short, and the
+        # temperature learnt from their lengths would be too low.
         heat = float(np.clip(2 * self._missing, HEAT, 1))
         for _ in range(rounds):
             self.run(heat)
@@ -199,7 +201,7 @@ def first_directions(network: Network, dim: int, random: np.random.Generator) ->
 
     Those of the network itself would gather on a few nodes of its fringe.
     """
-    # Returned links are the sign that the two copies of a node lie together.
+    # The more links run both ways, the closer a node's two copies are held together.
     links, count = network.ties_and_links(max(network.returned_share(), 0.05)), network.count
     # A hub's links say less about where their ends lie.
     damping = sparse.diags_array(np.diff(links.indptr).astype(np.float32) ** -0.4)
@@ -243,10 +245,3 @@ def _unfolded(
 
 def _unit(rows: np.ndarray) -> np.ndarray:
     return rows / np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None].clip(1e-12)
-
-
-def _rows(count: int) -> np.ndarray:
-    """Rows of sixteen zeros, each on one cache line."""
-    room = np.zeros((count + 1) * WIDTH, np.float32)
-    first = -room.ctypes.data % (4 * WIDTH) // 4
-    return room[first : first + count * WIDTH].reshape(count, WIDTH)

@@ -17,7 +17,7 @@ from tasks.embedding.likelihood.field import (
 from tasks.embedding.likelihood.lanes import TURN
 from tasks.embedding.likelihood.model import Network, Tie, chords, to_radians
 from tasks.embedding.likelihood.moves import Terms, make_noise, move_nodes
-from tasks.geometry.sphere import LEAST_UNSEEN, link_chance
+from tasks.geometry.hyperbolic import LEAST_UNSEEN, link_chance
 from tasks.support.progress import tracked
 from tasks.support.threads import thread_count, thread_map
 
@@ -25,7 +25,7 @@ NODES_PER_THREAD = 8_000
 WARM, COLD, COOLING_SWEEPS = 0.35, 0.025, 16
 SWEEPS_BETWEEN_DRAWS = 6
 SPREAD_DRAWS = 12
-# As shares of the mean gap between neighbouring angles.
+# The least gap between two angles, as a share of the mean gap.
 LEAST_GAP, LEAST_GAP_IF_SPARSE = 0.12, 0.01
 
 

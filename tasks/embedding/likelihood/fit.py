@@ -24,9 +24,9 @@ TRIAL_ROUNDS, LEARNING_ROUNDS, SWEEPS_A_ROUND = 2, 8, 3
 COOLING_SWEEPS = 9
 # A small network gets several starts: as many as fit in this many links.
 LINKS_FOR_STARTS, MOST_STARTS = 6_000, 6
-# The mean degree, as a share of the nodes, below which few links are returned by chance.
+# Below this mean degree, as a share of the nodes, links seldom run both ways by chance.
 SPARSE = 0.002
-# The log-likelihood for each link by which a given start may trail a fresh one.
+# A given start is kept unless a fresh one's log-likelihood is higher by this much for each link.
 START_ALLOWANCE = 0.15
 MOST_ROUNDS = 5
 SMALLEST_CORE = 8

@@ -9,6 +9,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
@@ -237,3 +238,11 @@ def exp2(x: Any) -> Any:
     whole = _floor(clipped)
     f = clipped - whole
     return _two_to_whole(whole) * (1.0 + f * (0.6954244 + f * (0.2263080 + f * 0.0782676)))
+
+
+def aligned_rows(count: int, dimensions: int = WIDTH) -> np.ndarray:
+    """Rows of zeros, padded to whole lanes, that each start a cache line."""
+    width = -(-dimensions // WIDTH) * WIDTH
+    spare = np.zeros(count * width + WIDTH, np.float32)
+    start = -spare.ctypes.data // spare.itemsize % WIDTH
+    return spare[start : start + count * width].reshape(count, width)

@@ -217,7 +217,7 @@ def _move_blocks(
             kick = load(noise, offset & (NOISE_SIZE - 1)) * axes * np.sqrt(step * spread)
             speed = load(motion.velocity, node * WIDTH) * MOMENTUM + pull * step + kick
             speed = speed - here * total(speed * here)
-            # A rare heavy draw must not throw a node further than full heat would.
+            # The speed is capped, since a rarely drawn block is given a large weight.
             squared, limit = total(speed * speed), step * np.float32(dim)
             if squared > limit:
                 speed, squared = speed * np.sqrt(limit / squared), limit

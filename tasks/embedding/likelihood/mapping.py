@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import expit
 
 from tasks.embedding.components import with_other_components
-from tasks.embedding.dimension import HIDDEN_SHARE, choose_dimension
+from tasks.embedding.dimension import choose_dimension
 from tasks.embedding.hyperbolic import MapOptions
 from tasks.embedding.likelihood.ball import Average, BallFit
 from tasks.embedding.likelihood.chain import angle_spread, cool, draws, unstack
@@ -18,12 +18,13 @@ from tasks.embedding.likelihood.fit import fit_network
 from tasks.embedding.likelihood.model import to_radians
 from tasks.embedding.likelihood.parameters import refine_reach
 from tasks.embedding.likelihood.problem import Problem, Settings, problem_of, read_hidden_degrees
+from tasks.geometry.held_out import HIDDEN_SHARE
 from tasks.geometry.hidden_degrees import degree_curve, sets_scale
+from tasks.geometry.hyperbolic import COLDEST, UNKNOWN_SPREAD, as_directions, natural_radius
 from tasks.geometry.map_files import MapLike, load_map
 from tasks.geometry.maps import HyperbolicMap
 from tasks.geometry.sampling import MOST_DRAWS, sample_links
 from tasks.geometry.sides import AnyMap, disk_of, ends, sides, with_sides
-from tasks.geometry.sphere import COLDEST, UNKNOWN_SPREAD, as_directions, natural_radius
 from tasks.graph.graph import Graph
 from tasks.graph.two_mode import two_sides
 from tasks.support.errors import InputError, option
@@ -32,7 +33,7 @@ from tasks.support.threads import thread_map
 
 ROUNDS, TRIAL_ROUNDS, ROUNDS_BETWEEN_DRAWS = 16, 7, 4
 CALIBRATION_LINKS = 100_000
-# A node's blur over its uncertainty. Held-out links are likeliest from 0.5 to 1.
+# A node's blur is this share of its uncertainty. Shares from 0.5 to 1 predict hidden links best.
 BLUR = 0.7
 
 

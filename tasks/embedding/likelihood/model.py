@@ -3,6 +3,11 @@
 Each node has an angle and a *reach*. Two nodes are linked with probability
 `1 / (1 + stretch ** beta)`, where `stretch = sin(angle between / 2) / (reach_i reach_j)`.
 This is the disk's own law, with `r = R / 2 - 2 ln(reach)` and `beta = 1 / temperature`.
+
+The fit maximises the likelihood, as that of Kitsak et al. (2023) does. With a share `unseen` of
+the links absent, its logarithm is the sum of `ln((1 - unseen) p)` over the links, and of
+`ln(1 - (1 - unseen) p)` over the other pairs.
+A directed network is fitted as the bipartite one of its out- and in-copies, as in the A-PSO model.
 """
 
 from dataclasses import dataclass

@@ -26,7 +26,7 @@ from tasks.support.split_mix import scramble
 
 NOISE_SIZE = 2**12
 WIDEST_JUMP = 0.1
-# A node with this many links is held by them, and only takes steps.
+# A node with this many links never jumps: so many neighbours already fix its place.
 FEWEST_LINKS_TO_STAY = 64
 # Cooling favours short links a little, which helps routing and path finding.
 COOLING_FIELD_WEIGHT = 0.75
@@ -115,7 +115,7 @@ def move_nodes(
             other = np.uint64(indices[np.uint64(link)])
             arc, scale = arcs(offers, 0, angles[other]), own * reach[other]
             stretch = chord(arc) * (np.float32(1) / scale)
-            # A link's odds cancel the pair's term in the field, as far as the field resolves it.
+            # The field counts this pair as unlinked, so a link adds its odds.
             floor = max(unseen, unresolved / (unresolved + scale * scale))
             score = score - log2(exp2(log2(stretch) * beta) + floor)
             if jumps:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from tasks.embedding.likelihood.model import Network, Tie, chords, dim_of
 from tasks.geometry.hidden_degrees import KNOTS, knot_counts, on_knots
-from tasks.geometry.sphere import link_chance, mean_chance
+from tasks.geometry.hyperbolic import link_chance, mean_chance
 
 TEMPERATURES = np.linspace(0.1, 0.95, 86).round(2)
 MOST_LINKS = 200_000
@@ -62,7 +62,7 @@ def refine_reach(
 
 
 def tail_exponent(hidden: np.ndarray) -> float:
-    """Hill's estimate of the power law's exponent, from the largest tenth of the hidden degrees."""
+    """Hill's estimate, `1 + 1 / mean ln(degree / floor)`, over the top tenth."""
     threshold = np.quantile(hidden, 0.9)
     tail = hidden[hidden > threshold]
     if len(tail) < 5:
@@ -78,7 +78,11 @@ def power_law_degrees(degrees: np.ndarray, exponent: float) -> np.ndarray:
 
 
 def fit_temperature(network: Network, reach: np.ndarray, angles: np.ndarray, near: float) -> float:
-    """From the lengths of the links. Missing links thin all lengths alike, so they do not enter."""
+    """The temperature under which the links' lengths are likeliest, among those `near` the last.
+
+    It maximises the sum over links of `ln p(stretch) - ln mean p(scale)`, the likelihood of a
+    link's length given that it exists. Missing links thin all lengths alike, so they do not enter.
+    """
     dim = dim_of(angles)
     some = slice(None, None, 1 + len(network.indices) // (MOST_LINKS if dim == 2 else 20_000))
     a, b = network.rows[some], network.indices[some]

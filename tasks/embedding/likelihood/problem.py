@@ -10,9 +10,9 @@ from scipy import sparse
 
 from tasks.embedding.likelihood.model import Network, nearest_known, to_turns
 from tasks.embedding.likelihood.parameters import power_law_degrees, tail_exponent
+from tasks.geometry.hyperbolic import COLDEST
 from tasks.geometry.map_columns import cells_of, read_labels
 from tasks.geometry.sides import AnyMap, ends, on_labels
-from tasks.geometry.sphere import COLDEST
 from tasks.graph.graph import Graph, find_labels
 from tasks.support.errors import InputError
 

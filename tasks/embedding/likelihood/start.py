@@ -17,7 +17,7 @@ from tasks.embedding.likelihood.lanes import (
 )
 from tasks.support.jit import kernel
 
-# A fine first split keeps rival hubs apart; below it, plain modularity does as well.
+# The first split has a high resolution, so that two large hubs seldom share a community.
 TOP_RESOLUTION = 2.5
 MOST_CHILDREN = 96
 SMALLEST_SPLIT = 9

@@ -11,7 +11,7 @@ import pandas as pd
 from tasks.geometry.sampling import has_links
 from tasks.graph.damage import thin_links
 from tasks.graph.graph import Graph, centroids, find_labels
-from tasks.graph.two_way import index_links
+from tasks.graph.search import index_links
 from tasks.io.lengths import as_lengths, meaning_of
 from tasks.io.read import GraphLike, read_graph
 from tasks.paths.method import check_methods_for

@@ -15,7 +15,7 @@ from tasks.embedding.hyperbolic import AS_IN_PAPERS, sample_maps
 from tasks.geometry.sampling import has_links
 from tasks.geometry.sides import AnyMap, disk_of
 from tasks.graph.graph import Graph
-from tasks.graph.two_way import TwoWay, index_links
+from tasks.graph.search import TwoWay, index_links
 from tasks.paths.coins import LANES
 from tasks.paths.completion.guessed_lengths import Lenders, choose_lenders
 from tasks.paths.completion.guesses import Links, guesser, odds_of

@@ -9,12 +9,12 @@ from typing import TypeAlias
 
 import numpy as np
 
+from tasks.geometry.hyperbolic import natural_radius
 from tasks.geometry.maps import HyperbolicMap
 from tasks.geometry.sampling import LinkDraws, sample_unseen_links
 from tasks.geometry.sides import AnyMap, ends, sides, with_sides
-from tasks.geometry.sphere import natural_radius
 from tasks.graph.graph import Graph
-from tasks.graph.two_way import TwoWay
+from tasks.graph.search import TwoWay
 from tasks.support.randomness import stream
 
 Links: TypeAlias = tuple[np.ndarray, np.ndarray]

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from tasks.embedding.embedder import Embedder, EmbedderOption
-from tasks.graph.two_way import index_links
+from tasks.graph.search import index_links
 from tasks.paths.completion.ensemble import NETWORKS, Ensemble, consult, fit_ensemble, map_count
 from tasks.paths.completion.guesses import odds_of
 from tasks.paths.losses import highest_plausible_rate

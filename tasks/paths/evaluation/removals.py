@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from tasks.graph.heap import pop, push
-from tasks.graph.two_way import TwoWay
+from tasks.graph.search import TwoWay, pop, push
 from tasks.support.arrays import read_only
 from tasks.support.jit import kernel
 

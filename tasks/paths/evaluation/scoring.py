@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import BeforeValidator, ValidationInfo
 
 from tasks.graph.graph import Graph
-from tasks.graph.two_way import index_links
+from tasks.graph.search import index_links
 from tasks.paths.evaluation.removals import removals_to_disconnect
 from tasks.paths.method import pair_scores
 from tasks.protocol.user_call import UserCall, with_options

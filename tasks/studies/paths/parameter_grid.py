@@ -14,8 +14,7 @@ from tasks.paths.method import map_seed
 from tasks.protocol.stages import Rows, stage
 from tasks.protocol.study import Output, Picture, Results, Study, Summary
 from tasks.sources.graph_source import GraphOption
-from tasks.studies.embedding_stage import embedding_stage
-from tasks.studies.graph_stages import graph_stage
+from tasks.studies.graph_stages import embedding_stage, graph_stage
 from tasks.studies.paths import link_removal, removal_stages
 from tasks.studies.paths.removal_stages import BASELINES, ROLES
 from tasks.studies.plain_report import usual_pictures

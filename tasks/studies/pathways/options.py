@@ -11,8 +11,7 @@ from tasks.pathways.ranking import Ranking, uses_similarity
 from tasks.protocol.stages import Stage, stage
 from tasks.protocol.study import StudyOptions
 from tasks.sources.graph_source import GraphOption
-from tasks.studies.embedding_stage import embedding_stage
-from tasks.studies.graph_stages import graph_stage
+from tasks.studies.graph_stages import embedding_stage, graph_stage
 from tasks.support.input_file import InputFile
 
 

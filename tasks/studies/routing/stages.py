@@ -16,8 +16,7 @@ from tasks.routing.sources import route_batches
 from tasks.routing.topology import Topology, read_topology
 from tasks.sources.graph_source import FileGraph
 from tasks.sources.source import GraphSource
-from tasks.studies.embedding_stage import embedding_stage
-from tasks.studies.graph_stages import for_case, graph_stage
+from tasks.studies.graph_stages import embedding_stage, for_case, graph_stage
 from tasks.support.input_file import InputFile
 
 RouteFiles = Annotated[

@@ -15,7 +15,7 @@ from tasks.embedding.likelihood.model import Network, Tie, to_radians, to_turns
 from tasks.embedding.likelihood.moves import make_noise, move_nodes
 from tasks.embedding.likelihood.parameters import fit_reach
 from tasks.embedding.likelihood.start import best_order
-from tasks.geometry.sphere import link_chance
+from tasks.geometry.hyperbolic import link_chance
 from tasks.support.jit import kernel
 from tests.embedding.graphs import from_igraph
 

@@ -10,7 +10,7 @@ from tasks.api.graphs import remove_links
 from tasks.geometry.map_files import load_map
 from tasks.geometry.sides import with_model
 from tasks.graph.graph import Graph
-from tasks.graph.two_way import index_links
+from tasks.graph.search import index_links
 from tasks.paths.completion.ensemble import consult, fit_ensemble
 from tasks.paths.losses import highest_plausible_rate
 from tasks.paths.ranking import fit_method

@@ -6,7 +6,7 @@ import pytest
 from tasks.api.graphs import remove_links
 from tasks.geometry.sampling import has_links
 from tasks.graph.graph import Graph
-from tasks.graph.two_way import index_links
+from tasks.graph.search import index_links
 from tasks.paths.completion import guesses
 from tasks.paths.completion.guessed_lengths import choose_lenders
 from tasks.paths.completion.guesses import fit_shift, link_model, unseen_degrees
