@@ -9,6 +9,7 @@ from scipy.special import expit
 
 import geodesica
 from tasks.embedding import skip_gram_kernel as fast
+from tasks.embedding.likelihood.lanes import aligned_rows
 from tasks.embedding.skip_gram import draw_visits, questions_for
 from tasks.embedding.vectors import TRAININGS, embed_walks
 from tasks.graph.graph import Graph
@@ -54,7 +55,7 @@ def slow_train(inputs, outputs, visits, questions, noise, negatives, rate):
 def test_the_kernel_takes_the_oracles_steps(hierarchical, negatives, dimensions, window):
     rng = np.random.default_rng(dimensions)
     questions = questions_for(rng.integers(1, 99, 25), hierarchical, negatives > 0)
-    vectors = [fast.aligned_rows(count, dimensions) for count in (25, questions.rows.max() + 2)]
+    vectors = [aligned_rows(count, dimensions) for count in (25, questions.rows.max() + 2)]
     for each in vectors:
         each[:, :dimensions] = rng.normal(0, 0.6, (len(each), dimensions))
     vectors[1][-1] = 0
