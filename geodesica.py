@@ -11,6 +11,8 @@ _HOMES = {
     "status": "runner.results.status",
     "report": "runner.results.report",
     "load_results": "runner.results.load",
+    "diff": "runner.results.upkeep",
+    "clean": "runner.results.upkeep",
     "campaigns": "runner.campaign.shipped",
     "Study": "tasks.protocol.study",
     "StudyOptions": "tasks.protocol.study",

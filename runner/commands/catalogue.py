@@ -13,6 +13,8 @@ SECTIONS = {
         ("plan", "campaigns:plan", "Show what would run and why, and its time, memory and disk."),
         ("status", "campaigns:status", "Show done, failed and waiting work, and why it failed."),
         ("report", "campaigns:report", "Redraw the figures and report.html from the tables alone."),
+        ("diff", "upkeep:diff", "Compare two results folders: options, code, inputs and means."),
+        ("clean", "upkeep:clean", "Drop stored work that the last campaign does not use."),
         ("campaigns", "campaigns:campaigns", "List the shipped campaigns, or print one."),
         ("schema", "campaigns:schema", "Print a JSON Schema of campaigns, for editors."),
     ],
@@ -65,7 +67,7 @@ def command_named(name: str) -> Callable[..., None]:
         command = command_of(getattr(feature, attribute))
     else:
         command = getattr(importlib.import_module(f".{module}", __package__), attribute)
-    if module != "campaigns" and name != "generate":
+    if module not in ("campaigns", "upkeep") and name != "generate":
         from runner.commands.graph_input import reads_text
 
         command = reads_text(command)

@@ -1,10 +1,12 @@
 """Repeating a few stored items of the user's code.
 
 New code is repeated once, to tell the user if it gives other results each time. Code that may use
-what no edition covers, such as a database or the environment, is repeated before each reuse.
+what no edition covers, such as a database, is repeated before each reuse; and code that reads the
+environment, whenever that has changed.
 """
 
 import logging
+import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -19,6 +21,7 @@ from runner.storage.editions import Editions
 from runner.storage.shapes import field_of
 from runner.storage.store import Piece, Store
 from runner.terminal import remark
+from tasks.protocol.fingerprint import fingerprint
 
 _Probes: TypeAlias = dict[tuple[Step, int], Piece]
 
@@ -60,6 +63,8 @@ class Recheck:
             self.editions.begin(plan.keyer.users_texts)
             plan.campaign.code.files = self.editions.files_read()
             if not (stale := self._out_of_date(plan)):
+                for own in filter(self._has_new_environment, _by_code(plan.steps.values())):
+                    self.store.note({"code": own.name, "environment": _environment()})
                 return plan
             for own in stale:
                 _log.warning("%s no longer gives what is stored, so it runs again.", own.name)
@@ -109,7 +114,7 @@ class Recheck:
         """The code that no longer gives what is stored, in a column that does not always differ."""
         probes: _Probes = {}
         for own, steps in _by_code(plan.steps.values()).items():
-            if own.unseen and (own.reach.reads_environment() or not own.unseen.declared):
+            if (own.unseen and own.unseen.reader) or self._has_new_environment(own):
                 firsts = ((x, y) for x in steps for y in _comparable(x, self.store)[:1])
                 cheap = [(x, y) for x, y in firsts if _seconds(y) <= _COSTLY_SECONDS]
                 probes |= _spread(cheap, _CASES_CHECKED)
@@ -132,6 +137,11 @@ class Recheck:
         self._note_differences(first, self._repeat(differing(), backend))
         return {_own(step) for step, _ in differing()}
 
+    def _has_new_environment(self, own: OwnCode) -> bool:
+        """Whether the code reads the environment, and that is not as it was in its last run."""
+        noted = (x["environment"] for x in reversed(self.store.notes) if x.get("code") == own.name)
+        return own.reach.reads_environment() and next(noted, None) != _environment()
+
     def _repeat(self, probes: _Probes, backend: Callable[[], Backend]) -> _Probes:
         if not probes:
             return {}
@@ -153,6 +163,10 @@ class Recheck:
             if "repeated" in note:
                 found.setdefault(note["repeated"], set()).update(note["unsteady"])
         return found
+
+
+def _environment() -> str:
+    return fingerprint(sorted(os.environ.items()))
 
 
 def _by_code(steps: Iterable[Step]) -> dict[OwnCode, list[Step]]:

@@ -37,7 +37,7 @@ class Unseen:
 
     code: str
     reader: str
-    """The library or program that would read them."""
+    """The library or program that would read them, unless the user has named them all."""
     roots: tuple[Path, ...]
     declared: bool = False
     """Whether `roots` are the user's `inputs`, or only the places where such files usually are."""

@@ -11,7 +11,7 @@ import time
 import uuid
 import zlib
 from collections import OrderedDict, defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
@@ -132,6 +132,38 @@ class Store:
             with suppress(DamagedPieceError):
                 self.read(piece)
 
+    def drop_all_but(self, shelves: Collection[str]) -> int:
+        """Delete the pieces on all other shelves, and return how many bytes that frees."""
+        freed = 0
+        for name, size in self.folder.sizes("stages", recursive=True).items():
+            if _PACK.fullmatch(name):
+                left = self._repack(name, shelves)
+            else:
+                lone = _LONE_PIECE.fullmatch(name) or name.endswith(_LONE_FAILURE)
+                left = 0 if lone and name.partition("/")[0] not in shelves else None
+            if left is not None:
+                self.folder.delete(f"stages/{name}")
+                freed += size - left
+        return freed
+
+    def _repack(self, name: str, shelves: Collection[str]) -> int | None:
+        """Write the wanted part of a pack beside it, and return its size; None if that is all."""
+        head, (listed, failures, notes) = self._read_head(name)
+        if all(fields[0] in shelves for fields in listed):
+            return None
+        offset, pieces = 8 + int.from_bytes(head[:8]), []
+        with self.folder.open(f"stages/{name}") as file:
+            for piece in (Piece(*fields) for fields in listed):
+                if piece.shelf in shelves:
+                    piece.payload = file.read_at(piece.size, offset)
+                    if len(piece.payload) == piece.size:
+                        pieces.append(piece)
+                offset += piece.size
+        if not (pieces or failures or notes):
+            return 0
+        # Under the same time, since later notes and failures overrule earlier ones.
+        return self._write(_Unwritten(pieces, failures, notes), int(name.split("-")[1]))
+
     def save(self, piece: Piece) -> None:
         if piece.payload is not None:
             piece.size, piece.checksum = len(piece.payload), zlib.crc32(piece.payload)
@@ -198,7 +230,7 @@ class Store:
                     self._error, last = error, True
                     self._change.notify_all()
 
-    def _write(self, taken: _Unwritten) -> None:
+    def _write(self, taken: _Unwritten, nanoseconds: int = 0) -> int:
         # Large values last, so that the rows before them are one short read.
         pieces = sorted(taken.pieces, key=lambda each: each.size > _BLOCK_BYTES)
         listed = [
@@ -207,7 +239,8 @@ class Store:
         ]
         index = zlib.compress(json.dumps([listed, taken.failures, taken.notes]).encode(), 1)
         parts = [len(index).to_bytes(8), index, *(each.payload for each in pieces if each.size)]
-        name = f"pack-{time.time_ns():020}-{uuid.uuid4().hex[:6]}-{sum(map(len, parts))}"
+        size = sum(map(len, parts))
+        name = f"pack-{nanoseconds or time.time_ns():020}-{uuid.uuid4().hex[:6]}-{size}"
         self.folder.write(f"stages/{name}", *parts)
         # Rows are wanted again for the tables.
         large = sum(each.size > _BLOCK_BYTES for each in pieces)
@@ -217,6 +250,7 @@ class Store:
             piece.pack, piece.offset = name, offset
             piece.payload = None
             offset += piece.size
+        return size
 
     def _read_head(self, name: str) -> tuple[bytes, Any]:
         with (

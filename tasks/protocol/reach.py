@@ -39,9 +39,8 @@ _PLAIN_LIBRARIES = {
     "igraph": "(?i:read|load)(?!_text|_bytes|_csv).*",
     "pandas": "read_(?!text|bytes|csv).*|HDFStore",
     "scipy": "mmread",
-    **dict.fromkeys(
-        ["matplotlib", "networkx", "numba", "numpy", "pydantic", "sklearn", "tqdm"], ""
-    ),
+    **dict.fromkeys(["matplotlib", "networkx", "numba", "numpy", "pydantic", "seaborn"], ""),
+    **dict.fromkeys(["sklearn", "statsmodels", "sympy", "tqdm", "yaml"], ""),
 }
 _READING_STANDARD = {"ctypes", "dbm", "ftplib", "http", "shelve", "sqlite3", "urllib"}
 _LAUNCHERS = {"subprocess": ".*", "os": r"system|popen|(posix_)?spawn.*|exec[lv].*"}
@@ -101,6 +100,8 @@ def mentions_of(code: CodeType) -> Mentions:
     chains: set[Chain] = set()
     imports: set[tuple[str, Chain]] = set()
     names, texts = set(code.co_names), set(_texts_in(code.co_consts))
+    # As in `table.query("size > @LIMIT")`.
+    chains.update((name,) for text in texts for name in re.findall(r"@(\w+)", text))
     steps = [each for each in dis.get_instructions(code) if each.opname != "EXTENDED_ARG"]
     for at, step in enumerate(steps):
         if step.opname in ("LOAD_GLOBAL", "LOAD_NAME", "LOAD_FROM_DICT_OR_GLOBALS"):
@@ -190,7 +191,8 @@ def _only_defines(node: ast.AST, is_own: Callable[[str], bool]) -> bool:
             given = [*node.decorator_list, *getattr(node, "bases", ())]
             given += [each.value for each in getattr(node, "keywords", ())]
             # The user's own decorator or base class may keep a register of what it is given.
-            harmless = not any(is_own(re.split(r"\W", ast.unparse(each))[0]) for each in given)
+            names = (x.id for each in given for x in ast.walk(each) if isinstance(x, ast.Name))
+            harmless = not any(map(is_own, names))
             inner = [node.args] if isinstance(node, ast.FunctionDef) else [*node.body]
         case ast.Lambda():
             harmless, inner = True, [node.args]
@@ -276,6 +278,10 @@ class Tracer:
         self.reach.add(Reach(set(), set(mentions.names), set(mentions.texts)))
         for origin, taken in mentions.imports:
             self.follow(self._absolute(origin, package), taken)
+        # Geodesica's own functions take a user's as `module:function`.
+        for named in filter(None, map(re.compile(r"([\w.]+):(\w+)").fullmatch, mentions.texts)):
+            if self._source_of(named[1]):
+                self.follow(named[1], (named[2],))
 
     def _follow_global(self, name: str, chain: Chain) -> None:
         module = self.loaded[name]

@@ -59,7 +59,9 @@ def test_every_way_of_reading_gives_the_fresh_result(project, monkeypatch, way):
         pd.DataFrame({"w": [weight]}).to_parquet("w.parquet")
         monkeypatch.setenv("W", str(weight))
         assert run() == {weight} and calls(project) >= 20
-    assert run() == {2} and calls(project) <= 2
+    # Only code that may read unseen is repeated when nothing has changed.
+    unseen = "__import__" in PREAMBLES.get(way, READERS[way]) or way == "script option"
+    assert run() == {2} and calls(project) == unseen
 
 
 def test_a_file_that_only_one_trial_reads_counts_and_undoing_an_edit_costs_nothing(project):
@@ -242,6 +244,7 @@ open(sys.argv[2], "w").write("".join(f"{n} {angle(n).real} {angle(n).imag}\\n" f
 """
 
 
+@pytest.mark.slow
 def test_an_outside_embedder_follows_the_modules_that_it_imports(project):
     project.write("embed.py", EMBEDDER)
     program = {

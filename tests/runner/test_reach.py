@@ -31,6 +31,8 @@ REACHED = {
     "package": "import box.part\ndef f(): return box.part.g()",
     "exported": "from box import g\ndef f(): return g()",
     "set from outside": "import helper\nhelper.K1 = @\nfrom helper import first as f",
+    "query": "import pandas\nA = @\nT = pandas.Series([1, 2], name='x').to_frame()\n"
+    "def f(): return len(T.query('x > \\x40A'))",
     "closure": "def make(a): return lambda: a\nf = make(@)",
 }
 UNREACHED = {
@@ -103,3 +105,8 @@ def test_code_that_may_read_unseen_is_told_from_other_code(project, text, reader
     project.write("sims.py", text)
     with (code := UserCode(project.root)).active():
         assert trace(code.load("sims:f"), code)[1].unseen_reader() == reader
+
+
+def test_a_function_that_is_named_in_a_text_is_reached(project):
+    text = "def f(): return 'helper:used'"
+    assert edited(project, text, "1") != edited(project, text, "2")
