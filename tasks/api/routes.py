@@ -2,7 +2,7 @@
 
 import filecmp
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,16 +11,19 @@ import pandas as pd
 
 from tasks.geometry.map_files import MapLike, load_map
 from tasks.geometry.maps import HyperbolicMap
-from tasks.geometry.sides import disk_of
+from tasks.geometry.sides import AnyMap, disk_of
 from tasks.graph.graph import Graph
 from tasks.io.read import UNPACKING_ERRORS, open_unpacked
-from tasks.routing.allow_list import AllowList, read_allow_list
-from tasks.routing.baseline import Calibration, read_baseline
+from tasks.routing.baseline import Baseline, read_clean_routes
+from tasks.routing.baseline_file import is_saved_baseline, load_baseline
+from tasks.routing.baseline_file import save_baseline as write_baseline
+from tasks.routing.detector import Thresholds, fewest_paths
+from tasks.routing.events import Events
+from tasks.routing.history import History
 from tasks.routing.judge import Judge, Totals
-from tasks.routing.origins import read_origins
+from tasks.routing.origins import AllowList, read_allow_list, read_origins
 from tasks.routing.records import log_remarks
-from tasks.routing.sample import Sample
-from tasks.routing.scoring import Scorer, checked_as_numbers, scorer_for
+from tasks.routing.scoring import DEFAULT_THRESHOLD, Scorer, checked_as_numbers, scorer_for
 from tasks.routing.sources import (
     STANDARD_INPUT,
     RouteSource,
@@ -28,7 +31,6 @@ from tasks.routing.sources import (
     holds_routes,
     route_batches,
 )
-from tasks.routing.thresholds import DEFAULT_THRESHOLD, Thresholds, fewest_paths
 from tasks.routing.topology import Topology, read_topology
 from tasks.support.errors import InputError, option
 
@@ -40,13 +42,13 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, repr=False)
 class RouteStream:
-    """Iterate once for tables of verdicts. `totals` and `sample` grow as routes are read."""
+    """Iterate once for tables of verdicts. `totals` and `events` grow as routes are read."""
 
     judge: Judge
     batches: Iterator[pd.DataFrame]
     totals: Totals
     from_files: bool
-    sample: Sample = field(default_factory=Sample)
+    seen: Events = field(default_factory=Events)
 
     def __iter__(self) -> Iterator[pd.DataFrame]:
         yield from self.tables()
@@ -57,27 +59,31 @@ class RouteStream:
         """As iterating, but files of nothing but unscorable routes raise no error at the end."""
         for batch in self.batches:
             table = self.judge.judge(batch, self.totals)
-            self.sample.add(table)
+            self.seen.add(table)
             yield table
             self._voice_remarks()
-        if self.judge.origins and not self.totals.origins_checked:
-            self.totals.remarks.append(
-                "No origin was checked: no route carries a prefix whose origins are known."
-            )
-        if others := self.totals.from_other_observers:
-            self.totals.remarks.append(
+        totals, count = self.totals, self.totals.verdicts.total()
+        if totals.origins_checked < count:
+            totals.remarks.append(_unchecked_origins(totals))
+        if others := totals.from_other_observers:
+            totals.remarks.append(
                 f"Routes that start at an AS where none of the baseline does: {others:,}. They "
                 "have the default score, rescaled; a baseline from the same peers catches more."
             )
-        for name, count in self.totals.absent.most_common(1):
-            if 2 * count > self.totals.verdicts.total():
-                self.totals.remarks.append(
-                    f"Most routes are unscorable because {name} is not on the map. Add its links "
-                    "to the topology, or use one that has it."
+        for number, through in totals.absent.most_common(1):
+            if 2 * through > count:
+                totals.remarks.append(
+                    f"Most routes pass AS{number}, which is not on the map. If it is yours or your "
+                    "neighbour, add its links to the topology."
                 )
         self._voice_remarks()
-        if self.from_files and not self.totals.verdicts.total():
-            self.totals.require_a_verdict()
+        if self.from_files and not count:
+            totals.require_a_verdict()
+
+    @property
+    def events(self) -> pd.DataFrame:
+        """The alarms so far, grouped by cause, the gravest first."""
+        return self.seen.table()
 
     def __repr__(self) -> str:
         return f"<RouteStream, so far {self.totals}>"
@@ -86,18 +92,14 @@ class RouteStream:
         """The most suspicious path so far and an ordinary one, against their geodesics."""
         from tasks.figures.routes import sample_figure
 
-        if self.sample.first.empty:
-            raise InputError("No route has been read, so there is none to draw.")
-        return sample_figure(self.judge.scorer, self.sample.extremes())
+        return sample_figure(self.judge.scorer, self.seen.extremes())
 
     def explore(self) -> "Page":
         """The map as `geodesica.explore` shows it, with the most suspicious routes so far."""
         from tasks.figures.explorer.findings import route_findings
         from tasks.figures.explorer.page import map_page
 
-        if self.sample.first.empty:
-            raise InputError("No route has been read, so there is none to show.")
-        scorer, routes = self.judge.scorer, pd.concat([self.sample.worst, self.sample.first])
+        scorer, routes = self.judge.scorer, pd.concat([self.seen.routes(), self.seen.first])
         found = list(route_findings(scorer, routes))
         return map_page(scorer.topology.graph, scorer.map, "Routes", findings=found)
 
@@ -108,15 +110,16 @@ class RouteStream:
 
 @dataclass(frozen=True, repr=False)
 class RouteCheck:
-    """Every route's verdict in `table`, and their count by verdict and reason in `totals`."""
+    """Every route's verdict in `table`, the alarms by cause in `events`, and counts in `totals`."""
 
     table: pd.DataFrame
+    events: pd.DataFrame
     totals: Totals
     draw: Callable[[], "Figure"]
     explore: Callable[[], "Page"]
 
     def __repr__(self) -> str:
-        return f"{self.totals}\nSee .table for every route, and .draw() for the worst."
+        return f"{self.totals}\nSee .events, .table for every route, and .draw() for the worst."
 
 
 def check_routes(topology: Any, routes: RouteSource, **options: Any) -> RouteCheck:
@@ -124,13 +127,15 @@ def check_routes(topology: Any, routes: RouteSource, **options: Any) -> RouteChe
 
     topology: anything that `read_graph` reads, with its options; a RIB; or a map alone. Give
         CAIDA's file itself, since a `Graph` holds no relationships.
-    routes: files or folders of AS paths, MRT, RIPEstat JSON, or the output of bgpdump -m,
-        bgpreader, pybgpstream or bgpkit-parser; a list of paths; or a DataFrame with the column
-        `path` and perhaps `prefix`. Files of which nothing can be judged raise an `InputError`.
+    routes: files or folders of AS paths, MRT, RIPEstat or RIS Live JSON, or the output of
+        bgpdump -m, bgpreader, pybgpstream or bgpkit-parser; a list of paths; or a DataFrame with
+        the column `path` and perhaps `prefix`. Files of which nothing can be judged raise an
+        `InputError`.
     network_map: the topology's map, or its file. Otherwise the topology is embedded with `seed`,
         a share `missing` of its links being unknown. The routes never enter the map.
     baseline: clean routes. A sharper score is learnt from them, with `seed`; they also set the
-        thresholds and tell the origins of prefixes.
+        thresholds and tell the history of prefixes. Or the file of a saved baseline.
+    save_baseline: a file to write the learnt baseline to, with its map.
     false_alarms: the share of the baseline's distinct paths to flag; 0.01 by default.
     threshold: flag default scores above this; 30 without a baseline. With it, nothing is learnt.
     origins: a file or DataFrame of `prefix, origin`, an RPKI export, or a dict. It overrules
@@ -139,15 +144,16 @@ def check_routes(topology: Any, routes: RouteSource, **options: Any) -> RouteChe
 
     The result has `totals`, `draw()`, `explore()` and `table`, with a row for each route: `path`,
     `stretch`, `score` (higher is more suspicious), `verdict` (ok, suspicious, allowed or
-    unscorable), `reason`, the suspect `hop`, `threshold`, `prefix`, `time` (UTC), `file` and
-    `record`.
+    unscorable), `reason`, the suspect `hop`, `threshold`, `prefix`, `time` (UTC), `file`,
+    `record`, and an alarm's `cause`. Its `events` have a row for each cause, the gravest first:
+    `first_time`, the numbers of `routes`, `prefixes` and `peers`, and the `hop`, `reason`, `score`,
+    `prefix` and `path` of the worst route.
 
     >>> check_routes("as-22july06", [[7018, 701, 703, 80], [7018, 701, 703, 80, 64666]]).table
     """
     stream = stream_routes(topology, routes, **options)
-    return RouteCheck(
-        pd.concat(stream, ignore_index=True), stream.totals, stream.draw, stream.explore
-    )
+    table = pd.concat(stream, ignore_index=True)
+    return RouteCheck(table, stream.events, stream.totals, stream.draw, stream.explore)
 
 
 def stream_routes(
@@ -156,6 +162,7 @@ def stream_routes(
     *,
     network_map: MapLike | None = None,
     baseline: RouteSource | None = None,
+    save_baseline: str | Path | None = None,
     false_alarms: float | None = None,
     threshold: float | None = None,
     origins: str | Path | pd.DataFrame | Mapping[str, Any] | None = None,
@@ -164,10 +171,10 @@ def stream_routes(
     seed: int = 0,
     **read_options: Any,
 ) -> RouteStream:
-    """`check_routes` in constant memory, for a live feed or a large archive.
+    """`check_routes` for a live feed or a large archive: memory grows only with the prefixes.
 
-    It takes the same options. Iterate over the result for the table in batches; its `totals` and
-    `draw()` cover the routes read so far.
+    It takes the same options. Iterate over the result for the table in batches; its `totals`,
+    `events` and `draw()` cover the routes read so far.
     """
     rate = 0.01 if false_alarms is None else false_alarms
     fewest_paths(rate)
@@ -178,53 +185,108 @@ def stream_routes(
         )
     if threshold is not None and not threshold >= 0:
         raise InputError(f"The threshold must be a score of 0 or more, not {threshold:g}.")
+    if save_baseline is not None and (baseline is None or threshold is not None):
+        raise InputError(
+            f"{option('save_baseline')} stores what is learnt from a {option('baseline')}. Give "
+            f"one, and no {option('threshold')}."
+        )
     _check_files(topology, routes, baseline)
-    tables = [] if origins is None else [read_origins(origins)]
+    stated = None if origins is None else read_origins(origins)
     allowed = AllowList() if allow is None else read_allow_list(allow)
-    scorer, remarks = _scorer(topology, network_map, missing, seed, read_options)
+    network, given_map, remarks = _network(topology, network_map, read_options)
     totals = Totals(remarks=list(remarks))
-    clean = None if baseline is None else read_baseline(scorer, baseline, rate)
-    if clean is not None:
-        tables += [clean.origins] if clean.origins.owners else []
-        totals.remarks += clean.losses
-    if threshold is not None:
-        chosen = Calibration(Thresholds(levels=(threshold,)))
-    elif clean is not None:
-        chosen = clean.calibration(scorer, rate, seed)
-    else:
+    if saved := next(filter(is_saved_baseline, files_in(baseline)), None):
+        learnt = _saved_baseline(saved, files_in(baseline), network, given_map, false_alarms)
+    elif baseline is None:
         remark = (
             f"The score is the default, with the threshold {DEFAULT_THRESHOLD:g}; "
             f"{option('baseline', 'CLEAN_PATHS')} learns a sharper one from your routes."
         )
-        chosen = Calibration(remarks=(remark,))
-    totals.remarks += chosen.remarks
-    judge = Judge(scorer, chosen.thresholds, tuple(tables), allowed, chosen.detector)
+        learnt = Baseline(
+            Judge(History(_scorer(network, given_map, missing, seed))), rate, (remark,)
+        )
+    else:
+        clean = read_clean_routes(_scorer(network, given_map, missing, seed), baseline, rate)
+        totals.remarks += clean.losses
+        learnt = (
+            clean.learn(rate, seed)
+            if threshold is None
+            else Baseline(Judge(clean.history), rate, ())
+        )
+    if save_baseline is not None:
+        write_baseline(learnt, save_baseline)
+    judge = replace(learnt.judge, origins=stated, allowed=allowed)
+    if threshold is None:
+        totals.remarks += learnt.remarks
+    else:
+        judge = replace(judge, thresholds=Thresholds(levels=(threshold,)), detector=None)
     return RouteStream(judge, route_batches(routes, totals), totals, bool(files_in(routes)))
 
 
-def _scorer(
-    source: Any, given: Any, missing: float, seed: int, options: dict[str, Any]
-) -> tuple[Scorer, tuple[str, ...]]:
+def _network(
+    source: Any, given: Any, options: dict[str, Any]
+) -> tuple[Topology, AnyMap | None, tuple[str, ...]]:
+    """The topology, its map if one was given, and remarks."""
     if isinstance(source, HyperbolicMap) or _is_saved_map(source):
         if given is not None:
             raise InputError("Two maps were given. Give the topology in place of the first.")
         alone = disk_of(load_map(source), "Scoring routes")
         remark = "With a map alone every link counts as unseen; its topology would sharpen scores."
-        return scorer_for(Topology(Graph.from_links(alone.labels, [], [])), alone), (remark,)
+        return Topology(Graph.from_links(alone.labels, [], [])), alone, (remark,)
     topology, remarks = read_topology(source, **options)
     checked_as_numbers(topology.graph.labels)
+    if topology.relationships is None:
+        remarks += ("The topology states no relationships, so degrees stand in for them.",)
+    if given is None:
+        return topology, None, remarks
+    return topology, disk_of(load_map(given, topology.graph), "Scoring routes"), remarks
+
+
+def _scorer(topology: Topology, given: AnyMap | None, missing: float, seed: int) -> Scorer:
     if given is None:
         from tasks.embedding.hyperbolic import AS_IN_PAPERS, embed
 
-        network_map = embed(topology.graph, missing=missing, seed=seed, **AS_IN_PAPERS)
-    else:
-        network_map = disk_of(load_map(given, topology.graph), "Scoring routes")
-    if topology.relationships is None:
-        remarks += ("The topology states no relationships, so degrees stand in for them.",)
-    scorer = scorer_for(topology, network_map)
+        return scorer_for(
+            topology, embed(topology.graph, missing=missing, seed=seed, **AS_IN_PAPERS)
+        )
+    scorer = scorer_for(topology, given)
     if not np.any(scorer.positions >= 0):
         raise InputError("The map places no AS of the topology. Check that they belong together.")
-    return scorer, remarks
+    return scorer
+
+
+def _saved_baseline(
+    file: str, files: list[str], topology: Topology, given: AnyMap | None, rate: float | None
+) -> Baseline:
+    """What was learnt cannot be changed, so options that ask for something else are refused."""
+    if len(files) > 1:
+        raise InputError(
+            f"{file} is a saved baseline, to which no routes can be added. Give it alone."
+        )
+    saved = load_baseline(file, topology)
+    if rate not in (None, saved.false_alarms):
+        raise InputError(
+            f"{file} was learnt for {option('false_alarms')} of {saved.false_alarms:g}, not "
+            f"{rate:g}. Learn it again from the clean routes."
+        )
+    held = saved.judge.scorer.map.theta
+    if given is not None and not np.allclose(
+        scorer_for(topology, given).map.theta, held, equal_nan=True
+    ):
+        raise InputError(f"{file} was learnt on another map, which it holds. Leave the map out.")
+    return saved
+
+
+def _unchecked_origins(totals: Totals) -> str:
+    if not totals.with_prefix:
+        return "No origin was checked, since no route has a prefix."
+    count, checked = totals.verdicts.total(), totals.origins_checked
+    opening = f"The origins of {count - checked:,} of {count:,} routes were not checked"
+    return (
+        f"{opening if checked else 'No origin was checked'} against known ones: neither "
+        f"{option('origins')} nor a {option('baseline')} covers their prefixes, so only conflicts "
+        "within the input are found."
+    )
 
 
 def _is_saved_map(source: Any) -> bool:

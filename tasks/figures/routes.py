@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from tasks.figures.disk import draw_disk, draw_geodesics, draw_path, label_nodes, mark_nodes
 from tasks.figures.style import BACKGROUND, PALETTE, add_legend, new_figure, panel_grid, styled
 from tasks.geometry.maps import HyperbolicMap
-from tasks.routing.incident import background_of, hops_of
+from tasks.routing.events import background_of, hops_of
 from tasks.routing.scoring import Scorer
 
 _COLOURS = {"legitimate": PALETTE[0], "ok": PALETTE[0], "allowed": PALETTE[2]}

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from numpy.typing import ArrayLike
 LARGEST_AS = 2**32 - 1
 AS_TRANS = 23456
 AS_SET = -2
+LONE_AS = "too short: only one AS"
 
 _PLAIN = r"[0-9]{1,9}( [0-9]{1,9})*"
 _SEGMENT = re.compile(r"\{[^{}]*\}|\([^()]*\)|\[[^\[\]]*\]|[^\s,;]+")
@@ -57,20 +59,35 @@ class AsPaths:
         return np.where(self.lengths > 0, np.append(self.numbers, -1)[self.offsets[:-1]], -1)
 
     def take(self, paths: np.ndarray) -> "AsPaths":
-        return AsPaths.of(self._lists().take(paths))
+        return AsPaths.of(self._arrow().take(paths))
 
     def keep_hops(self, mask: np.ndarray) -> "AsPaths":
         return AsPaths(np.concatenate([[0], np.cumsum(mask)])[self.offsets], self.numbers[mask])
 
+    def lists(self) -> list[list[int]]:
+        numbers = self.numbers.tolist()
+        return [numbers[start:end] for start, end in pairwise(self.offsets.tolist())]
+
     def texts(self) -> pd.Series:
-        words = self._lists().cast(pa.large_list(pa.string()))
+        words = self._arrow().cast(pa.large_list(pa.string()))
         return pd.Series(pd.array(pc.binary_join(words, " "), "str"))
 
     def links(self) -> np.ndarray:
         """The positions in `numbers` that another AS of the same path follows."""
         return np.flatnonzero(np.diff(self.owners) == 0)
 
-    def _lists(self) -> pa.LargeListArray:
+    def link_keys(self, hops: np.ndarray) -> np.ndarray:
+        """One number for the link from each hop to the next, the same in both directions."""
+        low, high = np.sort([self.numbers[hops], self.numbers[hops + 1]], axis=0).astype(np.uint64)
+        return low << 32 | high
+
+    def highest(self, values: np.ndarray, least: float = 0.0) -> np.ndarray:
+        """Each path's highest value among those of its hops."""
+        highest = np.full(len(self), float(least))
+        np.maximum.at(highest, self.owners, values)
+        return highest
+
+    def _arrow(self) -> pa.LargeListArray:
         return pa.LargeListArray.from_arrays(self.offsets, self.numbers)
 
 
@@ -134,15 +151,15 @@ def clean_paths(texts: pd.Series, known: pd.Index | None = None) -> Cleaned:
     paths, keys = paths.keep_hops(fresh), keys[fresh]
 
     again = np.flatnonzero(pd.Index(keys).duplicated())
-    blame(faults, paths, again, "loop: AS{} appears twice")
+    _blame(faults, paths, again, "loop: AS{} appears twice")
     stand_ins = np.flatnonzero(paths.numbers == AS_TRANS)
-    blame(faults, paths, stand_ins, "placeholder: AS{} stands for an unknown 32-bit AS")
+    _blame(faults, paths, stand_ins, "placeholder: AS{} stands for an unknown 32-bit AS")
     faults[(paths.lengths == 0) & (faults == "")] = "too short: no public AS"
-    faults[(paths.lengths == 1) & (faults == "")] = "too short: only one AS"
+    faults[(paths.lengths == 1) & (faults == "")] = LONE_AS
     return Cleaned(paths, faults, notes, ends)
 
 
-def blame(faults: np.ndarray, paths: AsPaths, hops: np.ndarray, message: str) -> None:
+def _blame(faults: np.ndarray, paths: AsPaths, hops: np.ndarray, message: str) -> None:
     """Give each path without a fault that of its first hop among `hops`."""
     owners, first = np.unique(np.searchsorted(paths.offsets, hops, "right") - 1, return_index=True)
     blameless = faults[owners] == ""

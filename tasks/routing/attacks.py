@@ -8,9 +8,10 @@ from random import Random
 from typing import Literal, TypeAlias
 
 import numpy as np
+import pandas as pd
 
 from tasks.graph.graph import Graph
-from tasks.routing.as_paths import AsPaths
+from tasks.routing.as_paths import AS_TRANS, LARGEST_AS, AsPaths, as_numbers, is_private
 from tasks.routing.topology import CUSTOMER, PEER, PROVIDER
 
 Attack: TypeAlias = Literal[
@@ -19,15 +20,20 @@ Attack: TypeAlias = Literal[
     "forged-middle",
     "near-forged-link",
     "near-swapped-origin",
+    "forged-chain",
+    "dormant-origin",
+    "dormant-chain",
     "leak",
     "peer-leak",
 ]
 Path: TypeAlias = tuple[int, ...]
 Made: TypeAlias = tuple[Path, Path] | None
-"""A false path in two parts, of which the first ends with the attacker."""
+"""A false path in two parts, of which the first ends with the attacker. An AS that is no
+node of the graph stands as its negative number."""
 
 _MOST_TRIES_PER_PATH = 200
 _TRIES_FOR_THE_FIRST = 5000
+_DORMANT_REACH = 50
 
 
 @dataclass(frozen=True)
@@ -38,10 +44,11 @@ class World:
     paths: list[Path]
     ways: dict[int, list[Path]]
     related: dict[int, tuple[np.ndarray, np.ndarray]]
+    numbers: pd.Index
 
     @staticmethod
     def of(graph: Graph, relations: np.ndarray, nodes: AsPaths) -> "World":
-        paths = [tuple(nodes[path].tolist()) for path in range(len(nodes))]
+        paths = list(map(tuple, nodes.lists()))
         ways: dict[int, set[Path]] = defaultdict(set)
         for path in paths:
             for place, node in enumerate(path):
@@ -51,7 +58,8 @@ class World:
             relation: (np.append(0, np.cumsum(mask))[graph.indptr], graph.indices[mask])
             for relation, mask in masks.items()
         }
-        return World(graph, paths, {node: sorted(each) for node, each in ways.items()}, related)
+        ordered = {node: sorted(each) for node, each in ways.items()}
+        return World(graph, paths, ordered, related, pd.Index(as_numbers(graph.labels)))
 
     def neighbours(self, node: int, relation: int) -> np.ndarray:
         starts, nodes = self.related[relation]
@@ -65,12 +73,12 @@ class World:
 
 @dataclass(frozen=True)
 class Attacked:
-    """False paths over node positions, with the attacker's place among all their hops."""
+    """False paths of AS numbers, with the attacker's place among all their hops."""
 
-    nodes: AsPaths
+    paths: AsPaths
     hops: np.ndarray
     stock: np.ndarray
-    """The origin of the real path that each was made from."""
+    """The node that originates the real path that each was made from."""
 
 
 def simulate(world: World, attack: Attack, count: int, seed: int) -> Attacked:
@@ -87,7 +95,9 @@ def simulate(world: World, attack: Attack, count: int, seed: int) -> Attacked:
         if len(paths) == count or tried > _TRIES_FOR_THE_FIRST + len(paths) * _MOST_TRIES_PER_PATH:
             break
     nodes = AsPaths.of(paths)
-    return Attacked(nodes, nodes.offsets[:-1] + np.array(places, int), np.array(stock, int))
+    numbers = world.numbers.to_numpy()[np.maximum(nodes.numbers, 0)]
+    false = AsPaths(nodes.offsets, np.where(nodes.numbers < 0, -nodes.numbers, numbers))
+    return Attacked(false, nodes.offsets[:-1] + np.array(places, int), np.array(stock, int))
 
 
 def _forge(world: World, path: Path, rng: Random, *, cut: int, near: bool) -> Made:
@@ -111,6 +121,28 @@ def _forge_middle(world: World, path: Path, rng: Random) -> Made:
     return None if world.linked(way[-1], tail[0]) else (way, tail)
 
 
+def _forge_chain(world: World, path: Path, rng: Random) -> Made:
+    """The origin claims a way through any AS to any other, over two links that do not exist."""
+    middle, victim = (rng.randrange(world.graph.node_count) for _ in range(2))
+    real = world.linked(path[-1], middle) or world.linked(middle, victim)
+    return None if real else (path, (middle, victim))
+
+
+def _dormant(world: World, path: Path, rng: Random, *, count: int) -> Made:
+    """The origin or its upstream appends unused AS numbers from among those in use."""
+    numbers = [
+        _any(world.numbers, rng) + rng.randint(-_DORMANT_REACH, _DORMANT_REACH)
+        for _ in range(count)
+    ]
+    for number in numbers:
+        public = (
+            0 < number <= LARGEST_AS and number != AS_TRANS and not is_private(np.array(number))
+        )
+        if number in world.numbers or not public:
+            return None
+    return path[: len(path) - rng.randrange(2)], tuple(-number for number in numbers)
+
+
 def _leak(world: World, path: Path, rng: Random, *, heard_as: int) -> Made:
     """A customer or peer of an AS on the path passes the route to a provider of its own."""
     place = rng.randrange(len(path))
@@ -124,7 +156,7 @@ def _leak(world: World, path: Path, rng: Random, *, heard_as: int) -> Made:
     return (*rng.choice(world.ways[rng.choice(providers)]), leaker), path[place:]
 
 
-def _any(nodes: np.ndarray, rng: Random) -> int:
+def _any(nodes: np.ndarray | pd.Index, rng: Random) -> int:
     return int(nodes[rng.randrange(len(nodes))])
 
 
@@ -134,6 +166,9 @@ _ATTACKS: dict[str, Callable[[World, Path, Random], Made]] = {
     "forged-middle": _forge_middle,
     "near-forged-link": partial(_forge, cut=0, near=True),
     "near-swapped-origin": partial(_forge, cut=1, near=True),
+    "forged-chain": _forge_chain,
+    "dormant-origin": partial(_dormant, count=1),
+    "dormant-chain": partial(_dormant, count=2),
     "leak": partial(_leak, heard_as=CUSTOMER),
     "peer-leak": partial(_leak, heard_as=PEER),
 }

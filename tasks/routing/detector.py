@@ -1,4 +1,4 @@
-"""A score learnt from clean routes, and from attacks simulated on them.
+"""A score learnt from clean routes and from attacks simulated on them, and its thresholds.
 
 One model judges each link that the topology lacks, and another each AS that passes a route on.
 Each gives the hop `ln(1 + odds of an attack)`. The origins are split into folds, and a route is
@@ -6,6 +6,7 @@ judged by trees that saw no real route to its origin. So the baseline's own scor
 of new routes, and can set the thresholds.
 """
 
+import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -22,12 +23,15 @@ from tasks.routing.evidence import (
     Clue,
     Evidence,
     Hops,
+    Usage,
     transits,
     unseen_links,
 )
-from tasks.routing.scoring import Scorer, Scores
+from tasks.routing.scoring import DEFAULT_THRESHOLD, Scorer, Scores
 from tasks.routing.topology import UNSEEN
-from tasks.support.learner import Learner, fit_learner
+from tasks.support.errors import InputError
+from tasks.support.forest import Forest
+from tasks.support.learner import fit_learner
 from tasks.support.randomness import derive_seed, stream
 
 FEWEST_PATHS = 1000
@@ -39,6 +43,7 @@ _FORGERIES: dict[Attack, int] = {
     "forged-link": 7000,
     "swapped-origin": 7000,
     "forged-middle": 2000,
+    "forged-chain": 500,
     "near-forged-link": 1500,
     "near-swapped-origin": 1500,
 }
@@ -51,6 +56,9 @@ _TRANSIT_SHARE = 0.1
 # The detour only breaks ties.
 _DETOUR_WEIGHT = 1e-6
 _USUAL_HOPS = 12
+# Attacks lengthen paths, so the same rate at every length would throw evidence away.
+_MOST_TIMES_THE_RATE = 3
+_EXPECTED_ALARMS_PER_GROUP = 10
 
 
 class _Examples(NamedTuple):
@@ -66,7 +74,7 @@ class Model:
     describe: Callable[[Hops], pd.DataFrame]
     clues: tuple[Clue, ...]
     folds: np.ndarray
-    learners: list[Learner]
+    forests: list[Forest]
     usual: np.ndarray
 
     def log_odds(self, hops: Hops) -> np.ndarray:
@@ -86,8 +94,8 @@ class Model:
 
     def _judge(self, rows: np.ndarray, folds: np.ndarray) -> np.ndarray:
         odds = np.zeros(len(rows))
-        for fold, learner in enumerate(self.learners):
-            odds[folds == fold] = learner.log_odds(rows[folds == fold])
+        for fold, forest in enumerate(self.forests):
+            odds[folds == fold] = forest.log_odds(rows[folds == fold])
         return odds
 
 
@@ -99,7 +107,7 @@ class Detector:
     one looks from, and the models would flag far too many of those.
     """
 
-    scorer: Scorer
+    evidence: Evidence
     observers: np.ndarray
     links: Model | None
     transits: Model
@@ -132,8 +140,8 @@ class Detector:
             return float(np.quantile(scores, 1 - share * false_alarms))
 
         plain, link, odds = self._terms(clean)
-        of_links = level(_highest(clean, link, 0), 1 - _TRANSIT_SHARE)
-        of_transits = level(_highest(clean, odds, odds[np.isfinite(odds)].min()), _TRANSIT_SHARE)
+        of_links = level(clean.highest(link), 1 - _TRANSIT_SHARE)
+        of_transits = level(clean.highest(odds, odds[np.isfinite(odds)].min()), _TRANSIT_SHARE)
         shifted = replace(self, transit_shift=of_links - of_transits)
         learnt = shifted._combined(clean, plain, link, odds).score
         return replace(shifted, default_scale=level(learnt, 1) / level(plain.score, 1))
@@ -148,10 +156,10 @@ class Detector:
             carry=np.where(known, np.logaddexp(0, odds + self.transit_shift), scale * plain.carry),
             detour_weight=np.where(known, _DETOUR_WEIGHT, scale * plain.detour_weight),
         )
-        return replace(scores, score=_highest(paths, scores.of_hops(), 0))
+        return replace(scores, score=paths.highest(scores.of_hops()))
 
     def _terms(self, paths: AsPaths) -> tuple[Scores, np.ndarray, np.ndarray]:
-        plain = self.scorer.score(paths)
+        plain = self.evidence.scorer.score(paths)
         nodes = AsPaths(paths.offsets, plain.nodes)
         link, odds = np.zeros(len(plain.nodes)), np.full(len(plain.nodes), -np.inf)
         at = unseen_links(nodes, plain.relation)
@@ -172,7 +180,7 @@ def learn_detector(
         return None
     graph, scores = scorer.topology.graph, scorer.score(clean)
     nodes = AsPaths(clean.offsets, scores.nodes)
-    evidence, world = Evidence.of(scorer, nodes), World.of(graph, scorer.relations, nodes)
+    evidence, world = Evidence.of(scorer, Usage.of(nodes)), World.of(graph, scorer.relations, nodes)
     folds, rng = stream(seed, "folds").integers(_FOLDS, size=graph.node_count), stream(seed, "hops")
 
     def usual(at: np.ndarray) -> _Examples:
@@ -203,7 +211,7 @@ def learn_detector(
         forged = (_Examples(hops, True) for hops in _attacks(evidence, world, _FORGERIES, seed))
         examples = [usual(unseen), *forged]
         of_links = _fit(evidence.of_links, LINK_CLUES, examples, folds, seed, trees=120, rate=0.1)
-    detector = Detector(scorer, np.unique(clean.observers), of_links, of_transits)
+    detector = Detector(evidence, np.unique(clean.observers), of_links, of_transits)
     return detector.balanced(clean, false_alarms)
 
 
@@ -213,11 +221,11 @@ def _attacks(
     """The attackers' hops. The baseline's routes to the origin of their real part do not count."""
     for attack, count in counts.items():
         made = simulate(world, attack, count, derive_seed(seed, attack))
-        paths = AsPaths(made.nodes.offsets, evidence.numbers[made.nodes.numbers])
-        scores = evidence.scorer.score(paths)
+        scores = evidence.scorer.score(made.paths)
         placed = ~np.isnan(scores.stretch)
         if placed.any():
-            yield Hops(made.nodes, scores.relation, made.hops[placed], made.stock[placed])
+            nodes = AsPaths(made.paths.offsets, scores.nodes)
+            yield Hops(nodes, scores.relation, made.hops[placed], made.stock[placed])
 
 
 def _fit(
@@ -241,10 +249,56 @@ def _fit(
         )
         for fold in range(_FOLDS)
     ]  # fmt: skip
-    return Model(describe, clues, folds, learners, values[: min(sizes[0], _USUAL_HOPS)].copy())
+    return Model(
+        describe,
+        clues,
+        folds,
+        list(map(Forest.of, learners)),
+        values[: min(sizes[0], _USUAL_HOPS)].copy(),
+    )
 
 
-def _highest(paths: AsPaths, values: np.ndarray, least: float) -> np.ndarray:
-    highest = np.full(len(paths), float(least))
-    np.maximum.at(highest, paths.owners, values)
-    return highest
+@dataclass(frozen=True)
+class Thresholds:
+    """A path of `shortest[i]` ASes or more, below the next, is suspicious above `levels[i]`."""
+
+    shortest: tuple[int, ...] = (0,)
+    levels: tuple[float, ...] = (DEFAULT_THRESHOLD,)
+    calibrated: bool = False
+
+    def at(self, lengths: np.ndarray) -> np.ndarray:
+        return np.array(self.levels)[np.searchsorted(self.shortest, lengths, "right") - 1]
+
+
+def fewest_paths(false_alarms: float) -> int:
+    """How many clean paths it takes to tell anything about this rate."""
+    if not 0 < false_alarms < 1:
+        raise InputError(
+            f"The false-alarm rate is a share between 0 and 1, such as 0.01, not {false_alarms:g}."
+        )
+    return math.ceil(1 / false_alarms) - 1
+
+
+def calibrate(scores: np.ndarray, lengths: np.ndarray, false_alarms: float) -> Thresholds:
+    """One threshold for the overall rate, raised for lengths that would pass three times that.
+
+    It takes at least `fewest_paths` clean paths. Rare lengths are pooled with their neighbours.
+    """
+    cap = min(_MOST_TIMES_THE_RATE * false_alarms, (1 + false_alarms) / 2)
+    enough = _EXPECTED_ALARMS_PER_GROUP / cap
+    shortest, held, left = [0], 0, len(lengths)
+    for length, count in zip(*np.unique(lengths, return_counts=True), strict=True):
+        if held >= enough and left >= enough:
+            shortest.append(int(length))
+            held = 0
+        held, left = held + count, left - count
+    groups = np.searchsorted(shortest, lengths, "right") - 1
+    floors = np.array([_level(scores[groups == group], cap) for group in range(len(shortest))])
+    common = _level(np.where(scores > floors[groups], scores, -np.inf), false_alarms)
+    return Thresholds(tuple(shortest), tuple(np.maximum(floors, common).tolist()), calibrated=True)
+
+
+def _level(scores: np.ndarray, false_alarms: float) -> float:
+    """The conformal quantile: a new clean path passes it with at most this chance."""
+    rank = len(scores) - math.floor((len(scores) + 1) * false_alarms + 1e-9)
+    return float(np.sort(scores)[min(rank, len(scores) - 1)])

@@ -9,10 +9,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from tasks.routing.as_paths import AsPaths, as_numbers
+from tasks.routing.as_paths import AsPaths
 from tasks.routing.scoring import Scorer
 from tasks.routing.topology import CUSTOMER, PEER, PROVIDER, UNKNOWN, UNSEEN
-from tasks.support.arrays import read_only
 from tasks.support.jit import kernel
 
 LIKENESS = (
@@ -134,33 +133,32 @@ class Hops:
 class Evidence:
     scorer: Scorer
     usage: Usage
-    numbers: np.ndarray
     sizes: dict[str, np.ndarray]
 
     @staticmethod
-    def of(scorer: Scorer, baseline: AsPaths) -> "Evidence":
-        """`baseline` runs over node positions."""
+    def of(scorer: Scorer, usage: Usage) -> "Evidence":
         graph = scorer.topology.graph
         owners = np.repeat(np.arange(graph.node_count), graph.degrees)
         sizes = {"links": graph.degrees} | {
             name: np.bincount(owners[scorer.relations == relation], minlength=graph.node_count)
             for name, relation in (("customers", CUSTOMER), ("providers", PROVIDER))
         }
-        return Evidence(scorer, Usage.of(baseline), read_only(as_numbers(graph.labels)), sizes)
+        return Evidence(scorer, usage, sizes)
 
     def of_links(self, hops: Hops) -> pd.DataFrame:
         """Is the link to the next AS, which the topology lacks, real?"""
         here, after = hops.nodes.numbers[hops.at], hops.nodes.numbers[hops.at + 1]
         graph, placed = self.scorer.topology.graph, self.scorer.map
+        numbers = self.scorer.node_numbers
         pairs, back = np.unique(here.astype(np.int64) << 32 | after, return_inverse=True)
         likeness = link_likeness(
-            graph.indptr, graph.indices, self.scorer.relations, placed.theta, self.numbers,
+            graph.indptr, graph.indices, self.scorer.relations, placed.theta, numbers,
             pairs >> 32, pairs & 0xFFFFFFFF,
         )  # fmt: skip
         columns = dict(zip(LIKENESS, likeness[back].T, strict=True))
         columns["distance"] = placed.distance(here, after)
         columns["angle"] = np.pi - abs(np.pi - abs(placed.theta[here] - placed.theta[after]))
-        columns["number_apart"] = abs(self.numbers[here] - self.numbers[after])
+        columns["number_apart"] = abs(numbers[here] - numbers[after])
         return pd.DataFrame(self._context(hops) | columns, dtype=float)
 
     def of_transits(self, hops: Hops) -> pd.DataFrame:

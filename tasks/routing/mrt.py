@@ -14,7 +14,7 @@ from typing import TypeAlias
 import pandas as pd
 
 from tasks.routing.as_paths import AS_TRANS
-from tasks.routing.records import DAMAGED, OTHER, STATE_CHANGES, WITHDRAWALS, Tally, route_batch
+from tasks.routing.records import DAMAGED, OTHER, STATE_CHANGES, WITHDRAWALS, Tally, batch_of
 
 Entry: TypeAlias = tuple[str, str] | str
 """A route's path and prefix, or the kind of an entry that has no path."""
@@ -63,7 +63,7 @@ def mrt_batches(name: str, blocks: Iterator[bytes], tally: Tally) -> Iterator[pd
                     else:
                         routes.append((done, *entry, time))
             if routes:
-                yield route_batch(name, *zip(*routes, strict=True))
+                yield batch_of(name, routes)
     except EOFError:
         tally.cut_off(f"{name}, after record {done:,}")
 

@@ -1,26 +1,29 @@
-"""Who may originate which prefix. No geometry can tell: a hijacker's own route is a real path."""
+"""What an operator states: who may originate which prefix, and which alarms are in order."""
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
+from pandas.api.types import is_list_like
 
-from tasks.io.read import Cells, frame_cells, plain_name, read_cells, read_text, words_of
-from tasks.routing.as_paths import AS_SET, as_number
-from tasks.routing.prefixes import LIKE_A_PREFIX, Prefix, parse_prefix, prefix_text
+from tasks.io.read import Cells, Text, frame_cells, plain_name, read_cells, read_text, words_of
+from tasks.routing.as_paths import AS_SET, AsPaths, as_number
+from tasks.routing.records import (
+    ADDRESS_BITS,
+    LIKE_A_PREFIX,
+    Prefix,
+    parse_prefix,
+    path_text,
+    prefix_text,
+)
+from tasks.routing.scoring import Scores
 from tasks.support.errors import InputError, excerpt
-
-
-class Claim(NamedTuple):
-    """`origin` is a route's last public AS, and `last` what its path ends with as written."""
-
-    prefix: str
-    origin: int
-    last: int
 
 
 class _Row(NamedTuple):
@@ -42,32 +45,22 @@ class Origins:
     source: str
     rpki: bool = False
     owners: dict[Prefix, tuple[tuple[int, int], ...]] = field(default_factory=dict)
-    lengths: list[int] = field(default_factory=list)
 
     def add(self, prefix: Prefix, origin: int, longest: int | None = None) -> None:
-        known, entry = (
-            self.owners.get(prefix, ()),
-            (origin, prefix[0] if longest is None else longest),
-        )
-        if entry not in known:
-            self.owners[prefix] = (*known, entry)
-        if prefix[1] not in self.lengths:
-            self.lengths = sorted([*self.lengths, prefix[1]], reverse=True)
+        entry = origin, ADDRESS_BITS[prefix[0]] if longest is None else longest
+        self.owners[prefix] = (*self.owners.get(prefix, ()), entry)
 
-    def covering(self, prefix: Prefix) -> Iterator[Prefix]:
+    def covering(self, prefix: Prefix) -> list[Prefix]:
         """The entries that count, innermost first. A default route is nobody's claim."""
-        bits, length, leading = prefix
-        for shorter in self.lengths:
-            if shorter <= length and (shorter or self.rpki):
-                wider = bits, shorter, leading >> (length - shorter)
-                if wider in self.owners:
-                    yield wider
-                    if not self.rpki:
-                        return
+        wider = (prefix[:end] for end in range(len(prefix), 0 if self.rpki else 1, -1))
+        return [each for each in wider if each in self.owners][: None if self.rpki else 1]
 
-    def objection(self, claim: Claim, prefix: Prefix) -> str | None:
-        origin = claim.last if self.rpki else claim.origin
-        covers = list(self.covering(prefix))
+    def objection(self, prefix: Prefix, origin: int, last: int) -> str | None:
+        """Why the origin is wrong, "" if it is right, or None if no entry covers the prefix.
+
+        `origin` is a route's last public AS, and `last` what its path ends with as written.
+        """
+        origin, covers = last if self.rpki else origin, self.covering(prefix)
         if not covers or origin == -1:
             return None
         # AS0 stands for nobody, so no route matches it.
@@ -79,7 +72,7 @@ class Origins:
         ]
         if own:
             longest, cover = max(own)
-            if prefix[1] <= longest:
+            if len(prefix) - 1 <= longest:
                 return ""
             given = f"{prefix_text(cover)} to it only in parts no longer than /{longest}"
         else:
@@ -87,16 +80,8 @@ class Origins:
             names = " or ".join(f"AS{owner}" for owner in owners) or "nobody (AS0)"
             given = f"{prefix_text(covers[0])} to {names}"
         name = "an AS set" if origin == AS_SET else f"AS{origin}"
-        return f"wrong origin: {name} announces {claim.prefix}, but {self.source} gives {given}"
-
-
-def wrong_origin(claim: Claim, tables: Iterable[Origins]) -> str | None:
-    """Why the origin is wrong, "" if it is right, or None if no table covers the prefix."""
-    if prefix := parse_prefix(claim.prefix):
-        for table in tables:
-            if (objection := table.objection(claim, prefix)) is not None:
-                return objection
-    return None
+        claim = f"{name} announces {prefix_text(prefix)}"
+        return f"wrong origin: {claim}, but {self.source} gives {given}"
 
 
 def read_origins(source: str | Path | pd.DataFrame | Mapping[str, Any]) -> Origins:
@@ -126,7 +111,7 @@ def read_origins(source: str | Path | pd.DataFrame | Mapping[str, Any]) -> Origi
 
 def _longest(row: _Row, prefix: Prefix) -> int:
     """An entry without a maximum length allows only its own prefix."""
-    bits, length, _ = prefix
+    bits, length = ADDRESS_BITS[prefix[0]], len(prefix) - 1
     found = re.fullmatch(r"/?([0-9]{1,3})(\.0)?", str(row.longest).strip() or str(length))
     if not found or not length <= int(found[1]) <= bits:
         raise InputError(
@@ -175,3 +160,68 @@ def _rows_of(cells: Cells) -> list[_Row]:
     places = [f"{cells.origin}, {cells.unit} {line}" for line in rows.index]
     columns = (rows[name].tolist() for name in (prefixes[0], (named or others)[0], *limits[:1]))
     return [_Row(*row) for row in zip(places, *columns, strict=True)]
+
+
+@dataclass
+class AllowList:
+    """An entry excuses only what it names, so it never hides another hop's alarm."""
+
+    carriers: set[int] = field(default_factory=set)
+    links: set[frozenset[int]] = field(default_factory=set)
+    paths: set[tuple[int, ...]] = field(default_factory=set)
+    origins: Origins = field(default_factory=lambda: Origins("the allow-list"))
+
+    def excuse(self, paths: AsPaths, scores: Scores) -> Scores:
+        """The scores with the terms of allowed hops set to 0."""
+        if not (self.carriers or self.links or self.paths):
+            return scores
+        whole = np.array([tuple(path) in self.paths for path in paths.lists()], bool)
+        leaves = whole[paths.owners]
+        hops, numbers = paths.links(), paths.numbers.tolist()
+        listed = [frozenset(numbers[hop : hop + 2]) in self.links for hop in hops]
+        leaves[hops[np.array(listed, bool)]] = True
+        arrives = np.zeros(len(leaves), bool)
+        arrives[hops + 1] = leaves[hops]
+        carries = leaves | arrives | np.isin(paths.numbers, list(self.carriers))
+        joins_carrier = np.isin(paths.numbers, list(self.carriers)) & (scores.nodes < 0)
+        joins_carrier[hops] |= joins_carrier[hops + 1]
+        return replace(
+            scores,
+            novelty=np.where(leaves | joins_carrier, 0, scores.novelty),
+            link=np.where(leaves, 0, scores.link),
+            carry=np.where(carries, np.minimum(scores.carry, 0), scores.carry),
+            detour=np.where(carries, 0, scores.detour),
+        )
+
+
+def read_allow_list(source: str | Path | Iterable[Any]) -> AllowList:
+    """A file or lines, each `AS`, a link `AS AS`, a longer path, or `PREFIX ORIGIN`."""
+    if isinstance(source, str | Path):
+        text = read_text(source, may_be_empty=True)
+    elif isinstance(source, Iterable):
+        lines = [path_text(each) if is_list_like(each) else str(each) for each in source]
+        text = Text.of("The allow-list", "\n".join([*lines, "#"]).encode())
+    else:
+        raise InputError("Give the allow-list as a file, or as a list such as ['64500 64501'].")
+    allowed = AllowList()
+    for row in range(len(text)):
+        words = text.line(row).partition("#")[0].translate(str.maketrans(',;|"', "    ")).split()
+        prefix = parse_prefix(words[0]) if words else None
+        found = [as_number(word) for word in words[bool(prefix) :]]
+        numbers = [number for number, _ in groupby(found) if number is not None]
+        if None in found or (prefix and not numbers):
+            raise text.error(
+                row,
+                f"cannot allow {excerpt(text.line(row))}. Write an AS, a link 'AS AS', a whole "
+                "path, or 'PREFIX ORIGIN'; a comment starts with #.",
+            )
+        if prefix:
+            for origin in numbers:
+                allowed.origins.add(prefix, origin)
+        elif len(numbers) == 1:
+            allowed.carriers.add(numbers[0])
+        elif len(numbers) == 2:
+            allowed.links.add(frozenset(numbers))
+        elif numbers:
+            allowed.paths.add(tuple(numbers))
+    return allowed

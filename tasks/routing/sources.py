@@ -13,10 +13,16 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from tasks.io.read import UNPACKING_ERRORS, open_unpacked
+from tasks.routing.json_routes import ripestat_batches
 from tasks.routing.mrt import is_mrt, mrt_batches
-from tasks.routing.prefixes import impossible_prefixes
-from tasks.routing.records import DAMAGED, Tally, path_text, route_batch
-from tasks.routing.ripestat import ripestat_batches
+from tasks.routing.records import (
+    DAMAGED,
+    Tally,
+    batch_of,
+    impossible_prefixes,
+    path_text,
+    route_batch,
+)
 from tasks.routing.text_routes import is_tool_output, text_batches
 from tasks.support.errors import InputError
 
@@ -33,7 +39,7 @@ _BATCH_ROWS = 2**16
 
 def route_batches(source: RouteSource, tally: Tally) -> Iterator[pd.DataFrame]:
     """The routes in order, a bounded number at a time; at least one batch, which may be empty."""
-    yield route_batch("", [], [], [], [])
+    yield batch_of("", [])
     for batch in _all_batches(source, tally):
         damaged = impossible_prefixes(batch["prefix"])
         tally.pathless[DAMAGED] += int(damaged.sum())

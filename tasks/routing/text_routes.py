@@ -1,7 +1,6 @@
 """Routes as lines of text: bare AS paths, a table of them, or the output of a BGP tool."""
 
 import csv
-import json
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -13,13 +12,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tasks.routing.json_routes import JSON_LINE, json_line_routes
 from tasks.routing.records import (
     DAMAGED,
     FORMATS,
     STATE_CHANGES,
     WITHDRAWALS,
     Tally,
-    path_text,
+    batch_of,
     route_batch,
 )
 from tasks.support.errors import InputError, excerpt
@@ -30,7 +30,6 @@ Parser: TypeAlias = Callable[[str, pd.Series, Tally], pd.DataFrame]
 _LONGEST_LINE = 2**24
 _LINES_TRIED = 100
 _LEADING_PREFIX = r"^([0-9A-Fa-f:.]+/[0-9]+)[\s,;|]+"
-_JSON_ELEMENT = r'\{.*"(as_path|ANNOUNCE|WITHDRAW)"'
 _ROUTE = "route"
 # bgpreader marks a table's beginning and end, and bgpkit-parser may write a header.
 _SKIPPED = "skipped"
@@ -109,7 +108,7 @@ def _tool_parser(lines: list[str]) -> Parser | None:
     for dialect in _DIALECTS:
         if any(re.match(dialect.opening, line.lstrip()) for line in lines):
             return partial(_barred_routes, dialect=dialect)
-    return _json_routes if any(re.match(_JSON_ELEMENT, line) for line in lines) else None
+    return json_line_routes if any(re.match(JSON_LINE, line) for line in lines) else None
 
 
 def _choose_parser(name: str, lines: pd.Series) -> Parser:
@@ -153,7 +152,7 @@ def _table_routes(
             routes.append(
                 (number, text, "" if prefix is None else row.get(prefix, "").strip(), None)
             )
-    return _batch_of(name, routes)
+    return batch_of(name, routes)
 
 
 def _barred_routes(name: str, lines: pd.Series, tally: Tally, *, dialect: Dialect) -> pd.DataFrame:
@@ -177,32 +176,3 @@ def _barred_routes(name: str, lines: pd.Series, tally: Tally, *, dialect: Dialec
     seconds = times.where(times.str.fullmatch(r"[0-9]+(\.[0-9]+)?"), "nan")[routes]
     numbers = seconds.astype("float64[pyarrow]").to_numpy(float, na_value=np.nan)
     return route_batch(name, paths.index, paths, prefixes[routes].array, numbers)
-
-
-def _json_routes(name: str, lines: pd.Series, tally: Tally) -> pd.DataFrame:
-    """bgpkit-parser's elements, one a line."""
-    routes = []
-    for number, line in lines.items():
-        try:
-            element = json.loads(line)
-            if str(element.get("type", element.get("elem_type"))).upper() in ("W", "WITHDRAW"):
-                tally.pathless[WITHDRAWALS] += 1
-                continue
-            path, time = element["as_path"] or "", float(element.get("timestamp", "nan"))
-            text = path if isinstance(path, str) else " ".join(map(_json_hop, path))
-            routes.append((number, text, str(element.get("prefix") or ""), time))
-        except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
-            tally.pathless[DAMAGED] += 1
-    return _batch_of(name, routes)
-
-
-def _json_hop(hop: object) -> str:
-    """An AS, a list for a set or, if the path has a confederation, a segment with its type."""
-    if not isinstance(hop, dict):
-        return path_text([hop])
-    brackets = {"AS_SEQUENCE": "%s", "AS_SET": "{%s}"}.get(hop["ty"], "(%s)")
-    return brackets % path_text(hop["values"])
-
-
-def _batch_of(name: str, routes: list) -> pd.DataFrame:
-    return route_batch(name, *(zip(*routes, strict=True) if routes else [[]] * 4))

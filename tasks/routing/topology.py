@@ -54,7 +54,7 @@ def read_topology(
     chosen = ReadOptions(**options)
     if isinstance(source, Graph):
         graph = read_graph(source, transform=transform, **options)
-        return Topology(graph.undirected()), (_LINKS_ALONE,) * graph.directed
+        return Topology(graph.undirected()), (_LINKS_ALONE,) if graph.directed else ()
     tally = Tally()
     if isinstance(source, str | Path) and holds_routes(source):
         source = distinct_links(source, tally)
@@ -86,10 +86,7 @@ def distinct_links(routes: RouteSource, tally: Tally) -> pd.DataFrame:
     for batch in route_batches(routes, tally):
         cleaned = clean_paths(batch["path"].drop_duplicates())
         paths = cleaned.paths.take(np.flatnonzero(cleaned.faults == ""))
-        hops = paths.links()
-        numbers = paths.numbers.astype(np.uint64)
-        low, high = np.sort([numbers[hops], numbers[hops + 1]], axis=0)
-        keys = pd.unique(np.concatenate([keys, low << 32 | high]))
+        keys = pd.unique(np.concatenate([keys, paths.link_keys(paths.links())]))
     if not len(keys):
         held = "".join(f"; there are {each}" for each in tally.contents())
         raise InputError(

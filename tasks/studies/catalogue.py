@@ -20,6 +20,8 @@ STUDIES = {
     "gene-recovery": "pathways.gene_recovery",
     "pathway": "pathways.pathway",
     "route-attacks": "routing.route_attacks",
+    "route-false-alarms": "routing.real_routes:FALSE_ALARMS",
+    "route-hijacks": "routing.real_routes:HIJACKS",
     "route-incident": "routing.route_incident",
     "a-star": "travel_time.a_star",
     "embeddability": "features:EMBEDDABILITY",

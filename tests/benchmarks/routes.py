@@ -1,4 +1,4 @@
-"""Decoding MRT against bgpdump, scoring against a numpy loop, memory, and alarms on later routes.
+"""Decoding MRT against bgpdump, scoring against a numpy loop, memory, and a baseline's cost.
 
 python -m tests.benchmarks.routes
 
@@ -19,10 +19,10 @@ from tasks.api.routes import stream_routes
 from tasks.embedding.hyperbolic import embed
 from tasks.geometry.map_files import save_map
 from tasks.io.table_files import write_tables
-from tasks.routing.baseline import read_baseline
-from tasks.routing.judge import score_texts
+from tasks.routing.as_paths import clean_paths
+from tasks.routing.baseline import read_clean_routes
+from tasks.routing.baseline_file import load_baseline, save_baseline
 from tasks.routing.scoring import scorer_for
-from tasks.routing.thresholds import DEFAULT_THRESHOLD
 from tasks.routing.topology import read_topology
 from tests.benchmarks.reading import peak_gigabytes
 from tests.benchmarks.timing import timed
@@ -32,7 +32,6 @@ from tests.routing.oracle import score_of, stretch_of
 DATA = Path(os.environ["GEODESICA_DATA"])
 TOPOLOGY = DATA / "internet/20161101.as-rel.txt.bz2"
 RIB = DATA / "bgp/routeviews.route-views.jinx.ribs.1401487200.bz2"
-UPDATES = ["routeviews.route-views.jinx.updates.1427846400.bz2", "ris.rrc06.updates.1427846400.gz"]
 
 
 def decoding():
@@ -44,25 +43,21 @@ def decoding():
     return routes
 
 
-def alarms(scorer):
-    baseline = read_baseline(scorer, RIB, 0.01)
-    learnt, seconds = timed(baseline.calibration, scorer, 0.01, seed=0)
-    print(f"Learning from {len(baseline.paths):,} paths takes {seconds:.1f} s")
-    _, seconds = timed(learnt.detector.score, baseline.paths)
-    print(f"The learnt score takes {seconds / len(baseline.paths) * 1e6:.0f} us a path")
-    for name in [RIB.name, *UPDATES]:
-        paths = read_baseline(scorer, DATA / "bgp" / name, 0.01).paths
-        default = np.mean(scorer.score(paths).score > DEFAULT_THRESHOLD)
-        flagged = np.mean(learnt.detector.score(paths).score > learnt.thresholds.at(paths.lengths))
-        print(
-            f"Of {len(paths):,} distinct paths in {name}, the default threshold flags "
-            f"{default:.1%}, and the RIB as a baseline {flagged:.1%}"
-        )
+def learning(scorer):
+    clean, reading = timed(read_clean_routes, scorer, RIB, 0.01)
+    learnt, seconds = timed(clean.learn, 0.01, seed=0)
+    print(f"Reading and learning from {len(clean.paths):,} paths takes {reading + seconds:.1f} s")
+    _, seconds = timed(learnt.judge.weigh, clean.paths)
+    print(f"The learnt score takes {seconds / len(clean.paths) * 1e6:.0f} us a path")
+    with tempfile.TemporaryDirectory() as folder:
+        save_baseline(learnt, file := Path(folder, "saved"))
+        _, seconds = timed(load_baseline, file, scorer.topology)
+        print(f"Saved, it takes {file.stat().st_size / 1e6:.0f} MB, and {seconds:.1f} s to load")
 
 
 def compare(scorer, texts, name):
-    cleaned = score_texts(scorer, texts)[0]
-    paths = cleaned.paths.take(np.flatnonzero(cleaned.faults == ""))
+    paths = clean_paths(texts, scorer.numbers).paths
+    paths = paths.take(np.flatnonzero(~np.isnan(scorer.score(paths).stretch)))
     scores, ours = timed(scorer.score, paths, repeats=7)
     chosen = np.random.default_rng(1).choice(len(paths), 3000, replace=False)
     nodes = [scorer.nodes(paths[path]) for path in chosen]
@@ -91,7 +86,7 @@ def main():
     topology = read_topology(TOPOLOGY)[0]
     scorer = scorer_for(topology, embed(topology.graph))
     routes = decoding()
-    alarms(scorer)
+    learning(scorer)
     compare(scorer, routes["path"], "routes")
     compare(scorer, routes["path"].drop_duplicates(), "distinct paths")
     records = bz2.decompress(RIB.read_bytes())

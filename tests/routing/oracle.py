@@ -29,6 +29,8 @@ def score_of(graph, relations, network_map, nodes):
             terms[hop] += (
                 3 * np.log(degree / (1 + len(shared))) - np.log1p(1000 * closeness) / 2 - 3
             )
+            if 0 < hop < len(nodes) - 2 and relation(b, nodes[hop + 2]) is None:
+                terms[hop] += 14
         if hop and CUSTOMER not in (sides := [relation(a, nodes[hop - 1]), after]):
             customers = np.sum(relations[graph.indptr[a] : graph.indptr[a + 1]] == CUSTOMER)
             if set(sides) <= {PROVIDER, PEER}:

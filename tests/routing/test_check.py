@@ -27,20 +27,42 @@ def announced(*routes):
 
 
 def test_every_path_gets_a_verdict_and_every_alarm_its_hop():
-    table = check([CLEAN, FORGED, LEAK, "100 100 10 64999", "100 999", "100 10 100", "x", CLEAN])
+    table = check([CLEAN, FORGED, LEAK, "100 100 10 64999", "100", "100 10 100", "x", CLEAN])
     assert table["verdict"].tolist() == ["ok", *["suspicious"] * 2, "ok", *["unscorable"] * 3, "ok"]
     assert table["hop"].tolist()[1:3] == ["181 330", "10 120 11"]
     assert table["reason"][1].startswith("unseen link: AS181-AS330")
     assert table["reason"][1].endswith(f"(score {table['score'][1]:.1f}, threshold 15.0)")
     assert "AS120 passes a route from provider AS11 to provider AS10" in table["reason"][2]
-    assert table["reason"].tolist()[3:5] == ["private AS left out", "not on the map: AS999"]
+    assert table["reason"].tolist()[3:5] == ["private AS left out", "too short: only one AS"]
     assert table["score"].isna().equals(table["verdict"] == "unscorable")
 
 
 def test_an_unknown_as_or_a_loop_hides_no_alarm():
-    table = check([f"999 {FORGED}", f"{FORGED} 999 330"])
+    table = check([f"999 {FORGED}", f"{FORGED} 181"])
     assert set(table["verdict"]) == {"suspicious"}
     assert table["stretch"].isna().all()
+
+
+@pytest.mark.parametrize("options", [{"threshold": 30}, {"baseline": clean_routes(300)}])
+def test_an_unknown_as_is_evidence_by_its_place(options):
+    cases = {
+        "10 1 2 14 5000": "",
+        "5000 10 1 2 14": "",
+        "10 1 2 5000 14": "AS5000 is not on the map, yet passes a route on (",
+        "10 1 2 14 5000 5001": "AS5000 is not on the map, yet passes a route on from another",
+        "10 1 2 14 181 999999": "AS999999 is not on the map, and is an unlikely new customer",
+    }
+    table = check(list(cases), **options)
+    assert table["verdict"].tolist() == ["ok"] * 2 + ["suspicious"] * 3
+    assert all(
+        words in reason for words, reason in zip(cases.values(), table["reason"], strict=True)
+    )
+    assert check(list(cases)[2:3], allow=["5000"], **options)["verdict"][0] == "allowed"
+
+
+def test_the_baseline_vouches_for_an_unknown_as_only_on_its_own_links():
+    table = check(["1 2 5000 14", "1 2 5000 21"], baseline=[*clean_routes(300), [3, 2, 5000, 14]])
+    assert table["verdict"].tolist() == ["ok", "suspicious"]
 
 
 @pytest.mark.parametrize(
@@ -69,7 +91,7 @@ def test_origins_come_from_the_table_first_and_then_from_the_baseline(tmp_path):
     routes = announced(
         ("192.0.2.0/24", "10 100"),
         ("192.0.2.128/25", "10 102"),
-        ("2001:DB8:0::/48", "10 999"),
+        ("2001:DB8:0::/48", "11 999"),
         ("198.51.100.0/24", "10 103"),
     )
     table = check(routes, baseline=baseline)
@@ -78,7 +100,7 @@ def test_origins_come_from_the_table_first_and_then_from_the_baseline(tmp_path):
     assert table["reason"].str.fullmatch(facts)[1]
     origins = saved(tmp_path, "ASN;IP Prefix\nAS102;192.0.2.0/24\n")
     table = check(routes, baseline=baseline, origins=origins, allow=["2001:db8::/32 999"])
-    assert table["verdict"].tolist() == ["suspicious", "ok", "unscorable", "ok"]
+    assert table["verdict"].tolist() == ["suspicious", "ok", "allowed", "ok"]
     table = check(routes, origins={"192.0.2.0/24": 100}, allow=["192.0.2.128/25 102"])
     assert table["verdict"][1] == "allowed"
 
@@ -102,7 +124,7 @@ def test_an_rpki_export_follows_rfc_6811(tmp_path, form):
         ("203.0.113.0/24", "10 701"): "nobody",
         ("203.0.113.0/24", "10 0"): "nobody",
     }
-    table = check(announced(*cases), origins=origins)
+    table = check(announced(*cases), origins=origins, threshold=30)
     for row, cause in zip(table.itertuples(), cases.values(), strict=True):
         assert (row.verdict == "suspicious") == bool(cause)
         assert cause in row.reason
@@ -165,7 +187,7 @@ def test_the_command_answers_row_for_row_and_its_totals_add_up(cli, files, tmp_p
     [
         ((CASES / "impossible-prefix.txt").read_bytes(), "1 damaged", None),
         (mrt_update([], withdraw=True), "1 withdrawals", None),
-        (b"999 998\n999 10\n", "AS999", 2),
+        (b"10\n11\n", "2 too short", 2),
         (b"7|8|9\n", "1 malformed", 1),
     ],
 )
@@ -227,7 +249,32 @@ def test_a_wrong_origin_is_shown_above_higher_scores(cli, files, tmp_path):
     routes = saved(tmp_path, f"{FORGED}\n" * 30 + "192.0.2.0/24 10 102\n")
     origins = saved(tmp_path, "192.0.2.0/24 100\n", "origins.txt")
     shown = cli("routes", files[0], routes, "--map", files[1], "--origins", origins).out
-    assert shown.splitlines()[1].split()[:3] == ["192.0.2.0/24", "10", "102"]
+    assert shown.splitlines()[1].split()[:6] == ["1", "1", "1", "192.0.2.0/24", "10", "102"]
+
+
+def test_alarms_are_grouped_by_cause_across_files_the_gravest_first(cli, files, tmp_path):
+    def updates(name, *routes):
+        lines = (f"BGP4MP|{time}|A|10.0.0.1|1|{to}|{path}|IGP\n" for time, to, path in routes)
+        return saved(tmp_path, "".join(lines), name)
+
+    own = [(5, f"11.0.{n}.0/24", f"100 330 21 {320 + n}") for n in range(9)]
+    leaks = [(7, "12.0.0.0/24", "1 10 120 11 121"), (8, "12.0.1.0/24", "100 10 120 11 1")]
+    first = updates("a", *own, (60, "13.0.0.0/24", FORGED), leaks[0], (1, "14.0.0.0/24", CLEAN))
+    second = updates("b", (30, "13.0.0.0/24", FORGED[4:]), leaks[1], (90, "14.0.0.0/24", "10 100"))
+    options = "--map", files[1], "--threshold", 12, "--events", tmp_path / "events.csv"
+    assert cli("routes", files[0], first, second, *options, "--fail-on-alarm").status == 3
+    events = pd.read_csv(tmp_path / "events.csv", index_col="cause")
+    assert events.index[[0, -1]].tolist() == ["conflicting origins 100", "new neighbour 100 330"]
+    assert events[["routes", "prefixes", "peers"]].T.to_dict("list") == {
+        "conflicting origins 100": [1, 1, 1],
+        "unseen link 181 330": [2, 1, 2],
+        "transit 120": [2, 2, 2],
+        "new neighbour 100 330": [9, 9, 1],
+    }
+    assert events["first_time"]["unseen link 181 330"].startswith("1970-01-01 00:00:30")
+    quiet = cli("routes", files[0], CLEAN, *options, "--fail-on-alarm")
+    assert quiet.status == 0 and "No origin was checked" in quiet.err
+    assert pd.read_csv(tmp_path / "events.csv").empty
 
 
 def test_a_path_as_an_argument(cli, files):
@@ -236,7 +283,7 @@ def test_a_path_as_an_argument(cli, files):
 
 def test_an_observer_that_the_map_lacks_is_named(caplog):
     check([f"999 {CLEAN}", "999 10 100", CLEAN])
-    assert "because AS999 is not on the map" in caplog.text
+    assert "Most routes pass AS999, which is not on the map" in caplog.text
 
 
 def test_links_from_a_cut_off_rib_come_with_a_remark(tmp_path, caplog):

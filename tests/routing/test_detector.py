@@ -1,3 +1,4 @@
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -7,13 +8,17 @@ import pytest
 from tasks.api.routes import check_routes
 from tasks.graph.damage import thin_links
 from tasks.routing import detector
-from tasks.routing.allow_list import read_allow_list
 from tasks.routing.as_paths import AsPaths
-from tasks.routing.baseline import calibrate_on, read_baseline
+from tasks.routing.baseline import Baseline, learn_from, read_clean_routes
+from tasks.routing.baseline_file import load_baseline, save_baseline
 from tasks.routing.evidence import LIKENESS, Evidence, Hops, Usage
-from tasks.routing.judge import Judge, Totals
+from tasks.routing.history import History
+from tasks.routing.judge import Totals
+from tasks.routing.origins import read_allow_list
 from tasks.routing.scoring import scorer_for
 from tasks.routing.topology import CUSTOMER, PROVIDER, Topology
+from tasks.support.forest import Forest
+from tasks.support.learner import fit_learner
 from tests.routing.internet import clean_routes, small_internet
 
 FORGED, MIDDLE, LEAK = "100 10 1 2 14 330", "100 10 1 2 14 21 330", "100 10 120 11 1 2"
@@ -27,7 +32,8 @@ def world():
     stubs = graph.labels[graph.links()[1]].astype(int)
     thin = Topology(graph.keep_links((stubs < 100) | (stubs % 5 != 2)), topology.relationships)
     scorer = scorer_for(thin, network_map)
-    return scorer, read_baseline(scorer, clean_routes(1500), 0.01).paths
+    clean = read_clean_routes(scorer, clean_routes(1500), 0.01)
+    return clean.history, clean.paths
 
 
 @pytest.fixture(scope="module")
@@ -36,18 +42,18 @@ def learnt():
         patch.setattr(detector, "FEWEST_UNSEEN_LINKS", 20)
         patch.setattr(detector, "_FORGERIES", dict.fromkeys(detector._FORGERIES, 200))
         patch.setattr(detector, "_LEAKS", {"leak": 300})
-        return calibrate_on(*world(), false_alarms=0.02, seed=1)
+        return learn_from(*world(), false_alarms=0.02, seed=1).judge
 
 
 def judged(learnt, paths, allow=()):
-    judge = Judge(world()[0], learnt.thresholds, (), read_allow_list(allow), learnt.detector)
+    judge = replace(learnt, allowed=read_allow_list(allow))
     texts = [each if isinstance(each, str) else " ".join(map(str, each)) for each in paths]
-    return judge.judge(pd.DataFrame({"path": texts}), Totals())
+    return judge.judge(pd.DataFrame({"path": texts, "prefix": ""}), Totals())
 
 
 def test_alarms_name_the_attackers_hop_and_the_evidence(learnt):
-    table = judged(learnt, [FORGED, MIDDLE, LEAK, "100 10 1 2 14 182", "100 10 999", ""])
-    assert table["verdict"].tolist() == ["suspicious"] * 3 + ["ok"] + ["unscorable"] * 2
+    table = judged(learnt, [FORGED, MIDDLE, LEAK, "100 10 1 2 14 182", "100 10 5000", ""])
+    assert table["verdict"].tolist() == ["suspicious"] * 3 + ["ok"] * 2 + ["unscorable"]
     assert table["hop"].tolist()[:3] == ["14 330", "14 21", "10 120 11"]
     assert any(clue.words[:20] in table["reason"][0] for clue in learnt.detector.links.clues)
     assert table["reason"][2].startswith("valley")
@@ -68,15 +74,33 @@ def test_a_route_scores_the_same_in_any_company(learnt):
     assert judged(learnt, paths)["score"].tolist() == alone
 
 
+def test_a_saved_detector_gives_the_same_verdicts(learnt, tmp_path):
+    save_baseline(Baseline(learnt, 0.02, ()), tmp_path / "saved")
+    loaded = load_baseline(tmp_path / "saved", learnt.scorer.topology).judge
+    paths = [FORGED, MIDDLE, LEAK, "10 120 11", *clean_routes(200, seed=2)]
+    pd.testing.assert_frame_equal(judged(loaded, paths), judged(learnt, paths))
+
+
+def test_a_forest_answers_as_its_learner():
+    rng = np.random.default_rng(0)
+    rows = rng.normal(size=(2, 600, 4)).round(1) * [1, 0, 10, 1]
+    learner = fit_learner(
+        rows[0], rows[0, :, 0] * rows[0, :, 2] > rng.normal(size=600), seed=0, trees=20
+    )
+    forest = Forest.of(learner)
+    np.testing.assert_allclose(forest.log_odds(2 * rows[1]), learner.log_odds(2 * rows[1]))
+    assert forest.is_sound(4) and not forest._replace(left=forest.left * 0).is_sound(4)
+
+
 def test_other_observers_keep_the_default_score(learnt):
     paths = AsPaths.of([[10, 1, 2, 14, 330], [10, 120, 11], [1, 2, 14, 181]])
-    default = world()[0].score(paths).score * learnt.detector.default_scale
+    default = learnt.scorer.score(paths).score * learnt.detector.default_scale
     np.testing.assert_allclose(learnt.detector.score(paths).score, default)
 
 
 def test_a_topology_with_every_link_of_the_baseline_still_flags_new_ones(monkeypatch):
     monkeypatch.setattr(detector, "_LEAKS", {"leak": 300})
-    found = calibrate_on(scorer_for(*small_internet()), world()[1], false_alarms=0.02, seed=1)
+    found = learn_from(History(scorer_for(*small_internet())), world()[1], 0.02, seed=1).judge
     assert found.detector.links is None
     paths = AsPaths.of([list(map(int, path.split())) for path in (FORGED, LEAK)])
     assert (found.detector.score(paths).score > found.thresholds.at(paths.lengths)).all()
@@ -98,9 +122,9 @@ def test_without_relationships_a_baseline_is_learnt_unless_a_threshold_is_set(mo
 
 
 def test_a_small_baseline_only_sets_thresholds():
-    scorer, paths = world()
-    found = calibrate_on(scorer, paths.take(np.arange(500)), false_alarms=0.02, seed=1)
-    assert found.detector is None and "1,000" in found.remarks[1]
+    history, paths = world()
+    found = learn_from(history, paths.take(np.arange(500)), false_alarms=0.02, seed=1)
+    assert found.judge.detector is None and "1,000" in found.remarks[1]
 
 
 def test_usage_counts_the_other_origins():
@@ -122,7 +146,7 @@ def test_the_likeness_kernel_equals_the_definitions():
         np.vstack([rng.integers(size, size=(60, 2)) for size in (20, 60, 255)]).tolist()
     )
     hops = Hops.of(pairs, np.zeros(len(pairs.numbers)), pairs.links())
-    found = Evidence.of(scorer, pairs).of_links(hops)[list(LIKENESS)].to_numpy()
+    found = Evidence.of(scorer, Usage.of(pairs)).of_links(hops)[list(LIKENESS)].to_numpy()
     links, numbers = graph.to_scipy().toarray(), graph.labels.astype(int).to_numpy()
     roles = np.full(links.shape, -1)
     roles[links > 0] = scorer.relations

@@ -4,10 +4,10 @@ import pytest
 
 from tasks.graph.transform import Transform
 from tasks.routing.as_paths import AsPaths, clean_paths
+from tasks.routing.detector import calibrate
 from tasks.routing.scoring import scorer_for
-from tasks.routing.signals import detection, signals_of
-from tasks.routing.thresholds import calibrate
 from tasks.routing.topology import CUSTOMER, PEER, PROVIDER, UNKNOWN, read_topology
+from tasks.studies.routing.signals import detection, signals_of
 from tests.routing.internet import clean_routes, small_internet
 from tests.routing.oracle import score_of
 
@@ -30,8 +30,8 @@ def test_the_kernel_equals_the_definitions():
 def test_signals_count_unseen_links_and_valleys():
     paths = AsPaths.of([[100, 10, 1], [10, 120, 11], [1, 2, 3], [1, 10, 300, 20, 3], [1, 999]])
     signals = signals_of(scorer_for(*small_internet()), paths)
-    np.testing.assert_equal(signals["unseen-links"], [0, 0, 0, 1, np.nan])
-    np.testing.assert_equal(signals["valleys"], [0, 1, 1, 1, np.nan])
+    np.testing.assert_equal(signals["unseen-links"], [0, 0, 0, 1, 1])
+    np.testing.assert_equal(signals["valleys"], [0, 1, 1, 1, 0])
 
 
 @pytest.mark.parametrize(

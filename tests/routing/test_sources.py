@@ -169,3 +169,29 @@ def test_real_bgpdump_text_and_ripestat(data):
     assert (len(paths), len(set(paths)), tally.pathless.total()) == (126_269, 15_678, 10_975)
     paths, tally = read(data / "bgp/telegram-hijack-2026")
     assert (len(paths), tally.pathless.total()) == (12_451 + 356 + 189, 533)
+
+
+def test_ris_live_gives_a_route_for_each_announced_prefix(tmp_path):
+    def message(**data):
+        return json.dumps(
+            {"type": "ris_message", "data": {"timestamp": 60.5, "peer_asn": "7", **data}}
+        )
+
+    twice = [{"next_hop": hop, "prefixes": ["2001:db8::/32", "2001:db9::/32"]} for hop in "ab"]
+    lines = [
+        '{"type": "ris_subscribe_ok", "data": {}}',
+        message(type="UPDATE", path=[7, 8, [9, 10]], announcements=twice, withdrawals=["::/1"]),
+        message(type="UPDATE", path=[], announcements=[], withdrawals=["::/1"]),
+        message(type="KEEPALIVE"),
+        message(type="RIS_PEER_STATE", state="down"),
+        message(type="UPDATE")[:-9],
+    ]
+    file = saved(tmp_path, "\n".join(lines), "live.jsonl")
+    routes = read_routes(file)
+    assert routes[["path", "prefix", "record"]].to_numpy().tolist() == [
+        ["7 8 {9,10}", prefix, 2] for prefix in twice[0]["prefixes"]
+    ]
+    assert routes["time"][0].timestamp() == 60
+    assert read(file)[1].pathless == {
+        "withdrawals": 2, "state changes": 1, "records of other kinds": 2, "damaged records": 1,
+    }  # fmt: skip

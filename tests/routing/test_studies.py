@@ -3,17 +3,20 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 
 from tasks.protocol.study import Results
-from tasks.routing.attack_trials import draw_paths
-from tasks.routing.incident import incident_paths
 from tasks.routing.records import path_text
 from tasks.routing.scoring import scorer_for
-from tasks.routing.signals import signals_of
 from tasks.routing.topology import Topology
 from tasks.studies.routing import route_attacks
+from tasks.studies.routing.route_attacks import draw_paths
+from tasks.studies.routing.route_incident import incident_paths
+from tasks.studies.routing.signals import signals_of
 from tasks.studies.routing.stages import thin_topology
 from tasks.support.errors import InputError
+from tasks.support.project import PROJECT_ROOT
+from tests.io.samples import saved
 from tests.routing.internet import clean_routes, small_internet
 
 ROUTES = pd.DataFrame({"path": [path_text(path) for path in clean_routes(300)]})
@@ -32,6 +35,17 @@ def test_each_attack_adds_only_its_own_flaw_to_held_out_paths():
     near = scorer.nodes(drawn["near-forged-link"].numbers)
     for end in drawn["near-forged-link"].offsets[1:]:
         assert len(np.intersect1d(*map(topology.graph.neighbours, near[end - 2 : end])))
+
+
+def test_chains_forge_two_links_and_dormant_numbers_are_not_in_the_topology():
+    attacks = {"forged-chain": (2, 0), "dormant-origin": (1, 1), "dormant-chain": (2, 2)}
+    drawn, scorer = (
+        draw_paths(small_internet()[0], ROUTES, list(attacks), 40, seed=1),
+        scorer_for(*small_internet()),
+    )
+    for attack, (links, unknown) in attacks.items():
+        assert set(signals_of(scorer, drawn[attack])["unseen-links"]) == {links}
+        assert np.sum(scorer.nodes(drawn[attack].numbers) < 0) == 40 * unknown
 
 
 def test_leaks_need_relationships():
@@ -90,3 +104,21 @@ def test_telegrams_own_origins_flag_exactly_the_hijacked_paths(cli, data, tmp_pa
     assert table["hijacked"].sum() > 200
     assert table["wrong_origin"].equals(table["hijacked"])
     assert (tmp_path / "figures/telegram-paths.png").exists()
+
+
+@pytest.mark.slow
+def test_real_hijacks_are_caught_and_clean_routes_keep_their_rate(cli, data, tmp_path):
+    campaign = yaml.safe_load((PROJECT_ROOT / "experiments/real-hijacks.yaml").read_text())
+    del campaign["experiments"]["jinx"]
+    file, out = saved(tmp_path, yaml.safe_dump(campaign), "real.yaml"), tmp_path / "out"
+    assert cli("run", file, "--serial", "--out", out, "--set", "replicates=1").status == 0
+    hijacks, april, rib = (
+        pd.read_parquet(out / f"tables/{name}.parquet") for name in campaign["experiments"]
+    )
+    forged = hijacks[hijacks["category"] == "forged_as_path"]
+    assert len(hijacks) == 21 and forged["flagged"].mean() >= 0.5
+    assert hijacks["unscorable"].max() < 0.02
+    assert (hijacks["with_history"] >= 0.9).sum() == hijacks["with_history"].count() == 19
+    assert april["flagged"].max() <= 0.04
+    rates = rib.set_index("judged")["flagged"]
+    assert rates["new prefixes"] <= 0.04 and rates["known prefixes"] <= 0.015

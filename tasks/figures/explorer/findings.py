@@ -8,7 +8,7 @@ import pandas as pd
 
 from tasks.figures.explorer.page import Finding
 from tasks.pathways.findings import Findings
-from tasks.routing.incident import hops_of
+from tasks.routing.events import hops_of
 from tasks.routing.scoring import Scorer
 
 MOST_PAIRS = 200

@@ -3,18 +3,33 @@
 from collections.abc import Iterator
 from typing import Annotated, get_args
 
+import numpy as np
+import pandas as pd
 from pydantic import Field, PositiveInt
 
 from tasks.figures.routes import detection_figure
+from tasks.geometry.maps import HyperbolicMap
 from tasks.protocol.stages import stage
 from tasks.protocol.study import Output, Picture, Results, Study, Summary
-from tasks.routing.attack_trials import detection_rates, draw_paths
-from tasks.routing.attacks import Attack
+from tasks.routing.as_paths import AsPaths, clean_paths
+from tasks.routing.attacks import Attack, World, simulate
+from tasks.routing.baseline import learn_from
+from tasks.routing.detector import fewest_paths
+from tasks.routing.history import History
+from tasks.routing.scoring import checked_as_numbers, scorer_for
+from tasks.routing.topology import Topology
 from tasks.sources.graph_source import GraphOption
 from tasks.studies.cases import with_named_gaps
+from tasks.studies.routing.signals import SIGNALS, detection, signals_of
 from tasks.studies.routing.stages import RouteFiles, TopologyOptions, routes_stage, topology_stages
+from tasks.support.errors import InputError, option
 from tasks.support.options import Rate
-from tasks.support.statistics import summarise
+from tasks.support.randomness import derive_seed, stream
+from tasks.support.statistics import auc, summarise
+
+BY_LENGTH = "score-by-length"
+"""The score under the thresholds of `geodesica routes --baseline`, which allow for path length."""
+DEFAULT_SCORE = "default-score"
 
 
 class RouteAttacks(TopologyOptions):
@@ -49,6 +64,97 @@ def outputs(case: RouteAttacks) -> Iterator[Output]:
         seed=case.seed_for("learning"),
     )
     yield Output(rates.costing(seconds=12))
+
+
+def draw_paths(
+    topology: Topology, routes: pd.DataFrame, attacks: list[Attack], count: int, seed: int
+) -> dict[str, AsPaths]:
+    """Clean paths for `calibration`, `held-out` ones, and each attack on the held-out ones.
+
+    Paths to one origin resemble each other, so the halves are split by origin.
+    """
+    numbers = checked_as_numbers(topology.graph.labels)
+    usable = np.flatnonzero(numbers >= 0)
+    index = pd.Index(numbers[usable])
+    cleaned = clean_paths(routes["path"], index)
+    paths = cleaned.paths
+    absent = np.bincount(paths.owners[index.get_indexer(paths.numbers) < 0], minlength=len(paths))
+    keep = (cleaned.faults == "") & (absent == 0) & ~paths.texts().duplicated().to_numpy()
+    paths = paths.take(np.flatnonzero(keep))
+    nodes = AsPaths(paths.offsets, usable[index.get_indexer(paths.numbers)])
+    held = (stream(seed, "halves").random(len(numbers)) < 0.5)[nodes.origins]
+    if not held.any():
+        raise InputError("No route runs within the topology. Check that the two belong together.")
+    world = World.of(topology.graph, topology.relations(), nodes.take(np.flatnonzero(held)))
+    drawn = {
+        "calibration": paths.take(np.flatnonzero(~held)),
+        "held-out": paths.take(np.flatnonzero(held)),
+    }
+    for attack in attacks:
+        made = simulate(world, attack, count, derive_seed(seed, attack)).paths
+        if len(made) < count:
+            raise InputError(
+                f"These routes and this topology allow too few paths of the attack {attack!r}. "
+                "Leaks need a topology with relationships, such as CAIDA's; else leave them out "
+                f"of {option('attacks')}."
+            )
+        drawn[attack] = made
+    return drawn
+
+
+def detection_rates(
+    topology: Topology,
+    network_map: HyperbolicMap,
+    drawn: dict[str, AsPaths],
+    false_alarms: float,
+    seed: int,
+) -> pd.DataFrame:
+    """A row per attack and signal. Paths through an AS that damage took off the map are left out.
+
+    `score` is learnt from the calibration paths alone, as the command does from a baseline.
+    """
+    scorer = scorer_for(topology, network_map)
+    placed = {}
+    for name, paths in drawn.items():
+        lost = np.isin(paths.numbers, scorer.numbers) & (scorer.nodes(paths.numbers) < 0)
+        placed[name] = paths.take(np.flatnonzero(paths.highest(lost) == 0))
+    # A path without a stretch is one that stretch does not catch.
+    tables = {
+        name: pd.DataFrame(signals_of(scorer, paths)).fillna(0) for name, paths in placed.items()
+    }
+    calibration, clean = tables["calibration"], tables["held-out"]
+    if min(len(calibration), len(clean)) < fewest_paths(false_alarms):
+        raise InputError(
+            f"Only {len(calibration) + len(clean):,} clean paths are on the map: too few for "
+            f"{option('false_alarms')} of {false_alarms:g}. Give more routes, or raise it."
+        )
+    known = placed["calibration"]
+    history = History(scorer, np.unique(known.link_keys(known.links())))
+    learnt = learn_from(history, known, false_alarms, seed).judge
+    for name, table in tables.items():
+        table[DEFAULT_SCORE] = table["score"]
+        table["score"] = learnt.weigh(placed[name])[0].score
+    del tables["calibration"], tables["held-out"]
+
+    def flagged(table: pd.DataFrame, signal: str) -> float:
+        if signal == BY_LENGTH:
+            return float((table["score"] > learnt.thresholds.at(table["length"])).mean())
+        return detection(calibration[signal], table[signal], false_alarms)
+
+    rows = [
+        {
+            "attack": attack,
+            "signal": signal,
+            "caught": flagged(table, signal),
+            "false_alarm_rate": flagged(clean, signal),
+            "auc": auc(table[signal], clean[signal]) if signal in table else np.nan,
+            "scorable": len(table) / len(drawn[attack]),
+            "clean_paths": len(clean),
+        }
+        for attack, table in tables.items()
+        for signal in (SIGNALS[0], BY_LENGTH, DEFAULT_SCORE, *SIGNALS[1:])
+    ]
+    return pd.DataFrame(rows)
 
 
 def present(results: Results) -> Iterator[Summary | Picture]:

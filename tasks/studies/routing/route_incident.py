@@ -3,18 +3,26 @@
 from collections.abc import Iterator
 from typing import Annotated
 
+import numpy as np
 import pandas as pd
 from pydantic import AfterValidator, Field
 
 from tasks.figures.routes import distribution_figure, path_figure
+from tasks.geometry.maps import HyperbolicMap
 from tasks.protocol.stages import stage
 from tasks.protocol.study import Output, Picture, Results, Study, Summary
-from tasks.routing.incident import example_hops, incident_paths
+from tasks.routing.as_paths import clean_paths
+from tasks.routing.events import background_of, hops_of
+from tasks.routing.history import History
+from tasks.routing.judge import Judge, Totals
 from tasks.routing.origins import read_origins
-from tasks.routing.signals import SIGNALS
+from tasks.routing.scoring import scorer_for
+from tasks.routing.topology import Topology
 from tasks.sources.graph_source import GraphOption
 from tasks.studies.cases import with_named_gaps
+from tasks.studies.routing.signals import SIGNALS, signals_of
 from tasks.studies.routing.stages import RouteFiles, TopologyOptions, routes_stage, topology_stages
+from tasks.support.errors import InputError
 from tasks.support.options import Rate
 from tasks.support.statistics import auc
 
@@ -57,6 +65,54 @@ def outputs(case: RouteIncident) -> Iterator[Output]:
         )
 
 
+def incident_paths(
+    topology: Topology,
+    network_map: HyperbolicMap,
+    routes: pd.DataFrame,
+    before: pd.DataFrame | None,
+    culprits: list[int],
+    origins: dict[str, list[int]],
+) -> pd.DataFrame:
+    """A row per distinct path, `hijacked` or not, with its signals and verdicts.
+
+    Without routes from `before`, the paths through a culprit are compared with the others.
+    With them, only paths through a culprit count, and those not seen before are hijacked.
+    """
+    scorer = scorer_for(topology, network_map)
+    earlier = routes.head(0) if before is None else before
+    routes = pd.concat([earlier, routes], ignore_index=True)
+    paths = clean_paths(routes["path"], scorer.numbers).paths
+    through = np.bincount(paths.owners[np.isin(paths.numbers, culprits)], minlength=len(paths)) > 0
+    routes["path"] = paths.texts()
+    routes["hijacked"] = through & ~routes["path"].isin(routes["path"][: len(earlier)])
+    routes = routes[(paths.lengths > 0) & (through | (before is None))].reset_index(drop=True)
+    if routes["hijacked"].nunique() < 2:
+        raise InputError(
+            f"With the culprits {culprits}, the paths are not split into legitimate and hijacked "
+            "ones. Check 'culprits', 'routes' and 'before'."
+        )
+    claims = routes[["path", "prefix"]]
+    judged = Judge(History(scorer), origins=read_origins(origins)).judge(claims, Totals())
+    routes["wrong_origin"] = judged["reason"].str.startswith("wrong origin")
+    table = routes.groupby("path", as_index=False)[["hijacked", "wrong_origin"]].max()
+    alone = Judge(History(scorer)).judge(table[["path"]].assign(prefix=""), Totals())
+    signals = pd.DataFrame(signals_of(scorer, clean_paths(table["path"], scorer.numbers).paths))
+    signals.loc[alone["score"].isna()] = np.nan
+    return table.join(signals).join(alone[["verdict", "reason"]])
+
+
+def example_hops(
+    topology: Topology, network_map: HyperbolicMap, paths: pd.DataFrame
+) -> pd.DataFrame:
+    """The hops of a legitimate and a hijacked path of median stretch, and ASes behind them."""
+    scorer = scorer_for(topology, network_map)
+    parts = []
+    for hijacked, group in paths.dropna(subset="stretch").groupby("hijacked"):
+        path = group.sort_values(["stretch", "path"])["path"].iloc[len(group) // 2]
+        parts.append(hops_of(scorer, path).assign(role="hijacked" if hijacked else "legitimate"))
+    return pd.concat([*parts, background_of(scorer.map).assign(role="map")], ignore_index=True)
+
+
 def present(results: Results) -> Iterator[Summary | Picture]:
     table, keys = with_named_gaps(results.main, results.swept), [*results.swept, "replicate"]
     runs = table.groupby(keys, sort=False)
@@ -66,7 +122,7 @@ def present(results: Results) -> Iterator[Summary | Picture]:
     caption = "Medians of each signal, and its AUC: 0.5 is chance, and less points the wrong way"
     yield Summary(caption, separation[["legitimate", "hijacked", "auc"]].mean().reset_index())
     flags = table.assign(
-        scored=table["stretch"].notna(), over_threshold=table["verdict"] == "suspicious"
+        scored=table["score"].notna(), over_threshold=table["verdict"] == "suspicious"
     )
     shares = flags.groupby([*results.swept, "hijacked"])[
         ["scored", "over_threshold", "wrong_origin"]

@@ -70,10 +70,10 @@ def graph_of(topology: Topology) -> Graph:
 
 
 def load_routes(files: list[InputFile], prefixes: bool) -> pd.DataFrame:
-    """The distinct paths or, with `prefixes`, the distinct routes."""
+    """The distinct paths or, with `prefixes`, the distinct routes in the order of the files."""
     columns = ["path", "prefix"] if prefixes else ["path"]
     tally = Tally()
     batches = route_batches([file.local() for file in files], tally)
     distinct = pd.concat(batch[columns].drop_duplicates() for batch in batches).drop_duplicates()
     log_remarks(tally.losses())
-    return distinct.sort_values(columns, ignore_index=True)
+    return distinct.reset_index(drop=True) if prefixes else distinct.sort_values("path")

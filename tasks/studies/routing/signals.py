@@ -3,6 +3,8 @@
 import numpy as np
 
 from tasks.routing.as_paths import AsPaths
+from tasks.routing.history import History
+from tasks.routing.judge import Judge
 from tasks.routing.scoring import Scorer
 from tasks.routing.topology import CUSTOMER, PEER, PROVIDER, UNSEEN
 
@@ -10,29 +12,27 @@ SIGNALS = ("score", "stretch", "length", "unseen-links", "valleys", "longest-uns
 
 
 def signals_of(scorer: Scorer, paths: AsPaths) -> dict[str, np.ndarray]:
-    """Each signal for each path, NaN where an AS is not on the map."""
+    """Each signal for each path, except that one with an AS off the map has no stretch."""
     scores, owners, hops = scorer.score(paths), paths.owners, paths.links()
     relations = scores.relation[hops]
     unseen = hops[relations == UNSEEN]
+    placed = unseen[(scores.nodes[unseen] >= 0) & (scores.nodes[unseen + 1] >= 0)]
     longest = np.zeros(len(paths))
-    lengths = scorer.map.distance(scores.nodes[unseen], scores.nodes[unseen + 1])
-    np.fmax.at(longest, owners[unseen], lengths)
+    lengths = scorer.map.distance(scores.nodes[placed], scores.nodes[placed + 1])
+    np.fmax.at(longest, owners[placed], lengths)
     # A valley: after a step down or across, one up or across, whatever unknown steps lie between.
     known = np.isin(relations, (PROVIDER, PEER, CUSTOMER))
     steps, owner = relations[known], owners[hops[known]]
     valleys = (steps[:-1] != PROVIDER) & (steps[1:] != CUSTOMER) & (owner[:-1] == owner[1:])
     values = (
-        scores.score,
+        Judge(History(scorer)).weigh(paths)[0].score,
         scores.stretch,
         paths.lengths,
         np.bincount(owners[unseen], minlength=len(paths)),
         np.bincount(owner[1:][valleys], minlength=len(paths)),
         longest,
     )
-    unscorable = np.isnan(scores.stretch)
-    return {
-        name: np.where(unscorable, np.nan, each) for name, each in zip(SIGNALS, values, strict=True)
-    }
+    return dict(zip(SIGNALS, values, strict=True))
 
 
 def detection(calibration: np.ndarray, values: np.ndarray, false_alarms: float) -> float:
