@@ -111,6 +111,8 @@ def edge_index(origin: str, links: pd.DataFrame, options: ReadOptions) -> Listin
 
 def _written_edge_index(text: Text, layout: Layout, options: ReadOptions) -> Listing | None:
     """pandas numbers the columns above the two rows, and names the rows before them."""
+    if len(layout.rows) not in (2, 3) and options.format != "edge-index":
+        return None
     fields = split_ragged(text, layout.rows[:4], layout.separator)["value"]
     rows = [row.tolist() for _, row in fields.groupby(level=0)]
     named = rows[0][0] == "" or bool(end_pairs([row[0] for row in rows]))

@@ -299,17 +299,8 @@ def _doubt_about_unnamed(sample: pd.DataFrame, able: list[str], spare: dict[str,
         other = sample[name]
         variety, nodes = other[~are_missing(other)].nunique(), _share_of_nodes(other, first, second)
         if numeric[name]:  # Weights, unless they behave as the ends do.
-            alike = name == able[2] and (numeric[able[0]] or numeric[able[1]]) and variety > 1
-            loops = ((other == first) | (other == second)).mean()
-            # A list of neighbours has one row a node. Leaves have none, but numbers as high.
-            tops = [pd.to_numeric(each, errors="coerce").max() for each in (second, other)]
-            listed = nodes > 0.75 or (len(sample) > 4 and min(tops) >= 0.8 * max(tops))
-            listed = (
-                first.is_unique and len(sample) > 2 and (not shared or (listed and loops < 0.2))
-            )
-            nearer = max(_overlap(first, other), _overlap(second, other)) > max(0.25, 2 * shared)
-            constant = first.nunique() == 1 and len(sample) > 2
-            rival = alike and 2 * variety >= second.nunique() and (listed or nearer or constant)
+            alike = name == able[2] and variety > 1 and 2 * variety >= second.nunique()
+            rival = alike and _acts_as_an_end(other, first, second, shared)
             rival |= not shared and variety > 1 and bool(NODE_WORDS & set(words_of(name)))
         else:  # Kinds of link, if they are few.
             many = variety > (3 if len(sample) >= 10 else 1) or variety >= fewest
@@ -317,6 +308,21 @@ def _doubt_about_unnamed(sample: pd.DataFrame, able: list[str], spare: dict[str,
         if rival:
             return f"column {name!r} could hold nodes as well as {both}"
     return ""
+
+
+def _acts_as_an_end(numbers: pd.Series, first: pd.Series, second: pd.Series, shared: float) -> bool:
+    """Whether a third column of numbers is more like nodes than the weights that it usually is."""
+    if not looks_numeric(second):  # `user,note,item`
+        return not shared and _overlap(first, numbers) > 0.25
+    if _overlap(second, numbers) > max(0.25, 2 * shared):
+        return True
+    # A list of neighbours has one row a node. Leaves have none, but numbers as high.
+    tops = [pd.to_numeric(each, errors="coerce").max() for each in (second, numbers)]
+    listed = _share_of_nodes(numbers, first, second) > 0.75
+    listed |= len(first) > 4 and min(tops) >= 0.8 * max(tops)
+    listed &= ((numbers == first) | (numbers == second)).mean() < 0.2
+    headed = not shared and not str(first.name).isdecimal() and looks_numeric(first)
+    return len(first) > 2 and (first.nunique() == 1 or (first.is_unique and (listed or headed)))
 
 
 def _overlap(one: pd.Series, other: pd.Series) -> float:

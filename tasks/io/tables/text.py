@@ -205,7 +205,7 @@ def too_many_fields(text: Text, row: int) -> InputError:
     return text.error(
         row,
         f"{excerpt(text.line(row))} has more fields than the other rows. Put quotes around a "
-        "label that holds the separator, and give one link a row.",
+        "label that holds the separator.",
         *RAGGED_FORMATS,
     )
 
