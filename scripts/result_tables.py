@@ -23,8 +23,7 @@ import yaml
 from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 from runner.results.load import load_results
-from runner.storage.records import table_name
-from tasks.protocol.study import Results, Summary
+from tasks.protocol.study import Summary
 from tasks.studies.catalogue import study_named
 from tasks.support.project import PROJECT_ROOT
 from tasks.support.statistics import summarise
@@ -68,11 +67,9 @@ def read(results: Path, source: str, report: int | None) -> pd.DataFrame:
     if report is None:
         return tables[name].assign(table=name)
     label = tables.labels[name]
-    frames = {each: tables[table_name(name, each)] for each in label.tables}
-    options = label.provenance.campaign["experiments"][name]
     present = study_named(label.study).present
     assert present, f"{label.study} has no report of its own"
-    parts = present(Results(frames, tuple(label.swept), options, tables[f"{name}-summary"]))
+    parts = present(tables.results(name))
     summaries = (part for part in parts if isinstance(part, Summary))
     return next(islice(summaries, report - 1, None)).table.assign(table=name)
 
@@ -90,7 +87,8 @@ def cells(data: pd.DataFrame, marker: Marker) -> pd.DataFrame:
             means = summarise(data, measure, keys, cluster=marker.over, bounded=False)
             means = means.dropna(subset="mean")
             text = [format(mean, style) for mean in means["mean"]]
-            part = means[keys].assign(text=text, margin=means["high"] - means["mean"])
+            margins = (means[["low", "high"]].sub(means["mean"], axis="index")).abs().max(axis=1)
+            part = means[keys].assign(text=text, margin=margins)
         parts.append(part.assign(measure=measure, style=style))
     return pd.concat(parts, ignore_index=True)
 

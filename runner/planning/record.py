@@ -67,6 +67,7 @@ def experiment_record(plan: Plan, name: str, whole: Provenance | None = None) ->
         units=list(roles.units),
         notes=list(roles.notes),
         ends=roles.ends,
+        recurring=roles.recurring,
         infers=bool(keys.group_by) or "group_by" not in keys.model_fields_set,
         fill=keys.fill,
         baseline=keys.baseline,

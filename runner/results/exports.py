@@ -25,7 +25,10 @@ def write_rows(
     """Write a labelled table to a local folder. Returns its number of rows."""
     path = _path(folder, table_file(label.experiment, table))
     schema, count = schema.with_metadata({LABEL_KEY: label.model_dump_json()}), 0
-    with parquet.ParquetWriter(path, schema, compression="zstd") as writer:
+    # A dictionary only slows down measured numbers, which seldom repeat.
+    keys = {*label.swept, *(label.groups or ()), *label.steps}
+    listed = [x.name for x in schema if x.name in keys or not pa.types.is_floating(x.type)]
+    with parquet.ParquetWriter(path, schema, compression="zstd", use_dictionary=listed) as writer:
         for part in parts:
             writer.write_table(part)
             count += len(part)

@@ -93,6 +93,10 @@ class Tables(Mapping[str, pd.DataFrame]):
             name = table_name(experiment, table)
             return name in self._files and RESULT_OF in self._open(name).schema_arrow.names
 
+        def differences(rows: pd.DataFrame, baseline: Any) -> pd.DataFrame:
+            asked = label.model_copy(update={"baseline": baseline})
+            return summaries_of(observations_in(rows, asked), asked).differences
+
         return Results(
             _OnDemand(label.tables, read),
             tuple(label.swept),
@@ -103,6 +107,7 @@ class Tables(Mapping[str, pd.DataFrame]):
             plots=label.plots,
             drawn=tuple(filter(is_drawn, label.tables)),
             summaries=_OnDemand(label.returned, lambda table: read(f"{table}-summary")),
+            differences=differences,
         )
 
     def __getitem__(self, name: str) -> pd.DataFrame:
@@ -111,7 +116,7 @@ class Tables(Mapping[str, pd.DataFrame]):
         if name not in self._unwritten:
             raise KeyError(f"There is no table {name!r}. {suggestion(name, self)}")
         label, table = self._unwritten[name]
-        rows = observations_in(self._open(label.experiment).read(), label)
+        rows = observations_in(self[label.experiment], label)
         return getattr(summaries_of(rows, label), table)
 
     def __contains__(self, name: object) -> bool:

@@ -43,7 +43,7 @@ def summaries_of(rows: Observations, label: TableLabel) -> Summaries:
     """Scalars count once a trial, whatever the arrays beside them."""
     layout = layout_of(rows, label)
     pairing = _Pairing(rows, layout, label) if label.baseline is not None else None
-    cases = _Cases.of(rows, layout, pairing.families if pairing else None)
+    cases = _Cases.of(rows, layout, pairing, recurring=label.recurring)
     once = replace(
         layout,
         groups=[name for name in layout.groups if name in rows.scalars],
@@ -78,19 +78,22 @@ def summaries_of(rows: Observations, label: TableLabel) -> Summaries:
     return found
 
 
-def observations_in(table: pa.Table, label: TableLabel) -> Observations:
-    """The rows of a written table, for a folder that lacks its summary."""
-    frame = table.to_pandas()
-    constants = [name for name in [*label.swept, "replicate"] if name in frame]
+def observations_in(frame: pd.DataFrame, label: TableLabel) -> Observations:
+    """The rows of a written table."""
+    schema = pa.Schema.from_pandas(frame, preserve_index=False)
+    # Before format 3, no label said which columns were arrays.
+    arrays = label.arrays if label.format >= 3 else [x for x in frame if x != "trial"]
+    groups = [name for name in label.groups or () if name not in arrays]
+    constants = [
+        name for name in dict.fromkeys([*label.swept, *groups, "replicate"]) if name in frame
+    ]
     sections = codes([frame[name] for name in constants], len(frame))
     counted_as = "trial" if "trial" in frame else ""
-    # Before format 3, no label said which columns were arrays.
-    arrays = label.arrays if label.format >= 3 else [x for x in frame if x != counted_as]
     items = frame[counted_as] if counted_as else 0 if arrays else np.arange(len(frame))
     whose = {SECTION: sections, ITEM: items}
     own = frame.drop(columns=constants).assign(**whose)
     counts = own.groupby(SECTION)[ITEM].nunique().to_numpy()
-    types = {each.name: each.type for each in table.schema if each.name not in constants}
+    types = {each.name: each.type for each in schema if each.name not in constants}
     return Observations(
         cases=frame[constants].iloc[firsts(sections)].reset_index(drop=True),
         kept=counts,
@@ -121,15 +124,18 @@ class _Cases:
     """The sections of one replicate that must be read side by side."""
 
     @classmethod
-    def of(cls, rows: Observations, layout: Layout, families: np.ndarray | None) -> "_Cases":
+    def of(
+        cls, rows: Observations, layout: Layout, pairing: "_Pairing | None", *, recurring: bool
+    ) -> "_Cases":
         table, count = rows.cases, len(rows.cases)
         cases = codes([table[name] for name in layout.constants], count)
         keys = table[layout.constants].iloc[firsts(cases)].reset_index(drop=True)
         replicates = table["replicate"].to_numpy() if "replicate" in table else np.zeros(count, int)
+        replicates = np.zeros(count, int) if recurring else replicates
         at_hand = pd.DataFrame({"case": cases, "replicate": replicates})[rows.kept > 0]
         replicated = np.bincount(at_hand.drop_duplicates()["case"], minlength=len(keys)) > 1
         blocks: dict[int, list[int]] = {}
-        together = codes([cases if families is None else families, replicates], count)
+        together = codes([pairing.families if pairing else cases, replicates], count)
         for section, block in enumerate(together.tolist()):
             blocks.setdefault(block, []).append(section)
         absent = np.bincount(cases, rows.wanted - rows.kept, len(keys)).astype(int)
@@ -216,25 +222,25 @@ class _Means:
             known = ~np.isnan(values)
             tally.see(values[known])
             self._gaps[name] = _counted(self._gaps[name], cells[~known])
-            sums |= {f"total {name}": np.where(known, values, 0), f"size {name}": known}
+            sums |= {f"total {name}": np.where(known, values, 0), f"size {name}": known * 1.0}
         rows = pd.DataFrame(sums, copy=False)
         if self._open is not None:
             rows, self._open = pd.concat([self._open, _totals(rows)]), None
         rows = _totals(rows)
-        if not closes and (self.layout.units or replicated.any() or len(rows) == 0):
+        if not closes and (self.layout.units or replicated.any() or rows.empty):
             self._open = rows
             return
         for name, tally in self._tallies.items():
             parts = [rows[x].to_numpy() for x in (_CELL, f"total {name}", f"size {name}")]
-            valued = parts[2] > 0
-            tally.add(parts[0][valued], parts[1][valued], parts[2][valued].astype(float))
+            tally.add(*(parts if parts[2].all() else (each[parts[2] > 0] for each in parts)))
 
     def count_steps(self, frame: pd.DataFrame) -> np.ndarray:
         """Note which trials have which steps. Returns each row's cell, or -1 if it has no step."""
         series, cells = self._place(frame)
         if self.layout.steps:
             trials, real = _codes(frame, SECTION, ITEM), cells >= 0
-            self.trials = _counted(self.trials, _once_a_trial(trials, series))
+            changes = np.flatnonzero(_changes(trials) | _changes(series))
+            self.trials = _counted(self.trials, _once_a_trial(trials[changes], series[changes]))
             self._reached = _counted(self._reached, _once_a_trial(trials[real], cells[real]))
         if len(self._cells.rows) > MOST_CELLS or len(self._series.rows) > MOST_CELLS:
             raise _TooFineError
@@ -464,14 +470,27 @@ def _counted(counts: np.ndarray, numbers: np.ndarray) -> np.ndarray:
 
 
 def _once_a_trial(trials: np.ndarray, numbers: np.ndarray) -> np.ndarray:
+    if _are_in_order(trials, numbers):
+        return numbers
     return numbers[firsts(codes([trials, numbers], len(trials)))]
+
+
+def _changes(numbers: np.ndarray) -> np.ndarray:
+    return np.concatenate([np.ones(min(len(numbers), 1), bool), numbers[1:] != numbers[:-1]])
+
+
+def _are_in_order(first: np.ndarray, second: np.ndarray) -> bool:
+    """Whether the pairs rise, as a trial's steps mostly do. None then repeats."""
+    later = first[1:] > first[:-1]
+    return bool(np.all(later | ((first[1:] == first[:-1]) & (second[1:] > second[:-1]))))
 
 
 def _totals(rows: pd.DataFrame) -> pd.DataFrame:
     """The other columns added up for each unit and cell."""
+    if _are_in_order(rows[_UNIT].to_numpy(), rows[_CELL].to_numpy()):
+        return rows
     numbers = _codes(rows, _UNIT, _CELL)
-    if len(places := firsts(numbers)) == len(rows):
-        return rows.astype({name: float for name in rows if rows[name].dtype == bool})
+    places = firsts(numbers)
     keys = {name: rows[name].to_numpy()[places] for name in (_UNIT, _CELL)}
     return pd.DataFrame(keys | {x: np.bincount(numbers, rows[x]) for x in rows if x not in keys})
 

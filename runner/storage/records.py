@@ -100,10 +100,11 @@ class TableLabel(Versioned):
     absent: list[Absence]
     question: str = ""
     groups: list[str] | None = None
-    """With `units`, `notes` and `ends`, the study's `Roles`; `group_by` and the rows may add."""
+    """This and the next four are the study's `Roles`. `group_by` and the rows may add groups."""
     units: list[str] = []
     notes: list[str] = []
     ends: tuple[str, str] | None = None
+    recurring: bool = False
     steps: list[str] = []
     """Like groups, but each trial passes through their values."""
     arrays: list[str] = []

@@ -68,6 +68,8 @@ class Results:
     """The summary of each table that the trials returned under a key."""
     drawn: tuple[str, ...] = ()
     """The main tables of those of our own results that the trials returned."""
+    differences: Callable[[pd.DataFrame, Any], pd.DataFrame] = lambda rows, baseline: pd.DataFrame()
+    """For some of the main table's rows and a `baseline`, what `NAME-differences` would hold."""
 
     @property
     def main(self) -> pd.DataFrame:
@@ -104,6 +106,8 @@ class Roles:
     """Numbers of which a mean says nothing."""
     ends: tuple[str, str] | None = None
     """If the unit is a pair, the columns of its ends, so that one drawn twice counts once."""
+    recurring: bool = False
+    """Whether every replicate has the same units. They then stay the independent ones."""
 
 
 @dataclass(frozen=True)

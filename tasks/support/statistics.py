@@ -143,7 +143,8 @@ def codes(columns: Sequence[ArrayLike], length: int) -> np.ndarray:
     found = np.zeros(length, np.int64)
     for column in columns:
         own = _codes(column)
-        found = _codes(found * (own.max() + 1) + own) if found.any() else own
+        if own.any():
+            found = _codes(found * (own.max() + 1) + own) if found.any() else own
     return found
 
 
@@ -152,13 +153,16 @@ def _codes(column: Any) -> np.ndarray:
     if isinstance(column.dtype, np.dtype) and column.dtype.kind == "i" and len(column):
         numbers = np.asarray(column)
         if np.all(numbers[1:] >= numbers[:-1]):
-            return np.concatenate([[0], np.cumsum(numbers[1:] != numbers[:-1])])
+            starts = np.flatnonzero(numbers[1:] != numbers[:-1]) + 1
+            lengths = np.diff(starts, prepend=0, append=len(numbers))
+            return np.repeat(np.arange(len(lengths)), lengths)
     return pd.factorize(column, use_na_sentinel=False)[0]
 
 
 def firsts(numbers: np.ndarray) -> np.ndarray:
     """Where each of the `codes` first appears."""
-    return np.flatnonzero(np.diff(np.maximum.accumulate(numbers), prepend=-1))
+    reached = np.maximum.accumulate(numbers)
+    return np.searchsorted(reached, np.arange(reached[-1] + 1 if len(reached) else 0))
 
 
 def mean_interval(values: ArrayLike, clusters: ArrayLike | None = None) -> Estimate:
@@ -200,28 +204,6 @@ def summarise(
     tally.see(values)
     tally.add(groups[firsts(units)], np.bincount(units, values), np.bincount(units))
     return keys.reset_index(drop=True).join(tally.estimates(len(keys), bounded=bounded))
-
-
-def paired_differences(
-    table: pd.DataFrame,
-    value: str,
-    baseline: str,
-    *,
-    on: Sequence[str],
-    by: Sequence[str] = (),
-    between: str = "method",
-    cluster: str = "replicate",
-) -> pd.DataFrame:
-    """`summarise`, per `between`, of each row's value less that of the matching baseline row.
-
-    Rows match when they agree in `by`, `on` and `cluster`.
-    """
-    keys = list(dict.fromkeys([*by, *on, *([cluster] if cluster in table else [])]))
-    is_baseline = table[between] == baseline
-    reference = table.loc[is_baseline, [*keys, value]].rename(columns={value: "_baseline"})
-    matched = table[~is_baseline].merge(reference, on=keys, validate="many_to_one")
-    matched[value] = matched[value].astype(float) - matched["_baseline"].astype(float)
-    return summarise(matched, value, [*by, between], cluster=cluster, bounded=False)
 
 
 def auc(positives: ArrayLike, negatives: ArrayLike) -> float:

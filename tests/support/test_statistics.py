@@ -12,7 +12,6 @@ from tasks.support.statistics import (
     auc,
     average_precision,
     mean_interval,
-    paired_differences,
     precision_at,
     summarise,
 )
@@ -41,17 +40,6 @@ def test_clusters_count_as_one_observation_each():
 def test_too_few_values_have_no_interval():
     assert mean_interval([3.0]) == pytest.approx((3, np.nan, np.nan, 1), nan_ok=True)
     assert mean_interval([np.nan]) == pytest.approx((np.nan, np.nan, np.nan, 0), nan_ok=True)
-
-
-def test_pairing_removes_what_the_methods_share():
-    ease = np.random.default_rng(0).random(20)
-    base = pd.DataFrame({"rate": np.repeat([0.9, 0.1], 10), "pair": [*range(10)] * 2, "x": ease})
-    better = base.assign(method="new", x=ease + base["rate"]).iloc[::-1]
-    table = pd.concat([base.assign(method="old"), better])
-    gains = paired_differences(table, "x", "old", on=["pair"], by=["rate"])
-    for column in ("mean", "low", "high"):
-        assert gains[column].tolist() == pytest.approx(gains["rate"].tolist())
-    assert summarise(table, "x", ["rate"])[["rate", "n"]].values.tolist() == [[0.9, 20], [0.1, 20]]
 
 
 @given(scores, scores)

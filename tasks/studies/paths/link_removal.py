@@ -10,7 +10,6 @@ from tasks.figures.tables import keys_of, varied_keys
 from tasks.protocol.study import Picture, Results, Study, Summary, Term
 from tasks.studies.paths.removal_stages import BASELINES, ROLES, LinkRemoval, outputs, path_terms
 from tasks.studies.plain_report import means_tables, usual_pictures
-from tasks.support.statistics import paired_differences
 
 _MEASURES = {
     "precision": "Precision",
@@ -38,7 +37,7 @@ def glossary(case: LinkRemoval) -> Iterator[Term]:
 
 def present(results: Results) -> Iterator[Summary | Picture]:
     summary = by_method(results.summary)
-    yield from accuracy_tables(results.main, summary)
+    yield from accuracy_tables(results, summary)
     # Linked pairs have no number of removals.
     summary = summary[summary.groupby("measure")["mean"].transform("count") > 0]
     measures = tuple(name for name in _MEASURES if name in set(summary["measure"]))
@@ -80,8 +79,9 @@ def _variants(results: Results, summary: pd.DataFrame, note: str) -> Iterator[Pi
         yield from usual_pictures(results, own, plot, note)
 
 
-def accuracy_tables(pairs: pd.DataFrame, summary: pd.DataFrame) -> Iterator[Summary]:
+def accuracy_tables(results: Results, summary: pd.DataFrame) -> Iterator[Summary]:
     """The measures, paired differences in precision, and what the methods had to go on."""
+    pairs = results.main
     keys, note = keys_of(summary), f"95% intervals {_spread(pairs, summary)}"
     theirs = [x for x in pairs.columns[pairs.columns.get_loc("redrawn") + 1 :] if x not in keys]
     for measure in [*_MEASURES, *theirs]:
@@ -94,11 +94,11 @@ def accuracy_tables(pairs: pd.DataFrame, summary: pd.DataFrame) -> Iterator[Summ
     for table in means_tables(typical):
         yield Summary("Median removals, since a few pairs set the mean", table.table)
     methods, cases = list(pairs["method"].unique()), _case_keys(pairs, summary)
+    precisions = pairs[[*keys, "replicate", "pair", "source", "target", "precision"]]
     for baseline in [name for name in BASELINES if name in methods] or methods[:1]:
-        gains = paired_differences(pairs, "precision", baseline, on=["pair"], by=cases)
-        gains.insert(len(cases) + 1, "measure", "difference")
+        gains = results.differences(precisions, {"method": baseline}).drop(columns="baseline")
         title = f"Precision minus that of {baseline}, pair by pair"
-        yield from means_tables(gains.rename(columns={"n": "count"}), title, note)
+        yield from means_tables(gains.assign(measure="difference"), title, note)
     yield _coverage(pairs, cases)
 
 

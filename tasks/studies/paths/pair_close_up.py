@@ -6,7 +6,7 @@ import pandas as pd
 
 from tasks.figures.close_up import close_up_figure
 from tasks.protocol.stages import stage
-from tasks.protocol.study import Output, Picture, Results, Study, Summary
+from tasks.protocol.study import Output, Picture, Results, Roles, Study, Summary
 from tasks.studies.cases import MOST_PICTURED, by_replicate
 from tasks.studies.paths.one_pair import OnePair, describe_nodes
 
@@ -57,4 +57,10 @@ def _alignment(nodes: pd.DataFrame) -> dict[str, object]:
     }
 
 
-STUDY = Study("Do one pair's short paths follow its geodesic?", OnePair, outputs, present)
+STUDY = Study(
+    "Do one pair's short paths follow its geodesic?",
+    OnePair,
+    outputs,
+    present,
+    Roles(notes=("node",)),
+)

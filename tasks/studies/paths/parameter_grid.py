@@ -49,7 +49,7 @@ def present(results: Results) -> Iterator[Summary | Picture]:
     if len(numbers) < 2:
         yield from link_removal.present(results)
         return
-    yield from link_removal.accuracy_tables(results.main, summary)
+    yield from link_removal.accuracy_tables(results, summary)
     axes, landmarks = numbers[:2], None
     if len(results.tables.get("landmarks", ())):
         found = results.tables["landmarks"].groupby("network", sort=False)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Annotated, Literal, get_args
 
+import numpy as np
 import pandas as pd
 from pydantic import Field, PositiveInt
 
@@ -11,12 +12,10 @@ from tasks.pathways.gene_lists import read_gene_sets
 from tasks.pathways.ranking import Method
 from tasks.protocol.stages import for_each, stage
 from tasks.protocol.study import Output, Picture, Results, Roles, Study, Summary, Term
-from tasks.studies.cases import by_case, stacked
 from tasks.studies.pathways.options import PathwayOptions, network_stages
 from tasks.studies.pathways.stages import load_sets, recover_hidden
 from tasks.studies.plain_report import usual_pictures
 from tasks.support.input_file import InputFile
-from tasks.support.statistics import paired_differences, summarise
 
 _RECALL = Term("recall", "The share of a pathway's hidden genes among the top ranks.", "higher")
 _METHODS = {
@@ -68,40 +67,42 @@ def outputs(case: GeneRecovery) -> Iterator[Output]:
     yield Output(rows.costing(seconds=case.splits * case.graph.rough_links() * 5e-7))
 
 
+_GAINS = {"mean": "gain", "low": "gain_low", "high": "gain_high"}
+
+
 def present(results: Results) -> Iterator[Summary | Picture]:
     if results.main.empty:
         yield Summary("No pathway has enough genes in the network", results.main)
         return
-    summaries = [(case, _recall(case.tables[""])) for case in by_case(results)]
     caption = (
         "The share of hidden genes found in the top, as a mean over pathways with its 95% "
         "interval; gain is relative to the random walk, paired by pathway"
     )
-    yield Summary(caption, stacked(summaries))
+    yield Summary(caption, _recall(results, "random-walk"))
     if {"combined", "combined-without-map"} <= set(results.main["method"]):
-        rows = [{**case.values, **_map_gain(case.tables[""])} for case in by_case(results)]
-        yield Summary("What the map adds to the rest of the combination", pd.DataFrame(rows))
+        gains = _recall(results, "combined-without-map").query("method == 'combined'")
+        shown = gains.filter([*results.swept, *_GAINS.values()])
+        yield Summary("What the map adds to the rest of the combination", shown)
     plot = Plot(
         x="method", y=("recall",), labels={"recall": "Share of hidden genes found"}, name="recall"
     )
     yield from usual_pictures(results, results.summary, plot)
 
 
-def _recall(rows: pd.DataFrame, baseline: str = "random-walk") -> pd.DataFrame:
-    means = rows.groupby(["method", "pathway"], sort=False, as_index=False)["recall"].mean()
-    summary = summarise(means, "recall", ["method"]).set_index("method")
-    summary = summary.rename(columns={"mean": "recall", "n": "pathways"})
-    summary["found"] = rows.groupby("method")["found"].sum()
-    if summary["recall"].get(baseline, 0) > 0 and len(summary) > 1:
-        gains = paired_differences(means, "recall", baseline, on=["pathway"]).set_index("method")
-        for name, column in (("gain", "mean"), ("gain_low", "low"), ("gain_high", "high")):
-            summary[name] = gains[column] / summary["recall"][baseline]
-    return summary.sort_values("recall", ascending=False).reset_index()
-
-
-def _map_gain(rows: pd.DataFrame) -> pd.Series:
-    summary = _recall(rows, "combined-without-map").set_index("method")
-    return summary.loc["combined"].filter(like="gain")
+def _recall(results: Results, baseline: str) -> pd.DataFrame:
+    """Each case's methods, best first, with their gains as shares of the baseline's recall."""
+    rows, cases = results.main, list(results.swept)
+    keys = [*cases, "method"]
+    table = results.summary.query("measure == 'recall'")[[*keys, "mean", "low", "high", "count"]]
+    table = table.rename(columns={"mean": "recall", "count": "pathways"})
+    table = table.merge(rows.groupby(keys, dropna=False, as_index=False)["found"].sum())
+    case = table.groupby(cases, sort=False, dropna=False).ngroup() if cases else 0 * table.index
+    own = table["recall"].where(table["method"] == baseline).groupby(case).transform("max")
+    if (own > 0).any() and table["method"].nunique() > 1:
+        gains = results.differences(rows, {"method": baseline}).query("measure == 'recall'")
+        gains = table[keys].merge(gains, "left")[list(_GAINS)].rename(columns=_GAINS)
+        table = table.join(gains.div(own.where(own > 0), axis="index"))
+    return table.iloc[np.lexsort([-table["recall"], case])].reset_index(drop=True)
 
 
 STUDY = Study(
@@ -109,6 +110,6 @@ STUDY = Study(
     GeneRecovery,
     outputs,
     present,
-    Roles(groups=("method",), units=("pathway", "split")),
+    Roles(groups=("method",), units=("pathway", "split"), recurring=True),
     lambda case: [*(_METHODS[name] for name in case.methods), _RECALL],
 )

@@ -7,7 +7,7 @@ from pydantic import Field, PositiveInt
 
 from tasks.figures.plot import Plot
 from tasks.protocol.stages import Stage, for_each, stage
-from tasks.protocol.study import Output, Picture, Results, Study, Summary
+from tasks.protocol.study import Output, Picture, Results, Roles, Study, Summary
 from tasks.studies.plain_report import usual_pictures
 from tasks.studies.travel_time.stages import MetricStudy, answer_query
 from tasks.support.input_file import InputFile
@@ -85,4 +85,6 @@ def present(results: Results) -> Iterator[Summary | Picture]:
     yield from usual_pictures(results, rows, plot, note)
 
 
-STUDY = Study("Does moving the nodes help A*?", AStar, outputs, present)
+STUDY = Study(
+    "Does moving the nodes help A*?", AStar, outputs, present, Roles(notes=("source", "target"))
+)

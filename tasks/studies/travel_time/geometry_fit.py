@@ -8,7 +8,7 @@ from pydantic import Field, PositiveInt
 
 from tasks.figures.plot import Plot
 from tasks.protocol.stages import for_each, stage
-from tasks.protocol.study import Output, Picture, Results, Study, Summary
+from tasks.protocol.study import Output, Picture, Results, Roles, Study, Summary
 from tasks.studies.cases import by_case
 from tasks.studies.plain_report import usual_pictures
 from tasks.studies.travel_time.stages import (
@@ -111,4 +111,6 @@ def _compare(rows: pd.DataFrame) -> dict[str, float | bool]:
     }
 
 
-STUDY = Study("Which geometry fits the network?", GeometryFit, outputs, present)
+STUDY = Study(
+    "Which geometry fits the network?", GeometryFit, outputs, present, Roles(units=("source",))
+)

@@ -7,7 +7,7 @@ from pydantic import PositiveInt
 
 from tasks.api.travel_time import LayoutOptions, TravelTimeMap
 from tasks.protocol.stages import for_each, stage, table_of
-from tasks.protocol.study import Output, Picture, Results, Study, Summary
+from tasks.protocol.study import Output, Picture, Results, Roles, Study, Summary
 from tasks.studies.cases import by_case, pictured
 from tasks.studies.travel_time.stages import (
     MetricStudy,
@@ -70,4 +70,6 @@ def present(results: Results) -> Iterator[Summary | Picture]:
             yield case.picture(*drawing)
 
 
-STUDY = Study("How well can a map show travel times?", TravelTime, outputs, present)
+STUDY = Study(
+    "How well can a map show travel times?", TravelTime, outputs, present, Roles(units=("source",))
+)
