@@ -21,10 +21,10 @@ from runner.planning.backlog import backlog
 from runner.planning.forecast import forecast
 from runner.planning.plan import Plan, Step, make_plan
 from runner.planning.record import record_of
+from runner.results.baseline import check_baselines
 from runner.results.gather import Gathered, Gatherer
 from runner.results.previous import adopt
 from runner.results.report import IncompleteError, Report, write_report
-from runner.results.summaries import check_baselines
 from runner.storage.editions import Editions
 from runner.storage.folder import Folder
 from runner.storage.records import FAILURES_FILE, REPORT_FILE, latest_run, save_run

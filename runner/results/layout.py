@@ -49,6 +49,8 @@ class Layout:
     steps: list[str]
     """Like groups, but every trial should have each of their values."""
     units: list[str]
+    arrays: list[str]
+    """The columns that may have several values a trial."""
     measures: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -59,16 +61,16 @@ def layout_of(rows: Observations, label: TableLabel) -> Layout:
     declared = [name for name in [*(label.groups or ()), *label.steps] if name in rows.types]
     constants = [x for x in rows.cases if x != "replicate" or x in (label.groups or ())]
     units = [name for name in label.units if name in rows.types and name != rows.counted_as]
-    layout = Layout(constants, declared, [], units)
+    arrays = [name for name in rows.types if name not in rows.scalars]
+    layout = Layout(constants, declared, [], units, arrays)
     named = {*declared, *units, *label.notes, *rows.indices, rows.counted_as}
-    if len(rows.types) > len(rows.scalars):
-        sample = rows.sample()
-        sample = sample.dropna(how="all", subset=[x for x in rows.types if x not in rows.scalars])
+    if arrays:
+        sample = rows.sample().dropna(how="all", subset=arrays)
         evidence = _Evidence(sample, rows.cases[constants], units)
-        counting = [x for x in declared if not _is_text(rows.types[x]) and evidence.varies(x)]
+        counting = [x for x in declared if not is_text(rows.types[x]) and evidence.varies(x)]
         layout.steps = list(dict.fromkeys([*counting, *rows.indices]))
         layout.groups = [name for name in declared if name not in layout.steps]
-        free = {x: kind for x, kind in rows.types.items() if x not in {*named, *rows.scalars}}
+        free = {name: rows.types[name] for name in arrays if name not in named}
         if label.infers:
             _infer(layout, evidence, free)
         if label.fill == "last" and len(layout.steps) > 1:
@@ -90,7 +92,7 @@ def layout_of(rows: Observations, label: TableLabel) -> Layout:
 
 def _infer(layout: Layout, evidence: "_Evidence", free: dict[str, pa.DataType]) -> None:
     """Add columns of a few words to the groups, and a column or two of numbers to the steps."""
-    words = [x for x, kind in free.items() if _is_text(kind) and evidence.few_values(x)]
+    words = [x for x, kind in free.items() if is_text(kind) and evidence.few_values(x)]
     numbers = [name for name, kind in free.items() if _is_measurable(kind)]
     known = [*layout.groups, *layout.steps]
     if evidence.tell_apart(known):
@@ -182,7 +184,7 @@ class _Evidence:
         return codes([*more, *(self._sample[name] for name in names)], len(self._sample))
 
 
-def _is_text(kind: pa.DataType) -> bool:
+def is_text(kind: pa.DataType) -> bool:
     return kind in (pa.string(), pa.large_string())
 
 

@@ -13,7 +13,7 @@ class Previous:
 
     def __init__(self, folder: Folder) -> None:
         self._folder = folder
-        self._place = _new_place()
+        self._place = ""
         self._kept: set[str] = set()
 
     def keep(self, successors: Mapping[str, str], before: TableLabel | None) -> None:
@@ -31,10 +31,9 @@ class Previous:
             ):
                 labels[label.experiment] = label
         for experiment, label in labels.items():
-            # Another run has put its tables where this one had already written.
-            if experiment in self._kept:
+            # An experiment is kept again if another run has written it in the meantime.
+            if experiment in self._kept or not self._kept:
                 self._place, self._kept = _new_place(), set()
-            if not self._kept:
                 place = f"{folder.name}/{self._place}"
                 logging.getLogger("geodesica").warning("The tables replaced are kept in %s", place)
             self._kept.add(experiment)

@@ -6,24 +6,20 @@ else the trial. `tasks.support.statistics.Tally` turns the units' totals into in
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from runner.results.layout import SECTION, Layout, Observations, layout_of
+from runner.results.baseline import Pairing
+from runner.results.layout import SECTION, Layout, Observations, is_text, layout_of
 from runner.storage.records import TableLabel
 from runner.storage.shapes import ITEM
-from tasks.support.errors import InputError, suggestion
 from tasks.support.statistics import Tally, codes, firsts
-
-if TYPE_CHECKING:
-    from runner.planning.plan import Plan
 
 NUMBERS = ["measure", "mean", "low", "high", "count"]
 LEFT_OUT = "left_out"
-MOST_CELLS, _MOST_FILLED = 1_000_000, 500_000_000
+_MOST_CELLS, _MOST_FILLED = 1_000_000, 500_000_000
 _CASE, _SERIES, _CELL, _UNIT = "\x00case", "\x00series", "\x00cell", "\x00unit"
 
 
@@ -42,7 +38,7 @@ class _TooFineError(Exception):
 def summaries_of(rows: Observations, label: TableLabel) -> Summaries:
     """Scalars count once a trial, whatever the arrays beside them."""
     layout = layout_of(rows, label)
-    pairing = _Pairing(rows, layout, label) if label.baseline is not None else None
+    pairing = Pairing(rows, layout, label) if label.baseline is not None else None
     cases = _Cases.of(rows, layout, pairing, recurring=label.recurring)
     once = replace(
         layout,
@@ -61,9 +57,9 @@ def summaries_of(rows: Observations, label: TableLabel) -> Summaries:
                 if pairing and pairing.applies_to(part):
                     paired.add(pairing.differences(frame, part), closes=closes)
         except _TooFineError:
-            keys = ", ".join([*part.groups, *part.steps])
+            fine = ", ".join([*part.groups, *part.steps])
             layout.warnings.append(
-                f"Not averaged, as there are too many values of {keys}: {', '.join(part.measures)}."
+                f"Not averaged, as there are too many values of {fine}: {', '.join(part.measures)}."
             )
             continue
         means.append(own.table())
@@ -125,7 +121,7 @@ class _Cases:
 
     @classmethod
     def of(
-        cls, rows: Observations, layout: Layout, pairing: "_Pairing | None", *, recurring: bool
+        cls, rows: Observations, layout: Layout, pairing: Pairing | None, *, recurring: bool
     ) -> "_Cases":
         table, count = rows.cases, len(rows.cases)
         cases = codes([table[name] for name in layout.constants], count)
@@ -146,7 +142,7 @@ def _frames(
     rows: Observations, cases: _Cases, layout: Layout, label: TableLabel
 ) -> Iterator[tuple[pd.DataFrame, bool]]:
     """The rows that these measures are averaged over, with the measures as floats."""
-    arrays = [name for name in rows.types if name not in rows.scalars]
+    arrays = layout.arrays
     named = [*layout.groups, *layout.steps, *layout.units, *(label.ends or ())]
     wanted = list(dict.fromkeys([SECTION, ITEM, *named]))
 
@@ -160,7 +156,7 @@ def _frames(
             values = {x: frame[x].to_numpy(float, na_value=np.nan) for x in layout.measures}
             yield frame[[name for name in wanted if name in frame]].assign(**values), closes
 
-    in_words = any(rows.types[name] == pa.string() for name in layout.steps)
+    in_words = any(is_text(rows.types[name]) for name in layout.steps)
     if not layout.steps or label.fill in (None, "skip") or (in_words and label.fill == "last"):
         yield from read(0)
         return
@@ -199,7 +195,7 @@ class _Means:
     layout: Layout
     label: TableLabel
     trials: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
-    """By series, if there are steps."""
+    """By series, the trials that have rows in it."""
 
     def __post_init__(self) -> None:
         self._series, self._cells, self._units = _Register(), _Register(), _Register()
@@ -237,12 +233,12 @@ class _Means:
     def count_steps(self, frame: pd.DataFrame) -> np.ndarray:
         """Note which trials have which steps. Returns each row's cell, or -1 if it has no step."""
         series, cells = self._place(frame)
+        trials, real = _codes(frame, SECTION, ITEM), cells >= 0
+        changes = np.flatnonzero(_changes(trials) | _changes(series))
+        self.trials = _counted(self.trials, _once_a_trial(trials[changes], series[changes]))
         if self.layout.steps:
-            trials, real = _codes(frame, SECTION, ITEM), cells >= 0
-            changes = np.flatnonzero(_changes(trials) | _changes(series))
-            self.trials = _counted(self.trials, _once_a_trial(trials[changes], series[changes]))
             self._reached = _counted(self._reached, _once_a_trial(trials[real], cells[real]))
-        if len(self._cells.rows) > MOST_CELLS or len(self._series.rows) > MOST_CELLS:
+        if max(len(self._cells.rows), len(self._series.rows)) > _MOST_CELLS:
             raise _TooFineError
         return cells
 
@@ -283,24 +279,29 @@ class _Means:
         if keys.empty:
             return keys
         lacking, parts = self._lacking(), []
+        absent = self.cases.absent[keys[_CASE]] + lacking
+        if self.layout.groups and set(self.layout.groups) <= set(self.layout.arrays):
+            # A trial may have no row at all of a group that others have.
+            trials = pd.Series(self.trials[keys[_SERIES]])
+            absent += (trials.groupby(keys[_CASE]).transform("max") - trials).to_numpy()
         for name, tally in self._tallies.items():
             yes_or_no = bool(differences_of and differences_of._tallies[name].is_yes_or_no)
             found = tally.estimates(len(keys), bounded=not differences_of, of_yes_or_no=yes_or_no)
-            if not self._may_skip():
+            if self.label.fill is None:
                 found.loc[lacking > 0, ["mean", "low", "high"]] = np.nan
             gaps = np.pad(self._gaps[name], (0, len(keys) - len(self._gaps[name])))
-            left_out = self.cases.absent[keys[_CASE]] + lacking + gaps
-            numbers = dict(
-                zip([*NUMBERS, LEFT_OUT], [name, *map(found.get, found), left_out], strict=True)
+            found = found.rename(columns={"n": "count"}).assign(
+                measure=name, left_out=absent + gaps
             )
-            parts.append(keys.rename(columns=_shown).assign(**numbers))
-        counting = [x for x in self.layout.steps if not pd.api.types.is_string_dtype(keys[x])]
-        order = [_SERIES, *counting] if counting == self.layout.steps else [_SERIES]
+            parts.append(keys.rename(columns=_shown).join(found))
+        # Steps that are words keep the order in which they were returned.
+        in_words = any(pd.api.types.is_string_dtype(keys[x]) for x in self.layout.steps)
+        order = [_SERIES] if in_words else [_SERIES, *self.layout.steps]
         places = np.argsort(keys.sort_values(order, kind="stable").index)
         return pd.concat(parts).iloc[np.argsort(np.tile(places, len(parts)), kind="stable")]
 
     def warnings(self) -> list[str]:
-        if self._may_skip() or not (short := np.count_nonzero(self._lacking())):
+        if self.label.fill is not None or not (short := np.count_nonzero(self._lacking())):
             return []
         return [
             f"The trials do not all have the same values of {', '.join(self.layout.steps)}, so "
@@ -308,9 +309,6 @@ class _Means:
             "where it has no value: 'fill: last' for its last value, 'fill: 0' or another number, "
             "or 'fill: skip' to average the other trials."
         ]
-
-    def _may_skip(self) -> bool:
-        return self.label.fill is not None
 
     def _lacking(self) -> np.ndarray:
         """By cell, the trials of its series that have no row in it."""
@@ -322,11 +320,8 @@ class _Means:
         series = self._series.rows.assign(**{_SERIES: np.arange(len(self._series.rows))})
         if not self.layout.steps:
             return series
-        return (
-            self._cells.rows
-            if self._cells.rows.empty
-            else self._cells.rows.merge(series, "left", _SERIES)
-        )
+        cells = self._cells.rows
+        return cells.merge(series, "left", _SERIES) if len(cells) else cells
 
     def _place(self, frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         """Each row's series and cell."""
@@ -348,115 +343,6 @@ class _Means:
             ends = {"low": first.mask(turned, second), "high": second.mask(turned, first)}
             return self._units.numbers(pd.DataFrame(ends))
         return self._units.numbers(frame[self.layout.units[:1]])
-
-
-class _Pairing:
-    """Sets each row against the baseline's row for the same observation."""
-
-    def __init__(self, rows: Observations, layout: Layout, label: TableLabel) -> None:
-        cases, own = rows.cases[layout.constants], [*layout.groups, *layout.steps]
-        sample = rows.sample()[own] if own else pd.DataFrame()
-        values = {name: each[name].unique().tolist() for each in (cases, sample) for name in each}
-        chosen = label.baseline
-        self._wanted = _as_columns(chosen, values)
-        described = ", ".join(f"{key}={value}" for key, value in self._wanted.items())
-        self.name = chosen if isinstance(chosen, str) else described
-        self._in_case = self._matches(cases)
-        # A group such as a method's own option says nothing about which rows belong together.
-        self._apart = {*self._wanted} | {
-            name
-            for table in (cases, sample)
-            if self._wanted.keys() & set(table)
-            for name in table
-            if name not in (*label.swept, *layout.steps)
-            and table.loc[self._matches(table), name].nunique(dropna=False) <= 1
-        }
-        self.families = _codes(cases, *(name for name in cases if name not in self._apart))
-        """By section: the same for the cases that share a baseline."""
-        replicates = [rows.cases["replicate"]] if "replicate" in rows.cases else []
-        self._blocks = codes([self.families, *replicates], len(cases))
-        self._in_rows = self._wanted.keys() - set(cases)
-
-    def applies_to(self, layout: Layout) -> bool:
-        return self._in_rows <= {*layout.groups, *layout.steps}
-
-    def differences(self, frame: pd.DataFrame, layout: Layout) -> pd.DataFrame:
-        sections = frame[SECTION].to_numpy()
-        is_baseline = self._in_case[sections] & self._matches(frame[list(self._in_rows)])
-
-        def partners(*names: str) -> np.ndarray:
-            on = [frame[name] for name in names if name not in self._apart]
-            return codes([self._blocks[sections], *on], len(frame))
-
-        def has_baseline(numbers: np.ndarray) -> np.ndarray:
-            return np.bincount(numbers, is_baseline)[numbers] > 0
-
-        series = [*(layout.units or [ITEM]), *layout.groups]
-        pairs, changed = partners(*series, *layout.steps), {}
-        for name in layout.measures:
-            values = frame[name].to_numpy()
-            counted = is_baseline & ~np.isnan(values)
-            totals = np.bincount(pairs, np.where(counted, values, 0))
-            with np.errstate(invalid="ignore"):
-                changed[name] = values - (totals / np.bincount(pairs, counted))[pairs]
-        if layout.steps:
-            # A step that the baseline's trial did not reach is one that the difference lacks.
-            unreached = has_baseline(partners(*series)) & ~has_baseline(pairs)
-            changed |= {name: frame[name].mask(unreached) for name in layout.steps}
-        return frame.assign(**changed)[~is_baseline]
-
-    def _matches(self, table: pd.DataFrame) -> np.ndarray:
-        """Which rows agree with the baseline in those of its columns that the table has."""
-        found = np.ones(len(table), bool)
-        for name in self._wanted.keys() & set(table):
-            value = self._wanted[name]
-            found &= (table[name].isna() if value is None else table[name] == value).to_numpy(bool)
-        return found
-
-
-def check_baselines(plan: "Plan") -> None:
-    """Refuse, before any work, a baseline that is none of the methods or swept values."""
-    for experiment in plan.campaign.experiments:
-        chosen = experiment.keys.baseline
-        known: dict[str, dict[Any, None]] = {}
-        for section in plan.tables[experiment.name].get("", ()) if chosen is not None else ():
-            for name, value in section.columns.items():
-                known.setdefault(name, {})[value] = None
-        # Other columns are known only once the rows exist.
-        if known and (
-            "method" in known if isinstance(chosen, str) else {*(chosen or ())} <= {*known}
-        ):
-            try:
-                _as_columns(chosen, {name: list(values) for name, values in known.items()})
-            except InputError as error:
-                raise InputError(f"experiments.{experiment.name}.{error}") from None
-
-
-def _as_columns(baseline: Any, values: dict[str, list[Any]]) -> dict[str, Any]:
-    if not isinstance(baseline, dict):
-        having = [
-            name
-            for name, own in values.items()
-            if name != "replicate" and any(_same(baseline, x) for x in own)
-        ]
-        if len(having) > 1 and "method" not in having:
-            raise InputError(f"baseline: say which column, as in {{{having[0]}: {baseline}}}.")
-        baseline = {"method" if "method" in having or not having else having[0]: baseline}
-    found = {}
-    for name, value in baseline.items():
-        if name not in values:
-            raise InputError(
-                f"baseline: {value!r} is no value of a method or a swept option. Write it as "
-                f"{{COLUMN: VALUE}}. {suggestion(name, values)}"
-            )
-        if not (same := [each for each in values[name] if _same(value, each)]):
-            raise InputError(f"baseline: no {name} is {value!r}. {suggestion(value, values[name])}")
-        found[name] = None if pd.isna(same[0]) else same[0]
-    return found
-
-
-def _same(written: Any, value: Any) -> bool:
-    return pd.isna(value) if written is None else written == value or str(written) == str(value)
 
 
 def _codes(frame: pd.DataFrame, *names: str) -> np.ndarray:

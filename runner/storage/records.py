@@ -151,8 +151,8 @@ class TableLabel(Versioned):
 
     def files(self) -> list[str]:
         """Every file that the experiment may have, its summaries last."""
-        endings = dict.fromkeys(self.tables, ("parquet", "csv"))
-        endings |= dict.fromkeys(self.summaries(), ("parquet", "csv", "tex", "md"))
+        endings = {table: ["parquet", "csv"] for table in self.tables}
+        endings |= {table: ["parquet", "csv", "tex", "md"] for table in self.summaries()}
         tables = [table_file(self.experiment, x, end) for x in endings for end in endings[x]]
         return [f"timings/{self.experiment}.csv", *tables]
 

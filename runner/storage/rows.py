@@ -252,7 +252,7 @@ def _unnested(key: str, value: Any) -> tuple[list[str], list[Any], Any]:
         return [], [], []
     if not _is_nested(values):
         return names, indices, values
-    inner = [([], [], []) if each is None else _unnested(key, each) for each in values]
+    inner = [_unnested(key, [] if each is None else each) for each in values]
     owners = np.repeat(np.arange(len(inner)), [len(each[2]) for each in inner])
     if not (inner := [each for each in inner if len(each[2])]):
         return [], [], []

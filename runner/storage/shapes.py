@@ -99,8 +99,8 @@ class Shape:
                 has_scalar |= _given(cells)
             else:
                 longest = np.maximum(longest, _lengths(cells))
-        least = {"none": has_scalar & (longest < 0), "with scalars": has_scalar, "all": 1}[keep]
-        counts = np.maximum(longest, least)
+        has_row = has_scalar & (longest < 0) if keep == "none" else has_scalar | (keep == "all")
+        counts = np.maximum(longest, has_row)
         owners = np.repeat(np.arange(len(stored)), counts)
         flat = {name: _filled(columns[name], own, counts, owners) for name, own in parts.items()}
         return flat, owners
@@ -170,7 +170,8 @@ class Census:
             given[keys[name], field.name, _shape_of(field)] += self._counts[name]
         votes: dict[str, Counter[str]] = {}
         for (key, _, shape), count in given.items():
-            votes.setdefault(key, Counter())[shape] = max(votes.get(key, {}).get(shape, 0), count)
+            own = votes.setdefault(key, Counter())
+            own[shape] = max(own[shape], count)
         # A tuple is stored as a table and, if it is short, also as a label.
         labelled = {field.key for field in fields.values() if field.role == "label"}
         kept, odd = {}, {}
@@ -262,10 +263,11 @@ def _filled(
     column: Column, parts: list[tuple[Field, pa.Array]], counts: np.ndarray, owners: np.ndarray
 ) -> pa.Array:
     """A flat column in which each item has `counts` rows: its list, or its scalar repeated."""
-    pool, starts, lengths = [], np.zeros(len(counts), int), np.zeros(len(counts), int)
+    pool: list[pa.Array] = []
+    starts, lengths = np.zeros((2, len(counts)), int)
     strides = np.ones(len(counts), int)
     for field, cells in parts:
-        given, before = _given(cells), sum(map(len, pool))
+        given, before = _given(cells), sum(len(each) for each in pool)
         if field.is_scalar:
             values = pa.nulls(len(cells)) if field.kind == NOTHING else cells
             own_starts, own_lengths = np.arange(len(cells)), counts

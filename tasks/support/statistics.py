@@ -32,12 +32,12 @@ class Tally:
     m = sum(total) / sum(size), and its error comes from the k residuals r = total - m * size:
     error**2 = k / (k - 1) * sum(r**2) / sum(size)**2. The interval is then one of three.
 
-    - Student's, with k - 1 degrees of freedom. Where the residuals are clearly skewed, the side of
-      the long tail is longer by |g| * (2 * t**2 + 1) / 3 errors, for
-      g = sum(r**3) / sum(r**2)**1.5. That is twice the first term of the Edgeworth expansion of t,
-      because the samples that miss the tail also understate its skewness.
+    - Student's, of t errors each way, with k - 1 degrees of freedom. Where the residuals are
+      clearly skewed, with g = sum(r**3) / sum(r**2)**1.5, the Edgeworth expansion of t makes the
+      side of the long tail longer by |g| * (2 * t**2 + 1) / 6. We add twice that, because the
+      samples that miss the tail also understate its skewness.
     - For outcomes that are all 0 or 1, Clopper and Pearson's exact one. Units of several values
-      count for m * (1 - m) / error**2 trials, times (z / t)**2 for their few degrees of freedom.
+      count for m * (1 - m) / error**2 trials, times (z / t)**2 with t lengthened by that term.
     - For differences of such outcomes, Student's with one more residual each way, so that it does
       not close when the two never disagreed.
     """
@@ -97,16 +97,19 @@ class Tally:
             squares = squares + 2 * np.where(squares > 0, 1, size / units) ** 2
         variance = squares * units / (units - 1) / size**2
         t = _t_quantiles(units - 1)
+        chance_skew = np.sqrt(6 * (units - 2) / ((units + 1.0) * (units + 3) * units))
+        clear = np.abs(skew) > np.maximum(ndtri(CONFIDENCE) * chance_skew, _HARMLESS_SKEW)
+        lean = np.where(clear, skew * (2 * t**2 + 1) / 6, 0)
+        longer = np.maximum([-lean, lean], 0)
         if bounded and self.is_yes_or_no:
-            effective = np.fmin(means * (1 - means) / variance, size) * (ndtri(_UPPER) / t) ** 2
-            trials = np.where((size == units) | (means % 1 == 0), units, effective)
-            low, high = _exact_interval(means * trials, trials)
+            effective = np.fmin(means * (1 - means) / variance, size)
+            effective = effective * (ndtri(_UPPER) / (t + longer)) ** 2
+            below, above = np.where((size == units) | (means % 1 == 0), units, effective)
+            low = betaincinv(means * below, (1 - means) * below + 1, 1 - _UPPER)
+            high = betaincinv(means * above + 1, (1 - means) * above, _UPPER)
+            low, high = np.where(means > 0, low, 0), np.where(means < 1, high, 1)
         else:
-            chance_skew = np.sqrt(6 * (units - 2) / ((units + 1.0) * (units + 3) * units))
-            clear = np.abs(skew) > np.maximum(ndtri(CONFIDENCE) * chance_skew, _HARMLESS_SKEW)
-            longer = np.where(clear, skew * (2 * t**2 + 1) / 3, 0)
-            low = means - np.sqrt(variance) * (t - np.minimum(longer, 0))
-            high = means + np.sqrt(variance) * (t + np.maximum(longer, 0))
+            low, high = means + [[-1], [1]] * np.sqrt(variance) * (t + 2 * longer)
             limits = (-1, 1) if of_yes_or_no else self._limits() if bounded else (-np.inf, np.inf)
             low, high = np.clip([low, high], *limits)
         low, high = np.where(units > 1, [low, high], np.nan)
@@ -130,12 +133,6 @@ class Tally:
 def _t_quantiles(freedom: np.ndarray) -> np.ndarray:
     distinct, places = np.unique(freedom, return_inverse=True)
     return stdtrit(distinct, _UPPER)[places]
-
-
-def _exact_interval(hits: np.ndarray, trials: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    low = betaincinv(hits, trials - hits + 1, 1 - _UPPER)
-    high = betaincinv(hits + 1, trials - hits, _UPPER)
-    return np.where(hits > 0, low, 0), np.where(hits < trials, high, 1)
 
 
 def codes(columns: Sequence[ArrayLike], length: int) -> np.ndarray:

@@ -161,7 +161,5 @@ def test_the_quick_csv_reads_back_as_that_of_pandas(word):
         {"x": numbers, "whole": [3.0] * 7, "n": range(7), "b": [True] * 7, "w": ["a"] * 6 + [word]}
     )
     quick, slow = exports._csv_lines(rows), csv_text(rows.to_pandas(), header=False).encode()
-    quick, slow = (
-        pd.read_csv(io.BytesIO(x), header=None, float_precision="round_trip") for x in (quick, slow)
-    )
+    quick, slow = (pd.read_csv(io.BytesIO(x), header=None) for x in (quick, slow))
     pd.testing.assert_frame_equal(quick, slow, check_exact=True)

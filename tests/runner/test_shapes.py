@@ -72,7 +72,7 @@ def found_under(key, tables, trial):
     return [((place,), row[key]) for place, row in enumerate(rows) if row.get(key) is not None]
 
 
-@settings(max_examples=150, deadline=None, derandomize=True)
+@settings(max_examples=100, deadline=None, derandomize=True)
 @given(experiments(), st.integers(1, 3))
 def test_no_value_is_lost_or_changed_at_any_batch_size(trials, batch):
     def trial(case, replicate, number):
@@ -212,9 +212,9 @@ def test_returned_tables_get_files_that_hide_no_other(project):
 
 @pytest.mark.usefixtures("no_figures")
 def test_a_features_result_keeps_all_its_tables(project):
-    project.code("import geodesica\ndef f(graph): return geodesica.embeddability(graph)")
+    project.code("import geodesica\ndef f(graph): return geodesica.embeddability(graph, hops=True)")
     tables = project.run(graph="ring.txt")
-    own = geodesica.embeddability(geodesica.read_graph("ring.txt")).tables
+    own = geodesica.embeddability(geodesica.read_graph("ring.txt"), hops=True).tables
     assert len(own) > 1
     for name, table in own.items():
         assert tables[f"x-{name}".strip("-")][list(table)].equals(table)

@@ -96,6 +96,18 @@ def test_a_mean_counts_what_it_leaves_out():
     assert found[["count", "left_out"]].to_numpy().tolist() == [[5, 0], [3, 2], [4, 1], [2, 3]]
 
 
+def test_a_mean_shows_its_count_where_some_trials_lack_the_group():
+    def trial(case, replicate, number):
+        return [{"stage": stage, "x": 0.5} for stage in ["egg", "larva", "fly"][: number + 1]]
+
+    found = summarised(stored(trial, 3)).summary
+    assert found[["stage", "count", "left_out"]].to_numpy().tolist() == [
+        ["egg", 3, 0],
+        ["larva", 2, 1],
+        ["fly", 1, 2],
+    ]
+
+
 def test_the_first_unit_is_the_independent_one():
     def trial(case, replicate, number):
         recall = number / 7 + default_rng([replicate, number]).random(4) / 100
