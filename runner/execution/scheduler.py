@@ -30,7 +30,7 @@ from runner.failure import Failure, crashed, out_of_time
 from runner.planning.plan import Step
 from runner.storage.editions import Editions
 from runner.storage.store import Piece, Store
-from tasks.support.files import content_digest
+from tasks.support.input_file import input_digest
 from tasks.support.project import is_ours
 
 MOST_DEATHS, MOST_LOSSES = 4, 12
@@ -271,7 +271,7 @@ class Scheduler:
     def _receive(self, number: int, work: Work, batch: Batch, result: Result) -> None:
         step = work.step
         for path, planned in () if work.purpose is Purpose.LOAD else step.identity.files.items():
-            if not path.is_file() or content_digest(path) != planned:
+            if input_digest(path) != planned:
                 changed = Failure(f"{path.name} changed during the run. Run again.")
                 result = Result(failures=dict.fromkeys(batch.items, changed))
         for piece in result.pieces:

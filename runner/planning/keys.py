@@ -128,7 +128,9 @@ class Keyer:
     def _own_code(self, found: _Ingredients, declared: tuple[Path, ...] | None) -> OwnCode:
         digests, programs = [x.digest for x in found.users_code], list(map(str, found.programs))
         if (known := (*digests, *programs, declared)) not in self._own:
-            name = ", ".join([*(x.name for x in found.users_code if x.name), *programs])
+            name = (
+                ", ".join([*(x.name for x in found.users_code if x.name), *programs]) or "an option"
+            )
             reach = Reach()
             for each in found.users_code:
                 reach.add(each.reach)

@@ -19,6 +19,14 @@ def data_folders(campaign_folder: Path) -> list[Path]:
     return [campaign_folder, Path(data)] if data else [campaign_folder]
 
 
+def input_digest(path: Path) -> str:
+    """A file that cannot be opened has one too, so that only the stage that reads it fails."""
+    try:
+        return content_digest(path)
+    except OSError:
+        return f"unreadable {path.name}"
+
+
 class InputFile(Options):
     """Written as a path, or as a block. Stages are keyed by the file's content."""
 
@@ -72,13 +80,9 @@ class InputFile(Options):
         return self._downloads[wanted]
 
     def digests(self) -> dict[Path, str]:
-        """Of the file and of any that is read with it. One that cannot be opened fails later."""
+        """Of the file and of any that is read with it."""
         paths = [self.local(), parameters_beside(self.local())]
-        return {
-            path: content_digest(path) if os.access(path, os.R_OK) else f"unreadable {path.name}"
-            for path in paths
-            if path
-        }
+        return {path: input_digest(path) for path in paths if path}
 
     def _download(self, checksum: str, name: str) -> Path:
         import pooch

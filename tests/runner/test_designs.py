@@ -116,7 +116,8 @@ def test_each_file_is_a_case_and_a_bad_one_costs_only_itself(project):
         project.run(graph={"files": "nets/*.csv", "directed": True})
     table = geodesica.load_results("results/x")["x"]
     assert table[["graph", "links"]].to_numpy().tolist() == [["nets/a.csv", 3], ["nets/b.csv", 2]]
-    assert "2 " in str(caught.value)
+    failures = caught.value.report.failures["message"].tolist()
+    assert len(failures) == 2 and "lost.csv" in failures[1] and "changed" not in failures[1]
 
 
 @pytest.mark.parametrize("key", ["timeout", "inputs", "sample"])
