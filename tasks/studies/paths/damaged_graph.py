@@ -60,20 +60,31 @@ class DamagedGraph(GraphOptions, Weights):
         return stage(extend, observed=self.source_stage(self.observed), more=super().full_stage())
 
     def source_stage(self, source: GraphSource) -> Stage:
-        graph = super().source_stage(source)
-        if isinstance(source, FileGraph):
-            if source is self.observed and holds_routes(source.local()):
-                if unused := source.model_fields_set - {*InputFile.model_fields, "label"}:
-                    raise InputError(
-                        f"observed: {min(unused)!r} does not apply to the routes in {source}. "
-                        "Save their links with 'geodesica topology', and give that file instead."
-                    )
-                graph = stage(graph_of_routes, file=source)
-            elif self.merging and "repeats" not in source.model_fields_set:
-                graph = super().source_stage(source.model_copy(update={"repeats": self.merging}))
+        if (
+            isinstance(source, FileGraph)
+            and source is self.observed
+            and holds_routes(source.local())
+        ):
+            if unused := source.model_fields_set - {*InputFile.model_fields, "label"}:
+                raise InputError(
+                    f"observed: {min(unused)!r} does not apply to the routes in {source}. "
+                    "Save their links with 'geodesica topology', and give that file instead."
+                )
+            graph = stage(graph_of_routes, file=source)
+        else:
+            graph = super().source_stage(self._with_merging(source))
         if isinstance(source, FileGraph) and not (self.stated or source.weight):
             return graph
         return stage(with_lengths, graph=graph, stated=self.stated)
+
+    def _with_merging(self, source: GraphSource) -> GraphSource:
+        """Unless the file's block says otherwise, repeated links merge into the shortest."""
+        unsaid = isinstance(source, FileGraph) and "repeats" not in source.model_fields_set
+        return (
+            source.model_copy(update={"repeats": self.merging})
+            if unsaid and self.merging
+            else source
+        )
 
     def trials_stage(self) -> Stage:
         links = self.graph.rough_links()
