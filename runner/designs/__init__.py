@@ -1,0 +1,1 @@
+"""Adaptive designs: which trials to run next, from those that have run."""
