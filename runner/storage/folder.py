@@ -5,7 +5,7 @@ import random
 import re
 import time
 import uuid
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -15,12 +15,12 @@ from typing import Any
 import pyarrow as pa
 from pyarrow import fs
 
-from runner.secrets import without_secrets
+from runner.storage.remote import Answer, Remote
 from tasks.support.errors import InputError
 
 # One empty file per content that we published, named by its hash.
 LEDGER = "runs/written"
-REQUESTS_AT_ONCE = 16
+_REQUESTS_AT_ONCE = 16
 _ONE_REQUEST_BYTES, _HELD_BYTES = 4 << 20, 1 << 20
 _CLAIMS, _CLAIM_SECONDS = "runs/writing", 60
 
@@ -28,16 +28,10 @@ _CLAIMS, _CLAIM_SECONDS = "runs/writing", 60
 class Folder:
     def __init__(self, location: str | Path) -> None:
         text = str(location)
-        if "://" in text:
-            self.name = without_secrets(text)
-            try:
-                self._files, self._root = fs.FileSystem.from_uri(text)
-            except (pa.ArrowException, OSError) as error:
-                # The library's message may quote any part of the address.
-                cause = "percent-encode the credentials, or give them in the environment"
-                raise InputError(
-                    f"Cannot open {self.name}: {cause if '@' in text else error}."
-                ) from None
+        self._remote = Remote(text) if "://" in text else None
+        if self._remote:
+            self.name = self._remote.name
+            self._files, self._root = self._remote.files, self._remote.root
         else:
             self.name = text
             self._files = fs.LocalFileSystem()
@@ -58,18 +52,25 @@ class Folder:
     def _list(self, subfolder: str, recursive: bool) -> dict[str, fs.FileInfo]:
         base = self._path(subfolder)
         selector = fs.FileSelector(base, allow_not_found=True, recursive=recursive)
-        found = self._files.get_file_info(selector)
+        found = self._ask(lambda: self._files.get_file_info(selector))
         return {info.path[len(base) + 1 :]: info for info in found if info.is_file}
 
     def exists(self, name: str) -> bool:
-        return self._files.get_file_info(self._path(name)).type != fs.FileType.NotFound
+        found = self._ask(lambda: self._files.get_file_info(self._path(name)))
+        return found.type != fs.FileType.NotFound
 
     def open(self, name: str) -> pa.NativeFile:
-        return self._files.open_input_file(self._path(name))
+        return self._ask(lambda: self._files.open_input_file(self._path(name)))
 
-    def read(self, name: str) -> bytes:
-        with self.open(name) as stream:
-            return stream.read()
+    def read(self, name: str, offset: int = 0, size: int | None = None) -> bytes:
+        """A file, or as much of this part of it as exists."""
+
+        def request() -> bytes:
+            with self._files.open_input_file(self._path(name)) as stream:
+                left = max(stream.size() - offset, 0)
+                return stream.read_at(left if size is None else min(size, left), offset)
+
+        return self._ask(request)
 
     def hold(self, name: str) -> pa.NativeFile | None:
         """A file as it is now, if it exists: a small one in memory, and a large one open."""
@@ -80,25 +81,24 @@ class Folder:
         if stream.size() > _HELD_BYTES:
             return stream
         with stream:
-            return pa.BufferReader(stream.read())
+            return pa.BufferReader(self._ask(stream.read))
 
     def write(self, name: str, *parts: Any) -> None:
         """Replace a file with these bytes or arrays, one after another."""
         target = self._path(name)
         parent = target.rpartition("/")[0]
         # pyarrow publishes an upload even if its writing was cut short. So a large one goes to
-        # a scratch name, and a small one is one request, from a thread that Ctrl-C does not reach.
+        # a scratch name, and a small one is one request.
         direct = not self.local and sum(map(len, parts)) < _ONE_REQUEST_BYTES
         scratch = f"{parent}/.{uuid.uuid4().hex}.part"
         try:
             if self.local:
                 self._files.create_dir(parent)
             if direct:
-                with ThreadPoolExecutor(1) as aside:
-                    aside.submit(self._upload, target, (b"".join(parts),)).result()
+                self._ask(lambda: self._upload(target, (b"".join(parts),)))
             else:
-                self._upload(scratch, parts)
-                self._files.move(scratch, target)
+                self._ask(lambda: self._upload(scratch, parts))
+                self._ask(lambda: self._files.move(scratch, target))
         except OSError as error:
             cause = error.strerror if error.errno is None else str(error).rpartition("] ")[2]
             raise InputError(
@@ -108,7 +108,7 @@ class Folder:
         finally:
             with suppress(OSError):
                 if not direct:
-                    self._files.delete_file(scratch)
+                    self._ask(lambda: self._files.delete_file(scratch))
 
     def _upload(self, path: str, parts: tuple[Any, ...]) -> None:
         with self._files.open_output_stream(path, compression=None) as sink:
@@ -139,7 +139,7 @@ class Folder:
     def copy(self, name: str, to: str) -> None:
         if self.local:
             (self.local / to).parent.mkdir(parents=True, exist_ok=True)
-        self._files.copy_file(self._path(name), self._path(to))
+        self._ask(lambda: self._files.copy_file(self._path(name), self._path(to)))
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -163,7 +163,7 @@ class Folder:
 
     def delete(self, name: str) -> None:
         with suppress(FileNotFoundError):
-            self._files.delete_file(self._path(name))
+            self._ask(lambda: self._files.delete_file(self._path(name)))
 
     def publish(self, files: Mapping[str, Any]) -> None:
         """Write files that users see, by name, replacing only what Geodesica wrote itself."""
@@ -174,8 +174,22 @@ class Folder:
             self.refuse_foreign([name])
             self.write(name, files[name])
 
-        with ThreadPoolExecutor(REQUESTS_AT_ONCE) as pool:
-            list(pool.map(one, files))
+        self.for_each(one, files)
+
+    def for_each(self, request: Callable[[str], Answer], names: Iterable[str]) -> list[Answer]:
+        """Several at a time, since each request to an object store takes a while."""
+        with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool, self.hurrying_if_interrupted():
+            return list(pool.map(request, names))
+
+    @contextmanager
+    def hurrying_if_interrupted(self) -> Iterator[None]:
+        """After Ctrl-C in the block, other threads no longer wait out an outage."""
+        try:
+            yield
+        except KeyboardInterrupt:
+            if self._remote:
+                self._remote.hurry()
+            raise
 
     def claim(self, digest: str) -> None:
         """Count a file with this content as ours."""
@@ -184,7 +198,7 @@ class Folder:
     def digest(self, name: str) -> str:
         with self.open(name) as stream:
             digest = hashlib.sha256()
-            while block := stream.read(1 << 20):
+            while block := self._ask(lambda: stream.read(1 << 20)):
                 digest.update(block)
         return digest.hexdigest()[:32]
 
@@ -198,6 +212,9 @@ class Folder:
                     f"{self.name}/{name} was not written by Geodesica, or was edited since, so it "
                     "will not be replaced. Move it away, or use another folder."
                 )
+
+    def _ask(self, request: Callable[[], Answer]) -> Answer:
+        return self._remote.ask(request) if self._remote else request()
 
     def _path(self, name: str) -> str:
         return f"{self._root.rstrip('/')}/{name}"

@@ -18,7 +18,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from runner.failure import Failure
-from runner.storage.folder import REQUESTS_AT_ONCE, Folder
+from runner.storage.folder import Folder
 from tasks.support.errors import InputError
 
 _PACK = re.compile(r"pack-\d+-\w+-(\d+)")
@@ -79,9 +79,8 @@ class Store:
         self._enter_lone_files(sizes)
         # A pack that is shorter than its name says was cut off, and counts as missing.
         packs = sorted(x for x in sizes if (m := _PACK.fullmatch(x)) and int(m[1]) == sizes[x])
-        with ThreadPoolExecutor(REQUESTS_AT_ONCE) as pool:
-            for name, (head, index) in zip(packs, pool.map(self._read_head, packs), strict=True):
-                self._enter(name, head, index)
+        for name, found in zip(packs, folder.for_each(self._read_head, packs), strict=True):
+            self._enter(name, *found)
 
     def pieces(self, shelf: str) -> list[Piece]:
         """In the order of their first items."""
@@ -195,10 +194,12 @@ class Store:
         writer = threading.Thread(target=self._keep_writing, args=(finished,), daemon=True)
         writer.start()
         try:
-            yield
+            with self.folder.hurrying_if_interrupted():
+                yield
         finally:
             finished.set()
-            writer.join()
+            with self.folder.hurrying_if_interrupted():
+                writer.join()
         if self._error:
             raise self._error
 
@@ -253,13 +254,10 @@ class Store:
         return size
 
     def _read_head(self, name: str) -> tuple[bytes, Any]:
-        with (
-            suppress(FileNotFoundError, zlib.error, ValueError),
-            self.folder.open(f"stages/{name}") as file,
-        ):
-            head = file.read(_BLOCK_BYTES)
-            end = min(8 + int.from_bytes(head[:8]), file.size())
-            head += file.read(end - len(head)) if end > len(head) else b""
+        with suppress(FileNotFoundError, zlib.error, ValueError):
+            head = self.folder.read(f"stages/{name}", 0, _BLOCK_BYTES)
+            if (end := 8 + int.from_bytes(head[:8])) > len(head):
+                head += self.folder.read(f"stages/{name}", len(head), end - len(head))
             return head, json.loads(zlib.decompress(head[8:end]))
         return b"", ([], {}, [])
 
@@ -302,15 +300,13 @@ class Store:
 
     def _read_written(self, piece: Piece) -> Any:
         if piece.size > _BLOCK_BYTES:
-            with self.folder.open(f"stages/{piece.pack}") as file:
-                return file.read_at(piece.size, piece.offset)
+            return self.folder.read(f"stages/{piece.pack}", piece.offset, piece.size)
         # Its neighbours are often wanted next, and each request to an object store takes time.
         end, parts = piece.offset + piece.size, []
         for start in range(piece.offset - piece.offset % _BLOCK_BYTES, end, _BLOCK_BYTES):
             block = self._cache.get((piece.pack, start), b"")
             if len(block) < min(end - start, _BLOCK_BYTES):
-                with self.folder.open(f"stages/{piece.pack}") as file:
-                    block = file.read_at(_BLOCK_BYTES, start)
+                block = self.folder.read(f"stages/{piece.pack}", start, _BLOCK_BYTES)
                 self._remember(piece.pack, block, start)
             parts.append(block[max(piece.offset - start, 0) : end - start])
         return b"".join(parts)
