@@ -75,6 +75,7 @@ class Store:
         self._caching = threading.Lock()
         self._unwritten, self._change = _Unwritten(), threading.Condition()
         self._error: BaseException | None = None
+        self._is_writing = False
         sizes = folder.sizes("stages", recursive=True)
         self._enter_lone_files(sizes)
         # A pack that is shorter than its name says was cut off, and counts as missing.
@@ -193,10 +194,12 @@ class Store:
         finished = threading.Event()
         writer = threading.Thread(target=self._keep_writing, args=(finished,), daemon=True)
         writer.start()
+        self._is_writing = True
         try:
             with self.folder.hurrying_if_interrupted():
                 yield
         finally:
+            self._is_writing = False
             finished.set()
             with self.folder.hurrying_if_interrupted():
                 writer.join()
@@ -206,7 +209,8 @@ class Store:
     @contextmanager
     def _adding(self) -> Iterator[_Unwritten]:
         with self._change:
-            self._change.wait_for(lambda: self._unwritten.size < _UNWRITTEN_BYTES or self._error)
+            if self._is_writing:
+                self._change.wait_for(lambda: self._unwritten.size < _UNWRITTEN_BYTES or self._error)
             if self._error:
                 raise self._error
             yield self._unwritten

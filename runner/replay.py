@@ -1,0 +1,150 @@
+"""Running one trial again, with the inputs and random numbers that it had, and storing nothing."""
+
+import bdb
+import inspect
+import math
+import pdb
+import sys
+from collections.abc import Mapping
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from types import FrameType
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from runner.campaign.campaign import CampaignSource, Overrides, open_campaign
+from runner.campaign.columns import Cell, describe
+from runner.designs.course import Course
+from runner.execution.backend import Backend, SerialBackend
+from runner.execution.local_backend import LocalBackend
+from runner.execution.scheduler import Scheduler
+from runner.planning.backlog import with_inputs
+from runner.planning.plan import Plan, Section, Step, make_plan
+from runner.planning.record import section_record
+from runner.results.stored_rows import StoredRows
+from runner.storage.editions import Editions
+from runner.storage.folder import Folder
+from runner.storage.store import Piece, Store
+from tasks.protocol.user_call import UserCall
+from tasks.support.errors import InputError, suggestion
+
+_MOST_CASES_SHOWN = 8
+
+
+def replay(
+    campaign: CampaignSource,
+    experiment: str,
+    trial: int,
+    *,
+    case: Mapping[str, Any] | None = None,
+    results: str | Path | None = None,
+    overrides: Overrides = (),
+    debug: bool = False,
+) -> dict[str, pd.DataFrame]:
+    """The rows of one trial or pair, by table. The main table's name is empty.
+
+    `case` picks among the swept options, `method` and `replicate`. Stored inputs are taken from
+    `results`, by default `results/NAME`. With `debug`, Python's debugger opens where the trial
+    raises; or at its first line, if it is known to succeed, crash or hang.
+    """
+    with open_campaign(campaign, overrides) as loaded:
+        store = Store(Folder(results or Path("results", loaded.name)))
+        editions = Editions(store, loaded.code.watch)
+        plan = Course(make_plan(loaded, editions), store).plan
+        section = _chosen_section(plan, experiment, case or {})
+        step = section.step
+        if not 0 <= trial < section.items:
+            raise InputError(f"There is no trial {trial}: they run from 0 to {section.items - 1}.")
+
+        def repeat(backend: Backend) -> Piece:
+            scheduler = Scheduler(store, editions, backend)
+            for source in with_inputs(step.inputs):
+                if source.batched:
+                    count = trial + 1 if step.batched else source.items
+                    scheduler.agenda.want(source, store.missing(source.key, count))
+            scheduler.agenda.repeat(step, trial)
+            scheduler.finish()
+            if failure := scheduler.first_failure:
+                raise InputError(f"{failure.details}\n{step.title_of(trial)}: {failure.cause}".strip())
+            if (step, trial) not in scheduler.repeated:
+                raise InputError(f"{step.title_of(trial)} lacks its inputs. Run the campaign first.")
+            return scheduler.repeated[step, trial]
+
+        if debug:
+            failure = store.failures(step.key).get(trial)
+            is_stored = not any(trial in gap for gap in store.missing(step.shelf, section.items))
+            step.timeout, backend = math.inf, SerialBackend(loaded.code)
+            from_start = is_stored or bool(failure and failure.kind != "error")
+            piece = _debugged(repeat, backend, _function_name(step) if from_start else None)
+        else:
+            with closing(LocalBackend(loaded.code, 1)) as worker:
+                piece = repeat(worker)
+    store.save(replace(piece, shelf="replay"))
+    record = section_record(section)._replace(shelf="replay", items=trial + 1)
+    rows = StoredRows([record], store, (), own=True)
+    tables = {key: [rows.schema(key).empty_table(), *rows.tables(key)] for key in rows.shape.tables}
+    return {key: pa.concat_tables(parts).to_pandas() for key, parts in tables.items()}
+
+
+def _chosen_section(plan: Plan, experiment: str, wanted: Mapping[str, Any]) -> Section:
+    if experiment not in plan.tables:
+        advice = suggestion(experiment, plan.tables)
+        raise InputError(f"The campaign has no experiment {experiment!r}. {advice}")
+    tables = plan.tables[experiment]
+    sections = tables.get("") or next(iter(tables.values()))
+    for key, value in wanted.items():
+        known = {str(each.columns[key]): None for each in sections if key in each.columns}
+        if not known:
+            raise InputError(f"No case has {key!r}. {suggestion(key, sections[0].columns)}")
+        if not (sections := [x for x in sections if _same(x.columns.get(key), value)]):
+            raise InputError(f"No case has {key}={value}. {suggestion(value, known)}")
+    if len(sections) > 1:
+        first = sections[0].columns
+        open_keys = [key for key in first if any(x.columns.get(key) != first[key] for x in sections)]
+        listed = (describe({key: x.columns.get(key) for key in open_keys}) for x in sections)
+        raise InputError(
+            f"{experiment} has {len(sections):,} such cases. Choose one with --case KEY=VALUE for "
+            f"{' and '.join(open_keys)}: {'; '.join(list(listed)[:_MOST_CASES_SHOWN])}."
+        )
+    return sections[0]
+
+
+def _same(cell: Cell, written: Any) -> bool:
+    if isinstance(cell, bool):
+        return str(cell).lower() == str(written).lower()
+    if isinstance(cell, int | float):
+        return cell == pd.to_numeric(written, errors="coerce")
+    return str(cell) == str(written)
+
+
+def _function_name(step: Step) -> str:
+    """Of the user's function, where one of ours only wraps it."""
+    calls = (each.function for each in step.call.arguments.values() if isinstance(each, UserCall))
+    function = next(calls, step.call.function)
+    return getattr(inspect.unwrap(getattr(function, "func", function)), "__name__", "__call__")
+
+
+def _debugged(repeat: Any, backend: SerialBackend, stop_in: str | None) -> Piece:
+    def await_function(frame: FrameType, *_: Any) -> Any:
+        if frame.f_code.co_name != stop_in:
+            return None
+        (debugger := pdb.Pdb()).set_trace(frame)
+        return debugger.trace_dispatch
+
+    tracing = sys.gettrace()
+    sys.settrace(await_function if stop_in else tracing)
+    try:
+        try:
+            return repeat(backend)
+        finally:
+            sys.settrace(tracing)
+    except (InputError, KeyboardInterrupt) as ending:
+        error = backend.watchdog.first_error or ending
+        if isinstance(error, bdb.BdbQuit):
+            raise InputError("The trial was left unfinished.") from None
+        print(f"{type(error).__name__}: {error}", file=sys.stderr)
+        pdb.post_mortem(error.__traceback__)
+        raise
