@@ -6,6 +6,7 @@ from typing import Any
 
 _HOMES = {
     "run": "runner.run",
+    "replay": "runner.replay",
     "plan": "runner.run",
     "IncompleteError": "runner.results.report",
     "status": "runner.results.status",

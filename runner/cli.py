@@ -14,6 +14,7 @@ from runner.secrets import without_secrets
 from runner.terminal import Waiting, remark
 from tasks.support.errors import InputError, spelling_options
 from tasks.support.progress import reporting_to
+from tasks.support.project import current_folder
 
 _OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
 
@@ -73,6 +74,7 @@ def main(arguments: list[str] | None = None) -> None:
     # A campaign shows its own progress.
     progress = nullcontext() if asked == "run" else reporting_to(Waiting())
     try:
+        current_folder()
         with spelling_options("command"), progress:
             build_app(asked)(arguments, prog_name="geodesica")
     except (InputError, OSError) as error:

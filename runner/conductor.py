@@ -11,6 +11,7 @@ from runner.execution.scheduler import Scheduler
 from runner.planning.backlog import backlog, with_inputs
 from runner.planning.plan import Section, Step
 from runner.storage.store import Store
+from tasks.support.project import current_folder
 
 # Items that take this long are worth running ahead of a decision, on cores that would idle.
 _WORTH_RUNNING_AHEAD_SECONDS = 0.2
@@ -40,7 +41,6 @@ class Conductor:
         self._due: list[_Wait] = []
         self._pins: dict[Question, list[Step]] = {}
         self._ended: list[str] = []
-        self._has_grown = False
 
     def run(self, *, fail_fast: bool) -> None:
         plan = self._course.plan
@@ -55,13 +55,16 @@ class Conductor:
                 self._wait_for(sections, partial(self._ended.append, name))
         started = recorded = time.monotonic()
         for moved in self._scheduler.run(fail_fast=fail_fast):
+            # Relative paths, and workers that are yet to start, need it to exist.
+            current_folder()
             self._note(moved)
             now = time.monotonic()
             pause = max(_LEAST_SECONDS_BETWEEN_RECORDS, (now - started) / 10)
-            if self._ended or (self._has_grown and now - recorded > pause):
+            # What ends last is written once the workers have been let go.
+            if self._waits and (self._ended or (self._course.has_grown and now - recorded > pause)):
                 self._publish(self._ended.copy())
                 self._ended.clear()
-                self._has_grown, recorded = False, now
+                recorded = now
 
     def _want(self, steps: Iterable[Step]) -> None:
         for step, items in backlog(steps, self._store).items():
@@ -101,7 +104,6 @@ class Conductor:
 
     def _decide(self, question: Question) -> None:
         self._course.decide(question)
-        self._has_grown = True
         self._pin(question)
         name = question.experiment.name
         if question.findings is None:
@@ -113,7 +115,9 @@ class Conductor:
         """Hold a question's graphs and fits from one decision to the next, and no longer."""
         before = self._pins.pop(question, [])
         if question.findings is None:
-            waiting = (x for _, x in question.sections if self._store.missing(x.step.shelf, x.items))
+            waiting = (
+                x for _, x in question.sections if self._store.missing(x.step.shelf, x.items)
+            )
             trials = (step for step in with_inputs(x.step for x in waiting) if step.batched)
             self._pins[question] = [x for step in trials for x in step.inputs if not x.batched]
             self._agenda.pin(self._pins[question])

@@ -68,9 +68,13 @@ def replay(
             scheduler.agenda.repeat(step, trial)
             scheduler.finish()
             if failure := scheduler.first_failure:
-                raise InputError(f"{failure.details}\n{step.title_of(trial)}: {failure.cause}".strip())
+                raise InputError(
+                    f"{failure.details}\n{step.title_of(trial)}: {failure.cause}".strip()
+                )
             if (step, trial) not in scheduler.repeated:
-                raise InputError(f"{step.title_of(trial)} lacks its inputs. Run the campaign first.")
+                raise InputError(
+                    f"{step.title_of(trial)} lacks its inputs. Run the campaign first."
+                )
             return scheduler.repeated[step, trial]
 
         if debug:
@@ -103,7 +107,9 @@ def _chosen_section(plan: Plan, experiment: str, wanted: Mapping[str, Any]) -> S
             raise InputError(f"No case has {key}={value}. {suggestion(value, known)}")
     if len(sections) > 1:
         first = sections[0].columns
-        open_keys = [key for key in first if any(x.columns.get(key) != first[key] for x in sections)]
+        open_keys = [
+            key for key in first if any(x.columns.get(key) != first[key] for x in sections)
+        ]
         listed = (describe({key: x.columns.get(key) for key in open_keys}) for x in sections)
         raise InputError(
             f"{experiment} has {len(sections):,} such cases. Choose one with --case KEY=VALUE for "

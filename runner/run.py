@@ -1,5 +1,6 @@
 """Running a campaign from its YAML to its report, or saying what a run would do."""
 
+import threading
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
@@ -11,6 +12,8 @@ from types import TracebackType
 import pandas as pd
 
 from runner.campaign.campaign import Campaign, CampaignSource, Overrides, open_campaign
+from runner.conductor import Conductor
+from runner.designs.course import Course
 from runner.execution.backend import Backend, SerialBackend
 from runner.execution.choice import backend_for
 from runner.execution.progress import Progress
@@ -19,15 +22,15 @@ from runner.execution.recheck import Recheck
 from runner.execution.scheduler import Scheduler
 from runner.planning.backlog import backlog
 from runner.planning.forecast import forecast
-from runner.planning.plan import Plan, Step, make_plan
+from runner.planning.plan import Plan, make_plan
 from runner.planning.record import record_of
 from runner.results.baseline import check_baselines
 from runner.results.gather import Gathered, Gatherer
 from runner.results.previous import adopt
-from runner.results.report import IncompleteError, Report, write_report
+from runner.results.report import IncompleteError, Report, preload, write_report
 from runner.storage.editions import Editions
 from runner.storage.folder import Folder
-from runner.storage.records import FAILURES_FILE, REPORT_FILE, latest_run, save_run
+from runner.storage.records import FAILURES_FILE, REPORT_FILE, RunRecord, latest_run, save_run
 from runner.storage.store import DamagedPieceError, Store
 from runner.terminal import ending_on_sigterm
 from tasks.support.errors import InputError
@@ -83,9 +86,10 @@ def run(
         report = write_report(folder, gathered, {x.name: x.study for x in loaded.experiments})
     if absent := [gap for label in gathered.labels.values() for gap in label.absent]:
         raise IncompleteError(
-            f"The tables in {folder.name} lack {sum(gap.items for gap in absent):,} items of work. "
+            f"The tables in {folder.name} lack {sum(gap.items for gap in absent):,} trials. "
             f"First cause: {min(absent, key=lambda gap: gap.cause == 'not run').cause}\n"
-            "`geodesica status --details` lists each failure. Running again retries only those.",
+            f"{FAILURES_FILE} lists each failure, and `geodesica replay` runs one again. "
+            "The next run retries only those.",
             report,
         ).with_traceback(this_run.users_frames)
     for name, label in gathered.labels.items():
@@ -100,9 +104,7 @@ def plan(
     """What `run` would do: for each stage its items stored and to run, why, and the rough cost."""
     with open_campaign(campaign, overrides) as loaded:
         store = Store(Folder(out or Path("results", loaded.name)))
-        work = make_plan(loaded, Editions(store, loaded.code.watch))
-        check_baselines(work)
-        return forecast(work, store)
+        return forecast(_course_of(loaded, store, Editions(store, loaded.code.watch)).plan, store)
 
 
 @dataclass
@@ -113,49 +115,71 @@ class _Run:
     open_backend: Callable[[Plan], AbstractContextManager[Backend]]
     users_frames: TracebackType | None = None
     """Of the first failure in this process, so that a debugger can reach them."""
+    _record: RunRecord | None = None
+
+    def __post_init__(self) -> None:
+        self._gatherer = Gatherer(self.store)
 
     def compute_and_gather(self, batch_size: int | None, *, fail_fast: bool) -> Gathered:
-        folder, work = self.store.folder, make_plan(self.campaign, self.editions)
-        check_baselines(work)
-        gatherer = Gatherer(self.store)
-        gatherer.refuse_foreign(work)
-        folder.refuse_foreign([REPORT_FILE, FAILURES_FILE])
+        work = self._planned()
+        self._gatherer.refuse_foreign(work)
+        self.store.folder.refuse_foreign([REPORT_FILE, FAILURES_FILE])
         with self.store.writing(), ExitStack() as stack:
             backend = cache(lambda: stack.enter_context(self.open_backend(work)))
             recheck = Recheck(self.store, self.editions, backend)
             stack.callback(self.editions.end)
-            work = recheck.confirmed(work)
-            record = record_of(work)
-            save_run(folder, record)
-            if missing := backlog(work, self.store):
-                self._compute(missing, backend(), batch_size, fail_fast=fail_fast)
+            work = recheck.confirmed(work, self._planned)
+            self._record = None
+            self._save_record()
+            if missing := backlog(work.steps.values(), self.store):
+                self._compute(backend(), batch_size, fail_fast=fail_fast)
                 recheck.repeat_new_code(missing)
         recheck.tell_of_unsteady_code(work)
+        self._publish(list(self._course.questions))
+        gathered = self._gatherer.finish(work, record := self._save_record())
+        # Another campaign may have begun in this folder meanwhile.
+        save_run(self.store.folder, record)
+        return gathered
+
+    def _planned(self) -> Plan:
+        self._course = _course_of(self.campaign, self.store, self.editions)
+        return self._course.plan
+
+    def _compute(self, backend: Backend, batch_size: int | None, *, fail_fast: bool) -> None:
+        if not isinstance(backend, SerialBackend):
+            threading.Thread(target=preload, daemon=True).start()
+        with Progress(self.campaign.name) as progress:
+            scheduler = Scheduler(self.store, self.editions, backend, progress, batch_size)
+            conductor = Conductor(self._course, self.store, scheduler, backend.cores, self._publish)
+            try:
+                conductor.run(fail_fast=fail_fast)
+            finally:
+                self._save_record()
+        if isinstance(backend, SerialBackend) and (error := backend.watchdog.first_error):
+            self.users_frames = error.__traceback__
+
+    def _save_record(self) -> RunRecord:
+        """Only a plan with an adaptive design changes while it runs."""
+        if self._record is None or self._course.has_grown:
+            self._course.update_tables()
+            self._record = record_of(self._course.plan)
+            save_run(self.store.folder, self._record)
+        return self._record
+
+    def _publish(self, experiments: list[str]) -> None:
         if changed := self.editions.changed_meanwhile():
             raise InputError(
                 f"{changed[0]}, which your code reads, changed during the run. Run again."
             )
-        gathered = gatherer.finish(work, record)
-        # Another campaign may have begun in this folder meanwhile.
-        save_run(folder, record)
-        return gathered
+        record = self._save_record()
+        for name in experiments:
+            self._gatherer.write(self._course.plan, record, name, self._course.extra_tables(name))
 
-    def _compute(
-        self,
-        missing: dict[Step, list[range]],
-        backend: Backend,
-        batch_size: int | None,
-        *,
-        fail_fast: bool,
-    ) -> None:
-        with Progress(self.campaign.name) as progress:
-            scheduler = Scheduler(self.store, self.editions, backend, progress, batch_size)
-            for step, items in missing.items():
-                scheduler.agenda.want(step, items)
-            for _ in scheduler.run(fail_fast=fail_fast):
-                pass
-        if isinstance(backend, SerialBackend) and (error := backend.watchdog.first_error):
-            self.users_frames = error.__traceback__
+
+def _course_of(campaign: Campaign, store: Store, editions: Editions) -> Course:
+    work = make_plan(campaign, editions)
+    check_baselines(work)
+    return Course(work, store)
 
 
 def _refuse_vanishing(folder: Folder) -> None:

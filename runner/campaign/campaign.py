@@ -20,7 +20,7 @@ from runner.campaign.document import (
     parse_document,
 )
 from runner.campaign.overrides import apply_override, parse_overrides
-from runner.campaign.ranges import MOST_CASES
+from runner.campaign.ranges import FIRST_TRIALS, MOST_CASES, Precision
 from runner.campaign.schema import CampaignKeys, ExperimentKeys, keys_of, runner_keys, study_for
 from runner.campaign.shipped import campaign_file
 from runner.campaign.sweeps import Design, Setting, with_value
@@ -56,8 +56,13 @@ class Experiment:
     """All options that vary, the sampled ones among them."""
     cases: list[Case]
     validate: Callable[[list[Setting]], StudyOptions]
+    precision: Precision | None
     inputs: tuple[Path, ...] | None = None
     """The files and folders that its code reads, if it has the key `inputs`."""
+
+    @property
+    def counted(self) -> str:
+        return _counted(self.study)
 
     def glossary(self) -> list[Term]:
         explain = self.study.glossary
@@ -136,6 +141,7 @@ class _Outline(NamedTuple):
     study: Study
     fixed: dict[str, Any]
     """The options that all cases share."""
+    precision: Precision | None
 
 
 def _outline(document: Document, code: UserCode) -> tuple[CampaignKeys, dict[str, _Outline]]:
@@ -163,8 +169,39 @@ def _outline(document: Document, code: UserCode) -> tuple[CampaignKeys, dict[str
         own = {key: fixed.pop(key) for key in runner_keys(study) if key in block}
         own |= {key: as_written(own[key]) for key in own.keys() - {"sweep", "zip", "cases"}}
         keys = _validate(ExperimentKeys, own, document, place)
-        outlines[name] = _Outline(keys, study_name, study, fixed)
+        precision = _first_trials(fixed, keys, study, document, place)
+        outlines[name] = _Outline(keys, study_name, study, fixed, precision)
     return top, outlines
+
+
+def _counted(study: Study) -> str:
+    """The option that an adaptive design raises."""
+    return "pairs" if "pairs" in study.options.model_fields else "trials"
+
+
+def _first_trials(
+    fixed: dict[str, Any], keys: ExperimentKeys, study: Study, document: Document, place: Place
+) -> Precision | None:
+    """Put into `fixed` the count that an adaptive design begins with, and return any precision."""
+    counted = _counted(study)
+    given = fixed.get(counted) if counted in study.options.model_fields else None
+    precision = None
+    if isinstance(given, dict) and given.keys() & Precision.model_fields.keys():
+        precision = _validate(Precision, given, document, (*place, counted))
+        if keys.find:
+            message = "'find' has a precision of its own, and chooses their number. Leave this out."
+            raise document.mistake((*place, counted), message)
+        fixed[counted] = min(FIRST_TRIALS, precision.most)
+    elif keys.find:
+        if counted not in study.options.model_fields or not isinstance(given or 0, int):
+            message = "it adds trials or random pairs as it needs them, and this study has none."
+            raise document.mistake((*place, "find"), message)
+        if keys.find.option.partition(".")[0] not in study.options.option_names():
+            advice = suggestion(keys.find.option, study.options.option_names())
+            message = f"the study has no option {keys.find.option!r}. {advice}"
+            raise document.mistake((*place, "find", "option"), message)
+        fixed[counted] = max(given or FIRST_TRIALS // 2, 2)
+    return precision
 
 
 def _sweep_files(document: Document, name: str) -> None:
@@ -204,7 +241,9 @@ def _load_experiment(name: str, outline: _Outline, design: Design, seed: int) ->
         for replicate in ({"replicate": number} for number in range(outline.keys.replicates))
     ]
     study = outline.study_name, outline.study
-    return Experiment(name, *study, outline.keys, swept, cases, validate, _inputs(design))
+    return Experiment(
+        name, *study, outline.keys, swept, cases, validate, outline.precision, _inputs(design)
+    )
 
 
 def _inputs(design: Design) -> tuple[Path, ...] | None:

@@ -1,4 +1,4 @@
-"""Values that a campaign describes instead of listing them: ranges, samples and file patterns."""
+"""Values that a campaign describes instead of listing them: ranges, samples, files and goals."""
 
 import glob
 import math
@@ -7,12 +7,21 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
 
 from tasks.support.errors import InputError
 from tasks.support.options import Options, key_error
 
 MOST_CASES = 100_000
+FIRST_TRIALS, _MOST_TRIALS = 64, 100_000
 _DIGITS = 7
 
 
@@ -67,6 +76,32 @@ class Range(Span):
 
     def values(self) -> list[float]:
         return [self.at(Fraction(step, self.steps - 1)) for step in range(self.steps)]
+
+
+class Find(Span):
+    """Where in a span of one option the mean of a measure crosses a level."""
+
+    option: str
+    """The option to vary."""
+    measure: str
+    """The column whose mean is followed."""
+    equals: float
+    """The level."""
+    precision: PositiveFloat
+    """The half-width of the crossing's 95% interval, in the option's units."""
+    most: PositiveInt = _MOST_TRIALS
+    """The most trials for one case, over all the option's values."""
+
+
+class Precision(Options):
+    """As many trials as make an interval narrow enough."""
+
+    precision: PositiveFloat
+    """The half-width of the 95% interval."""
+    of: str
+    """The measure. With a `baseline`, its difference from that."""
+    most: Annotated[int, Field(ge=2)] = _MOST_TRIALS
+    """The most trials for one case."""
 
 
 class Sample(BaseModel):

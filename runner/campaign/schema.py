@@ -13,7 +13,7 @@ from pydantic import (
     TypeAdapter,
 )
 
-from runner.campaign.ranges import Files, Range, Sample
+from runner.campaign.ranges import Files, Find, Range, Sample
 from tasks.figures.plot import Plot
 from tasks.protocol.study import Study
 from tasks.protocol.user_call import is_own, name_of
@@ -71,6 +71,8 @@ class ExperimentKeys(Options):
     """Listed cases, each a block of options."""
     sample: Sample | None = None
     """`count` cases that fill the spans of these options evenly."""
+    find: Find | None = None
+    """For each case, the value of an option at which a measure's mean crosses a level."""
     timeout: PositiveFloat | None = None
     """The most seconds that one trial or pair may take."""
     inputs: tuple[str, ...] = ()
@@ -138,5 +140,7 @@ def _written_options(block: dict[str, Any]) -> list[str]:
     keys = {key for each in sections if isinstance(each, dict) for key in each} - {*RESERVED}
     if isinstance(sample := block.get("sample"), dict):
         keys |= sample.keys() - {"count"}
+    if isinstance(find := block.get("find"), dict):
+        keys.add(find.get("option", ""))
     keys |= block.keys() - ExperimentKeys.model_fields.keys()
     return sorted(key for key in map(str, keys) if "." not in key)

@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -64,8 +64,25 @@ class Design:
         """`validate` makes a first case, which tells the options that take whole numbers."""
         first = [each[0] for each in (*self._zipped.values(), *self._grid.values())]
         first += [self._sampled(key, float(span.start)) for key, span in self._spans.items()]
+        find, searched = self.keys.find, []
+        if find:
+            searched = [Setting(find.option, float(find.start), (*self.place, "find", "from"))]
+            # Both ends must be values that the option can have.
+            validate(
+                [
+                    *self._listed[0],
+                    *first,
+                    Setting(find.option, find.to, (*self.place, "find", "to")),
+                ]
+            )
         described = any(isinstance(x, Range) for x in (self.keys.zip | self.keys.sweep).values())
-        example = validate([*self._listed[0], *first]) if described or self._spans else None
+        example = (
+            validate([*self._listed[0], *first, *searched])
+            if described or self._spans or find
+            else None
+        )
+        if find and _is_whole(example, find.option, find):
+            searched = [replace(searched[0], value=round(find.start))]
 
         def column(given: Any, settings: list[Setting], *, once: bool) -> list[Setting]:
             key, values = settings[0].key, [each.value for each in settings]
@@ -80,7 +97,7 @@ class Design:
         rows, points = list(zip(*zipped, strict=True)) or [()], self._points(seed, example)
         for case, row in itertools.product(self._listed, rows):
             for point, sampled in itertools.product(itertools.product(*grid), points):
-                yield [*case, *row, *point, *sampled]
+                yield [*case, *row, *point, *sampled, *searched]
 
     def _points(self, seed: int, example: StudyOptions | None) -> list[list[Setting]]:
         if self.keys.sample is None:
@@ -116,7 +133,10 @@ class Design:
         keys = self.keys
         varied = {key: "cases" for case in keys.cases for key in case}
         sampled = keys.sample.spans if keys.sample else {}
-        for section, names in ("zip", keys.zip), ("sweep", keys.sweep), ("sample", sampled):
+        sections = {"zip": keys.zip, "sweep": keys.sweep, "sample": sampled}
+        for section, names in (
+            sections | {"find": [keys.find.option] if keys.find else []}
+        ).items():
             for key in names:
                 if varied.setdefault(key, section) != section:
                     message = f"{key!r} is also varied under {varied[key]!r}. Keep one of them."

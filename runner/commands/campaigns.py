@@ -1,20 +1,20 @@
 """Commands for campaigns and their results."""
 
 from collections.abc import Callable
-from datetime import timedelta
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from runner.commands.console import show
+from runner.commands.outputs import Out
 from runner.execution.process_server import process_context
 from runner.terminal import Terminated, printable, remark
+from tasks.support.errors import InputError
 
 if TYPE_CHECKING:
     from runner.results.report import Report
 
 _MOST_SUMMARY_ROWS = 40
-_START_AND_REPORT_SECONDS = 8
 
 Campaign = Annotated[str, typer.Argument(help="A YAML file, or the name of a shipped campaign.")]
 ResultsFolder = Annotated[str, typer.Argument(metavar="DIR", help="A results folder or URI.")]
@@ -73,6 +73,7 @@ def run(
 def plan(campaign: Campaign, out: OutFolder = None, overrides: Overrides = None) -> None:
     """Show what would run and why, what is stored, and the estimated time, memory and disk."""
     from runner import run as running
+    from runner.planning.forecast import in_words
 
     stages = running.plan(campaign, out=out, overrides=overrides or ())
     kinds = stages.groupby(["experiment", "stage", "reason"], sort=False, as_index=False).agg(
@@ -80,33 +81,55 @@ def plan(campaign: Campaign, out: OutFolder = None, overrides: Overrides = None)
     )
     kinds = kinds[["experiment", "stage", "cases", "stored", "to_run", "reason"]]
     show(kinds.rename(columns={"stored": "items stored", "to_run": "items to run"}), len(kinds))
-    if not stages["to_run"].any():
-        print("\nEverything is stored: nothing to compute.")
-        return
-    seconds = stages["seconds"].sum() + _START_AND_REPORT_SECONDS
-    print(
-        f"\nTo run: {stages['to_run'].sum():,} items. Estimated time: "
-        f"{timedelta(seconds=round(seconds))} on one core. "
-        f"Estimated memory of the largest stage: {max(stages['memory'].max() / 1e6, 1):,.0f} MB. "
-        f"Estimated disk: {stages['disk'].sum() / 1e6 + 1:,.0f} MB."
-    )
+    print(f"\n{in_words(stages)}")
 
 
 def status(
     results: ResultsFolder,
     details: Annotated[bool, typer.Option("--details", help="Show tracebacks.")] = False,
 ) -> None:
-    """Show done, failed and waiting work, with the reason for each failure."""
+    """Count the trials that are done, failed and waiting, and give the reason for each failure."""
     from runner.results.status import status as read_status
+    from runner.results.status import trial_counts
 
     stages = read_status(results)
-    counts = stages.value_counts(["experiment", "state"], sort=False).unstack(fill_value=0)
-    counts = counts.reindex(columns=["done", "failed", "waiting"], fill_value=0)
-    show(counts.rename_axis(columns=None).reset_index(), len(counts))
+    show(counts := trial_counts(stages), len(counts))
     for failed in stages[stages["state"] == "failed"].itertuples():
         print(printable(f"\n{failed.experiment} ({failed.case}): {failed.reason}"))
         if details:
             print(printable(failed.details))
+
+
+def replay(
+    campaign: Campaign,
+    experiment: Annotated[str, typer.Argument(help="The experiment's name.")],
+    trial: Annotated[int, typer.Option(help="The trial's or pair's number, from 0.")],
+    case: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KEY=VALUE", help="Pick a swept option, method or replicate."),
+    ] = None,
+    debug: Annotated[bool, typer.Option("--pdb", help="Run it under Python's debugger.")] = False,
+    out: Out = None,
+    results: Annotated[
+        str | None, typer.Option(metavar="DIR", help="The run's folder; results/NAME if absent.")
+    ] = None,
+    overrides: Overrides = None,
+) -> None:
+    """Run one trial again with the same inputs and random numbers. Nothing stored changes."""
+    if not debug:
+        process_context()
+    from runner.replay import replay as run_again
+    from tasks.io.table_files import write_table
+
+    if unclear := [each for each in case or () if "=" not in each]:
+        raise InputError(f"Write --case as KEY=VALUE, not {unclear[0]!r}.")
+    chosen = {key: value for key, _, value in (each.partition("=") for each in case or ())}
+    settings: dict[str, Any] = {"results": results, "overrides": overrides or (), "debug": debug}
+    for name, table in run_again(campaign, experiment, trial, case=chosen, **settings).items():
+        if out:
+            write_table(table, out.with_stem(f"{out.stem}-{name}") if name else out)
+        print(printable(f"\n{name}:\n") if name else "", end="")
+        show(table, _MOST_SUMMARY_ROWS)
 
 
 def report(

@@ -12,6 +12,7 @@ SECTIONS = {
         ("run", "campaigns:run", "Run a campaign, computing only what is not stored yet."),
         ("plan", "campaigns:plan", "Show what would run and why, and its time, memory and disk."),
         ("status", "campaigns:status", "Show done, failed and waiting work, and why it failed."),
+        ("replay", "campaigns:replay", "Run one trial again, under a debugger if you ask."),
         ("report", "campaigns:report", "Redraw the figures and report.html from the tables alone."),
         ("diff", "upkeep:diff", "Compare two results folders: options, code, inputs and means."),
         ("clean", "upkeep:clean", "Drop stored work that the last campaign does not use."),

@@ -40,13 +40,17 @@ class Course:
     def __init__(self, plan: Plan, store: Store) -> None:
         self.plan, self._store = plan, store
         self.questions: dict[str, list[Question]] = {}
+        self.has_grown = False
+        """Whether a decision has been made since the plan's tables were updated."""
         self._labels = {}
         for experiment in plan.campaign.experiments:
             if inquiries := list(inquiries_of(experiment)):
                 self._check_count(experiment)
                 self._labels[experiment.name] = experiment_record(plan, experiment.name).label
                 first = min(x.step.turn for x in plan.tables[experiment.name][""])
-                own = [Question(experiment, x, first + at, [], []) for at, x in enumerate(inquiries)]
+                own = [
+                    Question(experiment, x, first + at, [], []) for at, x in enumerate(inquiries)
+                ]
                 self.questions[experiment.name] = own
                 for question in own:
                     self._pose(question, next(question.inquiry))
@@ -57,6 +61,7 @@ class Course:
 
     def decide(self, question: Question) -> None:
         """Call this once the trials that the question waits for have ended, well or badly."""
+        self.has_grown = True
         try:
             self._pose(question, question.inquiry.send(self._means(question)))
         except StopIteration as end:
@@ -70,6 +75,7 @@ class Course:
 
     def update_tables(self) -> None:
         """Give the plan's tables the cases as they now stand."""
+        self.has_grown = False
         for name, questions in self.questions.items():
             tables = self.plan.tables[name] = {}
             for table, section in (each for question in questions for each in question.sections):
@@ -118,13 +124,14 @@ class Course:
         observed = rows.observations("")
         if not observed.kept.any():
             return Means([], [], is_yes_or_no=False)
-        found = summaries_of(observed, label, only=measure)
+        found = summaries_of(observed, label)
         if measure not in (measures := found.layout.measures):
             raise InputError(
                 f"experiments.{experiment.name}.{place}: the trials return no measure {measure!r}. "
                 f"{suggestion(measure, measures)}"
             )
         table = found.summary if found.differences is None else found.differences
+        table = table[table["measure"] == measure]
         keys = table.iloc[:, : table.columns.get_loc("measure")].astype(object)
         numbers = table[["mean", "low", "high", "count"]].itertuples(index=False)
         return Means(

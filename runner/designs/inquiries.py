@@ -121,7 +121,9 @@ def _threshold(experiment: Experiment, case: Case, find: Find) -> Inquiry:
     while True:
         counts = dict(sorted(search.counts.items()))
         points |= {x: experiment.varied(case, find.option, x) for x in counts if x not in points}
-        means = yield [with_count(experiment, points[x], lambda _, n=n: n) for x, n in counts.items()]
+        means = yield [
+            with_count(experiment, points[x], lambda _, n=n: n) for x, n in counts.items()
+        ]
         curves: dict[tuple[tuple[str, Cell], ...], dict[Any, Estimate]] = {}
         for keys, estimate in zip(means.keys, means.estimates, strict=True):
             at = keys.pop(find.option)
@@ -138,6 +140,8 @@ def _threshold(experiment: Experiment, case: Case, find: Find) -> Inquiry:
             sentence = f"No crossing of {find.measure} = {find.equals:g} was found for {span}"
             found.shortfalls.append((sentence, columns))
         elif not is_settled and half_width(crossing) > find.precision:
-            sentence = f"The threshold is less precise than asked after the most trials, {find.most:,}"
+            sentence = (
+                f"The threshold is less precise than asked after the most trials, {find.most:,}"
+            )
             found.shortfalls.append((sentence, columns))
     return found

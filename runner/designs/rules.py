@@ -13,7 +13,6 @@ from typing import NamedTuple
 
 from tasks.support.statistics import Estimate
 
-FIRST_TRIALS = 64
 # So many equal numbers miss an outcome of one in a hundred less than once in a hundred times.
 EQUAL_TRIALS = 500
 _LEAST_GROWTH, _MOST_GROWTH = 1.15, 8.0
@@ -118,7 +117,9 @@ class Search:
             if self._side(curve[points[before]]) != self._side(curve[points[after]]):
                 return points[before : after + 1]
         edges = [-1, *clear, len(points)]
-        gaps = ((before, after) for before, after in itertools.pairwise(edges) if after - before > 1)
+        gaps = (
+            (before, after) for before, after in itertools.pairwise(edges) if after - before > 1
+        )
         return next((points[max(before, 0) : after + 1] for before, after in gaps), [])
 
     def _side(self, estimate: Estimate) -> int:

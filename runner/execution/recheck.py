@@ -16,7 +16,7 @@ from runner.execution.backend import Backend, SerialBackend
 from runner.execution.scheduler import Scheduler
 from runner.planning.backlog import vouched_keys
 from runner.planning.keys import OwnCode
-from runner.planning.plan import Plan, Step, make_plan
+from runner.planning.plan import Plan, Step
 from runner.storage.editions import Editions
 from runner.storage.shapes import field_of
 from runner.storage.store import Piece, Store
@@ -54,11 +54,13 @@ class Recheck:
     editions: Editions
     backend: Callable[[], Backend]
 
-    def confirmed(self, plan: Plan) -> Plan:
+    def confirmed(self, plan: Plan, plan_again: Callable[[], Plan]) -> Plan:
         """The plan, once the user's word and a few repeats have settled which results hold."""
-        if self.editions.keeps_results:
-            self.editions.keep(vouched_keys(plan, self.store))
-            plan = make_plan(plan.campaign, self.editions)
+        kept: dict[str, str] = {}
+        # Results that are kept may lead an adaptive design to further cases.
+        while self.editions.keeps_results and (vouched := vouched_keys(plan, self.store)) != kept:
+            self.editions.keep(kept := vouched)
+            plan = plan_again()
         while True:
             self.editions.begin(plan.keyer.users_texts)
             plan.campaign.code.files = self.editions.files_read()
@@ -69,7 +71,7 @@ class Recheck:
             for own in stale:
                 _log.warning("%s no longer gives what is stored, so it runs again.", own.name)
                 self.editions.abandon(own.unseen)
-            plan = make_plan(plan.campaign, self.editions)
+            plan = plan_again()
 
     def repeat_new_code(self, computed: Iterable[Step]) -> None:
         """Note which columns differ when code that has just had its first run is run again."""

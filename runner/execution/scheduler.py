@@ -276,7 +276,7 @@ class Scheduler:
                 result = Result(failures=dict.fromkeys(batch.items, changed))
         for piece in result.pieces:
             if work.purpose is Purpose.REPEAT:
-                self.repeated.setdefault((step, piece.start), piece)
+                self.repeated[step, piece.start] = piece
             elif step.batched or self._is_news(piece):
                 self._store.save(piece)
         if result.seconds_per_item is not None:

@@ -7,7 +7,7 @@ import sys
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from typing import Any
 
@@ -221,8 +221,8 @@ class _Bench:
         result.pieces.append(piece)
         if job.table_shelf:
             rows = numbered({0: as_rows(value)})
-            result.pieces.append(Piece(job.table_shelf, 0, 1, seconds, payload=encode_table(rows)))
             piece.sample = piece.sample and _sample(rows)
+            result.pieces.append(replace(piece, shelf=job.table_shelf, payload=encode_table(rows)))
         if job.is_read:
             outline, arrays = pack(value, self.live)
             # The user's function may fill the same buffer again.

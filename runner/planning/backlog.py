@@ -1,6 +1,7 @@
 """What a plan still lacks, given what is stored."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 
 from runner.planning.plan import Plan, Step
 from runner.storage.records import latest_run, steps_of
@@ -10,14 +11,14 @@ from runner.storage.store import Store
 _USUAL_SECONDS = {"stage": 0.02, "item": 0.005}
 
 
-def backlog(plan: Plan, store: Store) -> dict[Step, list[range]]:
-    """The items to compute of each step that a table needs, inputs first.
+def backlog(steps: Iterable[Step], store: Store) -> dict[Step, list[range]]:
+    """The items to compute of each step that a table needs. Both have inputs first.
 
     A stored result needs none of its inputs, so those may be absent.
     """
     read: set[Step] = set()
     found = {}
-    for step in reversed(plan.steps.values()):
+    for step in reversed(list(steps)):
         missing = store.missing(step.shelf, step.items) if step.fills_table else []
         if step in read:
             missing = missing or store.missing(step.key, step.items)
@@ -25,6 +26,21 @@ def backlog(plan: Plan, store: Store) -> dict[Step, list[range]]:
             found[step] = missing
             read.update(step.inputs)
     return dict(reversed(found.items()))
+
+
+def with_inputs(steps: Iterable[Step]) -> list[Step]:
+    """The steps and all that they rest on, each after its inputs."""
+    found: dict[Step, None] = {}
+
+    def add(step: Step) -> None:
+        if step not in found:
+            for source in step.inputs:
+                add(source)
+            found[step] = None
+
+    for step in steps:
+        add(step)
+    return list(found)
 
 
 def estimated_seconds(step: Step) -> float:

@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -78,6 +77,10 @@ class Plan:
     """By key, each after its inputs."""
     tables: dict[str, dict[str, list[Section]]] = field(default_factory=dict)
     """By experiment, then by the study's name for the table."""
+    warnings: dict[str, list[str]] = field(default_factory=dict)
+    """By experiment, what its adaptive design could not reach."""
+    undecided: dict[str, int] = field(default_factory=dict)
+    """By experiment, the cases whose trials are not all known yet."""
 
 
 def make_plan(campaign: Campaign, editions: Editions | None = None) -> Plan:
@@ -86,7 +89,7 @@ def make_plan(campaign: Campaign, editions: Editions | None = None) -> Plan:
     # Cases share their graphs within a replicate, so in this order each graph is held briefly.
     sections: dict[int, list[tuple[str, Section]]] = {}
     for turn, (experiment, case) in enumerate(sorted(cases, key=lambda x: x[1].options.replicate)):
-        sections[id(case)] = list(_add_case(plan, experiment, case, turn))
+        sections[id(case)] = add_case(plan, experiment, case, turn)
     for experiment, case in cases:
         tables = plan.tables.setdefault(experiment.name, {})
         for table, section in sections[id(case)]:
@@ -95,9 +98,11 @@ def make_plan(campaign: Campaign, editions: Editions | None = None) -> Plan:
     return plan
 
 
-def _add_case(
+def add_case(
     plan: Plan, experiment: Experiment, case: Case, turn: int
-) -> Iterator[tuple[str, Section]]:
+) -> list[tuple[str, Section]]:
+    """Give the plan a case's steps. Returns its sections, each with the name of its table."""
+    sections = []
     added: dict[Stage, Step] = {}
     title = describe(case.columns)
 
@@ -131,7 +136,9 @@ def _add_case(
         if step.case == title:
             step.case = describe(columns)
         charged = [add(each) for each in output.charged]
-        yield output.table, Section(columns, step, _items(output.rows), output.counted_as, charged)
+        section = Section(columns, step, _items(output.rows), output.counted_as, charged)
+        sections.append((output.table, section))
+    return sections
 
 
 def _outputs(experiment: Experiment, case: Case) -> list[Output]:

@@ -75,13 +75,15 @@ def experiment_record(plan: Plan, name: str, whole: Provenance | None = None) ->
         own_figures=":" in experiment.study_name and experiment.study.present is not None,
         sampled=list(keys.sample.spans) if keys.sample else [],
         plots=[plot.model_dump(exclude_unset=True) for plot in keys.plot],
+        warnings=plan.warnings.get(name, []),
+        partial=bool(plan.undecided.get(name)),
         glossary=experiment.glossary(),
     )
-    sections = {table: list(map(_section_record, own)) for table, own in tables.items()}
+    sections = {table: list(map(section_record, own)) for table, own in tables.items()}
     return ExperimentRecord.model_construct(label=label, tables=sections)
 
 
-def _section_record(section: Section) -> SectionRecord:
+def section_record(section: Section) -> SectionRecord:
     step, charged = section.step, [(each.key, each.items) for each in section.charged]
     return SectionRecord(
         section.columns, step.key, step.shelf, section.items, section.counted_as, charged

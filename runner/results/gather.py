@@ -13,7 +13,6 @@ import pyarrow as pa
 
 from runner.campaign.columns import describe
 from runner.planning.plan import Plan
-from runner.planning.record import experiment_record
 from runner.results.exports import MOST_CSV_ROWS, write_rows, write_summary
 from runner.results.graph_sizes import graph_sizes
 from runner.results.previous import Previous
@@ -174,15 +173,6 @@ class Gatherer:
                 folder.publish({FAILURES_FILE: csv_text(table).encode()})
             elif len(listed) and folder.is_ours(FAILURES_FILE):
                 folder.delete(FAILURES_FILE)
-
-
-def summaries_so_far(
-    plan: Plan, name: str, store: Store
-) -> tuple[pd.DataFrame, pd.DataFrame | None]:
-    """An experiment's summary and differences, as they would be written now."""
-    record = experiment_record(plan, name)
-    found = _summaries(_stored_rows(record, "", store), "", record.label)
-    return found.summary, found.differences
 
 
 def read_failures(folder: Folder) -> pd.DataFrame:

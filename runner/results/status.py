@@ -7,6 +7,7 @@ import pandas as pd
 from runner.failure import Failure
 from runner.storage.folder import Folder
 from runner.storage.records import (
+    FAILURES_FILE,
     RunRecord,
     StepRecord,
     latest_run,
@@ -16,6 +17,8 @@ from runner.storage.records import (
 )
 from runner.storage.store import Store
 from tasks.support.errors import InputError
+
+_MOST_NAMED = 5
 
 
 def status(results: str | Path) -> pd.DataFrame:
@@ -43,8 +46,9 @@ def status(results: str | Path) -> pd.DataFrame:
         reason = reasons[step.key].cause if missing and step.key in reasons else ""
         if unfit := sorted(odd.get(step.key, {}).items()):
             failures, missing = failures + unfit, missing + len(unfit)
-            reason = reason or f"{step.name}: trial {unfit[0][0]}: {unfit[0][1].cause}"
         failure = failures[0][1] if failures else None
+        if failures:
+            reason = _listed(step, failures)
         # A value that was made and not stored is done, though it would be made again.
         if step.items == 1 and store.pieces(step.key) and not failure:
             missing = 0
@@ -57,11 +61,29 @@ def status(results: str | Path) -> pd.DataFrame:
                 "done": step.items - missing,
                 "failed": len(failures),
                 "items": step.items,
+                "fills_table": step.fills_table,
                 "reason": reason,
-                "details": failure.details if failure else "",
+                "details": "\n".join(each.details for _, each in failures[:_MOST_NAMED]),
             }
         )
     return pd.DataFrame(rows[::-1])
+
+
+def trial_counts(stages: pd.DataFrame) -> pd.DataFrame:
+    """By experiment, the trials of its tables. Those behind a failed stage are waiting."""
+    trials = stages[["done", "failed", "items"]].mul(stages["fills_table"], axis=0)
+    trials["failed"] = stages["failed"]
+    trials["waiting"] = (trials.pop("items") - trials["done"] - trials["failed"]).clip(lower=0)
+    return trials.groupby(stages["experiment"], sort=False).sum().reset_index()
+
+
+def _listed(step: StepRecord, failures: list[tuple[int, Failure]]) -> str:
+    if step.items == 1:
+        return f"{step.name}: {failures[0][1].cause}"
+    lines = [f"trial {item} of {step.name}: {each.cause}" for item, each in failures[:_MOST_NAMED]]
+    if more := len(failures) - len(lines):
+        lines.append(f"and {more:,} more, which {FAILURES_FILE} lists")
+    return "\n  ".join(lines)
 
 
 def _odd_items(folder: Folder, run: RunRecord) -> dict[str, dict[int, Failure]]:

@@ -35,7 +35,9 @@ class Remote:
         except (pa.ArrowException, OSError) as error:
             # The library's message may quote any part of the address.
             cause = "percent-encode the credentials, or give them in the environment"
-            raise InputError(f"Cannot open {self.name}: {cause if '@' in uri else error}.") from None
+            raise InputError(
+                f"Cannot open {self.name}: {cause if '@' in uri else error}."
+            ) from None
         self._deadline = math.inf
 
     def ask(self, request: Callable[[], Answer]) -> Answer:

@@ -210,7 +210,9 @@ class Store:
     def _adding(self) -> Iterator[_Unwritten]:
         with self._change:
             if self._is_writing:
-                self._change.wait_for(lambda: self._unwritten.size < _UNWRITTEN_BYTES or self._error)
+                self._change.wait_for(
+                    lambda: self._unwritten.size < _UNWRITTEN_BYTES or self._error
+                )
             if self._error:
                 raise self._error
             yield self._unwritten

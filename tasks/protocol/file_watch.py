@@ -21,7 +21,7 @@ from typing import Any, TypeAlias
 
 from tasks.protocol.reach import meaning_of
 from tasks.support.files import content_digest
-from tasks.support.project import PROJECT_ROOT
+from tasks.support.project import PROJECT_ROOT, current_folder
 
 MOST_FILES = 20_000
 # A larger file counts by its size and time, since reading it all might cost more than the study.
@@ -102,7 +102,7 @@ class FileWatch:
         path = self.folder / place
         try:
             if kind == "cwd":
-                return self.place(Path.cwd())
+                return self.place(current_folder())
             if kind == "path":
                 return "present" if path.exists() and not _is_clutter(path) else None
             if kind.endswith("folder"):
@@ -124,7 +124,7 @@ class FileWatch:
     def named_by(self, texts: Iterable[str]) -> dict[str, State]:
         """The files and folders that these options' values name."""
         names = []
-        bases = {self.folder, Path.cwd()}
+        bases = {self.folder, current_folder()}
         # Unlike `pathlib`, `os.path` takes any text.
         for path in {base / os.path.expanduser(text) for text in texts for base in bases}:  # noqa: PTH111
             if os.path.isfile(path):  # noqa: PTH113

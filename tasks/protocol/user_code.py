@@ -21,7 +21,7 @@ from typing import Any
 from tasks.protocol.file_watch import FileWatch, is_installed
 from tasks.protocol.reach import Tracer, meaning_of
 from tasks.support.errors import InputError, suggestion
-from tasks.support.project import PROJECT_ROOT, is_ours
+from tasks.support.project import PROJECT_ROOT, current_folder, is_ours
 
 # Put before the name of a user's module that another, such as `statistics`, already has.
 ALIAS = "_own_"
@@ -49,7 +49,7 @@ class Source:
 class UserCode:
     folder: Path
     """Where modules are looked for first: beside the campaign file."""
-    cwd: Path = field(default_factory=Path.cwd)
+    cwd: Path = field(default_factory=current_folder)
     search: list[str] = field(default_factory=lambda: [str(Path(x).absolute()) for x in sys.path])
     """The driver's import path, which a worker's does not repeat."""
     sources: dict[str, Source] = field(default_factory=dict)
@@ -148,7 +148,7 @@ class UserCode:
 
 def load_function(reference: str) -> Any:
     """`module:function` outside a campaign, from the current folder."""
-    code = UserCode(Path.cwd())
+    code = UserCode(current_folder())
     with code.active():
         function = code.load(reference)
     return wraps(function)(code.active()(function)) if callable(function) else function

@@ -15,7 +15,7 @@ import psutil
 
 import geodesica
 from runner.campaign.campaign import open_campaign
-from runner.execution.pace import Pace
+from runner.execution.backend import Backend
 from runner.execution.scheduler import Scheduler
 from runner.execution.work import Load, Receipt, Result
 from runner.planning.backlog import backlog, estimated_seconds
@@ -38,7 +38,7 @@ class SlowFolder(Folder):
         os.truncate(self.local / name, sum(map(len, parts)))
 
 
-class SimulatedBackend:
+class SimulatedBackend(Backend):
     """Its clock runs with the driver's processor time, and jumps ahead when the driver waits."""
 
     def __init__(self, cores, plan):
@@ -59,9 +59,6 @@ class SimulatedBackend:
     def has_room(self):
         return len(self.ending) < 2 * self.count
 
-    def room_for_values(self):
-        return float("inf")
-
     def release(self, number):
         pass
 
@@ -70,22 +67,34 @@ class SimulatedBackend:
         self.skipped += DRIVER
         holder = task.case % len(self.holders)
         self.holders[holder] = max(self.holders[holder], self.now()) + HOLDER
-        results = [self.result(job, task.order.wanted) for job in task.order.jobs]
-        work = sum(piece.seconds for result in results for piece in result.pieces)
+        results, work = [], 0.0
+        for job in task.order.jobs:
+            results.append(self.result(job, task.order.wanted, task.order.seconds - work))
+            work += sum(piece.seconds for piece in results[-1].pieces)
+            if results[-1].unreached:
+                results += [Result(unreached=x.items) for x in task.order.jobs[len(results) :]]
+                for each, result in zip(task.order.jobs, results, strict=True):
+                    is_value = isinstance(each, Load) or not each.call.batched
+                    result.size = 1000 if is_value and not result.unreached else None
+                break
         end = max(self.free[0], self.holders[holder]) + WORKER + work
         heapq.heapreplace(self.free, end)
         self.busy += work
         heapq.heappush(self.ending, (end, task.number, Receipt(results)))
 
-    def result(self, job, wanted):
+    def result(self, job, wanted, seconds_left):
+        """As on a worker, a job ends with the first item that passes the task's deadline."""
         size = 1000 if job.key in wanted else None
+        if seconds_left < 0:
+            return Result(unreached=job.items)
         if isinstance(job, Load):
-            return Result(seconds_per_item=0, size=size)
+            return Result(size=size)
         each = estimated_seconds(self.steps[job.key]) * self.random.lognormal(0, 0.3)
-        piece = Piece(job.key, job.items.start, job.items.stop, each * len(job.items))
+        items = job.items[: int(seconds_left / each) + 1]
+        piece = Piece(job.key, items.start, items.stop, each * len(items))
         if job.call.batched:
-            piece.payload, size = bytes(BYTES_A_ROW * len(job.items)), None
-        return Result(pieces=[piece], seconds_per_item=each, size=size)
+            piece.payload, size = bytes(BYTES_A_ROW * len(items)), None
+        return Result([piece], {}, job.items[len(items) :], each, size)
 
     def finished(self):
         self.skipped += max(self.ending[0][0] - self.now(), 0)
@@ -105,11 +114,11 @@ def simulate(cores):
     ):
         plan, store = make_plan(campaign), Store(SlowFolder(out))
         backend = SimulatedBackend(cores, plan)
-        scheduler = Scheduler(store, Editions(store, campaign.code.watch), backend, Pace())
+        scheduler = Scheduler(store, Editions(store, campaign.code.watch), backend)
         with store.writing():
-            for step, items in backlog(plan, store).items():
+            for step, items in backlog(plan.steps.values(), store).items():
                 scheduler.agenda.want(step, items)
-            scheduler.run()
+            scheduler.finish()
             seconds = backend.now()
     print(
         f"{cores:,} simulated cores: {backend.busy / cores / seconds:.1%} busy for {seconds:,.0f} s"

@@ -1,167 +1,209 @@
-"""Ranges, samples, patterns of files, and what reaches a function's options."""
+"""Running to a precision and finding a threshold: the rules by simulation, and whole runs."""
 
-from pathlib import Path
+from contextlib import suppress
+from functools import cache
 
 import numpy as np
 import pytest
+from scipy.special import ndtr
 
 import geodesica
-from runner.results.report import IncompleteError
+from runner.campaign.ranges import FIRST_TRIALS
+from runner.designs.rules import Search, half_width, next_count
 from tasks.support.errors import InputError
-from tests.runner.project import load_campaign
+from tasks.support.statistics import Estimate, Tally
 
 pytestmark = pytest.mark.usefixtures("no_figures")
-FUNCTION = "def f(n: int = 1, x: float = 0, free=None, count=3, graph=None): return {'y': 1}"
 
 
-def load(project, text, *overrides, code=FUNCTION):
-    project.code(code)
-    project.write(
-        "x.yaml", f"experiments:\n  x:\n    study: sims:f\n    graph: ring.txt\n    {text}"
-    )
-    return load_campaign("x.yaml", overrides).experiments[0]
+def estimate(values):
+    tally = Tally()
+    tally.see(values)
+    tally.add(np.zeros(len(values), int), values, np.ones(len(values)))
+    return Estimate(*next(tally.estimates(1).itertuples(index=False)))
 
 
-def column(experiment, key):
-    return [case.columns[key] for case in experiment.cases]
+@cache
+def share_of(hits, trials):
+    return estimate((np.arange(trials) < hits) * 1.0)
 
 
 @pytest.mark.parametrize(
-    ("key", "written", "expected"),
+    ("draw", "mean", "deviation", "precision"),
     [
-        ("x", "from: 0.1, to: 0.5, steps: 5", [0.1, 0.2, 0.3, 0.4, 0.5]),
-        ("x", "from: 0.2, to: -0.1, steps: 4", [0.2, 0.1, 0.0, -0.1]),
+        (lambda rng, n: rng.normal(size=n), 0, 1, 0.1),
+        (lambda rng, n: rng.lognormal(size=n), np.exp(0.5), 2.161, 0.2),
+        (lambda rng, n: 1.0 * (rng.random(n) < 0.01), 0.01, 0.0995, 0.005),
+        (lambda rng, n: 100.0 * (rng.random(n) < 0.01), 1, 9.95, 0.5),
+    ],
+    ids=["normal", "skewed", "rare", "rare and large"],
+)
+def test_intervals_hold_after_stopping_and_few_trials_are_spare(draw, mean, deviation, precision):
+    rng, covered, counts = np.random.default_rng(0), [], []
+    for _ in range(300):
+        values, more = draw(rng, 20_000), FIRST_TRIALS
+        while more:
+            found = estimate(values[:more])
+            equal = np.ptp(values[:more]) == 0
+            more = next_count(more, half_width(found), precision, all_equal=equal)
+        covered.append(found.low <= mean <= found.high)
+        counts.append(found.n)
+    assert np.mean(covered) >= 0.92
+    assert np.mean(counts) <= 1.6 * (1.96 * deviation / precision) ** 2
+
+
+@pytest.mark.parametrize(("root", "shared"), [(0.5, True), (0.5, False), (0.4713, True)])
+def test_a_thresholds_interval_holds_whether_or_not_points_share_their_numbers(root, shared):
+    rng, covered = np.random.default_rng(1), []
+    for _ in range(100):
+        search, draws = Search(lambda share: 0.3 + 0.4 * float(share), 0.5, 0.005, 32), {}
+        while True:
+            curve = {}
+            for x, n in search.counts.items():
+                if (key := shared or x) not in draws:
+                    draws[key] = rng.random(10_000)
+                curve[x] = share_of(int(np.sum(draws[key][:n] < ndtr(20 * (x - root)))), n)
+            if not search.advance([curve]):
+                break
+        found = search.crossing(curve)
+        assert half_width(found) <= 0.005
+        covered.append(found.low <= root <= found.high)
+    assert np.mean(covered) >= 0.9
+
+
+TRIALS = """
+    def f(rng, trial, spread: float = 1.0):
+        if trial == int(os.environ.get("STOP_AT", -1)):
+            raise KeyboardInterrupt
+        return {"x": rng.normal() * spread}
+
+    def paired(rng, shift: float):
+        return {"x": rng.normal() + shift + 0.1 * shift * rng.normal()}
+
+    def groups(rng):
+        return [{"kind": "calm", "x": rng.normal() / 9}, {"kind": "wild", "x": rng.normal()}]
+
+    def rare(rng):
+        return {"size": 100 * (rng.random() < 0.01)}
+
+    def spans(rng, keep: float, side: int = 24):
+        from scipy import ndimage
+        # Bonds and sites on one grid, with a column more than rows: the chance is 1/2 at 1/2.
+        grid = rng.random((2 * side - 1, 2 * side + 1)) < keep
+        grid[::2, ::2], grid[1::2, 1::2] = True, False
+        parts = ndimage.label(grid)[0]
+        return {"spans": bool(set(parts[::2, 0]) & set(parts[::2, -1]))}
+
+    def steps(size: int):
+        return {"large": size > 37}
+
+    def knows(trials):
+        return {"x": trials}
+"""
+
+
+def widths(table):
+    return (table["high"] - table["low"]) / 2
+
+
+def test_each_case_runs_until_it_is_precise_or_has_the_most_trials(project, caplog):
+    project.code(TRIALS)
+    goal = {"precision": 0.1, "of": "x", "most": 900}
+    tables = project.run(trials=goal, sweep={"spread": [0.1, 1, 5]})
+    summary, told = tables["x-summary"], tables["x-precision"]
+    assert summary["count"].tolist() == told["trials"].tolist()
+    assert summary["count"][0] == FIRST_TRIALS < summary["count"][1] < summary["count"][2] == 900
+    assert (widths(summary) <= 0.1).tolist() == told["reached"].tolist() == [True, True, False]
+    assert "not reached in the most trials, 900: spread=5.0" in caplog.text
+
+
+def test_batches_and_interruptions_change_nothing_and_more_precision_only_adds(
+    project, monkeypatch
+):
+    project.code(TRIALS)
+    goal = {"precision": 0.1, "of": "x"}
+    calm = project.run(trials=goal)["x"]
+    (project.root / "results").rename(project.root / "calm")
+    with monkeypatch.context() as patch, suppress(KeyboardInterrupt):
+        patch.setenv("STOP_AT", "200")
+        project.run(trials=goal, batch_size=7)
+    assert geodesica.load_results("results/x").labels["x"].partial
+    assert project.run(trials=goal, batch_size=50)["x"].equals(calm)
+    assert geodesica.plan("x.yaml")["to_run"].sum() == 0
+    (stage,) = geodesica.plan("x.yaml", overrides={"trials.precision": 0.05}).itertuples()
+    assert stage.stored == len(calm) and 0 < stage.to_run < stage.at_most <= 100_000
+    assert project.run(trials=goal | {"precision": 0.05})["x"][: len(calm)].equals(calm)
+
+
+def test_a_precision_holds_for_each_group_and_for_a_difference(project):
+    project.code(TRIALS)
+    summary = project.run(study="sims:groups", trials={"precision": 0.1, "of": "x"})["x-summary"]
+    assert len(summary) == 2 and 0.08 < widths(summary).max() <= 0.1
+    options = {"sweep": {"shift": [0, 1, 2]}, "baseline": {"shift": 0}}
+    tables = project.run(study="sims:paired", trials={"precision": 0.02, "of": "x"}, **options)
+    assert 0.016 < widths(tables["x-differences"]).max() <= 0.02 < widths(tables["x-summary"]).min()
+
+
+def test_equal_outcomes_do_not_end_a_rare_event(project):
+    project.code(TRIALS)
+    tables = project.run(study="sims:rare", trials={"precision": 1, "of": "size"}, replicates=6)
+    assert (tables["x"].groupby("replicate")["size"].max() == 100).all()
+
+
+def test_pairs_of_our_own_study_run_to_a_precision_on_one_fit(project):
+    graph = {"generator": "hyperbolic", "nodes": 300}
+    options = {"graph": graph, "methods": ["degree", "network"], "trials": 64, "missing": 0.3}
+    goal = {"precision": 0.05, "of": "precision"}
+    tables = project.run(study="link-removal", pairs=goal, **options)
+    summary = tables["x-summary"].query("measure == 'precision'")
+    assert len(summary) == 2 and widths(summary).max() <= 0.05
+    count = int(tables["x-precision"]["pairs"][0])
+    assert count > FIRST_TRIALS
+    adaptive = tables["x"]
+    (project.root / "results").rename(project.root / "adaptive")
+    assert project.run(study="link-removal", pairs=count, **options)["x"].equals(adaptive)
+
+
+def test_the_square_lattice_percolates_at_one_half(project, caplog):
+    project.code(TRIALS)
+    find = {"option": "keep", "from": 0.3, "to": 0.7, "measure": "spans", "equals": 0.5}
+    find["precision"] = 0.005
+    tables = project.run(study="sims:spans", find=find)
+    (found,) = tables["x-threshold"].itertuples()
+    assert found.low <= 0.5 <= found.high <= found.low + 0.01 and abs(found.value - 0.5) < 0.005
+    assert len(tables["x"]) < 10_000 and tables["x"]["keep"].is_monotonic_increasing
+    tables = project.run(study="sims:spans", find=find | {"to": 0.4}, sweep={"side": [16, 24]})
+    assert tables["x-threshold"]["side"].tolist() == [16, 24]
+    assert tables["x-threshold"]["value"].isna().all() and "No crossing of spans" in caplog.text
+
+
+def test_a_whole_option_is_bracketed_by_whole_numbers(project):
+    project.code(TRIALS)
+    find = {"option": "size", "from": 1, "to": 100, "measure": "large", "equals": 0.5}
+    table = project.run(study="sims:steps", find=find | {"precision": 0.1})["x-threshold"]
+    assert table[["low", "high"]].to_numpy().tolist() == [[37, 38]]
+
+
+FIND = {"option": "spread", "from": 0, "to": 1, "measure": "x", "equals": 1, "precision": 0.1}
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
         (
-            "x",
-            "from: 1e-3, to: 0.1, steps: 5, log: true",
-            [1e-3, 0.003162278, 0.01, 0.03162278, 0.1],
+            {"trials": {"precision": 0.1, "of": "y"}},
+            r"trials\.of: the trials return no measure 'y'",
         ),
-        ("x", "from: 1, to: 1.00000002, steps: 3", [1.0, 1.00000001, 1.00000002]),
-        ("x", "from: 1, to: 3, steps: 3", [1.0, 2.0, 3.0]),
-        ("n", "from: 10, to: 1e3, steps: 5, log: true", [10, 32, 100, 316, 1000]),
-        ("n", "from: 1, to: 3, steps: 9", [1, 2, 3]),
-        ("count", "from: 10, to: 100, steps: 3, log: true", [10, 32, 100]),
-        ("count", "from: 0, to: 1, steps: 3", [0.0, 0.5, 1.0]),
-        ("free", "from: 10, to: 30, steps: 3", [10, 20, 30]),
-        ("free", "from: 1, to: 2, steps: 3", [1.0, 1.5, 2.0]),
+        ({"trials": {"precision": 0, "of": "x"}}, r"trials\.precision.*greater than 0"),
+        ({"trials": {"precision": 0.1}}, "'of'|trials.of"),
+        ({"trials": {"precision": 0.1, "of": "x"}, "study": "sims:knows"}, "depend on how many"),
+        ({"find": FIND | {"option": "sprad"}}, "no option 'sprad'.*spread"),
+        ({"find": FIND, "sweep": {"spread": [1]}}, "also varied"),
+        ({"find": FIND | {"measure": "y"}}, r"find\.measure: the trials return no measure"),
+        ({"find": FIND, "trials": {"precision": 0.1, "of": "x"}}, "a precision of its own"),
     ],
 )
-def test_ranges_give_tidy_values(project, key, written, expected):
-    assert repr(column(load(project, f"sweep: {{{key}: {{{written}}}}}"), key)) == repr(expected)
-
-
-def test_a_range_inside_a_block_takes_that_options_type(project):
-    text = "zip: {graph.nodes: {from: 100, to: 1000, steps: 3, log: true}, x: [1, 2, 3]}"
-    found = load(
-        project, text, "graph={generator: tree}", "zip.graph.nodes={from: 10, to: 15, steps: 3}"
-    )
-    assert column(found, "graph.nodes") == [10, 12, 15]
-
-
-SAMPLE = "sample: {count: 16, x: {from: 0.01, to: 1, log: true}, n: {from: 1, to: 8}}"
-
-
-def test_a_sample_fills_its_space_and_keeps_its_points_as_it_grows(project):
-    few, many = load(project, SAMPLE), load(project, SAMPLE, "sample.count=21")
-    assert [x.columns for x in many.cases[:16]] == [x.columns for x in few.cases]
-    assert len(many.cases) == 21
-    assert sorted(column(few, "n")) == sorted(2 * [*range(1, 9)])
-    assert np.histogram(np.log10(column(few, "x")), 16, (-2, 0))[0].tolist() == [1] * 16
-    assert column(load(project, SAMPLE, "seed=5"), "x") != column(few, "x")
-
-
-def test_set_changes_ranges_and_samples(project):
-    text = "sweep: {x: {from: 0, to: 1, steps: 2}}"
-    assert column(load(project, text, "x.x.steps=3"), "x") == [0, 0.5, 1]
-    assert column(load(project, text, "x=[4, 5]"), "x") == [4, 5]
-    assert column(load(project, text, "x=4"), "x") == [4]
-    assert column(load(project, "sweep: {x: [7]}", "x={from: 1, to: 2, steps: 2}"), "x") == [1, 2]
-    assert load(project, SAMPLE, "n=3").swept == ["x"]
-    assert max(column(load(project, SAMPLE, "n.to=2"), "n")) == 2
-
-
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("sweep: {x: {from: 0, to: 1}}", "x.steps: this key is required"),
-        ("sweep: {x: {to: 1, steps: 3}}", "x.from: this key is required"),
-        ("sweep: {x: {from: 0, to: 1, step: 0.1}}", "Did you mean 'steps'"),
-        ("sweep: {x: {from: 0, to: 1, steps: 1}}", "x.steps: 1 .* 2"),
-        ("sweep: {x: {from: 0, to: 1, steps: 1000000000}}", "x.steps: .* 100000"),
-        ("sweep: {x: {from: 0, to: 1, steps: 3, log: true}}", "x.from: 0 has no logarithm"),
-        ("sweep: {x: {from: 1, to: 1, steps: 3}}", "both ends are 1"),
-        ("sweep: {x: {from: low, to: 1, steps: 3}}", "x.from: 'low' is not a number"),
-        ("sweep: {n: {from: 0.5, to: 3, steps: 3}}", "sweep.n: 0.5 .*integer"),
-        ("sweep: {missing: {from: 0, to: 1, steps: 3}}", "sweep.missing: 1.0 .*less than 1"),
-        ("sweep: {graph: {files: 'nets/*.csv'}}", r"no file matches 'nets/\*.csv'"),
-        ("sweep: {graph: {files: '*.txt', drected: true}}", "Did you mean 'directed'"),
-        ("sample: {x: {from: 0, to: 1}}", "sample.count: this key is required"),
-        ("sample: {count: 4}", "name an option to sample"),
-        ("sample: {count: 4, x: [1, 2]}", "sample.x: .* should be a block"),
-        ("sample: {count: 4, y: {from: 0, to: 1}}", "sample.y: unknown key"),
-        ("timeout: 0", "timeout: 0 .*greater than 0"),
-    ],
-)
-def test_a_bad_design_names_its_line(project, text, expected):
-    with pytest.raises(InputError, match=f"line 5: .*{expected}"):
-        load(project, text)
-
-
-def test_each_file_is_a_case_and_a_bad_one_costs_only_itself(project):
-    project.code("def f(graph): return {'links': graph.link_count, 'directed': graph.directed}")
-    for name, text in {"b": "a,b\nb,a\n", "a": "x,y\ny,z\nz,q\n", "empty": "", ".a": ""}.items():
-        project.write(f"nets/{name}.csv", text)
-    Path("nets/lost.csv").symlink_to("nowhere")
-    with pytest.raises(IncompleteError, match=r"empty\.csv") as caught:
-        project.run(graph={"files": "nets/*.csv", "directed": True})
-    table = geodesica.load_results("results/x")["x"]
-    assert table[["graph", "links"]].to_numpy().tolist() == [["nets/a.csv", 3], ["nets/b.csv", 2]]
-    failures = caught.value.report.failures["message"].tolist()
-    assert len(failures) == 2 and "lost.csv" in failures[1] and "changed" not in failures[1]
-
-
-@pytest.mark.parametrize("key", ["timeout", "inputs", "sample"])
-def test_a_parameter_named_like_a_key_gets_its_value(project, key):
-    found = load(project, f"{key}: -3", code=f"def f(graph, {key}): pass")
-    assert found.cases[0].options.value_of(key) == -3
-    assert not getattr(found.keys, key)
-
-
-def test_options_arrive_as_they_were_written(project):
-    text = "free: {1: a, 0.5: b, '2': c, false: d, x: {3: e}}"
-    found = load(project, f"{text}\n    sweep: {{free.1: [z]}}").cases[0].options.value_of("free")
-    assert repr(found) == repr({1: "z", 0.5: "b", "2": "c", False: "d", "x": {3: "e"}})
-
-    def kinds(pair, array, path, keyed, name: str):
-        return {"kinds": repr([pair, array, path, keyed, name])}
-
-    given = {"array": np.arange(2), "path": Path("a"), "keyed": {(1, 2): 3}, "name": "b"}
-    experiment = {"study": kinds, "sweep": {"pair": [(1, 2)]}, **given}
-    table = geodesica.run({"experiments": {"x": experiment}}, serial=True)["x"]
-    assert table.kinds[0] == repr([(1, 2), *given.values()])
-    case = load_campaign({"experiments": {"x": experiment | {"name": Path("b")}}})
-    assert case.experiments[0].cases[0].options.value_of("name") == "b"
-
-
-def test_a_further_case_differs_in_one_option(project):
-    found = load(project, "replicates: 2\n    sweep: {n: [4, 5]}")
-    further = found.varied(found.cases[3], "x", 0.25)
-    assert further.columns == {"n": 5, "x": 0.25, "replicate": 1}
-    assert (further.options.value_of("x"), further.options.replicate) == (0.25, 1)
-
-
-def test_a_swept_address_loses_its_secrets_and_its_cases_stay_apart(project):
-    addresses = [f"https://me:hunter2@example.org/a?token={token}" for token in ("abc", "xyz")]
-    found = load(
-        project, f"sweep: {{free: {[*addresses, [addresses[0], 1], {'at': addresses[0]}]}}}"
-    )
-    shown = column(found, "free")
-    assert shown[:2] == ["https://example.org/a", "https://example.org/a (2)"]
-    assert len(set(shown)) == 4 and not any(x in str(shown) for x in ("hunter2", "abc", "xyz"))
-    assert found.cases[1].options.value_of("free") == addresses[1]
-
-
-def test_two_functions_of_one_name_are_not_taken_for_one_case():
-    experiment = {"study": lambda how: None, "sweep": {"how": [lambda: 1, lambda: 2]}}
-    with pytest.raises(InputError, match="two different cases"):
-        load_campaign({"experiments": {"x": experiment}})
+def test_a_mistake_gets_one_message(project, options, message):
+    project.code(TRIALS)
+    with pytest.raises(InputError, match=message):
+        project.run(**options)
