@@ -5,7 +5,7 @@ import inspect
 import math
 import pdb
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -82,7 +82,7 @@ def replay(
             is_stored = not any(trial in gap for gap in store.missing(step.shelf, section.items))
             step.timeout, backend = math.inf, SerialBackend(loaded.code)
             from_start = is_stored or bool(failure and failure.kind != "error")
-            piece = _debugged(repeat, backend, _function_name(step) if from_start else None)
+            piece = _debugged(repeat, backend, _code_of(step) if from_start else None)
         else:
             with closing(LocalBackend(loaded.code, 1)) as worker:
                 piece = repeat(worker)
@@ -126,16 +126,20 @@ def _same(cell: Cell, written: Any) -> bool:
     return str(cell) == str(written)
 
 
-def _function_name(step: Step) -> str:
-    """Of the user's function, where one of ours only wraps it."""
+def _code_of(step: Step) -> tuple[str, str]:
+    """The file and name of the user's function, where one of ours only wraps it."""
     calls = (each.function for each in step.call.arguments.values() if isinstance(each, UserCall))
     function = next(calls, step.call.function)
-    return getattr(inspect.unwrap(getattr(function, "func", function)), "__name__", "__call__")
+    plain = inspect.unwrap(getattr(function, "func", function))
+    code = getattr(plain, "__code__", None) or type(plain).__call__.__code__
+    return code.co_filename, code.co_name
 
 
-def _debugged(repeat: Any, backend: SerialBackend, stop_in: str | None) -> Piece:
+def _debugged(
+    repeat: Callable[[Backend], Piece], backend: SerialBackend, stop_in: tuple[str, str] | None
+) -> Piece:
     def await_function(frame: FrameType, *_: Any) -> Any:
-        if frame.f_code.co_name != stop_in:
+        if (frame.f_code.co_filename, frame.f_code.co_name) != stop_in:
             return None
         (debugger := pdb.Pdb()).set_trace(frame)
         return debugger.trace_dispatch

@@ -66,23 +66,15 @@ class Design:
         first += [self._sampled(key, float(span.start)) for key, span in self._spans.items()]
         find, searched = self.keys.find, []
         if find:
-            searched = [Setting(find.option, float(find.start), (*self.place, "find", "from"))]
-            # Both ends must be values that the option can have.
-            validate(
-                [
-                    *self._listed[0],
-                    *first,
-                    Setting(find.option, find.to, (*self.place, "find", "to")),
-                ]
+            start, end = (
+                Setting(find.option, float(value), (*self.place, "find", key))
+                for key, value in (("from", find.start), ("to", find.to))
             )
+            is_whole = _is_whole(validate([*self._listed[0], *first, end]), find.option, find)
+            searched = [replace(start, value=round(start.value)) if is_whole else start]
         described = any(isinstance(x, Range) for x in (self.keys.zip | self.keys.sweep).values())
-        example = (
-            validate([*self._listed[0], *first, *searched])
-            if described or self._spans or find
-            else None
-        )
-        if find and _is_whole(example, find.option, find):
-            searched = [replace(searched[0], value=round(find.start))]
+        first = [*self._listed[0], *first, *searched]
+        example = validate(first) if described or self._spans else None
 
         def column(given: Any, settings: list[Setting], *, once: bool) -> list[Setting]:
             key, values = settings[0].key, [each.value for each in settings]

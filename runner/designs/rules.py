@@ -6,7 +6,7 @@ same trials lead to the same end, on any number of workers and after any interru
 
 import itertools
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple
@@ -17,8 +17,9 @@ from tasks.support.statistics import Estimate
 EQUAL_TRIALS = 500
 _LEAST_GROWTH, _MOST_GROWTH = 1.15, 8.0
 _FIRST_POINTS, _POINT_GROWTH = 9, 1.5
-# A point is judged again and again, so its interval is widened this much to call it clear.
-_CAUTION = 1.5
+# A point is judged again and again, so its interval is widened this much to call it clear. And a
+# search ends when its own interval happens to be narrow, which would otherwise cover only 90%.
+_FOR_CLEARNESS, _FOR_STOPPING = 1.5, 1.15
 
 
 def half_width(estimate: Estimate) -> float:
@@ -81,9 +82,8 @@ class Search:
         points = self._bracket(curve)
         if not points or self._side(curve[points[0]]) * self._side(curve[points[-1]]) >= 0:
             return Crossing()
-        means, lows, highs = (
-            self._meetings(points, [curve[at][part] for at in points]) for part in range(3)
-        )
+        bands = zip(*(_widened(curve[at], _FOR_STOPPING) for at in points), strict=True)
+        lows, means, highs = (self._meetings(points, band) for band in bands)
         # Between two clear points the mean may jump anywhere.
         ends = points if len(points) == 2 else lows + highs
         return Crossing((means[0] + means[-1]) / 2, min(ends), max(ends))
@@ -123,11 +123,10 @@ class Search:
         return next((points[max(before, 0) : after + 1] for before, after in gaps), [])
 
     def _side(self, estimate: Estimate) -> int:
-        below = estimate.mean + _CAUTION * (estimate.high - estimate.mean) < self.level
-        above = estimate.mean - _CAUTION * (estimate.mean - estimate.low) > self.level
-        return int(above) - int(below)
+        low, _, high = _widened(estimate, _FOR_CLEARNESS)
+        return int(low > self.level) - int(high < self.level)
 
-    def _meetings(self, points: list[float], heights: list[float]) -> list[float]:
+    def _meetings(self, points: list[float], heights: Sequence[float]) -> list[float]:
         """Where the line through these points is at the level."""
         found = []
         for (x, first), (y, second) in itertools.pairwise(zip(points, heights, strict=True)):
@@ -142,6 +141,11 @@ class Search:
         value = self.value_at(share)
         self._shares.setdefault(value, share)
         self.counts[value] = max(self.counts.get(value, 0), count)
+
+
+def _widened(estimate: Estimate, factor: float) -> tuple[float, float, float]:
+    mean = estimate.mean
+    return mean - factor * (mean - estimate.low), mean, mean + factor * (estimate.high - mean)
 
 
 def _extent(points: list[float]) -> float:

@@ -56,9 +56,9 @@ def in_words(stages: pd.DataFrame) -> str:
     """The sum of a forecast."""
     if not (to_run := stages["to_run"].sum()):
         return "Everything is stored: nothing to compute."
-    seconds = stages["seconds"].sum() + _START_AND_REPORT_SECONDS
+    time = timedelta(seconds=round(stages["seconds"].sum() + _START_AND_REPORT_SECONDS))
     lines = [
-        f"To run: {to_run:,} items. Estimated time: {timedelta(seconds=round(seconds))} on one core. "
+        f"To run: {to_run:,} items. Estimated time: {time} on one core. "
         f"Estimated memory of the largest stage: {max(stages['memory'].max() / 1e6, 1):,.0f} MB. "
         f"Estimated disk: {stages['disk'].sum() / 1e6 + 1:,.0f} MB."
     ]

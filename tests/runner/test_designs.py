@@ -153,10 +153,10 @@ def test_equal_outcomes_do_not_end_a_rare_event(project):
 def test_pairs_of_our_own_study_run_to_a_precision_on_one_fit(project):
     graph = {"generator": "hyperbolic", "nodes": 300}
     options = {"graph": graph, "methods": ["degree", "network"], "trials": 64, "missing": 0.3}
-    goal = {"precision": 0.05, "of": "precision"}
+    goal = {"precision": 0.03, "of": "precision"}
     tables = project.run(study="link-removal", pairs=goal, **options)
     summary = tables["x-summary"].query("measure == 'precision'")
-    assert len(summary) == 2 and widths(summary).max() <= 0.05
+    assert len(summary) == 2 and widths(summary).max() <= 0.03
     count = int(tables["x-precision"]["pairs"][0])
     assert count > FIRST_TRIALS
     adaptive = tables["x"]
