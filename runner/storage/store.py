@@ -12,7 +12,6 @@ import uuid
 import zlib
 from collections import OrderedDict, defaultdict
 from collections.abc import Collection, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from typing import Any
