@@ -125,10 +125,14 @@ class Design:
         keys = self.keys
         varied = {key: "cases" for case in keys.cases for key in case}
         sampled = keys.sample.spans if keys.sample else {}
-        sections = {"zip": keys.zip, "sweep": keys.sweep, "sample": sampled}
-        for section, names in (
-            sections | {"find": [keys.find.option] if keys.find else []}
-        ).items():
+        searched = [keys.find.option] if keys.find else []
+        sections = {
+            "zip": [*keys.zip],
+            "sweep": [*keys.sweep],
+            "sample": [*sampled],
+            "find": searched,
+        }
+        for section, names in sections.items():
             for key in names:
                 if varied.setdefault(key, section) != section:
                     message = f"{key!r} is also varied under {varied[key]!r}. Keep one of them."

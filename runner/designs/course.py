@@ -10,6 +10,7 @@ from runner.designs.inquiries import (
     Findings,
     Inquiry,
     Means,
+    count_of,
     inquiries_of,
     table_of,
     warnings_of,
@@ -69,8 +70,9 @@ class Course:
 
     def run_ahead(self, question: Question, more: int) -> list[Step]:
         """Steps with further items, which a later decision may want and no table has yet."""
-        longer = (with_count(question.experiment, x, lambda n: n + more) for x in question.cases)
-        added = (add_case(self.plan, question.experiment, x, question.turn) for x in longer)
+        experiment = question.experiment
+        longer = (with_count(experiment, x, count_of(experiment, x) + more) for x in question.cases)
+        added = (add_case(self.plan, experiment, each, question.turn) for each in longer)
         return [x.step for own in added for _, x in own if x.step.batched]
 
     def update_tables(self) -> None:
@@ -101,7 +103,7 @@ class Course:
         trial = replace(self.plan, steps={})
         fewer, more = (
             [section for table, section in add_case(trial, experiment, each, 0) if not table]
-            for each in (case, with_count(experiment, case, lambda count: count + 1))
+            for each in (case, with_count(experiment, case, count_of(experiment, case) + 1))
         )
         pairs = zip(fewer, more, strict=False)
         if not fewer or not all(x.step is y.step and y.items == x.items + 1 for x, y in pairs):

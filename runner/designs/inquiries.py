@@ -1,7 +1,7 @@
 """The cases of an experiment whose trials are decided as they run, by `precision` or `find`."""
 
 import math
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -64,10 +64,13 @@ def warnings_of(findings: list[Findings]) -> list[str]:
     return warnings
 
 
-def with_count(experiment: Experiment, case: Case, change: Callable[[int], int]) -> Case:
+def with_count(experiment: Experiment, case: Case, count: int) -> Case:
     """The case with another number of trials or pairs."""
-    count = change(getattr(case.options, experiment.counted))
     return replace(case, options=case.options.model_copy(update={experiment.counted: count}))
+
+
+def count_of(experiment: Experiment, case: Case) -> int:
+    return getattr(case.options, experiment.counted)
 
 
 def _families(experiment: Experiment) -> list[list[Case]]:
@@ -85,9 +88,9 @@ def _families(experiment: Experiment) -> list[list[Case]]:
 
 
 def _to_precision(experiment: Experiment, family: list[Case], goal: Precision) -> Inquiry:
-    count = getattr(family[0].options, experiment.counted)
+    count = count_of(experiment, family[0])
     while True:
-        means = yield [with_count(experiment, case, lambda _, n=count: n) for case in family]
+        means = yield [with_count(experiment, case, count) for case in family]
         # A step that only some trials reach has no mean, however many there are.
         judged = [x for x in means.estimates if not (x.n and math.isnan(x.mean))]
         width = max((half_width(x) if x.n > 1 else math.inf for x in judged), default=math.nan)
@@ -115,15 +118,13 @@ def _threshold(experiment: Experiment, case: Case, find: Find) -> Inquiry:
         (lambda share: round(find.at(share))) if whole else find.at,
         find.equals,
         find.precision,
-        first=getattr(case.options, experiment.counted),
+        first=count_of(experiment, case),
     )
     points: dict[float, Case] = {}
     while True:
         counts = dict(sorted(search.counts.items()))
         points |= {x: experiment.varied(case, find.option, x) for x in counts if x not in points}
-        means = yield [
-            with_count(experiment, points[x], lambda _, n=n: n) for x, n in counts.items()
-        ]
+        means = yield [with_count(experiment, points[x], n) for x, n in counts.items()]
         curves: dict[tuple[tuple[str, Cell], ...], dict[Any, Estimate]] = {}
         for keys, estimate in zip(means.keys, means.estimates, strict=True):
             at = keys.pop(find.option)
@@ -132,8 +133,8 @@ def _threshold(experiment: Experiment, case: Case, find: Find) -> Inquiry:
         if is_settled or sum(search.counts.values()) > find.most:
             break
     found, span = Findings(), f"{find.option} from {find.start:g} to {find.to:g}"
-    for keys, curve in curves.items():
-        columns = dict(keys) | {"replicate": case.options.replicate}
+    for group, curve in curves.items():
+        columns = dict(group) | {"replicate": case.options.replicate}
         crossing = search.crossing(curve)
         found.rows.append(columns | crossing._asdict())
         if math.isnan(crossing.value):

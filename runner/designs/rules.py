@@ -22,7 +22,7 @@ _FIRST_POINTS, _POINT_GROWTH = 9, 1.5
 _FOR_CLEARNESS, _FOR_STOPPING = 1.5, 1.15
 
 
-def half_width(estimate: Estimate) -> float:
+def half_width(estimate: "Estimate | Crossing") -> float:
     return (estimate.high - estimate.low) / 2
 
 

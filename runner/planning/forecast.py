@@ -9,7 +9,7 @@ from runner.campaign.columns import describe
 from runner.planning.backlog import backlog, estimated_seconds
 from runner.planning.plan import Plan, Step
 from runner.storage.records import StepRecord, latest_run, steps_of
-from runner.storage.store import Store
+from runner.storage.store import Piece, Store
 
 # An item's rows: in the store, as Parquet and as CSV. The guess is for rows that none has seen.
 _ROW_BYTES, _COPIES = 200, 3
@@ -76,7 +76,7 @@ def _measured(
 ) -> dict[str, tuple[float, float]]:
     """For each of the user's functions, the seconds and bytes of an item that is stored."""
     own = {step.identity.name for step in plan.steps.values() if step.call.own and step.batched}
-    pieces = defaultdict(list)
+    pieces: dict[str, list[Piece]] = defaultdict(list)
     for step in recorded:
         pieces[step.name] += store.pieces(step.key) if step.name in own else ()
     return {
@@ -88,7 +88,7 @@ def _measured(
 
 def _most_items(plan: Plan) -> dict[Step, int]:
     """For the steps of the tables that are still being decided, the items that they may yet get."""
-    most = {}
+    most: dict[Step, int] = {}
     for experiment in plan.campaign.experiments:
         if (goal := experiment.keys.find or experiment.precision) and plan.undecided[
             experiment.name
