@@ -11,8 +11,15 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from tasks.figures.disk import draw_disk, draw_geodesics, draw_links, label_nodes, mark_nodes
-from tasks.figures.structure import GROUP_COLOURS, communities
+from tasks.figures.disk import (
+    GROUP_COLOURS,
+    communities,
+    draw_disk,
+    draw_geodesics,
+    draw_links,
+    label_nodes,
+    mark_nodes,
+)
 from tasks.figures.style import BACKGROUND, PALETTE, add_legend, new_figure, styled
 from tasks.geometry.map_files import MapLike, graph_of_map, load_map
 from tasks.geometry.maps import HyperbolicMap, require_disk

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tasks.geometry.maps import DirectedMap, HyperbolicMap, require_disk
-from tasks.geometry.sampling_kernel import Bands, forest_of, sample_bands, sample_cells
+from tasks.geometry.sampling_kernel import Bands, cell_trees_of, sample_bands, sample_cells
 from tasks.geometry.sides import AnyMap, ends, has_link_law, with_model
 from tasks.graph.graph import Graph
 from tasks.support.errors import InputError
@@ -50,8 +50,8 @@ def sample_links(network_map: AnyMap, seed: int, *, draws: int = 1, keep: float 
     else:
         if draws > 1:
             require_disk(network_map, "Drawing many networks at once")
-        forest = forest_of(model)
-        found = sample_cells(forest, forest_of(heads) if directed else forest, directed, law, key)
+        trees = cell_trees_of(model)
+        found = sample_cells(trees, cell_trees_of(heads) if directed else trees, directed, law, key)
         pairs, words = found.reshape(-1, 2), np.ones(len(found) // 2, np.uint64)
     sources, targets = pairs.T
     possible = np.ones(len(words), bool)

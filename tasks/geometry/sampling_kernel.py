@@ -168,7 +168,7 @@ def _bits(state: np.ndarray) -> np.uint64:
     return scramble(state[0])
 
 
-class Forest(NamedTuple):
+class CellTrees(NamedTuple):
     nodes: np.ndarray
     points: np.ndarray
     """A row for each of `nodes`: its direction, `exp(r)` and `sinh(r)`."""
@@ -179,7 +179,7 @@ class Forest(NamedTuple):
     """For each cell, the least and the greatest of each column of `points`."""
 
 
-def forest_of(side: HyperbolicMap) -> Forest:
+def cell_trees_of(side: HyperbolicMap) -> CellTrees:
     """Bands from the centre outwards, each as wide as changes a node's degree e-fold."""
     nodes = np.flatnonzero(side.placed)
     band = ((side.r[nodes].max(initial=0) - side.r[nodes]) * (side.dim - 1) / 2).astype(np.int64)
@@ -188,7 +188,7 @@ def forest_of(side: HyperbolicMap) -> Forest:
     cells = split_cells(side.direction.astype(np.float32), nodes, np.union1d(starts, [0]), _LEAF)
     r = side.r[nodes]
     points = np.column_stack([side.direction[nodes], np.exp(r), np.sinh(r)])
-    return Forest(nodes, points, max(len(starts) - 1, 0), cells, *_boxes(points, cells))
+    return CellTrees(nodes, points, max(len(starts) - 1, 0), cells, *_boxes(points, cells))
 
 
 @kernel
@@ -210,7 +210,7 @@ def _boxes(points: np.ndarray, cells: np.ndarray) -> tuple[np.ndarray, np.ndarra
 
 @kernel
 def sample_cells(
-    tails: Forest, heads: Forest, directed: bool, model: Model, seed: np.uint64
+    tails: CellTrees, heads: CellTrees, directed: bool, model: Model, seed: np.uint64
 ) -> np.ndarray:
     """The two ends of each sampled link, one after the other."""
     state, stack = np.full(1, seed), np.empty(128, np.int64)

@@ -6,9 +6,8 @@ import pandas as pd
 import pytest
 from matplotlib.text import Text
 
-from tasks.figures.disk import geodesic_arcs
+from tasks.figures.disk import communities, geodesic_arcs, telling_links
 from tasks.figures.maps import draw_map
-from tasks.figures.structure import communities, telling_links
 from tasks.figures.style import save_figure
 from tasks.geometry.hyperbolic import distance
 from tasks.graph.graph import Graph

@@ -5,7 +5,7 @@ import pytest
 
 from tasks.graph.graph import Graph
 from tasks.graph.search import index_links
-from tasks.paths.evaluation.removals import removals_to_disconnect
+from tasks.paths.evaluation import removals_to_disconnect
 from tests.paths.oracles import random_graph
 
 IN_NODE_ORDER = SimpleNamespace(random=lambda count: np.arange(count) / count)

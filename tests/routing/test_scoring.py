@@ -7,7 +7,7 @@ from tasks.routing.as_paths import AsPaths, clean_paths
 from tasks.routing.detector import calibrate
 from tasks.routing.scoring import scorer_for
 from tasks.routing.topology import CUSTOMER, PEER, PROVIDER, UNKNOWN, read_topology
-from tasks.studies.routing.signals import detection, signals_of
+from tasks.studies.routing.stages import detection, signals_of
 from tests.routing.internet import clean_routes, small_internet
 from tests.routing.oracle import score_of
 

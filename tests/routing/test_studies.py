@@ -12,8 +12,7 @@ from tasks.routing.topology import Topology
 from tasks.studies.routing import route_attacks
 from tasks.studies.routing.route_attacks import draw_paths
 from tasks.studies.routing.route_incident import incident_paths
-from tasks.studies.routing.signals import signals_of
-from tasks.studies.routing.stages import thin_topology
+from tasks.studies.routing.stages import signals_of, thin_topology
 from tasks.support.errors import InputError
 from tasks.support.project import PROJECT_ROOT
 from tests.io.samples import saved

@@ -15,7 +15,7 @@ import pandas as pd
 from matplotlib import colormaps
 from matplotlib.colors import to_hex
 
-from tasks.figures.structure import GROUP_COLOURS, communities, telling_links
+from tasks.figures.disk import GROUP_COLOURS, communities, telling_links
 from tasks.geometry.hyperbolic import Point
 from tasks.geometry.maps import require_disk
 from tasks.geometry.sides import AnyMap, on_labels, placed_anywhere, sides

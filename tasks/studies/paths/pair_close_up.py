@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from tasks.figures.close_up import close_up_figure
+from tasks.figures.path_nodes import close_up_figure
 from tasks.protocol.stages import stage
 from tasks.protocol.study import Output, Picture, Results, Roles, Study, Summary
 from tasks.studies.cases import MOST_PICTURED, by_replicate

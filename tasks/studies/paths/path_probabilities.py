@@ -8,7 +8,7 @@ from pydantic import PositiveInt
 
 from tasks.figures.path_studies import reliability_figure
 from tasks.paths.answers.forecast import calibrate
-from tasks.paths.evaluation.reliability import forecast_measures, forecast_pair, reliability
+from tasks.paths.evaluation import forecast_measures, forecast_pair, reliability
 from tasks.paths.ranking import Methods
 from tasks.protocol.stages import for_each, stage
 from tasks.protocol.study import Output, Picture, Results, Roles, Study, Summary

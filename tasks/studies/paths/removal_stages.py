@@ -1,23 +1,79 @@
 """The link-removal protocol: damage a graph, rank nodes on what is left, score on the whole."""
 
 import math
-from collections.abc import Iterator
-from numbers import Real
+from collections.abc import Iterator, Mapping
+from numbers import Number, Real
+from os import PathLike
 from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import Field
+import numpy as np
+from pydantic import (
+    Field,
+    PlainSerializer,
+    PositiveInt,
+    ValidationInfo,
+    WithJsonSchema,
+    WrapValidator,
+)
 
-from tasks.paths.evaluation.scoring import MeasureOption, measure_pair
+from tasks.graph.graph import Graph
+from tasks.io.pairs import listed_pairs
+from tasks.paths.evaluation import MeasureOption, measure_pair
 from tasks.paths.method import Method
 from tasks.paths.truth import connected_core, draw_pair, given_pair, linked_nodes, true_angles
 from tasks.protocol.stages import Stage, for_each, stage
 from tasks.protocol.study import Output, Roles, Term
 from tasks.studies.paths.damaged_graph import Comparison
-from tasks.studies.paths.given_pairs import GivenPairs, PairsOption, find_pairs
+from tasks.support.errors import InputError
+from tasks.support.input_file import InputFile
+from tasks.support.options import Options
 
 ROLES = Roles(units=("pair",), notes=("source", "target", "redrawn"), ends=("source", "target"))
 # What the other methods are set against, pair by pair.
 BASELINES = ("network", "network-degree")
+
+
+class GivenPairs(Options):
+    name: str
+    ends: tuple[tuple[str, str], ...]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+def _own_or_count(given: Any, count: Any, info: ValidationInfo) -> Any:
+    if isinstance(given, Number) or (isinstance(given, str) and given.isdigit()):
+        if isinstance(given, bool):
+            raise InputError(f"needs a number, not {str(given).lower()}.")
+        return count(given)
+    if isinstance(given, str | PathLike | Mapping):
+        file = InputFile.model_validate(given, context=info.context)
+        name, pairs = str(file), listed_pairs(file.local())
+    elif isinstance(given, list) and all(isinstance(each, Number) for each in given):
+        raise InputError(
+            "write pairs as [[source, target], ...]. To try several numbers of pairs, write "
+            "'sweep: {pairs: [...]}' in the experiment."
+        )
+    else:
+        pairs = listed_pairs(given)
+        name = f"{len(pairs)} given"
+    ends = tuple((str(source), str(target)) for source, target in pairs)
+    for source, target in ends:
+        if source == target:
+            raise InputError(f"a pair names the node {source!r} twice. Give two nodes.")
+    return GivenPairs(name=name, ends=ends)
+
+
+PairsOption = Annotated[
+    PositiveInt,
+    WrapValidator(_own_or_count),
+    PlainSerializer(str),
+    WithJsonSchema({"type": ["integer", "string", "array", "object"]}),
+]
+
+
+def find_pairs(graph: Graph, ends: tuple[tuple[str, str], ...]) -> np.ndarray:
+    return graph.positions([end for pair in ends for end in pair]).reshape(-1, 2)
 
 
 class LinkRemoval(Comparison):

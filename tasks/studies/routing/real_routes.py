@@ -21,8 +21,13 @@ from tasks.routing.records import parse_prefix
 from tasks.routing.scoring import Scorer, scorer_for
 from tasks.routing.topology import Topology
 from tasks.sources.graph_source import GraphOption
-from tasks.studies.routing.signals import signals_of
-from tasks.studies.routing.stages import RouteFiles, TopologyOptions, routes_stage, topology_stages
+from tasks.studies.routing.stages import (
+    RouteFiles,
+    TopologyOptions,
+    routes_stage,
+    signals_of,
+    topology_stages,
+)
 from tasks.support.errors import InputError
 from tasks.support.input_file import InputFile
 from tasks.support.options import Options, Rate

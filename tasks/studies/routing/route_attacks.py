@@ -20,8 +20,15 @@ from tasks.routing.scoring import checked_as_numbers, scorer_for
 from tasks.routing.topology import Topology
 from tasks.sources.graph_source import GraphOption
 from tasks.studies.cases import with_named_gaps
-from tasks.studies.routing.signals import SIGNALS, detection, signals_of
-from tasks.studies.routing.stages import RouteFiles, TopologyOptions, routes_stage, topology_stages
+from tasks.studies.routing.stages import (
+    SIGNALS,
+    RouteFiles,
+    TopologyOptions,
+    detection,
+    routes_stage,
+    signals_of,
+    topology_stages,
+)
 from tasks.support.errors import InputError, option
 from tasks.support.options import Rate
 from tasks.support.randomness import derive_seed, stream

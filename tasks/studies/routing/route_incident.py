@@ -20,8 +20,14 @@ from tasks.routing.scoring import scorer_for
 from tasks.routing.topology import Topology
 from tasks.sources.graph_source import GraphOption
 from tasks.studies.cases import with_named_gaps
-from tasks.studies.routing.signals import SIGNALS, signals_of
-from tasks.studies.routing.stages import RouteFiles, TopologyOptions, routes_stage, topology_stages
+from tasks.studies.routing.stages import (
+    SIGNALS,
+    RouteFiles,
+    TopologyOptions,
+    routes_stage,
+    signals_of,
+    topology_stages,
+)
 from tasks.support.errors import InputError
 from tasks.support.options import Rate
 from tasks.support.statistics import auc

@@ -1,7 +1,8 @@
-"""The stages that the routing studies share: reading routes, and a topology with its map."""
+"""What the routing studies share: reading routes, fitting, and the signals that they compare."""
 
 from typing import Annotated, Any
 
+import numpy as np
 import pandas as pd
 from pydantic import BeforeValidator, Field
 
@@ -11,9 +12,13 @@ from tasks.graph.graph import Graph
 from tasks.io.read import GraphLike
 from tasks.protocol.stages import Stage, stage
 from tasks.protocol.study import StudyOptions
+from tasks.routing.as_paths import AsPaths
+from tasks.routing.history import History
+from tasks.routing.judge import Judge
 from tasks.routing.records import Tally, log_remarks
+from tasks.routing.scoring import Scorer
 from tasks.routing.sources import route_batches
-from tasks.routing.topology import Topology, read_topology
+from tasks.routing.topology import CUSTOMER, PEER, PROVIDER, UNSEEN, Topology, read_topology
 from tasks.sources.graph_source import FileGraph
 from tasks.sources.source import GraphSource
 from tasks.studies.graph_stages import embedding_stage, for_case, graph_stage
@@ -24,6 +29,7 @@ RouteFiles = Annotated[
     Field(min_length=1),
     BeforeValidator(lambda given: given if isinstance(given, list | tuple) else [given]),
 ]
+SIGNALS = ("score", "stretch", "length", "unseen-links", "valleys", "longest-unseen-link")
 
 
 class TopologyOptions(StudyOptions):
@@ -77,3 +83,37 @@ def load_routes(files: list[InputFile], prefixes: bool) -> pd.DataFrame:
     distinct = pd.concat(batch[columns].drop_duplicates() for batch in batches).drop_duplicates()
     log_remarks(tally.losses())
     return distinct.reset_index(drop=True) if prefixes else distinct.sort_values("path")
+
+
+def signals_of(scorer: Scorer, paths: AsPaths) -> dict[str, np.ndarray]:
+    """Each signal for each path, except that one with an AS off the map has no stretch."""
+    scores, owners, hops = scorer.score(paths), paths.owners, paths.links()
+    relations = scores.relation[hops]
+    unseen = hops[relations == UNSEEN]
+    placed = unseen[(scores.nodes[unseen] >= 0) & (scores.nodes[unseen + 1] >= 0)]
+    longest = np.zeros(len(paths))
+    lengths = scorer.map.distance(scores.nodes[placed], scores.nodes[placed + 1])
+    np.fmax.at(longest, owners[placed], lengths)
+    # A valley: after a step down or across, one up or across, whatever unknown steps lie between.
+    known = np.isin(relations, (PROVIDER, PEER, CUSTOMER))
+    steps, owner = relations[known], owners[hops[known]]
+    valleys = (steps[:-1] != PROVIDER) & (steps[1:] != CUSTOMER) & (owner[:-1] == owner[1:])
+    values = (
+        Judge(History(scorer)).weigh(paths)[0].score,
+        scores.stretch,
+        paths.lengths,
+        np.bincount(owners[unseen], minlength=len(paths)),
+        np.bincount(owner[1:][valleys], minlength=len(paths)),
+        longest,
+    )
+    return dict(zip(SIGNALS, values, strict=True))
+
+
+def detection(calibration: np.ndarray, values: np.ndarray, false_alarms: float) -> float:
+    """The share of `values` flagged by a threshold that flags this share of `calibration`.
+
+    Ties at the threshold are flagged in part, so that a count competes fairly with a score.
+    """
+    level = np.quantile(calibration, 1 - false_alarms, method="higher")
+    part = (false_alarms - np.mean(calibration > level)) / np.mean(calibration == level)
+    return float(np.mean(values > level) + np.clip(part, 0, 1) * np.mean(values == level))

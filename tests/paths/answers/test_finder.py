@@ -11,7 +11,7 @@ from tasks.geometry.map_files import save_map
 from tasks.graph.graph import Graph
 from tasks.paths.answers.forecast import Curve, logistic_fit
 from tasks.paths.answers.rehearsal import check_methods
-from tasks.paths.evaluation.reliability import forecast_measures
+from tasks.paths.evaluation import forecast_measures
 from tasks.paths.relevance import path_relevance
 from tasks.paths.truth import connected_core
 from tasks.sources.generate import RandomHyperbolic

@@ -1,1 +1,0 @@
-"""Judging methods against a full graph: its damage, the measures and their summaries."""
