@@ -23,7 +23,7 @@ _FIRST_LIMIT, _LIMIT_GROWTH = 32, 3
 def workspace(n: int) -> tuple[np.ndarray, ...]:
     """Buffers for graphs of n nodes. A search leaves them ready for the next, on one thread."""
     # The lists have a spare slot, for appends that are written first and counted afterwards.
-    return np.zeros((6, n), np.uint64), np.empty((5, n + 1), np.uint32)
+    return np.zeros((6, n), np.uint64), np.empty((6, n + 1), np.uint32)
 
 
 @kernel
@@ -33,7 +33,7 @@ def count_on_paths(
     """The nodes inside a path of the fewest hops, and in how many trials each is."""
     words, lists = buffers
     seen, front, on_path, counts = words[0:2], words[2:4], words[4], words[5]
-    frontier, touched, found = lists[0:2], lists[2:4], lists[4]
+    frontier, touched, found, near = lists[0:2], lists[2:4], lists[4], lists[5]
     waiting, visited = np.empty(2, np.int64), np.empty(2, np.int64)
     cost = np.empty((2, LANES), np.int64)
     log = np.empty((2048, 2), np.uint64)  # node, trials in which it was expanded
@@ -67,7 +67,7 @@ def count_on_paths(
                 )
                 level = log[logged : logged + taken]
                 logged += taken
-                met = _meet(sides[side], tossed, side == 1, level, seen[1 - side], on_path)
+                met = _meet(sides[side], tossed, side == 1, level, seen[1 - side], on_path, near)
                 reached, waiting[side], visited[side] = _expand(
                     sides[side], tossed, side == 1, level, grow & ~met, seen[side], front[side],
                     frontier[side], waiting[side], touched[side], visited[side], cost[side],
@@ -129,19 +129,25 @@ def _meet(
     level: np.ndarray,
     opposite: np.ndarray,
     on_path: np.ndarray,
+    near: np.ndarray,
 ) -> np.uint64:
     """Mark both ends of each arc from the level to the other side; return those trials."""
     indptr, indices = side
     met = NONE
     for row in range(len(level)):
         node, bits = level[row, 0], level[row, 1]
+        count, crossed = NONE, NONE
+        # Listing the few that qualify, without a branch, is quicker than testing each in turn.
         for arc in range(indptr[node], indptr[node + ONE]):
-            head = indices[arc]
-            if bits & opposite[head]:
-                crossing = kept(bits & opposite[head], coins, node, head, backward)
-                on_path[node] |= crossing
-                on_path[head] |= crossing
-                met |= crossing
+            near[count] = head = indices[arc]
+            count += np.uint64(bits & opposite[head] != NONE)
+        for index in range(count):
+            head = near[index]
+            crossing = kept(bits & opposite[head], coins, node, head, backward)
+            on_path[head] |= crossing
+            crossed |= crossing
+        on_path[node] |= crossed
+        met |= crossed
     return met
 
 

@@ -175,10 +175,10 @@ def _direction(graph: Graph, component: np.ndarray, missing: float, seed: int) -
             chances[dead] = broken_share(expected, dead.sum())
 
     observed, rng = draw_trials(graph), stream(seed, "directed pairs")
-    workspace, live = observed.workspace(), (degrees > 0) & (component == 0)
+    live = (degrees > 0) & (component == 0)
 
     def joined(trials: Trials, pairs: np.ndarray) -> np.ndarray:
-        return np.array([trials.joins(source, target, workspace) for source, target in pairs], bool)
+        return np.array([trials.joins(source, target) for source, target in pairs], bool)
 
     before, after = [], []
     for thinned in _thinned(graph, missing, seed):

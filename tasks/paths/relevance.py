@@ -41,8 +41,7 @@ def path_relevance(graph: GraphLike, pairs: Pairs, *, options: RelevanceOptions)
     copies = draw_trials(graph, trials=options.trials, removal=options.removal, seed=options.seed)
 
     def count(batch: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
-        workspace = copies.workspace()
-        return [copies.count_on_paths(source, target, workspace) for source, target in batch]
+        return [copies.count_on_paths(source, target) for source, target in batch]
 
     batches = np.array_split(ends, len(ends) // _PAIRS_AT_ONCE + 1)
     found = [each for batch in thread_map(count, batches, "Searching") for each in batch]

@@ -1,17 +1,20 @@
 """Trials: many randomly thinned copies of one graph, which exist only while they are searched."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+import threading
+from dataclasses import dataclass
+from functools import cached_property
+from types import ModuleType
 
 import numpy as np
 
 from tasks.graph.graph import Graph, centroids
 from tasks.paths import hops_kernel, lengths_kernel
-from tasks.paths.coins import coins_of
+from tasks.paths.coins import NONE, Coins, coins_of
 from tasks.support.arrays import read_only
 from tasks.support.randomness import derive_seed
 
-Workspace = tuple[np.ndarray, ...]
+# Each thread keeps its searches' buffers, as fresh memory costs more than a search.
+_thread = threading.local()
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,36 +29,20 @@ class Trials:
     backward: tuple[np.ndarray, ...] | None
     """The arcs turned around; an undirected graph needs none."""
 
-    @property
+    @cached_property
     def node_count(self) -> int:
         return len(self.forward[0]) - 1
 
-    @property
+    @cached_property
     def has_lengths(self) -> bool:
         return len(self.forward) > 2
 
-    def workspace(self) -> Workspace:
-        """Buffers that one thread can use again for any trials on as many nodes."""
-        return (lengths_kernel if self.has_lengths else hops_kernel).workspace(self.node_count)
-
-    def count_on_paths(
-        self, source: int, target: int, workspace: Workspace | None = None
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def count_on_paths(self, source: int, target: int) -> tuple[np.ndarray, np.ndarray]:
         """The positions of the nodes inside a shortest path, and in how many trials each is."""
-        if not (0 <= source < self.node_count and 0 <= target < self.node_count):
-            raise IndexError("a pair's end is not a node position")
-        searched = 0 if source == target else self.count if self.removal else 1
-        search: Callable[..., tuple[np.ndarray, np.ndarray]]
-        search = (lengths_kernel if self.has_lengths else hops_kernel).count_on_paths
-        nodes, counts = search(
-            workspace or self.workspace(),
-            (self.forward, self.backward or self.forward),
-            coins_of(self.seed, self.removal, self.backward is not None),
-            searched,
-            int(source),
-            int(target),
-        )
-        return nodes, counts if self.removal else counts * self.count
+        if self.removal:
+            return self._search(source, target, self._coins, self.count)
+        nodes = self.on_shortest_paths(source, target)
+        return nodes, np.full(len(nodes), self.count)
 
     def relevance(self, source: int, target: int) -> np.ndarray:
         """Every node's path relevance for one pair of positions."""
@@ -64,11 +51,9 @@ class Trials:
         shares[nodes] = counts / self.count
         return shares
 
-    def on_shortest_paths(
-        self, source: int, target: int, workspace: Workspace | None = None
-    ) -> np.ndarray:
+    def on_shortest_paths(self, source: int, target: int) -> np.ndarray:
         """The nodes inside a shortest path when no link is removed."""
-        return replace(self, removal=0.0).count_on_paths(source, target, workspace)[0]
+        return self._search(source, target, (NONE, NONE, False), 1)[0]
 
     def links(self, source: int, target: int) -> bool:
         """Whether a link leads straight from one to the other."""
@@ -90,9 +75,27 @@ class Trials:
         lengths = self.forward[2][arcs] if self.has_lengths else np.ones(len(arcs))
         return tails, place[indices[arcs]], lengths
 
-    def joins(self, source: int, target: int, workspace: Workspace | None = None) -> bool:
-        inside = self.on_shortest_paths(source, target, workspace)
+    def joins(self, source: int, target: int) -> bool:
+        inside = self.on_shortest_paths(source, target)
         return len(inside) > 0 or self.links(source, target)
+
+    @cached_property
+    def _coins(self) -> Coins:
+        return coins_of(self.seed, self.removal, self.backward is not None)
+
+    def _search(
+        self, source: int, target: int, coins: Coins, trials: int
+    ) -> tuple[np.ndarray, np.ndarray]:
+        count = self.node_count
+        if not (0 <= source < count and 0 <= target < count):
+            raise IndexError("a pair's end is not a node position")
+        kernel: ModuleType = lengths_kernel if self.has_lengths else hops_kernel
+        size, buffers = vars(_thread).get(kernel.__name__, (None, None))
+        if size != count:
+            _, buffers = vars(_thread)[kernel.__name__] = count, kernel.workspace(count)
+        sides = self.forward, self.backward or self.forward
+        searched = 0 if source == target else trials
+        return kernel.count_on_paths(buffers, sides, coins, searched, int(source), int(target))
 
 
 def draw_trials(graph: Graph, *, trials: int = 1024, removal: float = 0.5, seed: int = 0) -> Trials:

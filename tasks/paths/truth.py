@@ -27,9 +27,8 @@ def path_nodes(
     trials: Trials, source: int, target: int, threshold: float = THRESHOLD, shortest: bool = False
 ) -> np.ndarray:
     """Those of a relevance above the threshold and, with `shortest`, those on a shortest path."""
-    workspace = trials.workspace()
-    nodes, counts = trials.count_on_paths(source, target, workspace)
-    sure = trials.on_shortest_paths(source, target, workspace) if shortest else nodes[:0]
+    nodes, counts = trials.count_on_paths(source, target)
+    sure = trials.on_shortest_paths(source, target) if shortest else nodes[:0]
     return np.union1d(nodes[counts / trials.count > threshold], sure)
 
 

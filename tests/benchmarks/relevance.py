@@ -50,8 +50,8 @@ def main():
     trials.relevance(sources[0], targets[0])
     pairs = list(zip(graph.labels[sources], graph.labels[targets], strict=True))
     peer = timed(two_searches)[1] / min(PEER_PAIRS, given.pairs)
-    ends, workspace = np.column_stack([sources, targets]), trials.workspace()
-    _, searches = timed(lambda: [trials.count_on_paths(*pair, workspace) for pair in ends])
+    ends = np.column_stack([sources, targets])
+    _, searches = timed(lambda: [trials.count_on_paths(*pair) for pair in ends])
     with limit_threads(1):
         _, whole = timed(path_relevance, graph, pairs, trials=TRIALS, removal=given.removal)
 

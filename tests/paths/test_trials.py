@@ -27,14 +27,14 @@ def lattice(side):
 def assert_equals_igraph(graph, removal, count, pairs):
     trials = draw_trials(graph, removal=removal, seed=1)
     ends = np.random.default_rng(1).integers(graph.node_count, size=(pairs, 2))
-    expected, workspace = np.zeros((pairs, graph.node_count), int), trials.workspace()
+    expected = np.zeros((pairs, graph.node_count), int)
     for trial in range(count):
         network = trial_graph(graph, trials, trial)
         expected += [inside_shortest_paths(network, *pair) for pair in ends]
         # Equal totals after every trial mean equal trials.
         found = np.zeros_like(expected)
         for row, pair in zip(found, ends, strict=True):
-            nodes, times = replace(trials, count=trial + 1).count_on_paths(*pair, workspace)
+            nodes, times = replace(trials, count=trial + 1).count_on_paths(*pair)
             row[nodes] = times
         np.testing.assert_array_equal(found, expected)
     assert expected.any()

@@ -4,11 +4,13 @@ Each network votes for the nodes on its paths. At each rate, a logistic curve tu
 vote, its degree and its nearness to the ends into a probability, and the rates are averaged.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import expit, logit
 
 from tasks.embedding.hyperbolic import AS_IN_PAPERS, sample_maps
@@ -19,17 +21,19 @@ from tasks.graph.search import TwoWay, index_links
 from tasks.paths.coins import LANES
 from tasks.paths.completion.guessed_lengths import Lenders, choose_lenders
 from tasks.paths.completion.guesses import Links, guesser, odds_of
-from tasks.paths.trials import Trials, Workspace, draw_trials
+from tasks.paths.trials import Trials, draw_trials
 from tasks.paths.truth import THRESHOLD, connected_core
 from tasks.support.jit import kernel
 from tasks.support.randomness import derive_seed, stream
 from tasks.support.threads import thread_map
 
-NETWORKS = 20
+NETWORKS = 16
 _FEWEST_MAPS, _MOST_MAPS, _LINKS_EMBEDDED = 4, 10, 150_000
 # A network's vote for a node: a soft "its relevance is above the threshold".
 _VOTES = 1 - np.exp(-np.arange(LANES + 1) / LANES / THRESHOLD)
 _STAND_IN_SHARE = 0.2
+# Fewer later visits than this move a node's log-odds by less than 0.003.
+_FEWEST_VISITS = 6e-5
 
 # Logistic regressions, fitted at these rates to the networks that docs/how-to/paths.md names.
 _FITTED_RATES = np.array([0, 0.1, 0.3, 0.5, 0.7, 0.9])
@@ -50,12 +54,48 @@ _AVERAGED = np.array([[1, 0], [0.76, -0.19], [0.77, -0.39], [0.77, -0.24], [0.81
 _STEEPEST = 1 / 3
 
 
+class Clues(NamedTuple):
+    """What the curves take, for some nodes."""
+
+    votes: np.ndarray
+    """A row for each rate."""
+    popularity: np.ndarray
+    first_step: np.ndarray | float = 0.0
+    later_steps: np.ndarray | float = 0.0
+
+
+class Curves:
+    """The fitted curves, for some rates of loss and their weights.
+
+    With v the mean vote, k the degree over a hub's, and w1 and w2 the walks' first and later steps,
+    the log-odds are `a ln((v + 0.01) / (1.01 - v)) + b + c ln k + d sqrt(w1) + e ln(w2 + 0.006)`.
+    """
+
+    def __init__(self, rates: dict[float, float]) -> None:
+        top = max(rates)
+        self._weights = np.array(list(rates.values()))
+        self._own = _fitted(_CURVES, list(rates))
+        self._softened = _fitted(_CURVES, np.maximum(list(rates), _STEEPEST * top))
+        self._slope, self._intercept = _fitted(_AVERAGED, [top]).ravel()
+
+    def by_rate(self, clues: Clues) -> np.ndarray:
+        """A row of probabilities for each rate, if that were the true one."""
+        return _logistic(self._own, clues)
+
+    def averaged(self, clues: Clues) -> np.ndarray:
+        each = _logistic(self._softened, clues)
+        if len(each) == 1:
+            return each[0]
+        return expit(self._slope * logit(self._weights @ each) + self._intercept)
+
+
 @dataclass(frozen=True, eq=False)
 class Ensemble:
     rates: dict[float, float]
     """Rising rates of loss, with their weights."""
     networks: list[list[Trials]]
     """For each rate, completed networks with 64 trials each."""
+    curves: Curves
     observed: TwoWay
     popularity: np.ndarray
     """The logarithm of a node's degree over a hub's; NaN for one without links."""
@@ -78,17 +118,17 @@ class Opinion:
 
     def probabilities(self) -> np.ndarray:
         """Every node's probability of being a path node."""
-        found = self.ensemble.background.copy()
-        nodes = np.flatnonzero(self.votes.any(axis=0) | self.visits.any(axis=0))
-        found[nodes] = _averaged(self.ensemble.rates, self._evidence(nodes))
+        found, nodes = self.ensemble.background.copy(), _noticed(self.votes, self.visits)
+        found[nodes] = self.ensemble.curves.averaged(self._clues(nodes))
         return found
 
     def by_rate(self, nodes: np.ndarray) -> np.ndarray:
         """A row of these nodes' probabilities for each rate, if that were the true one."""
-        return _at_rates(list(self.ensemble.rates), self._evidence(nodes))
+        return self.ensemble.curves.by_rate(self._clues(nodes))
 
-    def _evidence(self, nodes: np.ndarray) -> tuple[np.ndarray, ...]:
-        return self.votes[:, nodes], self.ensemble.popularity[nodes], *self.visits[:, nodes]
+    def _clues(self, nodes: np.ndarray) -> Clues:
+        votes, visits = self.votes.take(nodes, axis=1), self.visits.take(nodes, axis=1)
+        return Clues(votes, self.ensemble.popularity[nodes], *visits)
 
 
 def fit_ensemble(
@@ -132,27 +172,47 @@ def fit_ensemble(
     popularity = np.log(np.where(degrees > 0, degrees / hub, np.nan))
     core = connected_core(graph)
     small = core[degrees[core] <= np.quantile(degrees[core], _STAND_IN_SHARE)]
-    background = _averaged(rates, (np.zeros((len(rates), 1)), popularity, 0.0, 0.0))
-    return Ensemble(rates, completed, both, popularity, small, background, seed)
+    curves = Curves(rates)
+    background = curves.averaged(Clues(np.zeros((len(rates), 1)), popularity))
+    return Ensemble(rates, completed, curves, both, popularity, small, background, seed)
 
 
 def consult(ensemble: Ensemble, source: int, target: int, shortest: bool) -> Opinion:
     """With `shortest`, a node on a shortest path is a path node whatever its relevance."""
-    count, workspace = len(ensemble.popularity), ensemble.networks[0][0].workspace()
-    votes, rng = np.zeros((len(ensemble.rates), count)), stream(ensemble.seed, source, target)
+    count = len(ensemble.popularity)
+    votes, attempts = np.zeros((len(ensemble.rates), count)), ends_to_try(ensemble, source, target)
     for row, networks in zip(votes, ensemble.networks, strict=True):
-        stand_ins = rng.choice(ensemble.stand_ins, (len(networks), 2))
-        for network, (first, last) in zip(networks, stand_ins, strict=True):
-            # In the real network the ends are joined, so one that is cut off is somewhere else.
-            tried = [(source, target), (first, target), (source, last), (first, last)]
-            for ends in tried[: 4 if max(ensemble.rates) else 1]:
-                if _vote(network, *ends, shortest, workspace, row):
+        for network in networks:
+            for ends in attempts():
+                nodes, counts = network.count_on_paths(*ends)
+                sure = nodes[:0]
+                if shortest or not len(nodes):
+                    sure = network.on_shortest_paths(*ends)
+                _add_votes(row, nodes, counts, sure if shortest else nodes[:0], 1 / len(networks))
+                if len(nodes) or len(sure) or network.links(*ends):
                     break
-        row /= len(networks)
     visits = np.zeros((2, count))
     for side, end in ((ensemble.observed.forward, source), (ensemble.observed.backward, target)):
         _add_visits(side.indptr, side.indices, int(end), visits)
     return Opinion(ensemble, votes, visits)
+
+
+def ends_to_try(
+    ensemble: Ensemble, source: int, target: int
+) -> Callable[[], Iterator[tuple[int, int]]]:
+    """For one network after another, the pair and then stand-ins, until a path joins them.
+
+    If the real network joins the ends, then one that is cut off here is really somewhere else.
+    """
+    rng = stream(ensemble.seed, source, target)
+
+    def attempts() -> Iterator[tuple[int, int]]:
+        yield source, target
+        if max(ensemble.rates):
+            first, last = ensemble.stand_ins[rng.integers(len(ensemble.stand_ins), size=2)]
+            yield from ((first, target), (source, last), (first, last))
+
+    return attempts
 
 
 def weighed_rates(missing: float, random_loss: bool) -> dict[float, float]:
@@ -200,52 +260,59 @@ def _with_links(
     )
 
 
-def _vote(
-    network: Trials, source: int, target: int, shortest: bool, workspace: Workspace, row: np.ndarray
-) -> bool:
-    """Add the network's votes to the row, and say whether a path joins the ends."""
-    nodes, counts = network.count_on_paths(source, target, workspace)
-    sure = nodes[:0]
-    if shortest or not len(nodes):
-        sure = network.on_shortest_paths(source, target, workspace)
-    # With `shortest`, a node on a shortest path gets a whole vote.
-    least = row[sure] + shortest
-    row[nodes] += _VOTES[counts]
-    row[sure] = np.maximum(row[sure], least)
-    return bool(len(nodes) or len(sure)) or network.links(source, target)
+def _fitted(table: np.ndarray, rates: ArrayLike) -> np.ndarray:
+    """By column of the table, a column of its values at the rates."""
+    at, known = np.sqrt(rates), np.sqrt(_FITTED_RATES)
+    return np.array([np.interp(at, known, column) for column in table.T])[:, :, None]
 
 
-def _at_rates(rates: Sequence[float], evidence: tuple) -> np.ndarray:
-    votes, popularity, first, later = evidence
-    curves = np.array([_fitted(_CURVES, rate) for rate in rates]).T[:, :, None]
-    odds = curves[0] * np.log((votes + 0.01) / (1.01 - votes)) + curves[1] + curves[2] * popularity
-    return expit(odds + curves[3] * np.sqrt(first) + curves[4] * np.log(later + 0.006))
+def _logistic(curves: np.ndarray, clues: Clues) -> np.ndarray:
+    vote, intercept, degree, first, later = curves
+    odds = vote * np.log((clues.votes + 0.01) / (1.01 - clues.votes)) + intercept
+    odds = odds + degree * clues.popularity + first * np.sqrt(clues.first_step)
+    return 1 / (1 + np.exp(-odds - later * np.log(clues.later_steps + 0.006)))
 
 
-def _averaged(rates: dict[float, float], evidence: tuple) -> np.ndarray:
-    top = max(rates)
-    each = _at_rates([max(rate, _STEEPEST * top) for rate in rates], evidence)
-    if len(rates) == 1:
-        return each[0]
-    slope, intercept = _fitted(_AVERAGED, top)
-    return expit(slope * logit(np.array(list(rates.values())) @ each) + intercept)
+@kernel
+def _add_votes(
+    row: np.ndarray, nodes: np.ndarray, counts: np.ndarray, sure: np.ndarray, weight: float
+) -> None:
+    """One network's votes for the nodes that so many trials used. The `sure` get a whole one."""
+    whole = row[sure] + weight
+    for index, node in enumerate(nodes):
+        row[node] += weight * _VOTES[counts[index]]
+    for index, node in enumerate(sure):
+        row[node] = whole[index]
 
 
-def _fitted(table: np.ndarray, rate: float) -> list[float]:
-    return [np.interp(np.sqrt(rate), np.sqrt(_FITTED_RATES), column) for column in table.T]
+@kernel
+def _noticed(votes: np.ndarray, visits: np.ndarray) -> np.ndarray:
+    """The nodes whose clues differ from the background's."""
+    noticed = (visits[0] > 0) | (visits[1] > _FEWEST_VISITS)
+    for row in votes:
+        noticed |= row > 0
+    nodes, count = np.empty(len(noticed) + 1, np.int64), 0
+    for node in range(len(noticed)):
+        nodes[count] = node
+        count += noticed[node]
+    return nodes[:count]
 
 
 @kernel
 def _add_visits(indptr: np.ndarray, indices: np.ndarray, start: int, visits: np.ndarray) -> None:
     """The chances of a random walk's first three steps."""
-    now = np.zeros(visits.shape[1])
-    now[start] = 1.0
-    for step in range(3):
-        after, row = np.zeros(len(now)), visits[min(step, 1)]
-        for node in range(len(now)):
-            if now[node]:
-                share = now[node] / (indptr[node + 1] - indptr[node])
-                for head in indices[indptr[node] : indptr[node + 1]]:
-                    after[head] += share
-                    row[head] += share
-        now = after
+    firsts = indices[indptr[start] : indptr[start + 1]]
+    second = np.zeros(visits.shape[1])
+    reached, count = np.empty(len(second) + 1, np.int32), 0
+    for node in firsts:
+        visits[0, node] += 1 / len(firsts)
+        for head in indices[indptr[node] : indptr[node + 1]]:
+            reached[count] = head
+            count += second[head] == 0
+            second[head] += 1 / (len(firsts) * (indptr[node + 1] - indptr[node]))
+    later = visits[1]
+    for node in reached[:count]:
+        later[node] += second[node]
+        share = second[node] / (indptr[node + 1] - indptr[node])
+        for arc in range(indptr[node], indptr[node + 1]):
+            later[indices[arc]] += share
