@@ -23,7 +23,7 @@ from tasks.routing.scoring import Scorer
 
 Ases: TypeAlias = dict[Prefix, tuple[int, ...]]
 
-# No registry hands out more than these lengths, so a shorter prefix is nobody's block.
+# No registry hands out more than these lengths, so a shorter prefix is nobody's claim.
 _WIDEST = {"4": 8, "6": 16}
 _NEARBY = {"4": 16, "6": 32}
 _STRANGERS_IN_A_SHARED_BLOCK = 5
@@ -88,6 +88,8 @@ class History:
     def examine(self, prefix: Prefix, path: list[int], new_link: bool) -> Finding:
         """Judge a route and remember it. A `new_link` is in neither topology nor baseline."""
         origin = path[-1]
+        if len(prefix) - 1 < _WIDEST[prefix[0]]:
+            return _UNCHECKED
         if owners := self.origins.get(prefix):
             if origin not in owners:
                 return self._objection(prefix, origin, prefix, owners)

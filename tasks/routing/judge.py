@@ -14,7 +14,7 @@ from tasks.routing.origins import AllowList, Origins
 from tasks.routing.records import DAMAGED, FORMATS, Tally, parse_prefix
 from tasks.routing.scoring import DEFAULT_THRESHOLD, Scorer, Scores
 from tasks.routing.topology import CUSTOMER, PEER, PROVIDER, UNSEEN
-from tasks.support.errors import InputError
+from tasks.support.errors import InputError, plural
 
 VERDICTS = ("ok", "suspicious", "allowed", "unscorable")
 NEW_NEIGHBOUR = "new neighbour"
@@ -61,7 +61,7 @@ class Totals(Tally):
             parts.append(f"{self.verdicts[verdict]:,} {verdict}{detail}")
         parts += self.contents()
         records = self.verdicts.total() + self.pathless.total()
-        return f"{records:,} record{'' if records == 1 else 's'}: {'; '.join(parts) or 'none'}."
+        return f"{records:,} {plural('record', records)}: {'; '.join(parts) or 'none'}."
 
 
 @dataclass(frozen=True)

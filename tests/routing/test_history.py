@@ -71,6 +71,8 @@ def test_the_input_is_its_own_history():
         ("20.0.3.0/24", "3 21 330"): "conflicting origins",
         ("30.0.0.0/24", "3 21 330"): "conflicting origins",
         ("40.0.0.0/24", "3 21 331"): "",
+        ("0.0.0.0/0", "10 1"): "",
+        ("0.0.0.0/0", "14 2"): "",
     }
     assert kinds(check(announced(*routes))) == list(routes.values())
 

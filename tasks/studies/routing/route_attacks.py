@@ -10,7 +10,7 @@ from pydantic import Field, PositiveInt
 from tasks.figures.routes import detection_figure
 from tasks.geometry.maps import HyperbolicMap
 from tasks.protocol.stages import stage
-from tasks.protocol.study import Output, Picture, Results, Study, Summary
+from tasks.protocol.study import Output, Picture, Results, Roles, Study, Summary
 from tasks.routing.as_paths import AsPaths, clean_paths
 from tasks.routing.attacks import Attack, World, simulate
 from tasks.routing.baseline import learn_from
@@ -175,8 +175,16 @@ def present(results: Results) -> Iterator[Summary | Picture]:
     yield Summary(caption, checks.reset_index())
     yield Summary("The shares caught, with 95% intervals over replicates", caught)
     cases = [", ".join(f"{key} {row[key]}" for key in swept) for _, row in caught.iterrows()]
-    caption = "Attacks caught at the chosen false-alarm rate, among paths that are on the map."
+    caption = (
+        "Attacks caught at the chosen false-alarm rate, among paths that damage leaves on the map."
+    )
     yield Picture("caught", caption, detection_figure(caught.assign(case=cases)))
 
 
-STUDY = Study("Which signals catch forged links and route leaks?", RouteAttacks, outputs, present)
+STUDY = Study(
+    "Which signals catch forged links and route leaks?",
+    RouteAttacks,
+    outputs,
+    present,
+    Roles(groups=("attack", "signal")),
+)
