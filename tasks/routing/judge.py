@@ -88,8 +88,15 @@ class Judge:
         # A path is weighed once for each standing among its prefixes.
         standings = np.array([each.standing for each in findings], int)
         back, cases = pd.factorize(codes * len(Standing) + standings)
-        table = self._verdicts(cleaned, *np.divmod(cases, len(Standing))).take(back)
-        table = table.set_axis(routes.index).join(routes)
+        chosen, standings = np.divmod(cases, len(Standing))
+        # No path with a fault is learnt from, so a baseline leaves those to the default score.
+        default = Judge(self.history, allowed=self.allowed) if self.thresholds.calibrated else self
+        sound = cleaned.faults[chosen] == ""
+        table = pd.concat(
+            judge._verdicts(cleaned, chosen[at], standings[at]).set_axis(at)
+            for judge, at in ((self, np.flatnonzero(sound)), (default, np.flatnonzero(~sound)))
+        )
+        table = table.loc[back].set_axis(routes.index).join(routes)
         table.loc[(table["reason"] == LONE_AS) & (table["prefix"] != ""), "verdict"] = "ok"
         self._add_objections(table, findings, paths.origins[codes], cleaned.ends[codes])
 

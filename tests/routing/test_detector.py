@@ -13,7 +13,7 @@ from tasks.routing.baseline import Baseline, learn_from, read_clean_routes
 from tasks.routing.baseline_file import load_baseline, save_baseline
 from tasks.routing.evidence import LIKENESS, Evidence, Hops, Usage
 from tasks.routing.history import History
-from tasks.routing.judge import Totals
+from tasks.routing.judge import Judge, Totals
 from tasks.routing.origins import read_allow_list
 from tasks.routing.scoring import scorer_for
 from tasks.routing.topology import CUSTOMER, PROVIDER, Topology
@@ -66,6 +66,13 @@ def test_new_routes_raise_the_chosen_share_of_alarms(learnt):
 def test_the_allow_list_excuses_a_learnt_alarm_and_no_other(learnt):
     table = judged(learnt, [FORGED, LEAK, MIDDLE], allow=["14 330", "120"])
     assert table["verdict"].tolist() == ["allowed", "allowed", "suspicious"]
+
+
+def test_a_baseline_changes_no_verdict_on_a_path_with_a_loop(learnt):
+    paths = ["100 10 120 11 1 10", "100 10 5000 14 5000", "1 10 1", "100 10 1 2 14 330 14 21"]
+    default = judged(Judge(History(learnt.scorer)), paths)
+    assert set(default["verdict"]) == {"suspicious", "unscorable"}
+    pd.testing.assert_frame_equal(judged(learnt, paths), default)
 
 
 def test_a_route_scores_the_same_in_any_company(learnt):

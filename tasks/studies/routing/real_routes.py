@@ -19,15 +19,9 @@ from tasks.routing.judge import Judge, Totals
 from tasks.routing.origins import Origins
 from tasks.routing.records import parse_prefix
 from tasks.routing.scoring import Scorer, scorer_for
-from tasks.routing.topology import Topology
+from tasks.routing.topology import UNSEEN, Topology
 from tasks.sources.graph_source import GraphOption
-from tasks.studies.routing.stages import (
-    RouteFiles,
-    TopologyOptions,
-    routes_stage,
-    signals_of,
-    topology_stages,
-)
+from tasks.studies.routing.stages import RouteFiles, TopologyOptions, routes_stage, topology_stages
 from tasks.support.errors import InputError
 from tasks.support.input_file import InputFile
 from tasks.support.options import Options, Rate
@@ -176,11 +170,15 @@ def _calm_last(verdicts: pd.Series) -> pd.Series:
 
 def _shares(scorer: Scorer, verdicts: pd.DataFrame) -> dict[str, float]:
     paths = clean_paths(verdicts["path"], scorer.numbers).paths
+    scores, hops = scorer.score(paths), paths.links()
+    unseen = hops[scores.relation[hops] == UNSEEN]
+    # An observer has links that nobody else sees, so the rule is fairer without its own.
+    unseen = np.setdiff1d(unseen, paths.offsets)
     return {
         "flagged": (verdicts["verdict"] == "suspicious").mean(),
         "unscorable": (verdicts["verdict"] == "unscorable").mean(),
-        "any_unseen_link": (signals_of(scorer, paths)["unseen-links"] > 0).mean(),
-        "any_unknown_as": paths.highest(scorer.nodes(paths.numbers) < 0).mean(),
+        "any_unseen_link": len(np.unique(paths.owners[unseen])) / len(paths),
+        "any_unknown_as": paths.highest(scores.nodes < 0).mean(),
     }
 
 
