@@ -17,7 +17,7 @@ _BACKGROUND_NODES = 20_000
 _COLUMNS = ["first_time", "routes", "prefixes", "peers", "hop", "reason"]
 _COLUMNS += ["score", "prefix", "path", "cause"]
 # Alarms about paths have the rank 0.
-_GRAVITY = {"wrong origin": 2, "conflicting origins": 1, NEW_NEIGHBOUR: -1}
+_GRAVITY = {"wrong origin": 2, "conflicting origins": 1, "related origins": -1, NEW_NEIGHBOUR: -2}
 
 
 @dataclass
@@ -72,7 +72,7 @@ class Events:
         return pd.concat([ordinary.sort_values("stretch").iloc[len(ordinary) // 2 :][:1], worst])
 
     def _ranked(self) -> pd.DataFrame:
-        """Origins by their reach, then paths by their scores, then the observers' new links."""
+        """Origins by their reach, then paths by their scores, then what is seldom an attack."""
         events, causes = self.worst.copy(), self.worst["cause"]
         events["prefixes"] = [len(self._prefixes[cause] - {""}) for cause in causes]
         events["peers"] = [len(self._peers[cause]) for cause in causes]

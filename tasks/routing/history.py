@@ -18,6 +18,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from tasks.routing.as_paths import AS_TRANS
 from tasks.routing.records import Prefix, prefix_text
 from tasks.routing.scoring import Scorer
 
@@ -88,7 +89,7 @@ class History:
     def examine(self, prefix: Prefix, path: list[int], new_link: bool) -> Finding:
         """Judge a route and remember it. A `new_link` is in neither topology nor baseline."""
         origin = path[-1]
-        if len(prefix) - 1 < _WIDEST[prefix[0]]:
+        if origin == AS_TRANS or len(prefix) - 1 < _WIDEST[prefix[0]]:
             return _UNCHECKED
         if owners := self.origins.get(prefix):
             if origin not in owners:
@@ -98,6 +99,13 @@ class History:
         block, owners = self._block_around(prefix)
         first = self._first.get(prefix, origin)
         if origin != first and origin not in owners:
+            if (
+                first in path
+                or origin in self._customers(first)
+                or first in self._customers(origin)
+            ):
+                claim = f"AS{origin} announces {prefix_text(prefix)}"
+                return Finding(False, f"related origins: {claim}, as did its neighbour AS{first}")
             return self._objection(prefix, origin, prefix, (first,))
         settled = self._belongs_to(origin, owners) or any(
             origin in self.residents.get(around, ()) for around in (block, _nearby(prefix))

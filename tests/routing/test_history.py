@@ -65,6 +65,8 @@ def test_the_input_is_its_own_history():
         ("20.0.0.0/16", "1 10 100"): "",
         ("20.0.0.0/16", "3 21 330"): "conflicting origins",
         ("20.0.0.0/16", "2 1 10 100"): "",
+        ("20.0.0.0/16", "2 1 10"): "related origins",
+        ("20.0.0.0/16", "2 1 10 23456"): "placeholder",
         ("20.0.1.0/24", "1 10 101"): "",
         ("20.0.2.0/24", "3 21 330"): "conflicting origins",
         ("20.0.2.0/24", "1 3 21 330"): "conflicting origins",
