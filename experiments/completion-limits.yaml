@@ -34,6 +34,14 @@ experiments:
       graph: *graphs
       pairs_from: [linked, full]
       missing: [0.7, 0.9]
+  any-pair-probabilities:
+    study: path-probabilities
+    pairs: 200
+    pairs_from: linked
+    methods: *told
+    sweep:
+      graph: *graphs
+      missing: [0.7, 0.9]
   lengths:
     study: link-removal
     pairs: 200

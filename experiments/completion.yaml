@@ -35,6 +35,14 @@ experiments:
       - network-degree
     sweep:
       graph: *networks
+  cuts:
+    description: Which method cuts a pair apart with the fewest removals?
+    study: link-removal
+    pairs: 300
+    missing: 0.5
+    methods: [cuts, random-walk, completion]
+    sweep:
+      graph: *networks
   probabilities:
     study: path-probabilities
     pairs: 300

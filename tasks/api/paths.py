@@ -24,7 +24,7 @@ from tasks.io.read import GraphLike, read_graph
 from tasks.paths.answers.forecast import Calibration, Forecast, calibrate, forecast
 from tasks.paths.answers.questions import Question, basis_of, questions
 from tasks.paths.answers.routes import likely_routes
-from tasks.paths.completion.method import Completion
+from tasks.paths.completion.method import Completing, Completion
 from tasks.paths.losses import highest_plausible_rate
 from tasks.paths.method import Method, map_seed
 from tasks.paths.options import DEFAULT_TOP, PathOptions
@@ -254,11 +254,11 @@ def _told(
     method: Method, given: PathOptions, graph: Graph, of_map: float | None
 ) -> tuple[Method, float]:
     """The method with what is known of the losses, and the one rate that stands for them."""
-    own = method.missing if isinstance(method, Completion) else None
+    own = method.missing if isinstance(method, Completing) else None
     rate = next((each for each in (own, given.missing, of_map) if each is not None), "unknown")
     if given.random_loss and rate == "unknown":
         raise InputError(f"{option('random_loss')} needs the rate: add {option('missing', 'Q')}.")
-    if isinstance(method, Completion):
+    if isinstance(method, Completing):
         random = given.random_loss or method.random_loss
         told = {"missing": rate, "random_loss": random, "label": str(method)}
         method = method.model_copy(update=told)
@@ -269,7 +269,7 @@ def _told(
     highest = highest_plausible_rate(index_links(graph))
     assumed = (
         f"Weighing every share of missing links from 0 to {highest:.0%}"
-        if isinstance(method, Completion)
+        if isinstance(method, Completing)
         else f"Assuming that {highest / 2:.0%} of the links are missing"
     )
     log.warning(f"{assumed}. Give {option('missing')} if you know it: 0 for a complete network.")

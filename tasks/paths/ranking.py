@@ -13,7 +13,7 @@ from tasks.geometry.map_files import load_map
 from tasks.geometry.sides import AnyMap, largest_component_of, true_map
 from tasks.graph.damage import hide_coordinates
 from tasks.graph.graph import Graph
-from tasks.paths.completion.method import Completion
+from tasks.paths.completion.method import Completion, Cuts
 from tasks.paths.link_methods import Commute, Degree, Network, NetworkDegree, RandomWalk
 from tasks.paths.map_methods import (
     DeepWalk,
@@ -40,7 +40,7 @@ from tasks.support.input_file import InputFile
 METHODS: dict[str, type[Method]] = {
     method.kind: method
     for method in (
-        Completion,
+        *(Completion, Cuts),
         *(Degree, Network, NetworkDegree, RandomWalk, Commute),
         *(Geodesic, ExactGeodesic, TrueGeodesic, Euclidean, Mds, Node2Vec, DeepWalk),
     )

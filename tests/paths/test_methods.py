@@ -40,6 +40,7 @@ def by_degree(graph, source, target, power=1):
 
 
 QUICK = {
+    "cuts": {"networks": 4},
     "node2vec": {"dimensions": 8, "walks": 4, "length": 20, "q": 0.5},
     "deepwalk": {"dimensions": 8, "walks": 4, "length": 20},
     "euclidean": {"embedder": true_plane},

@@ -15,7 +15,7 @@ from scipy.special import expit, logit
 from tasks.graph.graph import Graph
 from tasks.paths.answers.rehearsal import rehearse
 from tasks.paths.completion.ensemble import Ensemble, consult, fit_ensemble
-from tasks.paths.completion.method import Completion
+from tasks.paths.completion.method import Completing, Completion
 from tasks.paths.losses import Joining, fit_joining
 from tasks.paths.method import Method, pair_scores
 from tasks.paths.ranking import fit_method
@@ -81,7 +81,8 @@ def forecast(
     source: int, target: int, top: int, calibration: Calibration, fitted: Any, **ranker: Any
 ) -> Forecast:
     """The `top` best nodes, best first. The other arguments are those of `pair_scores`."""
-    opinion = consult(fitted, source, target, True) if isinstance(fitted, Ensemble) else None
+    completes = isinstance(ranker["method"], Completion)
+    opinion = consult(fitted, source, target, True) if completes else None
     scores = (
         opinion.probabilities() if opinion else pair_scores(source, target, fitted=fitted, **ranker)
     )
@@ -109,7 +110,7 @@ def calibrate(
     rate_known: bool = True,
 ) -> Calibration:
     """From the user's graphs alone. Unless `rate_known`, `missing` is only a stand-in."""
-    own = method.missing if isinstance(method, Completion) else None
+    own = method.missing if isinstance(method, Completing) else None
     rate = own if isinstance(own, float) else missing if rate_known and own is None else None
     return Calibration(_curve(method, graph, missing, seed, older), graph, rate, seed)
 
@@ -124,7 +125,7 @@ def _curve(
         return None
     if not missing:
         return fit_ensemble(graph, 0.0, seed) if by_rank else None
-    if isinstance(method, Completion) and method.missing != "unknown":
+    if isinstance(method, Completing) and method.missing != "unknown":
         method = method.model_copy(update={"missing": None})
     if method.has_ready_map:
         # That map has seen the links that the rehearsal hides, so a fresh one stands in for it.

@@ -37,20 +37,23 @@ def likely_routes(
     """
     others = np.setdiff1d(observed.on_shortest_paths(source, target), best)
     nodes = np.concatenate([[source, target], best, others]).astype(int)
-    seen = _shortest(observed, nodes, detours=True).routes
+    seen = _shortest(observed, nodes, detours=True)
     if not isinstance(fitted, Ensemble):
-        return dict.fromkeys(seen, np.nan)
+        return dict.fromkeys(seen.routes, np.nan)
+    # At the rate 0, every network is the observed one.
     found = [
-        (weight / len(networks), _shortest(network, nodes))
-        for weight, networks in zip(fitted.rates.values(), fitted.networks, strict=True)
-        for network in networks
+        (weight / len(networks), _shortest(network, nodes)) if rate else (weight, seen)
+        for (rate, weight), networks in zip(fitted.rates.items(), fitted.networks, strict=True)
+        for network in (networks if rate else networks[:1])
     ]
     support = {
         route: sum(weight for weight, each in found if each.links.issuperset(pairwise(route)))
-        for route in dict.fromkeys(seen + [route for _, each in found for route in each.routes])
+        for route in dict.fromkeys(
+            seen.routes + [route for _, each in found for route in each.routes]
+        )
     }
     order = sorted(support, key=lambda route: -support[route])
-    kept = set(islice(dict.fromkeys(seen[:_PLACES_FOR_OBSERVED] + order), _MOST_ROUTES))
+    kept = set(islice(dict.fromkeys(seen.routes[:_PLACES_FOR_OBSERVED] + order), _MOST_ROUTES))
     return {route: round(support[route], 9) for route in order if route in kept}
 
 
