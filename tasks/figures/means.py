@@ -17,7 +17,7 @@ from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator, NullLocator
 
 from tasks.figures.methods import line_styles, ordered_styles, palette_styles
-from tasks.figures.plot import Layout, is_number
+from tasks.figures.plot import MOST_IN_LEGEND, MOST_SHADES, Layout, is_number
 from tasks.figures.style import (
     BACKGROUND,
     PALETTE,
@@ -32,8 +32,7 @@ from tasks.figures.tables import falls_short, keys_of, shown
 
 PANELS_A_FIGURE = 24
 _MOST_MARKED, _MOST_COUNTED_CELLS, _MOST_TICKS = 15, 100, 8
-_MOST_IN_LEGEND, _MOST_NUMBERS_IN_LEGEND, _MOST_NAMES = 48, 10, 100
-_MOST_SHAPES = 5000
+_MOST_NAMES, _MOST_SHAPES, _SHADES, _SLIVERS = 100, 5000, 64, 400
 _NAME_WIDTH = 30
 _HALO = [withStroke(linewidth=2, foreground="white")]
 
@@ -99,7 +98,7 @@ def means_figure(layout: Layout, panels: list[Panel]) -> Figure:
     if bar is not None:
         for axes in dict.fromkeys([*grid[columns - 1 :: columns], grid[-1]]):
             _colour_bar(figure, bar, axes, layout.label(layout.colour))
-    elif layout.colour not in (None, *layout.across) and len(styles) <= _MOST_IN_LEGEND:
+    elif layout.colour not in (None, *layout.across) and len(styles) <= MOST_IN_LEGEND:
         _legend(figure, layout, panels, styles)
     return figure
 
@@ -151,13 +150,12 @@ def _styles(layout: Layout) -> tuple[dict[str, dict[str, Any]], ScalarMappable |
         choose = line_styles if layout.colour == "method" else palette_styles
         return choose(map(shown, values)), None
     values = np.unique(column)
-    if len(values) <= _MOST_NUMBERS_IN_LEGEND:
+    if len(values) <= MOST_SHADES:
         return ordered_styles(map(shown, values.tolist())), None
     norm = _norm(values, log=layout.is_log("colour", layout.colour))
-    bar = ScalarMappable(norm, colormaps["viridis"])
-    return {
-        shown(x): {"color": bar.to_rgba(x), "marker": "o", "markersize": 3} for x in values.tolist()
-    }, bar
+    bar = ScalarMappable(norm, colormaps["viridis"].resampled(_SHADES))
+    shades = zip(values.tolist(), map(tuple, bar.to_rgba(values)), strict=True)
+    return {shown(x): {"color": shade, "marker": "o", "markersize": 3} for x, shade in shades}, bar
 
 
 def _means(
@@ -170,12 +168,17 @@ def _means(
     shared = rows.groupby("_place")["count"].transform("nunique") == 1
     rows = rows.assign(_repeats=shared & rows.duplicated("_place"))
     colours = rows[layout.colour].astype(object).map(shown) if layout.colour else [""] * len(rows)
+    if len(styles) > MOST_IN_LEGEND:
+        # An artist for each of thousands of values would take minutes, so equal looks share one.
+        first: dict[tuple[Any, ...], str] = {}
+        colours = [first.setdefault((styles[x]["color"], styles[x]["marker"]), x) for x in colours]
     series = dict(list(rows.groupby(np.asarray(colours), sort=False)))
     present = [name for name in styles if name in series]
     named = not is_number(layout.rows[panel.across])
+    aside = named and layout.kind == "points" and rows.duplicated("_place").any()
     for number, name in enumerate(present):
         own, style = series[name], styles[name]
-        if named and layout.kind == "points" and rows.duplicated("_place").any():
+        if aside:
             # Only among names do points step aside. On an axis of numbers it would misplace them.
             own = own.assign(_place=own["_place"] + 0.7 * (number + 0.5) / len(present) - 0.35)
         for level in own[own["_place"].isna()].itertuples():
@@ -223,13 +226,17 @@ def _series(
     bare = layout.is_crowded
     numbers = rows[["_place", "mean", "low", "high"]].to_numpy(float, na_value=np.nan)
     steps = rows["_place"].nunique()
-    if layout.alike and layout.kind == "lines":
+    apart = [key for key in (layout.colour, *layout.alike) if key and key not in layout.across]
+    if layout.kind == "lines" and apart and len(rows[apart].drop_duplicates()) > 1:
         # One artist draws all of these lines, with a gap after each.
-        line = rows.groupby(layout.alike, dropna=False).ngroup().to_numpy()
+        line = rows.groupby(apart, dropna=False).ngroup().to_numpy()
         order = np.argsort(line, kind="stable")
         numbers = np.insert(numbers[order], np.flatnonzero(np.diff(line[order])) + 1, np.nan, 0)
+    elif layout.kind == "lines" and steps > _MOST_SHAPES:
+        numbers = _outline(numbers, log=layout.is_log("x", layout.across[0]))
+        steps = len(numbers)
     place, mean, low, high = np.where(np.isfinite(numbers), numbers, np.nan).T
-    style = style | {"rasterized": len(layout.rows) > 20 * _MOST_SHAPES}
+    style = style | {"rasterized": len(layout.rows) > 4 * _MOST_SHAPES and len(place) > _SLIVERS}
     shade = {"color": style["color"], "rasterized": len(place) > _MOST_SHAPES}
     banded = layout.kind == "lines" and steps > _MOST_MARKED
     if layout.kind == "points":
@@ -249,6 +256,23 @@ def _series(
     else:
         bars = axes.hlines if sideways else axes.vlines
         bars(place, low, high, linewidth=0.9, alpha=0.4 if steps > 40 else 1, **shade)
+
+
+def _outline(numbers: np.ndarray, *, log: bool) -> np.ndarray:
+    """A curve of more steps than pixels, as the extremes of each sliver of its axis.
+
+    It looks the same, and is drawn many times as fast. The columns are place, mean, low and high.
+    """
+    place, mean, low, high = numbers.T
+    spots = np.log(place.clip(place[place > 0].min(initial=np.inf))) if log else place
+    starts = np.unique(np.searchsorted(spots, np.linspace(spots[0], spots[-1], _SLIVERS)))
+    ends = np.r_[starts[1:], len(place)] - 1
+    least, most = np.fmin.reduceat(mean, starts), np.fmax.reduceat(mean, starts)
+    band = np.fmin.reduceat(low, starts), np.fmax.reduceat(high, starts)
+    falls = mean[starts] > mean[ends]
+    opening = np.c_[place[starts], np.where(falls, most, least), *band]
+    closing = np.c_[place[ends], np.where(falls, least, most), *band]
+    return np.stack([opening, closing], axis=1).reshape(-1, 4)
 
 
 def _counts(axes: Axes, rows: pd.DataFrame, colour: Any, number: int, *, sideways: bool) -> None:

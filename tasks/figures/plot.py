@@ -20,6 +20,8 @@ from tasks.support.options import Options, key_error
 
 _PANELS_BY_DEFAULT, _MOST_PANELS = 24, 240
 _DISTINCT_COLOURS, _MOST_BANDS = 16, 24
+# How many names, and how many numbers, a legend lists.
+MOST_IN_LEGEND, MOST_SHADES = 48, 10
 Setting = str | float | bool | None
 
 
@@ -225,7 +227,10 @@ def _arrange(
         free[:] = [name for name in free if name not in sampled]
     if not across:
         names = sorted(free, key=lambda name: (name == "method", -size[name]))
-        x = take(*numbers, *names) or second
+        # Too many names to tell by colour go along the axis, if the numbers are few enough.
+        few_numbers = all(size[name] <= MOST_SHADES for name in numbers)
+        many = [name for name in names if size[name] > _DISTINCT_COLOURS and few_numbers]
+        x = take(*many, *numbers, *names) or second
         if x is None and plot == Plot():
             return None
         across = [x or "measure"]
@@ -236,7 +241,7 @@ def _arrange(
     alike = [name for name in free if name in sampled]
     while apart and _count(rows, [*plot.panels, *apart]) > _PANELS_BY_DEFAULT:
         alike.append(apart.pop())
-    if second is None and alike:
+    if second is None and alike and (alike[0] in numbers or size[alike[0]] <= MOST_IN_LEGEND):
         second = alike.pop(0)
     joined = is_number(rows[across[0]]) and not scattered
     kind = plot.kind or ("lines" if joined else "points")

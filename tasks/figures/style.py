@@ -137,7 +137,7 @@ def letter_panels(panels: Sequence[Axes]) -> None:
 
 def legend_entries(*panels: Axes) -> tuple[list[Artist], list[str]]:
     """What has a label, once each. Matplotlib would drop a user's that opens with an underscore."""
-    parts = (
+    parts: Iterator[Any] = (
         x
         for axes in panels
         for x in (*axes.lines, *axes.collections, *axes.patches, *axes.containers)

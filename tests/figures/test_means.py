@@ -52,7 +52,8 @@ def test_equal_curves_jump_at_the_same_place():
         ({"graph": [*"pq"], "method": [*"xyz"]}, [], "points", []),
         ({"seed": [1, 2], "a": [1, 2]}, [], "lines", []),
         ({"a": range(30), "b": range(30), "c": range(30)}, [], "lines", []),
-        ({"graph": map(str, range(30)), "kind": map(str, range(30)), "a": [1, 2]}, [], "lines", []),
+        ({"graph": map(str, range(30)), "kind": map(str, range(30))}, [], "points", []),
+        ({"graph": map(str, range(60)), "a": range(20)}, [], "lines", []),
         ({"graph": [f"a network with the long name {n}" for n in range(9)]}, [], "points", []),
     ],
 )
@@ -62,6 +63,14 @@ def test_the_default_draws_every_mean_once(keys, steps, kind, panels):
     assert (layout.kind, layout.panels) == (kind, panels)
     drawn = np.concatenate([drawn_means(figure) for figure in figures(rows, steps)])
     assert sorted(drawn) == rows["mean"].tolist()
+
+
+def test_a_very_long_curve_keeps_its_spike_and_its_ends():
+    rows = summary(t=range(20_000)).assign(mean=0.0)
+    rows.loc[12_345, "mean"] = 7
+    (line,) = figures(rows, ["t"])[0].axes[0].lines
+    x, y = line.get_data()
+    assert (x[0], x[-1], y.max()) == (0, 19_999, 7) and abs(x[y.argmax()] - 12_345) <= 50
 
 
 def test_options_that_change_in_step_share_an_axis():

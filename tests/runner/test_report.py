@@ -7,8 +7,10 @@ from bs4 import BeautifulSoup
 from PIL import Image
 
 import geodesica
-from runner.results.reading import plain_reading, table_reading
-from tasks.protocol.study import Summary, Term
+from runner.results.reading import plain_reading, table_reading, threshold_reading
+from tasks.protocol.study import Results, Summary, Term
+from tasks.studies.plain_report import every_picture
+from tests.figures.browser import chromium
 
 
 def summary(means, margin=0.01, **keys):
@@ -146,3 +148,29 @@ def test_the_page_says_what_methods_and_measures_are(project):
     terms = {term.text: term.find_next("dd").text for term in page.select("dt")}
     assert terms["network"].startswith("A baseline.") and terms["sims:mine"] == "Guess by degree."
     assert terms["removals"].endswith("Lower is better.") and "0.05" in terms["true path node"]
+
+
+def test_a_threshold_is_drawn_on_its_own_curve_and_said_in_words():
+    rows = summary([0, 0.4, 1, 0, 0.1], side=[8, 8, 8, 9, 9], keep=[0.3, 0.5, 0.7, 0.3, 0.65])
+    found = pd.DataFrame({"side": [8, 9], "value": [0.52, None], "low": 0.51, "high": 0.53})
+    search = {"option": "keep", "from": 0.3, "to": 0.7, "measure": "gain", "equals": 0.5}
+    results = Results({"threshold": found}, ("side", "keep"), {"find": search}, rows)
+    (picture,) = every_picture(results)
+    eight, _, level, crossing = picture.figure.axes[0].lines
+    assert (level.get_ydata()[0], crossing.get_xdata()[0]) == (0.5, 0.52)
+    assert crossing.get_color() == eight.get_color()
+    first, second = threshold_reading(found, search)
+    assert "keep 0.52 (95% interval 0.51 to 0.53)" in first and "not found to cross" in second
+
+
+@pytest.mark.slow
+def test_figures_can_be_read_on_a_phone(project):
+    project.code("def f(rng, k=1): return dict(zip('abc', k * rng.random(3)))")
+    project.run(trials=3, sweep={"k": [1, 2]})
+    with chromium() as browser:
+        tab = browser.new_page(viewport={"width": 360, "height": 700})
+        tab.goto((project.root / "results/x/report.html").as_uri())
+        shown, drawn = tab.eval_on_selector("img", "x => [x.width, x.naturalWidth]")
+        assert tab.evaluate("document.documentElement.scrollWidth") <= 360
+    # Text of 9 points at 160 dots an inch is 20 pixels high.
+    assert 20 * shown / drawn >= 9
