@@ -139,7 +139,10 @@ def _parts(
     chapter.measures = list(summary["measure"].unique()) if len(summary) else []
     chapter.reading = plain_reading(summary, label.glossary)
     if search := plain_report.search_of(results):
-        chapter.reading = threshold_reading(results.tables["threshold"], search)
+        found = results.tables["threshold"]
+        chapter.reading = threshold_reading(found, search)
+        caption = f"Where {search['measure']} crosses {search['equals']}, with 95% intervals"
+        yield Summary(caption, found.rename(columns={"value": search["option"]}))
     if study and study.present:
         yield from study.present(results)
         # Where one of our studies names no groups, its rows are nodes or curves, not trials.

@@ -26,21 +26,19 @@ def plain_reading(summary: pd.DataFrame, glossary: Iterable[Term] = ()) -> list[
 
 
 def threshold_reading(found: pd.DataFrame, search: Mapping[str, Any]) -> list[str]:
-    """What `find` found, for the first cases."""
+    """The first crossings that `find` found. The label's warnings name the cases without one."""
     keys = list(found.columns[: found.columns.get_loc("value")])
-    subject = f"mean of {search['measure']}"
+    crossings = with_file_names(found.assign(measure="")).dropna(subset="value")
     sentences = []
-    for _, row in with_file_names(found.assign(measure="")).head(2 * _MOST_CASES).iterrows():
-        opening = f"For {_case(row, keys)}, the {subject}" if keys else f"The {subject}"
-        if pd.isna(row["value"]):
-            span = f"{search['option']} {search['from']} and {search['to']}"
-            sentences.append(f"{opening} was not found to cross {search['equals']} between {span}.")
-        else:
-            value, low, high = (f"{row[x]:.4g}" for x in ("value", "low", "high"))
-            place = f"{search['option']} {value} (95% interval {low} to {high})"
-            sentences.append(f"{opening} crosses {search['equals']} at {place}.")
-    more = len(found) - len(sentences)
-    return [*sentences, f"The table has {more} more cases."] if more else sentences
+    for _, row in crossings.head(2 * _MOST_CASES).astype(object).iterrows():
+        opening = f"For {_case(row, keys)}, the" if keys else "The"
+        value, low, high = (f"{row[x]:.4g}" for x in ("value", "low", "high"))
+        sentences.append(
+            f"{opening} mean of {search['measure']} crosses {search['equals']} at "
+            f"{search['option']} {value} (95% interval {low} to {high})."
+        )
+    more = len(crossings) - len(sentences)
+    return [*sentences, f"The table has {more} more crossings."] if more else sentences
 
 
 def table_reading(summary: Summary) -> list[str]:

@@ -13,7 +13,6 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LogNorm, Normalize, SymLogNorm
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator, NullLocator
 
 from tasks.figures.methods import line_styles, ordered_styles, palette_styles
@@ -21,6 +20,7 @@ from tasks.figures.plot import MOST_IN_LEGEND, MOST_SHADES, Layout, is_number
 from tasks.figures.style import (
     BACKGROUND,
     PALETTE,
+    VEIL,
     add_legend,
     log_scale,
     log_ticks,
@@ -34,7 +34,6 @@ PANELS_A_FIGURE = 24
 _MOST_MARKED, _MOST_COUNTED_CELLS, _MOST_TICKS = 15, 100, 8
 _MOST_NAMES, _MOST_SHAPES, _SHADES, _SLIVERS = 100, 5000, 64, 400
 _NAME_WIDTH = 30
-_HALO = [withStroke(linewidth=2, foreground="white")]
 
 
 @dataclass(frozen=True, eq=False)
@@ -293,7 +292,7 @@ def _counts(axes: Axes, rows: pd.DataFrame, colour: Any, number: int, *, sideway
             textcoords="offset points",
             color=colour,
             fontsize="x-small",
-            path_effects=_HALO,
+            bbox=VEIL,
             zorder=5,
         )
 
@@ -372,7 +371,7 @@ def _heat_maps(
         )
         _cells(axes, rows, bar)
         short = rows[falls_short(rows)]
-        words = {"ha": "center", "va": "center", "fontsize": "x-small", "path_effects": _HALO}
+        words = {"ha": "center", "va": "center", "fontsize": "x-small", "bbox": VEIL}
         if len(rows) > _MOST_COUNTED_CELLS:
             axes.plot(short["_x"], short["_y"], "o", color="black", mfc="white", markersize=2.5)
         else:

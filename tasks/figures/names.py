@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.patheffects import withStroke
 from matplotlib.text import Annotation, Text
+
+from tasks.figures.style import VEIL
 
 _LONGEST_NAME = 28
 _TURNS = np.radians([45, 135, -45, -135, 90, -90, 0, 180])
@@ -61,10 +62,8 @@ def label_points(axes: Axes, spots: np.ndarray, names: Any, **style: Any) -> Non
             textcoords="offset points",
             ha="center",
             va="center",
-            parse_math=False,
-            path_effects=[withStroke(linewidth=2, foreground="white")],
             arrowprops={"arrowstyle": "-", "linewidth": 0.4, "shrinkA": 0, "shrinkB": 2},
-            bbox={"pad": 0, "facecolor": "none", "edgecolor": "none"},
+            bbox=VEIL,
             annotation_clip=False,
             in_layout=False,
             **{"zorder": 5, "fontsize": "small", **style},

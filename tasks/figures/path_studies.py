@@ -12,11 +12,10 @@ from matplotlib.ticker import MaxNLocator
 from scipy.ndimage import gaussian_filter
 
 from tasks.figures.methods import line_styles
-from tasks.figures.style import BACKGROUND, add_legend, legend_entries, new_figure, styled
+from tasks.figures.style import BACKGROUND, VEIL, add_legend, legend_entries, new_figure, styled
 from tasks.support.statistics import summarise
 
 _SMOOTHING = 0.8
-_LABEL_BOX = {"boxstyle": "round,pad=0.15", "facecolor": "white", "alpha": 0.85, "linewidth": 0}
 _TICKS = [0, 0.01, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 1]
 _MARKERS = "os^Dv"
 
@@ -67,7 +66,7 @@ def _mark(axis: Axes, landmarks: pd.DataFrame) -> None:
             ha="right" if leftwards else "left",
             va="center",
             fontsize="small",
-            bbox=_LABEL_BOX,
+            bbox=VEIL,
         )
 
 

@@ -28,6 +28,8 @@ from tasks.support.files import check_figure_name, replacing
 
 PALETTE = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#7F7F7F", "#332288"]
 BACKGROUND = "#C4C9CF"
+# Behind text that lies over a drawing. An outline would turn the text into shapes.
+VEIL = {"boxstyle": "round,pad=0.1", "facecolor": "white", "alpha": 0.7, "linewidth": 0}
 FIGURE_KINDS = ("png", "pdf", "svg")
 FONT_SIZE = 9.0
 _PER_INCH = {"mm": 25.4, "cm": 2.54, "in": 1, "pt": 72}
@@ -65,6 +67,8 @@ class _Figure(Figure):
     def draw(self, renderer: Any) -> None:
         for text in self.findobj(Text):
             text.set_parse_math(False)
+            # Matplotlib measures what it wraps as TeX, whatever it was told.
+            text.set_wrap(text.get_wrap() and "$" not in text.get_text())
         # Ticks are made while the figure is drawn.
         with matplotlib.rc_context({"text.parse_math": False}):
             super().draw(renderer)

@@ -26,10 +26,6 @@ _LONGEST_TABLE, _FIRST_ROWS = 20_000, 2000
 
 def usual_tables(results: Results) -> Iterator[Summary]:
     """The tables of a study that does not present itself."""
-    if search := search_of(results):
-        caption = f"Where {search['measure']} crosses {search['equals']}, with 95% intervals"
-        found = results.tables["threshold"].drop(columns="replicate", errors="ignore")
-        yield Summary(caption, found.rename(columns={"value": search["option"]}))
     yield from means_tables(results.summary)
     for table, summary in results.summaries.items():
         yield from means_tables(summary, f"Means in {table}")
@@ -87,7 +83,7 @@ def usual_pictures(
     search = search_of(results)
     if search and search["option"] in summary and search["measure"] in set(summary["measure"]):
         chosen = {"x": search["option"], "y": (search["measure"],), "kind": "lines"}
-        plot = Plot(**chosen, labels=plot.labels, name=plot.name)
+        plot = Plot(**chosen, colour=plot.colour, labels=plot.labels, name=plot.name)
     level = summary.groupby("measure", sort=False)["mean"].agg(["min", "max", "size"])
     flat = level[(level["min"] == level["max"]) & (level["size"] > 1)]
     if not plot.y and len(flat) and (level["min"] < level["max"]).any():

@@ -159,8 +159,9 @@ def test_a_threshold_is_drawn_on_its_own_curve_and_said_in_words():
     eight, _, level, crossing = picture.figure.axes[0].lines
     assert (level.get_ydata()[0], crossing.get_xdata()[0]) == (0.5, 0.52)
     assert crossing.get_color() == eight.get_color()
-    first, second = threshold_reading(found, search)
-    assert "keep 0.52 (95% interval 0.51 to 0.53)" in first and "not found to cross" in second
+    assert threshold_reading(found, search) == [
+        "For side 8, the mean of gain crosses 0.5 at keep 0.52 (95% interval 0.51 to 0.53)."
+    ]
 
 
 @pytest.mark.slow
