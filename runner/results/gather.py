@@ -221,6 +221,8 @@ class Gathering:
         label.tables = [*tables, *self._extra]
         label.returned = [x for x, (rows, key) in tables.items() if key and rows is outputs.get("")]
         failures = [*self.failures, *self._note_absent(label, outputs)]
+        for name, to in (x for rows in outputs.values() for x in rows.renamed().items()):
+            label.warnings.append(f"{name!r} is taken, so the study's own column is {to!r}.")
         if main := outputs.get(""):
             label.arrays = main.arrays("")
             keys = {"": ""} | {table: tables[table][1] for table in label.returned}

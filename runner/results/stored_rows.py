@@ -4,7 +4,6 @@ Windows are cut by the items' sizes, never by the pieces that the items were sto
 does not grow with the rows, and no file depends on the batches.
 """
 
-import logging
 from collections import OrderedDict
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
@@ -73,6 +72,9 @@ class StoredRows:
         own = [(to, self.shape.tables[key][name].type) for name, to in self._names[key].items()]
         return pa.schema([*self.constants.schema, *counted, *own])
 
+    def renamed(self) -> dict[str, str]:
+        return {x: to for names in self._names.values() for x, to in names.items() if x != to}
+
     def arrays(self, key: str) -> list[str]:
         columns = self.shape.tables[key]
         return [to for name, to in self._names[key].items() if columns[name].role != "scalar"]
@@ -129,9 +131,6 @@ class StoredRows:
                 names[name] = f"{name}_result"
                 while names[name] in columns or names[name] in taken:
                     names[name] += "_result"
-                logging.getLogger("geodesica").warning(
-                    "%r is taken, so the study's own column is %r.", name, names[name]
-                )
             elif name not in taken:
                 names[name] = name
         return names

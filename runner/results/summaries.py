@@ -177,14 +177,22 @@ class _Register:
         self.rows = pd.DataFrame()
 
     def numbers(self, frame: pd.DataFrame) -> np.ndarray:
-        own, known = _codes(frame, *frame), len(self.rows)
+        own = _codes(frame, *frame)
         if not len(frame):
             return own
-        distinct = frame.iloc[firsts(own)]
-        both = pd.concat([self.rows, distinct]) if known else distinct
-        numbers = _codes(both, *both)
-        self.rows = both.iloc[firsts(numbers)].reset_index(drop=True)
-        return numbers[known:][own]
+        distinct, last = frame.iloc[firsts(own)], frame.columns[-1]
+        if self.rows.empty:
+            self.rows = distinct.reset_index(drop=True)
+            return own
+        # A frame holds few series, so the last column rules out most rows quickly.
+        known = self.rows[self.rows[last].isin(distinct[last].unique())]
+        both = pd.concat([known, distinct])
+        places = _codes(both, *both)[len(known) :]
+        new = distinct[places >= len(known)]
+        numbers = np.concatenate([known.index, len(self.rows) + np.arange(len(new))])
+        if len(new):
+            self.rows = pd.concat([self.rows, new], ignore_index=True)
+        return numbers[places][own]
 
 
 @dataclass

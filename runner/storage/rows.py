@@ -133,6 +133,11 @@ def _cells_under(key: str, value: Any) -> Cells:
         return _result_cells(value, key)
     if isinstance(value, np.ndarray) and value.dtype.names:
         value = pd.DataFrame(value)
+    elif isinstance(value, tuple) and hasattr(value, "_asdict"):
+        value = value._asdict()
+    elif hasattr(type(value), "schema") and hasattr(value, "__arrow_c_stream__"):
+        # A table of Arrow's or of Polars', which would lose its names as an array.
+        value = pa.table(value).to_pandas()
     if isinstance(value, pd.DataFrame) or (_is_records(value, list | tuple) and value):
         return _table_cells(key or VALUE, value)
     if isinstance(value, tuple):

@@ -1,11 +1,12 @@
 """What a trial returns is kept exactly, or refused with the way out."""
 
 import datetime
-from collections import Counter
+from collections import Counter, namedtuple
 
 import networkx
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -116,6 +117,8 @@ def test_keys_and_indices_keep_their_names_and_types():
     sizes = pd.Series([4, 5], pd.Index(["oak", "ash"], name="tree"))
     assert table_of({"sizes": sizes}, key="sizes")["tree"] == ["oak", "ash"]
     assert table_of({"n": Counter([3, 3, 1])}, key="n")["key"] == [3, 1]
+    assert table_of({"at": namedtuple("At", "x y")(1, 2)}, key="at")["key"] == ["x", "y"]
+    assert table_of({"rows": pa.table({"a": [1]})}, key="rows") == {"trial": [0], "a": [1]}
     day = datetime.date(2020, 1, 2)
     assert table_of({"day": day, "x": np.float32(0.1)}) == {
         "trial": [0],
