@@ -43,7 +43,6 @@ _FORGERIES: dict[Attack, int] = {
     "forged-link": 7000,
     "swapped-origin": 7000,
     "forged-middle": 2000,
-    "forged-chain": 500,
     "near-forged-link": 1500,
     "near-swapped-origin": 1500,
 }

@@ -7,7 +7,8 @@ with k links and c customers,
 - `link` is 0 if the topology has the link to the next AS, and else
   `-ln p + 3 ln k - 3 ln(1 + n) - ln(1 + 1000 s) / 2 - 3`: p is the link's probability on the map,
   n the number of neighbours that its ends share, and s the sum of 1 / degree over those.
-  It is 14 more if the next link is unseen too, unless this one is the observer's own;
+  It is 14 more if an AS in transit so reaches one with 10 (1 + c) customers or more, whose own
+  link onwards is unseen too;
 - `carry` is 0 if it carries the route to or from a customer, `10 + 2.5 ln k - 2 ln(1 + c)` plus
   4 for each provider if it is known not to (a valley), and else `5 - 2.7 ln(1 + c)`.
 
@@ -31,7 +32,7 @@ DEFAULT_THRESHOLD = 30.0
 """For want of a baseline: a score that few real paths pass on a CAIDA topology."""
 
 # Columns of `ases`, which fill one cache line for each AS.
-EXP_R, EXP_MINUS_R, SIN_HALF, COS_HALF, LINK_BASE, CARRY_UNSEEN, CARRY_VALLEY = range(7)
+EXP_R, EXP_MINUS_R, SIN_HALF, COS_HALF, LINK_BASE, CARRY_UNSEEN, CARRY_VALLEY, CUSTOMERS = range(8)
 _COLUMNS = 8
 
 DETOUR_WEIGHT = 0.5
@@ -158,6 +159,7 @@ def scorer_for(topology: Topology, network_map: AnyMap) -> Scorer:
     ases[:, LINK_BASE] = 3 * size - 3
     ases[:, CARRY_UNSEEN] = 5 - 2.7 * served
     ases[:, CARRY_VALLEY] = 10 + 2.5 * size - 2 * served
+    ases[:, CUSTOMERS] = customers
     rising = pd.Index(numbers[usable])
     return Scorer(topology, placed, rising, positions, ases, relations, customers, numbers)
 
@@ -278,7 +280,8 @@ def score_hops(
                     )
                 relation[hop], link[hop] = cached_relation[slot], cached_term[slot]
                 twice = hop > start + 1 and relation[hop] == relation[hop - 1] == UNSEEN
-                if twice and nodes[hop - 1] >= 0:
+                carrier = nodes[hop - 1] if twice else -1
+                if carrier >= 0 and ases[a, CUSTOMERS] >= 10 * (1 + ases[carrier, CUSTOMERS]):
                     link[hop - 1] += TWO_UNSEEN
             detour[hop] = log_two
             if start < hop < last:

@@ -18,6 +18,9 @@ def score_of(graph, relations, network_map, nodes):
         seen = place < graph.indptr[a + 1] and graph.indices[place] == b
         return relations[place] if seen else None
 
+    def customers_of(a):
+        return np.sum(relations[graph.indptr[a] : graph.indptr[a + 1]] == CUSTOMER)
+
     stretch, detours = stretch_of(network_map, nodes)
     terms = np.zeros(len(nodes))
     for hop, a in enumerate(nodes[:-1]):
@@ -30,9 +33,9 @@ def score_of(graph, relations, network_map, nodes):
                 3 * np.log(degree / (1 + len(shared))) - np.log1p(1000 * closeness) / 2 - 3
             )
             if 0 < hop < len(nodes) - 2 and relation(b, nodes[hop + 2]) is None:
-                terms[hop] += 14
+                terms[hop] += 14 * (customers_of(b) >= 10 * (1 + customers_of(a)))
         if hop and CUSTOMER not in (sides := [relation(a, nodes[hop - 1]), after]):
-            customers = np.sum(relations[graph.indptr[a] : graph.indptr[a + 1]] == CUSTOMER)
+            customers = customers_of(a)
             if set(sides) <= {PROVIDER, PEER}:
                 terms[hop] += 10 + 2.5 * np.log(degree) - 2 * np.log1p(customers)
                 terms[hop] += 4 * sides.count(PROVIDER)

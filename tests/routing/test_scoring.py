@@ -15,7 +15,7 @@ from tests.routing.oracle import score_of
 def test_the_kernel_equals_the_definitions():
     topology, network_map = small_internet()
     scorer, graph, rng = scorer_for(topology, network_map), topology.graph, np.random.default_rng(1)
-    paths = [*clean_routes(30), [1, 10, 120, 11, 121], [1, 2, 3]]
+    paths = [*clean_routes(30), [1, 10, 120, 11, 121], [1, 2, 3], [10, 100, 21, 200]]
     for _ in range(200):
         walk = [rng.integers(graph.node_count)]
         for _ in range(rng.integers(1, 8)):
