@@ -60,7 +60,7 @@ def option_for(options: type[Options], name: str, panel: str = "") -> Parameter:
     field = options.model_fields[name]
     mark = next((each for each in field.metadata if isinstance(each, Flag)), Flag())
     flag, metavar = flag_of(mark.name or name), mark.metavar
-    default = Parameter.empty if field.is_required() else field.default
+    default: Any = Parameter.empty if field.is_required() else field.default
     help_text = " ".join(options.descriptions()[name].replace("`", "").split())
     kind, *others = _members(field.annotation)
     if kind is bool and default is not False:
@@ -75,16 +75,12 @@ def option_for(options: type[Options], name: str, panel: str = "") -> Parameter:
             help_text, choices = f"{help_text} One of: {', '.join(choices)}.", ()
         kind, metavar = str, metavar or "|".join(choices) or "NAME"
         default = default if default in (None, Parameter.empty) else str(default)
-    shown: Any = True
+    if panel and default and "default" not in help_text:
+        help_text += f" Default: {default}."
     if panel and default is not False:
-        default, shown = None, default is not None and str(default)
-    option = typer.Option(
-        flag,
-        help=help_text,
-        metavar=metavar,
-        show_default=shown,
-        rich_help_panel=mark.panel or panel or None,
-    )
+        default = None
+    shown_in = mark.panel or panel or None
+    option = typer.Option(flag, help=help_text, metavar=metavar, rich_help_panel=shown_in)
     return keyword(name, Annotated[kind | None, option], default)
 
 
