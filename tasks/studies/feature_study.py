@@ -124,6 +124,8 @@ def _means(results: Results, name: str, table: Table) -> pd.DataFrame:
     rows = rows[rows[table.only]] if table.only else rows
     means = mean_over_replicates(replace(results, tables={name: rows}), name, *table.by)
     grouped = rows.groupby(keys or (lambda _: 0), sort=False, dropna=False)
+    counts = means.columns.intersection(rows.select_dtypes("integer").columns).difference(keys)
+    means = means.astype({name: int for name in counts if (means[name] % 1 == 0).all()})
     if table.lowest:
         means[f"lowest_{table.lowest}"] = grouped[table.lowest].min().to_numpy()
     for column in set(table.shown).intersection(rows).difference(means):
