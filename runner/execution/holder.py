@@ -12,7 +12,7 @@ import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import ray
 from ray import exceptions
@@ -21,6 +21,24 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 from runner.execution.watchdog import Entry, read_logbooks
 
 _VISIT_SECONDS = 30.0
+
+
+class Request(NamedTuple):
+    number: int
+    order: Any
+    sources: list[tuple[int, Any]]
+    """The earlier tasks whose values it reads, each with its holder if that is another."""
+    options: dict[str, Any]
+
+
+class Ending(NamedTuple):
+    number: int
+    how: str
+    """`done`, `inputs` if those were lost, or the name of Ray's error."""
+    content: Any
+    """The receipt, or the cause."""
+    entry: Entry | None
+    """The item at which its process died."""
 
 
 def _scratch(run: str) -> Path:
@@ -52,7 +70,8 @@ def _on_node(errand: Callable[[], Any]) -> Any:
 
 @ray.remote(num_cpus=0, max_concurrency=1_000_000)  # type: ignore[call-overload]
 class Holder:
-    def __init__(self, run: str) -> None:
+    def __init__(self, run: str, setup: list[ray.ObjectRef]) -> None:
+        self._setup, self._ended = setup, asyncio.Queue[Ending]()
         self._run, self._home = run, ray.get_runtime_context().get_node_id()
         # A failed task's values are errors that nobody reads: its receipt says it all.
         os.environ["RAY_IGNORE_UNHANDLED_ERRORS"] = "1"
@@ -60,18 +79,32 @@ class Holder:
         self._receipts: dict[int, ray.ObjectRef] = {}
         self._kinds: dict[str, Any] = {}
 
-    async def run(
+    async def start(self, tasks: list[Request], finished_with: list[int]) -> None:
+        """Many tasks go in one call and come back in one, since a call costs the driver most."""
+        for number in finished_with:
+            self._values.pop(number, None)
+        await asyncio.gather(*map(self._attend, tasks))
+
+    async def collect(self) -> list[Ending]:
+        """Wait until some tasks have ended."""
+        return [
+            await self._ended.get(),
+            *(self._ended.get_nowait() for _ in range(self._ended.qsize())),
+        ]
+
+    async def _attend(self, task: Request) -> None:
+        try:
+            self._ended.put_nowait(Ending(task.number, *await self._run_task(*task)))
+        except Exception as error:
+            self._ended.put_nowait(Ending(task.number, type(error).__name__, str(error), None))
+
+    async def _run_task(
         self,
         number: int,
         order: Any,
-        setup: list[ray.ObjectRef],
         sources: list[tuple[int, Any]],
         options: dict[str, Any],
     ) -> tuple[str, Any, Entry | None]:
-        """Run a task on the values of earlier ones, each held here or by the actor beside it.
-
-        Returns how it ended, its receipt or the cause, and the item at which its process died.
-        """
         try:
             values = [
                 self._values[earlier] if other is None else (await other.lend.remote(earlier))[0]
@@ -81,7 +114,7 @@ class Holder:
             return "inputs", repr(error), None
         if (kind := repr(options)) not in self._kinds:
             self._kinds[kind] = perform.options(**options)
-        task = (number, self._run, self._home, order, *setup, *values)
+        task = (number, self._run, self._home, order, *self._setup, *values)
         receipt, self._values[number] = self._kinds[kind].remote(*task)
         self._receipts[number] = receipt
         try:
@@ -109,10 +142,6 @@ class Holder:
     async def lend(self, number: int) -> list[ray.ObjectRef]:
         # In a list, which stops Ray from fetching the arrays here.
         return [self._values[number]]
-
-    async def release(self, numbers: list[int]) -> None:
-        for number in numbers:
-            self._values.pop(number, None)
 
     async def cancel(self, number: int) -> None:
         if number in self._receipts:

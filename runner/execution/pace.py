@@ -9,7 +9,7 @@ from runner.planning.plan import Step
 # An interruption loses the tasks that are running, so on a few cores they stay short.
 _USUAL_SECONDS, _SHORTEST_SECONDS, _LONGEST_SECONDS = 1.0, 0.05, 120.0
 # With shorter tasks than this for each core, the driver could not keep them all busy.
-_DRIVER_SECONDS = 5e-3
+_DRIVER_SECONDS = 1.5e-3
 _BOOT_SECONDS = 300.0
 _FASTEST_ITEM = 2e-5
 
@@ -61,7 +61,7 @@ class Pace:
 
     def task_seconds(self, cores: int) -> float:
         """Longer on more cores, so that the driver keeps up; shorter at the end, so none idles."""
-        shortest = max(cores * _DRIVER_SECONDS / 2, _SHORTEST_SECONDS)
+        shortest = max(cores * _DRIVER_SECONDS / 3, _SHORTEST_SECONDS)
         usual = max(cores * _DRIVER_SECONDS, _USUAL_SECONDS)
         share = self._seconds_left() / (3 * max(cores, 1))
         return min(max(share, shortest), usual, _LONGEST_SECONDS)
@@ -78,3 +78,8 @@ class Pace:
 
     def _seconds_left(self) -> float:
         return sum((x.expected - x.ended) * x.item_seconds for x in self._kinds.values())
+
+
+def tasks_at_a_time(cores: int) -> int:
+    """How many tasks a cluster is sent before the driver hears what has ended meanwhile."""
+    return max(cores // 20, 16)

@@ -17,7 +17,8 @@ from ray.exceptions import RayError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from runner.execution.backend import Backend, Cause, Loss, Task
-from runner.execution.holder import Holder, remove_scratch
+from runner.execution.holder import Ending, Holder, Request, remove_scratch
+from runner.execution.pace import tasks_at_a_time
 from runner.execution.watchdog import Entry
 from runner.execution.work import Receipt
 from runner.execution.worker import setup_for
@@ -61,7 +62,9 @@ class RayBackend(Backend):
         self._holder_of: dict[int, Any] = {}
         self._running: dict[int, int] = {}
         """Each task's request for memory."""
-        self._ended: queue.SimpleQueue[tuple[int, Future[Any]]] = queue.SimpleQueue()
+        self._collected: queue.SimpleQueue[tuple[Any, Future[Any]]] = queue.SimpleQueue()
+        self._outbox: dict[Any, list[Request]] = defaultdict(list)
+        self._unsent = 0
         self._releasing: dict[Any, list[int]] = defaultdict(list)
         self._unmet_since: dict[int, float] = {}
         self._run = uuid.uuid4().hex
@@ -69,9 +72,9 @@ class RayBackend(Backend):
         self._looking: Future[Any] | None = None
         self._foreseen = self._requested = 0
         self._survey()
-        self._holder(0)
         self._live = list(code.live)
         self._setup = [ray.put(pack(setup_for(code, other_nodes=not self._is_private)))]
+        self._holder(0)
 
     def cores(self) -> int:
         return min(self._cores, self._workers or self._cores)
@@ -80,6 +83,9 @@ class RayBackend(Backend):
         return self._most_cores
 
     def has_room(self) -> bool:
+        return self._unsent < tasks_at_a_time(self._cores) and self._queue_has_room()
+
+    def _queue_has_room(self) -> bool:
         # A queue as long as the cores keeps them busy. An autoscaler rents cores for it too.
         most = max(2 * self._cores, 4)
         if self._workers and not self._is_private:
@@ -117,27 +123,31 @@ class RayBackend(Backend):
             options |= self._at_home()
             memory = -1
         order = pack(task.order, self._live)
-        reference = holder.run.remote(task.number, order, self._setup, sources, options)
+        self._outbox[holder].append(Request(task.number, order, sources, options))
         self._holder_of[task.number], self._running[task.number] = holder, memory
-        reference.future().add_done_callback(lambda done: self._ended.put((task.number, done)))
+        self._unsent += 1
 
     def finished(self) -> list[tuple[int, Receipt | Loss]]:
         self._refuse_dead_node()
-        while self._releasing:
-            holder, numbers = self._releasing.popitem()
-            holder.release.remote(numbers)
+        more_to_send = self._unsent >= tasks_at_a_time(self._cores) and self._queue_has_room()
+        for holder in self._outbox.keys() | self._releasing.keys():
+            holder.start.remote(self._outbox.pop(holder, []), self._releasing.pop(holder, []))
+        self._unsent = 0
         if time.monotonic() - self._surveyed > _SURVEY_SECONDS:
             self._survey()
             self._request(self._foreseen)
             if hopeless := self._give_up_on_unmet():
                 return hopeless
-        ended: list[tuple[int, Receipt | Loss]] = []
+        answers = []
         with suppress(queue.Empty):
             while True:
-                number, future = self._ended.get(block=not ended, timeout=1)
-                if self._running.pop(number, None) is not None:
-                    ended.append((number, self._outcome(number, future)))
-        return ended
+                answers.append(self._collected.get(block=not (answers or more_to_send), timeout=1))
+        endings = (each for answer in answers for each in self._endings(*answer))
+        return [
+            (each.number, _outcome(each))
+            for each in endings
+            if self._running.pop(each.number, None) is not None
+        ]
 
     def release(self, number: int) -> None:
         self._releasing[self._holder_of.pop(number)].append(number)
@@ -170,8 +180,14 @@ class RayBackend(Backend):
         # Beside the driver, where no autoscaler or spot market takes the node away.
         if slot not in self._holders:
             beside = NodeAffinitySchedulingStrategy(self._home, soft=False)
-            self._holders[slot] = Holder.options(scheduling_strategy=beside).remote(self._run)  # type: ignore[attr-defined]
+            placed = Holder.options(scheduling_strategy=beside)  # type: ignore[attr-defined]
+            self._holders[slot] = placed.remote(self._run, self._setup)
+            self._listen_to(self._holders[slot])
         return self._holders[slot]
+
+    def _listen_to(self, holder: Any) -> None:
+        answer = holder.collect.remote().future()
+        answer.add_done_callback(lambda done: self._collected.put((holder, done)))
 
     def _at_home(self) -> dict[str, Any]:
         options = {"scheduling_strategy": NodeAffinitySchedulingStrategy(self._home, soft=False)}
@@ -183,23 +199,19 @@ class RayBackend(Backend):
         }
         return options | {"num_cpus": 0, "memory": None, "resources": share}
 
-    def _outcome(self, number: int, future: Future[Any]) -> Receipt | Loss:
+    def _endings(self, holder: Any, answer: Future[Any]) -> list[Ending]:
         try:
-            ending, content, entry = future.result()
+            endings = answer.result()
         except RayError as error:
             self._refuse_dead_node()
             # The holder has died. Another takes its place, and what it held is made again.
-            dead = self._holder_of[number]
-            self._holders = {slot: x for slot, x in self._holders.items() if x is not dead}
-            ray.kill(dead)
+            self._holders = {slot: x for slot, x in self._holders.items() if x is not holder}
+            ray.kill(holder)
             self._survey()
-            ending, content, entry = "inputs", str(error), None
-        if ending == "done":
-            return unpack(content)
-        if ending == "inputs":
-            return Loss(Cause.INPUTS, Failure(_INPUTS_LOST, content, "crash"))
-        headline = _CAUSES.get(ending) or f"{ending}: {content.strip()}".partition("\n")[0]
-        return Loss(Cause.PROCESS, Failure(headline, content, "crash"), entry)
+            lost = (number for number in self._running if self._holder_of[number] is holder)
+            return [Ending(number, "inputs", str(error), None) for number in lost]
+        self._listen_to(holder)
+        return endings
 
     def _survey(self) -> None:
         alive = [node for node in ray.nodes() if node["Alive"]]
@@ -240,3 +252,13 @@ class RayBackend(Backend):
             f"it needs about {request / 1e9:,.1f} GB of memory, and the largest node offers "
             f"{self._most_memory / 1e9:,.1f} GB. Use a larger machine or a smaller graph."
         )
+
+
+def _outcome(ending: Ending) -> Receipt | Loss:
+    _, how, content, entry = ending
+    if how == "done":
+        return unpack(content)
+    if how == "inputs":
+        return Loss(Cause.INPUTS, Failure(_INPUTS_LOST, content, "crash"))
+    headline = _CAUSES.get(how) or f"{how}: {content.strip()}".partition("\n")[0]
+    return Loss(Cause.PROCESS, Failure(headline, content, "crash"), entry)

@@ -250,7 +250,8 @@ class Store:
         self.folder.write(f"stages/{name}", *parts)
         # Rows are wanted again for the tables.
         large = sum(each.size > _BLOCK_BYTES for each in pieces)
-        self._remember(name, b"".join(parts[: len(parts) - large]))
+        if taken.size < _PACK_BYTES:
+            self._remember(name, b"".join(parts[: len(parts) - large]))
         offset = 8 + len(index)
         for piece in pieces:
             piece.pack, piece.offset = name, offset

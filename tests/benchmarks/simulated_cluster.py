@@ -16,6 +16,7 @@ import psutil
 import geodesica
 from runner.campaign.campaign import open_campaign
 from runner.execution.backend import Backend
+from runner.execution.pace import tasks_at_a_time
 from runner.execution.scheduler import Scheduler
 from runner.execution.work import Load, Receipt, Result
 from runner.planning.backlog import backlog, estimated_seconds
@@ -25,7 +26,8 @@ from runner.storage.folder import Folder
 from runner.storage.store import Piece, Store
 from tasks.protocol.parcel import pack
 
-# Seconds a task: in the driver, in its holder, and in its worker beside the work.
+# Seconds: in the driver for each call to or from a holder; for each task in its holder, and in its
+# worker beside the work. The first is what a task costs the driver when it has its calls to itself.
 DRIVER, HOLDER, WORKER = 3.1e-3, 4.3e-3, 5.2e-3
 CORES_A_HOLDER, WRITE_DELAY, BYTES_A_ROW = 256, 0.03, 60
 
@@ -45,6 +47,7 @@ class SimulatedBackend(Backend):
         self.count, self.steps, self.busy = cores, plan.steps, 0.0
         self.free, self.holders = [0.0] * cores, [0.0] * (1 + cores // CORES_A_HOLDER)
         self.ending, self.skipped, self.started = [], 0.0, time.process_time()
+        self.outbox = []
         self.random = np.random.default_rng(0)
 
     def now(self):
@@ -57,14 +60,18 @@ class SimulatedBackend(Backend):
         return 1
 
     def has_room(self):
-        return len(self.ending) < 2 * self.count
+        return len(self.outbox) < min(
+            tasks_at_a_time(self.count), 2 * self.count - len(self.ending)
+        )
 
     def release(self, number):
         pass
 
     def submit(self, task):
         pack(task.order)
-        self.skipped += DRIVER
+        self.outbox.append(task)
+
+    def start(self, task):
         holder = task.case % len(self.holders)
         self.holders[holder] = max(self.holders[holder], self.now()) + HOLDER
         results, work = [], 0.0
@@ -80,7 +87,7 @@ class SimulatedBackend(Backend):
         end = max(self.free[0], self.holders[holder]) + WORKER + work
         heapq.heapreplace(self.free, end)
         self.busy += work
-        heapq.heappush(self.ending, (end, task.number, Receipt(results)))
+        heapq.heappush(self.ending, (end, task.number, Receipt(results), holder))
 
     def result(self, job, wanted, seconds_left):
         """As on a worker, a job ends with the first item that passes the task's deadline."""
@@ -97,11 +104,17 @@ class SimulatedBackend(Backend):
         return Result([piece], {}, job.items[len(items) :], each, size)
 
     def finished(self):
-        self.skipped += max(self.ending[0][0] - self.now(), 0)
-        ended = []
-        while self.ending and (not ended or self.ending[0][0] <= self.now()):
-            ended.append(heapq.heappop(self.ending)[1:])
-        return ended
+        sent, self.outbox = self.outbox, []
+        self.skipped += DRIVER * len({task.case % len(self.holders) for task in sent})
+        for task in sent:
+            self.start(task)
+        if len(sent) < tasks_at_a_time(self.count):
+            self.skipped += max(self.ending[0][0] - self.now(), 0)
+        ended, now = [], self.now()
+        while self.ending and self.ending[0][0] <= now:
+            ended.append(heapq.heappop(self.ending))
+        self.skipped += DRIVER * len({holder for *_, holder in ended})
+        return [(number, receipt) for _, number, receipt, _ in ended]
 
 
 def simulate(cores):

@@ -114,7 +114,7 @@ def test_a_task_that_always_dies_or_fits_no_node_is_reported(desk):
     assert finish(command(desk, memory=1e15, scale=1), desk.root / "log") == 1
     log = (desk.root / "log").read_text()
     assert re.search("Failed: place .* 1,000,000.0 GB of memory", log)
-    assert re.search("Failed: total .*WorkerCrashedError", log)
+    assert re.search("Failed: total .*died without a word", log)
     assert desk.computed()["total"] == 4
 
 

@@ -86,6 +86,7 @@ def cluster(loopback_only):
             | {
                 "PATH": f"{RAY.parent}:{os.environ['PATH']}",
                 "RAY_AUTH_MODE": "token",
+                "RAY_worker_niceness": "0",
                 "RAY_AUTH_TOKEN": secrets.token_hex(16),
                 "TOY_DESK": f"{root}/desk",
             }
