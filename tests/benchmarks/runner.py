@@ -4,12 +4,10 @@ It starts Ray, and `speedup`, `tiny` and `slow_store` need a quiet machine for t
 `slow_store` needs SeaweedFS's `weed`.
 """
 
-import asyncio
 import os
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -92,7 +90,10 @@ def ten_million(scratch):
 def tiny(scratch, counts=(10, 1010, 10_010)):
     """What one more case costs, beyond those of the smallest run."""
     options = {"pairs": 2, "trials": 64, "methods": ["network"]}
-    seconds = [link_removal(scratch, f"{n} cases", 100, replicates=n, **options) for n in counts]
+    seconds = [
+        link_removal(scratch, f"{n} cases", 100, "--workers=2", replicates=n, **options)
+        for n in counts
+    ]
     for count, taken in zip(counts[1:], seconds[1:], strict=True):
         print(f"{(taken - seconds[0]) / (count - counts[0]) * 1e3:.1f} ms a case, of {count:,}")
 
@@ -103,32 +104,11 @@ def nap(trial):
     return {"start": started, "end": time.time(), "worker": os.getpid()}
 
 
-def delay_requests(port, seconds):
-    """Forward connections to the S3 server, holding back each answer."""
-
-    async def relay(source, sink, delay):
-        with suppress(OSError):
-            while block := await source.read(1 << 22):
-                await asyncio.sleep(delay * block.startswith(b"HTTP/"))
-                sink.write(block)
-                await sink.drain()
-        sink.close()
-
-    async def connect(reader, writer):
-        answers, requests = await asyncio.open_connection("127.0.0.1", s3.PORT)
-        await asyncio.gather(relay(reader, requests, 0), relay(answers, writer, seconds))
-
-    async def serve():
-        await (await asyncio.start_server(connect, "127.0.0.1", port)).serve_forever()
-
-    threading.Thread(target=asyncio.run, args=(serve(),), daemon=True).start()
-
-
 def slow_store(scratch, workers=32, seconds=120):
     """Sleeping workers, whose results go to a real S3 server that answers after 30 ms."""
     os.environ.update(s3.ENVIRONMENT)
     with s3.serving(scratch):
-        delay_requests(s3.PORT + 1, 0.03)
+        s3.Relay(s3.PORT + 1, 0.03)
         experiment = {"study": "tests.benchmarks.runner:nap", "trials": workers * seconds * 10}
         before = time.process_time()
         out = s3.address("naps", s3.PORT + 1)

@@ -1,6 +1,8 @@
-"""A real S3 server on loopback."""
+"""A real S3 server on loopback, and a relay before it that can be slow or out of order."""
 
+import asyncio
 import secrets
+import threading
 from contextlib import contextmanager, suppress
 
 from pyarrow import fs
@@ -35,3 +37,32 @@ def serving(folder):
     with running(command, folder / "weed.log", cwd=folder):
         wait_for(lambda: listening("127.0.0.1", PORT) and created())
         yield
+
+
+class Relay:
+    """Forwards connections to the server, holding back each answer by `delay` seconds."""
+
+    def __init__(self, port, delay=0.0):
+        self.delay, self.refuses, self.refused = delay, lambda _: False, 0
+        self._port = port
+        threading.Thread(target=asyncio.run, args=(self._serve(),), daemon=True).start()
+        wait_for(lambda: listening("127.0.0.1", port))
+
+    async def _serve(self):
+        await (await asyncio.start_server(self._connect, "127.0.0.1", self._port)).serve_forever()
+
+    async def _connect(self, reader, writer):
+        answers, requests = await asyncio.open_connection("127.0.0.1", PORT)
+        await asyncio.gather(self._pass(reader, requests, writer), self._pass(answers, writer))
+
+    async def _pass(self, source, sink, client=None):
+        with suppress(OSError):
+            while block := await source.read(1 << 22):
+                if client and self.refuses(block):
+                    self.refused += 1
+                    client.write(b"HTTP/1.1 503 Slow Down\r\nContent-Length: 0\r\n\r\n")
+                    break
+                await asyncio.sleep(self.delay * block.startswith(b"HTTP/"))
+                sink.write(block)
+                await sink.drain()
+        sink.close()

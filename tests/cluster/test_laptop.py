@@ -201,3 +201,18 @@ def test_tables_are_equal_after_a_real_out_of_memory_kill(desk, calm, memory_cap
     events = [file.read_text() for file in memory_cap.glob("memory.[eo][vo]*")]
     assert any(re.search(r"oom_kill [1-9]", text) for text in events)
     assert desk.tables() == calm
+
+
+def test_two_trials_with_room_for_one_run_one_after_the_other(project, memory_cap):
+    project.code("""
+        def f(trial):
+            held = np.ones(900 << 17)
+            time.sleep(3)
+            return {"x": held[trial]}
+    """)
+    inside = ["sh", "-c", 'echo $$ > "$0/cgroup.procs" && exec "$@"', memory_cap]
+    for name, more in ("local", []), ("ray", ["--workers=2"]):
+        out = project.root / name
+        words = [sys.executable, "-m", "runner", "run", project.campaign(trials=2), "--out", out]
+        assert finish([*inside, *words, *more], project.root / "log") == 0
+        assert len(geodesica.load_results(out)["x"]) == 2

@@ -99,16 +99,6 @@ def cluster(loopback_only):
             yield made
 
 
-@pytest.fixture
-def bucket(tmp_path, monkeypatch):
-    if not shutil.which("weed"):
-        pytest.skip("needs SeaweedFS's `weed` on the PATH")
-    for name, value in s3.ENVIRONMENT.items():
-        monkeypatch.setenv(name, value)
-    with s3.serving(tmp_path):
-        yield s3.address("job")
-
-
 def test_a_job_runs_on_both_nodes_and_its_tables_reach_s3(cluster, bucket, tmp_path, cli):
     project, marks = tmp_path / "project", tmp_path / "marks"
     marks.mkdir()
