@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from runner.secrets import without_secrets
 from tasks.support.errors import InputError
 from tasks.support.project import PROJECT_ROOT
+from tasks.support.secrets import without_secrets
 
 OUT_OF_MEMORY = "it ran out of memory. Use a machine with more, fewer workers or a smaller graph."
 PROCESS_DIED = (

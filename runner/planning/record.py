@@ -9,7 +9,6 @@ from typing import Any
 
 from runner.planning.plan import Plan, Section, Step
 from runner.provenance import commit_of, library_versions, own_version
-from runner.secrets import without_secrets
 from runner.storage.records import (
     ExperimentRecord,
     Provenance,
@@ -18,6 +17,7 @@ from runner.storage.records import (
     StepRecord,
     TableLabel,
 )
+from tasks.support.secrets import without_secrets
 
 
 def record_of(plan: Plan) -> RunRecord:

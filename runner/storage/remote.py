@@ -15,8 +15,8 @@ from typing import TypeVar
 import pyarrow as pa
 from pyarrow import fs
 
-from runner.secrets import without_secrets
 from tasks.support.errors import InputError
+from tasks.support.secrets import without_secrets
 
 Answer = TypeVar("Answer")
 

@@ -15,6 +15,7 @@ from tasks.protocol.independence import keeping_global_generators, seed_global_g
 from tasks.protocol.user_code import ALIAS, load_function
 from tasks.support.errors import InputError
 from tasks.support.options import Options
+from tasks.support.secrets import without_secrets
 
 
 def is_own(name: object) -> bool:
@@ -36,7 +37,8 @@ def name_of(function: Callable[..., Any]) -> str:
     """`module:function`, with those of a partial's options that suit a label."""
     if isinstance(function, partial):
         texts = {
-            key: str(getattr(each, "__name__", each)) for key, each in function.keywords.items()
+            key: without_secrets(str(getattr(each, "__name__", each)))
+            for key, each in function.keywords.items()
         }
         # Data would swamp a figure, and an address would change at each restart.
         brief = (key for key, text in texts.items() if len(text) <= 40 and text.isprintable())
@@ -177,5 +179,5 @@ def with_options(name: str, options: Mapping[str, Any]) -> str:
 
 def _brief(value: Any) -> str:
     """A long value would swamp a figure, so it ends in a checksum that tells it from others."""
-    text = name_of(value).rpartition(":")[2] if callable(value) else str(value)
+    text = name_of(value).rpartition(":")[2] if callable(value) else without_secrets(str(value))
     return text if len(text) <= 60 else f"{text[:24]}...{zlib.crc32(text.encode()):08x}"

@@ -87,10 +87,12 @@ def cluster(loopback_only):
                 "PATH": f"{RAY.parent}:{os.environ['PATH']}",
                 "RAY_AUTH_MODE": "token",
                 "RAY_worker_niceness": "0",
+                "TMPDIR": f"{root}/tmp",
                 "RAY_AUTH_TOKEN": secrets.token_hex(16),
                 "TOY_DESK": f"{root}/desk",
             }
         )
+        Path(root, "tmp").mkdir()
         made = Cluster(Path(root), free_port(), free_port(), environment)
         ports = [f"--port={made.port}", f"--dashboard-port={made.dashboard}"]
         with made.node(
@@ -201,6 +203,7 @@ def test_a_node_that_has_none_of_the_users_files_gets_them(cluster, tmp_path):
         ]
         environment = cluster.environment | {"PYTHONPATH": str(PROJECT_ROOT)}
         assert finish(command, tmp_path / "log", cwd=project, env=environment) == 0
+        assert not list((cluster.root / "tmp").glob("geodesica-*"))
         return geodesica.load_results(project / "results" / "x")["x"]
 
     with cluster.worker(hidden=tmp_path / "private"):

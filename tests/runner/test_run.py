@@ -454,5 +454,5 @@ def test_an_interrupted_upload_publishes_nothing(tmp_path):
 
 
 def test_an_address_of_rays_client_is_refused_with_the_way_out(desk):
-    with pytest.raises(InputError, match="HOST:6379.*ray job submit"):
+    with pytest.raises(InputError, match=r"HOST:6379.*ray job submit"):
         desk.run(serial=False, address="ray://head:10001")
