@@ -60,6 +60,7 @@ _HOMES = {
     "community_recovery": "tasks.api.map_quality",
     "coordinate_recovery": "tasks.api.map_quality",
     "predict_links": "tasks.api.links",
+    "missing_links": "tasks.api.links",
     "path_relevance": "tasks.paths.relevance",
     "fit_paths": "tasks.api.paths",
     "check_methods": "tasks.paths.answers.rehearsal",

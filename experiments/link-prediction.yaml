@@ -27,20 +27,11 @@ experiments:
         split: "link-prediction/Router_split_{split}.mat"
       - graph: {path: link-prediction/Ecoli.mat, label: Ecoli, published: *from}
         split: "link-prediction/Ecoli_split_{split}.mat"
-  without-maps:
-    study: embedding-quality
-    description: What the maps add to `predict`, on the first two splits.
-    embedders: []
-    baselines: [predict, predict-no-maps]
-    measures: [held-out]
-    replicates: 2
-    baseline: predict-no-maps
-    cases: *networks
   listing:
     study: embedding-quality
     description: The thousand likeliest links, and whether their probabilities come true.
     embedders: []
-    baselines: [resource-allocation, three-step, predict]
+    baselines: [resource-allocation, three-step, predict, predict-no-share]
     measures: []
     top: 1000
     replicates: 2

@@ -31,6 +31,7 @@ class Example:
 
 EXAMPLES = {
     "fit_report": Example("fit", "fit-report", {"held_out": 0.5, "samples": 2, "seed": SEED}),
+    "missing_links": Example("predict", "predict", {"top": 7, "seed": SEED}),
     "backbone": Example("backbone", "backbone", {"share": 0.5}, WEIGHTED),
     "embeddability": Example("embeddable", "embeddability", {"sample": 20, "seed": SEED}, WEIGHTED),
     "travel_time_map": Example("mds", "travel-time-map", {"landmarks": 9, "seed": SEED}, WEIGHTED),

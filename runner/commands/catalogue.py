@@ -40,7 +40,11 @@ SECTIONS = {
         ("backbone", "api.backbone:backbone", "Drop a weighted network's lightest links."),
     ],
     "Links and paths": [
-        ("predict", "predict:predict", "List the likeliest missing links, or score given pairs."),
+        (
+            "predict",
+            "api.links:missing_links",
+            "List the likeliest missing links, or score given pairs.",
+        ),
         ("paths", "paths:paths", "Rank the nodes that may carry paths when links are missing."),
         ("check-paths", "paths:check_paths", "Test each method of `paths` on your own network."),
         ("relevance", "paths:relevance", "Say which nodes carry paths when links fail."),

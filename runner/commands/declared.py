@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from runner.commands import outputs
-from runner.commands.console import deliver, deliver_graph, save_page, save_plot, show
+from runner.commands.console import SHOWN_ROWS, deliver, deliver_graph, save_page, save_plot, show
 from runner.commands.graph_input import GraphFile, may_read_graph, read_for_map, reads_graph
 from runner.commands.values import (
     Command,
@@ -85,8 +85,10 @@ def _write(result: Result, file: File, path: Any) -> None:
     elif file.attribute.startswith("write_"):
         getattr(result, file.attribute)(path)
         remark(f"Wrote {path}.")
+    elif file.kind == "table":
+        deliver(result.part(file.attribute), path, max(SHOWN_ROWS, result.rows_shown))
     else:
-        writers = {"table": deliver, "graph": deliver_graph, "figure": save_plot, "page": save_page}
+        writers = {"graph": deliver_graph, "figure": save_plot, "page": save_page}
         writers[file.kind](result.part(file.attribute), path)  # type: ignore[operator]
 
 

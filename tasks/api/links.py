@@ -1,103 +1,162 @@
 """Missing links, by label: the likeliest ones, or the chances of given pairs."""
 
 import logging
-from dataclasses import replace
-from typing import Annotated
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
-import numpy as np
-import pandas as pd
-from pydantic import Field, PositiveInt
+from pydantic import BeforeValidator, Field, PositiveInt
 
-from tasks.embedding.hyperbolic import graph_to_map
-from tasks.geometry.sampling import has_links
-from tasks.graph.graph import Graph, find_labels
-from tasks.graph.two_mode import two_sides
-from tasks.io.pairs import Pairs, listed_pairs
-from tasks.io.read import GraphLike
-from tasks.links.predictor import fit_predictor, probability_of
 from tasks.support.errors import InputError, option
-from tasks.support.options import Options
+from tasks.support.feature import OUT, FeatureOptions, File, Flag, Reads, Result, Table, feature
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from tasks.graph.graph import Graph
+    from tasks.io.pairs import Pairs
+    from tasks.io.read import GraphLike
 
 USUAL_TOP, MOST_LISTED = 100, 1_000_000
 _FEW_LINKS = 200
-_log = logging.getLogger("geodesica")
 
 
-class PredictOptions(Options):
-    top: Annotated[PositiveInt, Field(le=MOST_LISTED)] | None
-    missing: Annotated[float, Field(gt=0, lt=1)]
-    seed: int
+def _as_list(given: Any) -> Any:
+    """A tuple may be one node's label, and so stays whole."""
+    if given is None or isinstance(given, str | tuple) or not hasattr(given, "__len__"):
+        return None if given is None else [given]
+    return list(given)
 
 
-def predict_links(
-    graph: GraphLike,
-    pairs: Pairs | None = None,
-    *,
-    top: int | None = None,
-    missing: float = 0.1,
-    directed: bool = False,
-    new_nodes: bool = False,
-    maps: bool = True,
-    seed: int = 0,
-) -> pd.DataFrame:
-    """The `top` likeliest missing links (100 by default), or the given `pairs` row for row.
+class PredictOptions(FeatureOptions):
+    top: Annotated[PositiveInt, Field(le=MOST_LISTED)] | None = None
+    """How many links to list, or how many for each node: 100 by default, or all given pairs."""
+    node: Annotated[list[Any] | None, BeforeValidator(_as_list), Flag(metavar="LABEL")] = None
+    """List this node's likeliest partners. There may be several nodes."""
+    missing: Annotated[float, Field(gt=0, lt=1)] | None = None
+    """The share of links that the graph lacks. By default the plausible shares are weighed."""
+    new_nodes: bool = False
+    """Let the pairs name nodes that the graph lacks."""
+    maps: bool | None = None
+    """Use a hyperbolic map as evidence. By default, only in a graph too large for long walks."""
 
-    The columns are `source`, `target`, `score` (higher is likelier) and `probability`, which
-    holds if a random share `missing` of the network's links is absent; the order does not depend
-    on that share. Weights play no part.
+    def cost(self, links: float) -> dict[str, Any]:
+        return {"seconds": 1 + links * 2e-4, "memory": 2e8 + links * 1500}
 
-    `pairs` is a list of pairs of labels, or a file or DataFrame with `source` and `target`. The
-    column `linked` then marks those that the graph has, whose probability is 1. With `new_nodes`,
-    a label that the graph lacks is a node without links. `maps=False` uses no hyperbolic map.
-    """
-    given = PredictOptions(top=top, missing=missing, seed=seed)
-    if pairs is not None and top is not None:
-        raise InputError(
-            f"Given pairs are answered row for row. Leave out {option('top')} or {option('pairs')}."
-        )
-    graph = graph_to_map(graph, directed)
-    if pairs is not None:
-        graph, (sources, targets) = _with_pairs(graph, pairs, new_nodes)
-    predictor = fit_predictor(graph, missing=given.missing, maps=maps, seed=given.seed)
-    if graph.link_count < _FEW_LINKS:
-        _log.warning("With only %d links to learn from, probabilities are rough.", graph.link_count)
-    if pairs is None:
-        sources, targets, scores = predictor.likeliest(given.top or USUAL_TOP, given.seed)
-        if (side := two_sides(graph)) is not None:
-            # Each column holds one kind of node.
-            sources, targets = np.where(side[sources] == 0, [sources, targets], [targets, sources])
-    else:
-        scores = predictor.score(sources, targets)
-    table = pd.DataFrame(
-        {
-            "source": graph.labels[sources],
-            "target": graph.labels[targets],
-            "score": scores,
-            "probability": probability_of(scores),
-        }
+
+@dataclass(frozen=True, eq=False)
+class MissingLinks(Result):
+    """The result of `missing_links`, which describes its fields."""
+
+    links: "DataFrame"
+    share: "DataFrame"
+    accuracy: "DataFrame"
+    graph: "Graph" = field(repr=False)
+    options: PredictOptions = field(repr=False)
+
+    TABLES = (
+        Table("links"),
+        Table("share", "The share of links that is missing"),
+        Table("accuracy", "How well hidden links are found", by=("method",)),
     )
-    return table if pairs is None else table.assign(linked=has_links(graph, sources, targets))
+    FILES: ClassVar = {
+        "out": File("links", OUT),
+        "graphml": File(
+            "write_graphml", "Write the links and their support for Cytoscape.", "graph"
+        ),
+    }
+
+    @property
+    def rows_shown(self) -> int:
+        return len(self.links) if self.options.top else 0
+
+    def remarks(self) -> Iterator[str]:
+        if len(self.accuracy):
+            own, simple = (row for _, row in self.accuracy.head(2).iterrows())
+            yield (
+                f"On links that it hid: average precision {own.average_precision:.3f} and AUC "
+                f"{own.auc:.3f}. The best simple score, {simple.method}, has "
+                f"{simple.average_precision:.3f} and {simple.auc:.3f}."
+            )
+        share = self.share.iloc[0]
+        taken = f"The probabilities take {share.missing:.1%} of the links to be missing"
+        if share.basis == "estimated":
+            yield (
+                f"{taken} at random. That share is an estimate; shares from {share.low:.1%} to "
+                f"{share.high:.1%} were weighed. If you know it, give {option('missing', 'Q')}."
+            )
+        elif share.basis == "older":
+            yield f"{taken}, and to be like those that were gained since the older graph."
+        else:
+            yield f"{taken} at random, as {share.basis}."
+        if share.missing > share.most:
+            yield (
+                "Too few pairs look like the hidden links for that share: if links are missing at "
+                f"random, it is at most {share.most:.1%}, and the probabilities are too high."
+            )
+        if self.graph.link_count < _FEW_LINKS:
+            yield f"With only {self.graph.link_count} links to learn from, probabilities are rough."
+
+    def write_graphml(self, path: str | Path) -> None:
+        """The listed links, their supporting nodes, and the observed links among all of these."""
+        from tasks.io.graphml import save_subnetwork
+        from tasks.links.listing import listed_nodes
+
+        links = self.links[self.links["source"] != self.links["target"]]
+        save_subnetwork(self.graph, path, listed_nodes(self.graph, links), links)
 
 
-def _with_pairs(graph: Graph, pairs: Pairs, new_nodes: bool) -> tuple[Graph, np.ndarray]:
-    """The graph with any new nodes, and the positions of the sources and of the targets."""
-    ends = [end for pair in listed_pairs(pairs) for end in pair]
-    unknown = [end for end, at in zip(ends, find_labels(ends, graph.labels), strict=True) if at < 0]
-    if unknown and not new_nodes:
-        try:
-            # Read again, for the line of a file.
-            listed_pairs(pairs, graph.labels)
-            graph.positions(unknown)
-        except InputError as error:
-            way_out = f"If it is a node without links, add {option('new_nodes', True)}."
-            raise InputError(f"{error} {way_out}") from None
-    if unknown:
-        new = pd.Index(unknown, tupleize_cols=False)
-        new = (new.astype("str") if graph.labels.dtype == "str" else new).unique()
-        graph = replace(
-            graph,
-            labels=graph.labels.append(new),
-            indptr=np.pad(graph.indptr, (0, len(new)), "edge"),
-            attributes={},
-        )
-    return graph, graph.positions(ends).reshape(-1, 2).T
+@feature
+def missing_links(
+    graph: "GraphLike",
+    pairs: Annotated[
+        "Pairs | None", Reads("Score the pairs of this table: source and target.", metavar="FILE")
+    ] = None,
+    *,
+    older: Annotated[
+        "GraphLike | None",
+        Reads("An earlier version of the graph, to learn what comes true.", metavar="GRAPH"),
+    ] = None,
+    options: PredictOptions,
+    **reading: Any,
+) -> MissingLinks:
+    """List the likeliest missing links, or score given pairs. Weights play no part.
+
+    `pairs` is a list of pairs of labels, or a file or DataFrame with `source` and `target`. They
+    are answered row for row, unless `top` asks for the best of those that are not yet linked.
+    `older` is an earlier version of the network: the probabilities then follow what came true
+    since. Other keywords, such as `directed`, say how to read both, as in `read_graph`.
+
+    The result has `write_graphml(path)`, and three tables:
+
+    - `links`: `source, target, score, probability, low, high, support`. A higher score is likelier.
+      The probability runs from `low` to `high` over the shares of missing links that were weighed;
+      the order does not depend on them. `support` names shared neighbours, or else paths of three
+      steps. With `pairs`, `linked` marks those that the graph has, whose probability is 1.
+    - `share`: the share `missing`, its `low` and `high`, the `most` that is plausible, its `basis`.
+    - `accuracy`: by `method`, the `auc` and `average_precision` on links that were hidden.
+    """
+    from tasks.io.read import read_graph
+    from tasks.links.listing import link_tables
+
+    if pairs is not None and options.node:
+        raise InputError(f"Give only one of {option('node')} and {option('pairs')}.")
+    graph = read_graph(graph, **reading)
+    if reading.get("directed") and not graph.directed:
+        raise InputError("The Graph is already undirected. Read its source with directed=True.")
+    older = None if older is None else read_graph(older, **reading | {"directed": graph.directed})
+    top = options.top or (USUAL_TOP if pairs is None else None)
+    how = options.model_dump(exclude={"top", "node"})
+    return MissingLinks(*link_tables(graph, pairs, options.node, older, top, **how), options)
+
+
+@feature
+def predict_links(
+    graph: "GraphLike", pairs: "Pairs | None" = None, *, options: PredictOptions, **more: Any
+) -> "DataFrame":
+    """The table `links` of `missing_links`, which describes it and takes the same arguments."""
+    found = missing_links(graph, pairs, **dict(options), **more)
+    for remark in found.remarks():
+        logging.getLogger("geodesica").warning(remark)
+    return found.links

@@ -1,73 +1,193 @@
-"""From raw scores to probabilities, through the ranks that they have among all unlinked pairs.
+"""From raw scores to probabilities, and from the same scores to the share of links that is missing.
 
-A rehearsal's graph is thinner than the real one, so its scores are lower. Ranks carry over.
+In a rehearsal, the links that were hidden and those that are really missing are alike: each is a
+random link that the thinned graph lacks. So if M links are missing, and the scores in some range
+hold the share h of the hidden links and U unlinked pairs, each of those pairs is a missing link
+with the probability `M h / U`. That cannot exceed 1, so M is at most `U / h`, for every range.
+
+A rehearsal's graph is thinner than the real one, so its scores differ. Ranks carry over.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import expit, log_expit
+from scipy.special import expit, log_expit, logit, logsumexp, ndtr
 
-_FIRST_RANK, _RANK_GROWTH = 20, 2
-_LEAST_SLOPE, _PRIOR_WEIGHT = 0.1, 1.0
+USUAL_SHARE = 0.1
+_FIRST_RANK, _RANK_GROWTH, _BINS = 20, 1.5, 80
+# The weights of the beliefs that the curve's slope is 1, and that it changes little between knots.
+_LEAST_SLOPE, _STEEPNESS_WEIGHT, _SMOOTHNESS_WEIGHT = 0.1, 0.15, 1.0
+# How far above its raw score a rank may lift a pair. Without this limit, the best pair would pass
+# for a link even if it looks like none.
+_MOST_LIFT = 0.6
+# The real graph has more links, and all the trees judge it, so its likely pairs are surer.
+_SHARPENING = 1.22
+# Of the bounds from all thresholds, that one is taken which is least with this many errors added.
+_CAUTION = 4.0
+# The log-odds of the shares that are weighed, and how many of them stand for all.
+_SHARES, _WEIGHED = np.arange(-10, 1, 0.025), 15
+# A network that is complete is treated as lacking this many links, which keeps the pairs' order.
+NONE_LACKING = 0.01
 
 
-class Sample(NamedTuple):
-    """Drawn pairs: their raw scores, and how many unlinked pairs each stands for."""
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """The scores of some pairs, and how many pairs each stands for."""
 
     scores: np.ndarray
     weights: np.ndarray
 
+    @cached_property
+    def _best_first(self) -> np.ndarray:
+        return np.argsort(-self.scores)
+
     def scores_at(self, ranks: np.ndarray) -> np.ndarray:
-        order = np.argsort(-self.scores)
-        ahead = np.cumsum(self.weights[order]) - self.weights[order] / 2
-        return np.interp(ranks, ahead, self.scores[order])
+        weights = self.weights[self._best_first]
+        return np.interp(ranks, np.cumsum(weights) - weights / 2, self.scores[self._best_first])
+
+    def above(self, thresholds: np.ndarray, values: np.ndarray | None = None) -> np.ndarray:
+        """The sum of the weights, or of `values`, of the pairs that reach each threshold."""
+        sums = np.cumsum((self.weights if values is None else values)[self._best_first])
+        reach = np.searchsorted(-self.scores[self._best_first], -thresholds, "right")
+        return np.append(0, sums)[reach]
+
+    @property
+    def top_weight(self) -> float:
+        """How many pairs one of the best stands for."""
+        return max(1.0, self.weights[self._best_first[:_FIRST_RANK]].mean())
+
+    @property
+    def variances(self) -> np.ndarray:
+        """What each adds to the variance of a count. Even a full count of pairs is a chance one."""
+        return self.weights * np.maximum(self.weights, 1)
+
+
+class Bound(NamedTuple):
+    """The most links that can be missing."""
+
+    links: float
+    error: float
+    """The standard error of its logarithm."""
+    covered: float
+    """h, the share of the hidden links above the threshold that gives it."""
+    lookalikes: float
+    """About how many unlinked pairs keep scoring like the best quarter of the hidden links."""
+
+
+def most_lacking(hidden: Sample, rehearsed: Sample) -> Bound:
+    """The least `U / h` over the pairs above a threshold, allowing for the chance in both."""
+    count = len(hidden.scores)
+    places = np.unique(np.geomspace(min(5, count), count, 40).round().astype(int))
+    thresholds = np.sort(hidden.scores)[-places]
+    reaching = hidden.above(thresholds, np.ones(count))
+    # One more pair than was met, since to meet none does not show that there is none.
+    pairs = rehearsed.above(thresholds) + rehearsed.top_weight
+    variances = rehearsed.above(thresholds, rehearsed.variances) + rehearsed.top_weight**2
+    links, errors = pairs * count / reaching, np.sqrt(variances / pairs**2 + 1 / reaching)
+    best = np.argmin(links * (1 + _CAUTION * errors / 2) ** 2)
+    # A missing link is a lookalike in each of ten rehearsals, and a chance one in few.
+    times_met = np.minimum(rehearsed.weights, 0.1)
+    lookalikes = rehearsed.above(np.quantile(hidden.scores, [0.75]), times_met)[0]
+    return Bound(links[best], errors[best], reaching[best] / count, lookalikes)
+
+
+def plausible_lacking(bound: Bound, links: int) -> np.ndarray:
+    """Numbers of missing links that are equally plausible for a graph with so many links.
+
+    Beforehand, the share is near a tenth or else anything up to about 40%, and a few networks are
+    complete. If the best pairs are all missing links, the bound is met; if not, it is too high, by
+    a factor of any size. A bound that is sharp, or covers most hidden links, is likely to be met.
+    A network without lookalikes is likely to be complete. The constants were fitted on 33 real and
+    generated networks that lacked 3 to 30% of their links, and on complete lattices.
+    """
+    usual, excess = _SHARES - logit(USUAL_SHARE), np.log(bound.links / links) - _SHARES
+    any_share = _normal(usual, 1.5) * expit(-(_SHARES + 0.3) / 0.15)
+    prior = (0.75 * _normal(usual, 0.08) + 0.25 * any_share) * np.gradient(_SHARES)
+    is_met = 1 / (1 + (bound.error / 0.16) ** 4 * (1 - bound.covered))
+    if_met = _normal(excess - 0.02, np.hypot(bound.error, 0.06))
+    if_not = ndtr(excess / bound.error) * np.exp(-np.maximum(excess, 0) / 2) / 2
+    complete = (0.008 + 0.3 * np.exp(-bound.lookalikes)) * (1 - is_met)
+    reached = np.cumsum([complete, *prior * (is_met * if_met + (1 - is_met) * if_not)])
+    chosen = np.searchsorted(reached / reached[-1], (np.arange(_WEIGHED) + 0.5) / _WEIGHED)
+    return np.append(NONE_LACKING, links * np.exp(_SHARES))[chosen]
+
+
+def _normal(values: np.ndarray, spread: float) -> np.ndarray:
+    return np.exp(-((values / spread) ** 2) / 2) / (spread * np.sqrt(2 * np.pi))
 
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    """A rising line through these points, with the slope 1 beyond them."""
+    """Rising lines from raw scores to log-odds, which go on straight beyond their knots."""
 
-    raw: np.ndarray
-    calibrated: np.ndarray
+    real: np.ndarray
+    """The raw scores at some ranks in the real graph."""
+    rehearsed: np.ndarray
+    """Those at the same ranks in the rehearsals."""
+    lines: np.ndarray
+    """For each number of missing links that is weighed, the log-odds at those ranks."""
 
-    def log_odds(self, scores: np.ndarray) -> np.ndarray:
-        return scores + np.interp(scores, self.raw, self.calibrated - self.raw)
+    @staticmethod
+    def as_it_is(lacking: float) -> "Calibration":
+        return Calibration(np.zeros(1), np.zeros(1), np.log([[lacking]]))
+
+    def log_odds(self, raw: np.ndarray) -> np.ndarray:
+        """Three rows: of the mean probability over the lines, of the least and of the greatest."""
+        moved = raw + np.minimum(np.interp(raw, self.real, self.rehearsed - self.real), _MOST_LIFT)
+        odds = np.array(
+            [moved + np.interp(moved, self.rehearsed, line - self.rehearsed) for line in self.lines]
+        )
+        odds = np.maximum(odds, _SHARPENING * odds)
+        mean = logsumexp(log_expit(odds), axis=0) - logsumexp(log_expit(-odds), axis=0)
+        least, greatest = odds.min(axis=0), odds.max(axis=0)
+        return np.array([np.clip(mean, least, greatest), least, greatest])
 
 
-AS_IT_IS = Calibration(np.zeros(1), np.zeros(1))
+def calibrate(
+    hidden: Sample, rehearsed: Sample, real: Sample, lacking: Sequence[float] | np.ndarray
+) -> Calibration:
+    """Fit `M h / U` for each M in `lacking`. No score may come from trees that have seen its pair.
 
-
-def calibrate(hidden: Sample, rehearsed: Sample, real: Sample, lacking: float) -> Calibration:
-    """`rehearsed` and `real` are unlinked pairs, scored on the rehearsals' graphs and on the whole.
-
-    `hidden` has the links that the rehearsals hid, with the weights that they would have had as
-    unlinked pairs. No score may come from trees that have seen its pair.
+    In bins of scores, a logistic regression tells the hidden links from the unlinked pairs.
     """
-    steps = np.log(max(real.weights.sum() / _FIRST_RANK, 1)) // np.log(_RANK_GROWTH)
+    total = max(rehearsed.weights.sum(), _FIRST_RANK)
+    steps = np.log(total / _FIRST_RANK) // np.log(_RANK_GROWTH)
     ranks = _FIRST_RANK * _RANK_GROWTH ** np.arange(steps, -1, -1)
-    before, after = rehearsed.scores_at(ranks), real.scores_at(ranks)
-    distinct = np.append((np.diff(before) > 0) & (np.diff(after) > 0), True)
-    before, after = before[distinct], after[distinct]
+    knots, after = rehearsed.scores_at(ranks), real.scores_at(ranks)
+    distinct = np.append((np.diff(knots) > 1e-6) & (np.diff(after) > 1e-6), True)
+    knots, after = knots[distinct], after[distinct]
 
-    scores, weights = map(np.concatenate, zip(hidden, rehearsed, strict=True))
-    is_hidden = np.arange(len(scores)) < len(hidden.scores)
-    # The odds that a row is a hidden link, if its pair is sure to be a missing one.
-    offset = np.log(weights * len(hidden.scores) / lacking)
-    design = _stretches(scores, before)
+    inner = rehearsed.scores_at(np.geomspace(total, _FIRST_RANK / 4, _BINS))
+    # Hidden links that far outscore every unlinked pair say nothing about those pairs.
+    edges = np.array([-np.inf, *np.unique(inner), rehearsed.scores.max() + 1])
+    summed = rehearsed.weights, rehearsed.weights * rehearsed.scores, rehearsed.variances
+    sums = [np.histogram(rehearsed.scores, edges, weights=each)[0] for each in summed]
+    filled = np.histogram(rehearsed.scores, edges)[0] > 0
+    pairs, scores, variance = np.array(sums)[:, filled]
+    scores, found = scores / pairs, np.histogram(hidden.scores, edges)[0][filled]
+    # A bin's pairs count as so many independent observations.
+    observed = pairs**2 / variance
+    design, bends = _stretches(scores, knots), np.diff(np.eye(len(knots))[1:], axis=0)
+    penalty = _STEEPNESS_WEIGHT * np.eye(len(knots)) + _SMOOTHNESS_WEIGHT * bends.T @ bends
+    limits = [(None, None), *[(_LEAST_SLOPE - 1, None)] * (len(knots) - 1)]
 
-    def loss(change: np.ndarray) -> tuple[float, np.ndarray]:
-        line = scores + design @ change
-        odds = log_expit(line) + offset
-        value = np.logaddexp(0, odds).sum() - odds[is_hidden].sum()
-        slope = ((expit(odds) - is_hidden) * expit(-line)) @ design
-        return value + _PRIOR_WEIGHT * (change @ change) / 2, slope + _PRIOR_WEIGHT * change
+    def loss(change: np.ndarray, missing: float) -> tuple[float, np.ndarray]:
+        line = scores + np.log(missing) + design @ change
+        # The odds that an observation is a hidden link.
+        odds = log_expit(line) + np.log(len(hidden.scores) * pairs / (missing * observed))
+        value = (found + observed) @ np.logaddexp(0, odds) - found @ odds
+        slope = (((found + observed) * expit(odds) - found) * expit(-line)) @ design
+        return value + change @ penalty @ change / 2, slope + penalty @ change
 
-    bounds = [(None, None), *[(_LEAST_SLOPE - 1, None)] * (len(before) - 1)]
-    change = minimize(loss, np.zeros(len(before)), jac=True, bounds=bounds).x
-    return Calibration(after, before + _stretches(before, before) @ change)
+    lines, change = {}, np.zeros(len(knots))
+    for missing in np.unique(lacking):
+        change = minimize(loss, change, (missing,), jac=True, bounds=limits, tol=1e-6).x
+        lines[missing] = knots + np.log(missing) + _stretches(knots, knots) @ change
+    return Calibration(after, knots, np.array([lines[missing] for missing in lacking]))
 
 
 def _stretches(scores: np.ndarray, knots: np.ndarray) -> np.ndarray:

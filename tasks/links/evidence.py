@@ -4,18 +4,27 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from tasks.geometry.sampling import has_links
 from tasks.geometry.sides import AnyMap, ends
 from tasks.graph.graph import Graph
 from tasks.graph.search import distances_from
-from tasks.links.walks_kernel import SHORT_SUMS, long_walks, short_walks
+from tasks.links.walks_kernel import SHORT_SUMS, best_walks, long_walks, short_walks
 
 # Long walks have this many steps for each hop between two typical nodes, within these bounds.
 STEPS_A_HOP, FEWEST_STEPS, MOST_STEPS = 1.5, 8, 32
 # The limit on nodes times links times steps.
 WALK_BUDGET = 1.2e10
 _SOURCES_AT_ONCE, _PROBES = 64, 8
+# The usual scores that need no learning, and their columns.
+SIMPLE_SCORES = {
+    "common neighbours": "common",
+    "Jaccard index": "jaccard",
+    "resource allocation": "allocation",
+    "three-step walks": "three_by_roots",
+    "degree product": "degree_product",
+}
 Columns = dict[str, np.ndarray]
 
 
@@ -29,6 +38,15 @@ def walk_sums(
     in_order = (end[order].astype(np.int64) for end in (sources, targets))
     sums[order] = short_walks(*rows, graph.degrees, *in_order)
     return dict(zip(SHORT_SUMS, sums.T, strict=True))
+
+
+def supporting_nodes(
+    plain: Graph, sources: np.ndarray, targets: np.ndarray, most: int
+) -> np.ndarray:
+    """`best_walks` in an undirected graph, for pairs in any order."""
+    order = np.argsort(sources, kind="stable")
+    in_order = (end[order].astype(np.int64) for end in (sources, targets))
+    return best_walks(plain.indptr, plain.indices, *in_order, most)[np.argsort(order)]
 
 
 def affordable_steps(graph: Graph) -> int:
@@ -95,7 +113,7 @@ class Evidence:
         }
 
     def _far(self, sources: np.ndarray, targets: np.ndarray) -> Columns:
-        order, plain = np.argsort(sources, kind="stable"), self.plain
+        order, plain = np.argsort(self._place[sources], kind="stable"), self.plain
         chances = np.empty((len(order), self.steps))
         in_order = (end[order].astype(np.int64) for end in (sources, targets))
         chances[order] = long_walks(
@@ -147,6 +165,11 @@ class Evidence:
             out, into = self.graph.degrees, self.graph.reversed().degrees
             columns |= {"out": out, "in": into, "returns": (out + into) / degrees}
         return columns
+
+    @cached_property
+    def _place(self) -> np.ndarray:
+        """Each node's place in an order that keeps neighbours close, so their walks overlap."""
+        return np.argsort(reverse_cuthill_mckee(self.plain.to_scipy(), symmetric_mode=True))
 
     @cached_property
     def _component(self) -> np.ndarray:

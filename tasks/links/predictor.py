@@ -1,73 +1,67 @@
-"""Learning which pairs are missing links, by rehearsing on links hidden from the graph itself."""
+"""The probability that a pair is a missing link, and the missing share that it rests on."""
 
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit
 
-from tasks.embedding.likelihood.mapping import best_map
-from tasks.embedding.likelihood.problem import Settings
-from tasks.geometry.held_out import Ends, OpenPairs
+from tasks.geometry.held_out import Ends
 from tasks.geometry.sampling import has_links
-from tasks.graph.damage import hidden_folds
-from tasks.graph.graph import Graph
-from tasks.links.calibration import AS_IT_IS, Calibration, Sample, calibrate
-from tasks.links.evidence import Evidence, affordable_steps
-from tasks.links.pairs import draw_pairs, draw_rate, shortlist
-from tasks.support.errors import InputError
-from tasks.support.learner import Learner, fit_learner
+from tasks.graph.graph import Graph, find_labels
+from tasks.links.calibration import (
+    USUAL_SHARE,
+    Calibration,
+    Sample,
+    calibrate,
+    most_lacking,
+    plausible_lacking,
+)
+from tasks.links.rehearsal import MOST_HIDDEN_LEARNT, Model, Rehearsed, learn
+from tasks.support.errors import InputError, option
 from tasks.support.progress import tracked
-from tasks.support.randomness import derive_seed, stream
-from tasks.support.threads import thread_map
+from tasks.support.randomness import stream
 
-FEWEST_LINKS = 5
-HIDDEN_SHARE = 0.1
-# Rehearsals follow one another until this many links were hidden.
-WANTED_LINKS, MOST_REHEARSALS, MOST_HIDDEN_LEARNT = 6000, 10, 30_000
-DRAWS_FOR_EACH_HIDDEN, FEWEST_DRAWS = 4, 200
-MAP_DIM = 7
-# Each set of trees leaves out one part of the pairs, on which the probabilities are then checked.
-PARTS, _RANKING_DRAWS = 3, 40_000
 CERTAIN, _SUREST_GUESS = 50.0, 0.99
 _BATCH = 250_000
 
 
 @dataclass(frozen=True, eq=False)
 class Predictor:
-    open_pairs: OpenPairs
-    evidence: Evidence
-    learners: list[Learner]
-    """None at all if the rehearsals met hardly any unlinked pair."""
-    links_at_even_odds: float
-    """The missing links to expect at a pair with even odds, over the rate at which it is drawn."""
-    calibration: Calibration = AS_IT_IS
+    model: Model
+    rehearsed: Rehearsed | None
+    """None if the rehearsals met hardly any unlinked pair."""
+    calibration: Calibration
+    lacking: np.ndarray
+    """The numbers of missing links that were weighed, all equally, in rising order."""
+    most_lacking: float
+    """More would be implausible, if links are missing at random."""
+
+    def log_odds(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        """The rows of `Calibration.log_odds`, with `CERTAIN` for a link of the graph, and its
+        negative for a pair that cannot link."""
+        open_pairs = self.model.open_pairs
+        odds = np.where(has_links(open_pairs.graph, sources, targets), CERTAIN, -CERTAIN)
+        odds = np.tile(odds, (3, 1))
+        asked = np.flatnonzero(open_pairs.holds(sources, targets))
+        odds[:, asked] = self.calibration.log_odds(self._raw(sources[asked], targets[asked]))
+        return odds
 
     def score(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
-        """The log-odds that a pair is a missing link; `CERTAIN` for a link of the graph, and its
-        negative for a pair that cannot link."""
-        graph = self.open_pairs.graph
-        scores = np.where(has_links(graph, sources, targets), CERTAIN, -CERTAIN)
-        asked = np.flatnonzero(self.open_pairs.holds(sources, targets))
-        asked = asked[np.argsort(sources[asked], kind="stable")]
-        for start in tracked(range(0, len(asked), _BATCH), "Scoring pairs"):
-            batch = asked[start : start + _BATCH]
-            scores[batch] = self.calibration.log_odds(self.raw(sources[batch], targets[batch])[0])
-        return scores
+        return self.log_odds(sources, targets)[0]
 
-    def likeliest(self, top: int, seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The sources, targets and scores of the best `top` unlinked pairs, the best first."""
-        sources, targets = shortlist(self.open_pairs, top, seed)
-        scores = self.score(sources, targets)
-        best = np.argsort(-scores, kind="stable")[:top]
-        return sources[best], targets[best], scores[best]
+    def likeliest(self, pairs: Ends, top: int) -> tuple[Ends, np.ndarray]:
+        """The best `top` of those `pairs` that could be missing, and their `log_odds`."""
+        sources, targets = self.model.open_pairs.among(*pairs)
+        raw = self._raw(sources, targets)
+        best = np.argsort(-raw, kind="stable")[:top]
+        return (sources[best], targets[best]), self.calibration.log_odds(raw[best])
 
-    def raw(self, sources: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The log of the missing links expected at each pair, and the rate at which it is drawn."""
-        rows, rate = _described(self.evidence, sources, targets)
-        odds = sum(each.log_odds(rows) for each in self.learners) / PARTS
-        # Those are the odds against a drawn pair, and near pairs were drawn more often.
-        return odds + np.log(self.links_at_even_odds * rate), rate
+    def _raw(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        raw, order = np.empty(len(sources)), np.argsort(sources, kind="stable")
+        for start in tracked(range(0, len(order), _BATCH), "Scoring pairs"):
+            batch = order[start : start + _BATCH]
+            raw[batch] = self.model.raw(sources[batch], targets[batch])
+        return raw
 
 
 def probability_of(score: np.ndarray) -> np.ndarray:
@@ -75,73 +69,58 @@ def probability_of(score: np.ndarray) -> np.ndarray:
 
 
 def fit_predictor(
-    graph: Graph, *, missing: float = 0.1, maps: bool = True, seed: int = 0
+    graph: Graph,
+    *,
+    missing: float | None = None,
+    older: Graph | None = None,
+    maps: bool | None = None,
+    seed: int = 0,
 ) -> Predictor:
-    """A predictor for a graph that lacks the share `missing` of its links."""
-    if graph.link_count < FEWEST_LINKS:
-        raise InputError(
-            f"The graph has {graph.link_count} links, and learning needs {FEWEST_LINKS} or more."
+    """A predictor for a graph that lacks the share `missing` of its links, if that is known.
+
+    With `older`, the links that the graph has gained since then take the hidden links' place in
+    the calibration, and as many again are taken to be missing unless `missing` says otherwise.
+    """
+    gained = None if older is None else _gained(graph, older)
+    model, rehearsed = learn(graph, maps, seed)
+    share = USUAL_SHARE if missing is None else missing
+    lacking = np.array([graph.link_count * share / (1 - share)])
+    if rehearsed is None:
+        return Predictor(model, None, Calibration.as_it_is(lacking[0]), lacking, np.inf)
+    found, unlinked, real, _ = rehearsed
+    if older is not None and gained is not None:
+        found, unlinked = _came_true(older, gained, maps, seed)
+        lacking = np.array([float(len(gained[0]))]) if missing is None else lacking
+        return Predictor(
+            model, rehearsed, calibrate(found, unlinked, real, lacking), lacking, np.inf
         )
-    open_pairs = OpenPairs.of(graph)
-    folds = hidden_folds(graph, HIDDEN_SHARE, WANTED_LINKS, MOST_REHEARSALS, stream(seed, "hidden"))
-    study = partial(_study, side=open_pairs.side, maps=maps, steps=affordable_steps(graph))
-    learnt = min(int(folds[0].sum()), MOST_HIDDEN_LEARNT)
-    draws = max(DRAWS_FOR_EACH_HIDDEN * learnt, FEWEST_DRAWS)
-    # A node without links has none to hide, and would teach that such nodes never gain one.
-    nodes, links = np.flatnonzero(graph.undirected().degrees), np.array(graph.links())
-
-    def drawn(evidence: Evidence, count: int, random: np.random.Generator) -> Ends:
-        return open_pairs.among(*draw_pairs(evidence.graph, evidence.plain, nodes, count, random))
-
-    def rehearse(number: int) -> tuple[np.ndarray, ...]:
-        random, hide = stream(seed, "rehearsal", number), folds[number]
-        evidence = study(graph.keep_links(~hide), seed=derive_seed(seed, "map", number))
-        hidden = random.permutation(links[:, hide], axis=1)[:, :learnt]
-        pairs = np.concatenate([hidden, drawn(evidence, draws, random)], axis=1)
-        keys = open_pairs.keys(*pairs)
-        return *_described(evidence, *pairs), keys, np.arange(len(keys)) < learnt
-
-    rehearsals = thread_map(rehearse, range(len(folds)), "Rehearsing")
-    rows, rates, keys, labels = map(np.concatenate, zip(*rehearsals, strict=True))
-    lacking = graph.link_count * missing / (1 - missing)
-    evidence = study(graph, seed=derive_seed(seed, "map"))
-    predictor = Predictor(open_pairs, evidence, [], lacking * draws / learnt)
-    parts = _parts(keys, labels, stream(seed, "parts"))
-    ranked = drawn(evidence, _RANKING_DRAWS, stream(seed, "ranks"))
-    if len(set(parts[~labels])) < PARTS or not len(ranked[0]):
-        return predictor
-
-    scores = np.log(predictor.links_at_even_odds * rates)
-    for part in tracked(range(PARTS), "Learning"):
-        own, own_seed = parts == part, derive_seed(seed, "trees", part)
-        learner = fit_learner(rows[~own], labels[~own], seed=own_seed, rate=0.06, smallest_leaf=40)
-        scores[own] += learner.log_odds(rows[own])
-        predictor.learners.append(learner)
-    weights = 1 / (rates * draws * len(folds))
-    hidden, unlinked = (Sample(scores[kind], weights[kind]) for kind in (labels, ~labels))
-    raw, rate = predictor.raw(*ranked)
-    real = Sample(raw, 1 / (rate * _RANKING_DRAWS))
-    return replace(predictor, calibration=calibrate(hidden, unlinked, real, lacking))
+    bound = most_lacking(found, unlinked)
+    lacking = plausible_lacking(bound, graph.link_count) if missing is None else lacking
+    most = bound.links * np.exp(3 * bound.error)
+    return Predictor(model, rehearsed, calibrate(found, unlinked, real, lacking), lacking, most)
 
 
-def _parts(keys: np.ndarray, labels: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """Each row's part. A pair that was drawn again stays in one, and each class is spread."""
-    parts = np.zeros(len(keys), int)
-    for kind in labels, ~labels:
-        pairs, which = np.unique(keys[kind], return_inverse=True)
-        parts[kind] = random.permutation(len(pairs))[which] % PARTS
-    return parts
+def _gained(graph: Graph, older: Graph) -> Ends:
+    """The new links between nodes that had links in `older`, by their positions there."""
+    if graph.directed != older.directed:
+        raise InputError(f"Read the graph and the {option('older')} one with the same options.")
+    ends = find_labels(graph.labels, older.labels)[np.array(graph.links())]
+    known = np.append(older.undirected().degrees > 0, False)
+    ends = ends[:, known[ends].all(axis=0)]
+    new = ~has_links(older, *ends)
+    if new.all() or not new.any():
+        raise InputError(
+            f"The {option('older')} graph has {'none' if new.all() else 'all'} of the newer one's "
+            "links between its nodes. It must be the earlier of the two, with the same labels."
+        )
+    return ends[0, new], ends[1, new]
 
 
-def _study(graph: Graph, side: np.ndarray | None, maps: bool, steps: int, seed: int) -> Evidence:
-    settings = Settings(HIDDEN_SHARE, dim=MAP_DIM, trial=True)
-    return Evidence(graph, best_map(graph, settings, seed) if maps else None, side, steps)
-
-
-def _described(
-    evidence: Evidence, sources: np.ndarray, targets: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """A row of evidence for each pair, and the rate at which the pair is drawn."""
-    columns = evidence.of(sources, targets)
-    rate = draw_rate(evidence.graph, evidence.plain, columns)
-    return np.column_stack(list(columns.values())).astype(np.float32), rate
+def _came_true(older: Graph, gained: Ends, maps: bool | None, seed: int) -> tuple[Sample, Sample]:
+    """What `older` alone made of the links that were gained, and of all its unlinked pairs."""
+    model, rehearsed = learn(older, maps, seed)
+    if rehearsed is None:
+        raise InputError(f"The {option('older')} graph has too few unlinked pairs to learn from.")
+    some = stream(seed, "gained").permutation(np.array(gained), axis=1)[:, :MOST_HIDDEN_LEARNT]
+    scores = model.raw(*some)
+    return Sample(scores, np.ones(len(scores))), rehearsed.real

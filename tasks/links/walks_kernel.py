@@ -1,4 +1,4 @@
-"""Sums over the walks between the two nodes of each pair. Pairs come sorted by source."""
+"""Sums over the walks between the two nodes of each pair. Pairs come grouped by source."""
 
 import numpy as np
 
@@ -82,35 +82,93 @@ def long_walks(
     """
     count = len(indptr) - 1
     chances = np.zeros((len(sources), steps))
-    here, there = np.empty((count, width), np.float32), np.empty((count, width), np.float32)
+    here, there = np.zeros((count, width), np.float32), np.zeros((count, width), np.float32)
     lanes, total = np.empty(len(sources), np.int64), np.empty(width, np.float32)
+    # Only the nodes that some walk has reached are updated: few, in a long and thin network.
+    reached, is_reached = np.empty(count, np.int64), np.zeros(count, np.bool_)
     start = 0
     while start < len(sources):
-        here[:] = 0
-        end, lane = start, -1
+        end, size = start, 0
         while end < len(sources):
-            if end == start or sources[end] != sources[end - 1]:
-                if lane + 1 == width:
+            source = sources[end]
+            if not is_reached[source]:
+                if size == width:
                     break
-                lane += 1
-                here[sources[end], lane] = 1 / max(
-                    indptr[sources[end] + 1] - indptr[sources[end]], 1
-                )
-            lanes[end] = lane
+                here[source, size] = 1 / max(indptr[source + 1] - indptr[source], 1)
+                reached[size], is_reached[source] = source, True
+                size += 1
+            lanes[end] = size - 1
             end += 1
+        frontier = 0
         for step in range(steps):
-            for node in range(count):
+            newest, frontier = reached[frontier:size], size
+            for node in newest:
+                for other in indices[indptr[node] : indptr[node + 1]]:
+                    if not is_reached[other]:
+                        reached[size], is_reached[other] = other, True
+                        size += 1
+            for node in reached[:size]:
                 for each in range(width):
                     total[each] = 0
                 for link in range(indptr[node], indptr[node + 1]):
-                    other = np.uint32(indices[link])
+                    neighbour = np.uint32(indices[link])
                     for each in range(width):
-                        total[each] += here[other, each]
+                        total[each] += here[neighbour, each]
                 share = np.float32(1 / max(indptr[node + 1] - indptr[node], 1))
                 for each in range(width):
                     there[node, each] = total[each] * share
             here, there = there, here
             for pair in range(start, end):
                 chances[pair, step] = here[targets[pair], lanes[pair]]
+        for node in reached[:size]:
+            here[node], there[node], is_reached[node] = 0, 0, False
         start = end
     return chances
+
+
+@kernel
+def best_walks(
+    indptr: np.ndarray, indices: np.ndarray, sources: np.ndarray, targets: np.ndarray, most: int
+) -> np.ndarray:
+    """`[pair, place]`: the inner nodes a and b of up to `most` paths source-a-b-target, or -1.
+
+    These are the shared neighbours, with b = -1, if the pair has any. Paths through nodes with few
+    links come first, since a hub joins many pairs by chance; each b is used once.
+    """
+    degrees = indptr[1:] - indptr[:-1]
+    found = np.full((len(sources), most, 2), -1, np.int32)
+    costs = np.empty(most)
+    # For each node: the source that it is next to, and the source's neighbours that lead to it.
+    beside, reached_from = np.full(len(degrees), -1), np.full(len(degrees), -1)
+    through = np.full((len(degrees), 2), -1)
+    for pair in range(len(sources)):
+        source, target = sources[pair], targets[pair]
+        if pair == 0 or source != sources[pair - 1]:
+            around = indices[indptr[source] : indptr[source + 1]]
+            for a in around[np.argsort(degrees[around], kind="mergesort")]:
+                beside[a] = source
+                for b in indices[indptr[a] : indptr[a + 1]]:
+                    if reached_from[b] != source:
+                        reached_from[b], through[b, 0], through[b, 1] = source, a, -1
+                    elif through[b, 1] < 0:
+                        through[b, 1] = a
+        last = indices[indptr[target] : indptr[target + 1]]
+        shares_one = (beside[last] == source).any()
+        costs[:] = np.inf
+        for b in last:
+            if shares_one and beside[b] == source:
+                first, second, cost = b, -1, float(degrees[b])
+            elif not shares_one and reached_from[b] == source and b != source:
+                # The target itself leads to b if the pair is linked.
+                first, second = through[b, int(through[b, 0] == target)], b
+                cost = float(degrees[first]) * degrees[b] if first >= 0 else np.inf
+            else:
+                continue
+            place = most
+            while place and cost < costs[place - 1]:
+                place -= 1
+            for later in range(most - 1, place, -1):
+                costs[later], found[pair, later] = costs[later - 1], found[pair, later - 1]
+            if place < most:
+                costs[place], found[pair, place, 0], found[pair, place, 1] = cost, first, second
+    return found

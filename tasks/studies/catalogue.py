@@ -7,6 +7,7 @@ from tasks.support.options import known_name
 
 STUDIES = {
     "embedding-quality": "links.embedding_quality",
+    "predict": "features:PREDICT",
     "angle-recovery": "features:ANGLE_RECOVERY",
     "backbone": "features:BACKBONE",
     "fit-report": "features:FIT_REPORT",

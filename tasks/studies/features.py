@@ -6,6 +6,7 @@ import pandas as pd
 
 from tasks.api.backbone import backbone
 from tasks.api.fit_report import fit_report
+from tasks.api.links import missing_links
 from tasks.api.map_analysis import analyse_map, angle_recovery
 from tasks.api.travel_time import embeddability
 from tasks.embedding.embedder import EmbedderOption
@@ -64,3 +65,4 @@ BACKBONE = study_of(backbone, "Which links form a weighted network's backbone?")
 EMBEDDABILITY = study_of(embeddability, "Can a map show travel times exactly?", MetricStudy)
 FIT_REPORT = study_of(fit_report, "Is the network geometric, and does its map explain it?")
 MAP_ANALYSIS = study_of(analyse_map, "What does the map say about the nodes?", AnalysedCase)
+PREDICT = study_of(missing_links, "Which links does the network lack?")

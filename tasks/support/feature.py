@@ -152,6 +152,11 @@ class Result:
         main, *others = (table.name for table in self.TABLES)
         return {"": self.part(main)} | {name: self.part(name) for name in others}
 
+    @property
+    def rows_shown(self) -> int:
+        """How many rows the command prints, if the user asked for more than it usually does."""
+        return 0
+
     def remarks(self) -> Iterable[str]:
         """What the command says on standard error."""
         return ()

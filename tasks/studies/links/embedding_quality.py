@@ -36,7 +36,8 @@ _PREDICTORS = {
     "resource-allocation": "Common neighbours, each weighted by one over its degree.",
     "three-step": "Walks of three steps, which count less if they pass through hubs.",
     "predict": "The command `predict`: a model that is learnt from walks and maps.",
-    "predict-no-maps": "The same model without its maps.",
+    "predict-no-maps": "The same model without the maps that it makes of large graphs.",
+    "predict-no-share": "The same model, but not told the share of links that is missing.",
 }
 _MEASURES = (
     Term("auc", "The chance that a hidden link scores above an unlinked pair.", "higher"),

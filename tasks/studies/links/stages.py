@@ -36,7 +36,9 @@ from tasks.support.input_file import InputFile
 from tasks.support.randomness import stream
 from tasks.support.ranking import best_first, calibration_error
 
-Baseline = Literal["degree", "resource-allocation", "three-step", "predict", "predict-no-maps"]
+Baseline = Literal[
+    "degree", "resource-allocation", "three-step", "predict", "predict-no-maps", "predict-no-share"
+]
 _WALK_SUMS = {"resource-allocation": "allocation", "three-step": "three_by_roots"}
 
 
@@ -101,8 +103,8 @@ def fit_baseline(split: Split, baseline: Baseline, seed: int) -> Metered:
     if not baseline.startswith("predict"):
         return Metered(partial(_plain_scores, split.seen, baseline), np.nan, np.nan)
     options: dict[str, Any] = {
-        "missing": split.missing,
-        "maps": baseline == "predict",
+        "missing": None if baseline == "predict-no-share" else split.missing,
+        "maps": False if baseline == "predict-no-maps" else None,
         "seed": seed,
     }
     return metered(lambda: fit_predictor(split.seen, **options).score)
