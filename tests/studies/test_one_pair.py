@@ -4,11 +4,8 @@ import pytest
 import geodesica
 from tasks.graph.graph import Graph
 from tasks.paths.trials import draw_trials
-from tasks.studies.paths.one_pair import (
-    choose_pair,
-    closeness_after_removals,
-    pair_after_removals,
-)
+from tasks.studies.paths.collateral_damage import closeness_after_removals, pair_after_removals
+from tasks.studies.paths.damaged_graph import choose_pair
 from tasks.support.errors import InputError
 from tests.paths.oracles import random_graph
 

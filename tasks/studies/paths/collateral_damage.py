@@ -1,23 +1,22 @@
 """What cutting one pair's paths does to everyone else's (Kitsak et al. 2023, Fig. 2a)."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from pydantic import PositiveInt
 
 from tasks.figures.path_studies import collateral_figure
+from tasks.graph.graph import Graph
+from tasks.graph.search import distances_from
+from tasks.paths.method import pair_scores
 from tasks.paths.ranking import Methods
-from tasks.protocol.stages import for_each, stage
+from tasks.protocol.stages import Rows, for_each, stage
 from tasks.protocol.study import Output, Picture, Results, Roles, Study, Summary
 from tasks.studies.cases import MOST_PICTURED, by_replicate
-from tasks.studies.paths.damaged_graph import Comparison
-from tasks.studies.paths.one_pair import (
-    OnePair,
-    closeness_after_removals,
-    pair_after_removals,
-    removal_order,
-)
+from tasks.studies.paths.damaged_graph import Comparison, OnePair
+from tasks.support.randomness import stream
 
 
 class CollateralDamage(OnePair, Comparison):
@@ -80,6 +79,44 @@ def _harm(method: str, others: pd.DataFrame, pair: pd.DataFrame) -> dict[str, ob
         f"after {means.index[-1]}": means.iloc[-1],
         "share left": means.iloc[-1] / means.iloc[0],
     }
+
+
+def removal_order(pair: list[int], **ranker: Any) -> np.ndarray:
+    """All nodes but the pair, best first, ties and unranked nodes in random order."""
+    scores = pair_scores(pair[0], pair[1], **ranker)
+    order = np.lexsort((stream(ranker["seed"], "removals", *pair).random(len(scores)), -scores))
+    return order[~np.isin(order, pair)]
+
+
+def closeness_after_removals(
+    item: int, full: Graph, order: np.ndarray, removed: list[int], seed: int
+) -> Rows:
+    """The mean inverse distance from one random node to all others, as ranked nodes go."""
+    source = int(stream(seed, "source", item).integers(full.node_count))
+    means = [
+        np.mean(1 / np.delete(_hops_without(full, order[:count], source), source))
+        for count in removed
+    ]
+    return {"source": full.labels[source], "removed": removed, "inverse_distance": means}
+
+
+def pair_after_removals(full: Graph, order: np.ndarray, most: int, pair: list[int]) -> Rows:
+    """The pair's own distance after each removal; NaN once it is cut apart."""
+    hops = np.full(most + 1, np.nan)
+    for count in range(most + 1):
+        found = _hops_without(full, order[:count], pair[0])[pair[1]]
+        if np.isinf(found):
+            break
+        hops[count] = found
+    source, target = full.labels[pair]
+    return {"source": source, "target": target, "removed": np.arange(most + 1), "hops": hops}
+
+
+def _hops_without(graph: Graph, gone: np.ndarray, source: int) -> np.ndarray:
+    closed = np.zeros(graph.node_count, bool)
+    closed[gone] = True
+    hops = distances_from(graph, closed, np.array([source]))[0]
+    return np.where(closed | closed[source], np.inf, hops)
 
 
 STUDY = Study(

@@ -15,8 +15,8 @@ from tasks.paths import link_methods
 from tasks.paths.method import MapSource, Method, Observation, check_methods_for
 from tasks.paths.options import TrialCount
 from tasks.paths.ranking import Methods
-from tasks.paths.trials import draw_trials
-from tasks.paths.truth import THRESHOLD
+from tasks.paths.trials import Trials, draw_trials
+from tasks.paths.truth import THRESHOLD, connected_core, draw_pair
 from tasks.protocol.stages import Stage, stage
 from tasks.protocol.study import Term, first_line
 from tasks.routing.sources import holds_routes
@@ -190,3 +190,39 @@ def fit_to_observation(method: Method, **known: Any) -> Any:
 
 def read_map(file: InputFile) -> AnyMap:
     return largest_component_of(load_map(file.local()))
+
+
+class OnePair(DamagedGraph):
+    missing: Rate = 0
+    """The share of links removed before mapping and ranking."""
+    ends: tuple[str, str] | None = None
+    """The labels of the source and the target. By default, a random pair with path nodes."""
+
+    def pair_stage(self) -> Stage:
+        return stage(
+            choose_pair,
+            observed=self.observed_stage(),
+            ends=self.ends,
+            trials=self.trials_stage(),
+            threshold=self.threshold,
+            seed=self.seed_for("pairs"),
+        )
+
+
+def choose_pair(
+    observed: Graph, ends: tuple[str, str] | None, trials: Trials, threshold: float, seed: int
+) -> list[int]:
+    core = connected_core(observed)
+    if ends is None:
+        drawn = draw_pair(0, trials, core, threshold, seed)
+        return [int(drawn["source"]), int(drawn["target"])]
+    pair = observed.positions(ends)
+    if pair[0] == pair[1]:
+        raise InputError(f"'ends' names the node {ends[0]!r} twice. Give two nodes.")
+    for label, node in zip(ends, pair, strict=True):
+        if node not in core:
+            raise InputError(
+                f"The node {label!r} is outside the largest component of the observed graph. "
+                "Choose other 'ends', or lower 'missing'."
+            )
+    return pair.tolist()

@@ -2,13 +2,19 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 from tasks.figures.path_nodes import close_up_figure
-from tasks.protocol.stages import stage
+from tasks.geometry.maps import HyperbolicMap
+from tasks.graph.graph import Graph
+from tasks.paths.map_methods import near_geodesic
+from tasks.paths.trials import Trials
+from tasks.protocol.stages import Rows, stage
 from tasks.protocol.study import Output, Picture, Results, Roles, Study, Summary
 from tasks.studies.cases import MOST_PICTURED, by_replicate
-from tasks.studies.paths.one_pair import OnePair, describe_nodes
+from tasks.studies.paths.damaged_graph import OnePair
+from tasks.support.errors import InputError
 
 
 def outputs(case: OnePair) -> Iterator[Output]:
@@ -54,6 +60,27 @@ def _alignment(nodes: pd.DataFrame) -> dict[str, object]:
         "worst rank of these": shortest.index.max() + 1 if on_map else None,
         "nearly shortest": int((ranked["role"] == "near").sum()),
         "rank correlation": used[["distance", "relevance"]].corr("spearman").iloc[0, 1],
+    }
+
+
+def describe_nodes(
+    full: Graph, network_map: HyperbolicMap, trials: Trials, pair: list[int], threshold: float
+) -> Rows:
+    """Each node's place, distance to the pair's geodesic, relevance and role."""
+    if full.directed:
+        raise InputError("A close-up draws one disk, so read the graph as undirected.")
+    relevance = trials.relevance(*pair)
+    shortest = np.isin(np.arange(full.node_count), trials.on_shortest_paths(pair[0], pair[1]))
+    role = np.select([shortest, relevance > threshold], ["shortest", "near"], "other")
+    role[pair] = "end"
+    return {
+        "node": full.labels,
+        "role": role,
+        "r": network_map.r,
+        "theta": network_map.theta,
+        "degree": full.degrees,
+        "distance": -near_geodesic(network_map, *pair),
+        "relevance": relevance,
     }
 
 
