@@ -155,9 +155,9 @@ def _homes(graph: Graph, component: np.ndarray, missing: float, seed: int) -> np
         # larger the component that they held.
         expected = each_piece * len(alike) + missing / (1 + np.log1p(links[first]))
         share = broken_share(expected, np.count_nonzero((least <= links[1:]) & (links[1:] <= most)))
-        larger = np.append(np.where(alike < first, alike, 0), 0)
+        larger = np.bincount(np.append(np.where(alike < first, alike, 0), 0)) / (len(alike) + 1)
         own = kinds == kinds[first]
-        homes[own] = (1 - share) * homes[own] + share * homes[larger].mean(axis=0)
+        homes[own] = (1 - share) * homes[own] + share * larger @ homes[: len(larger)]
     return homes
 
 
@@ -172,7 +172,7 @@ def _direction(graph: Graph, component: np.ndarray, missing: float, seed: int) -
     for chances, own, other in zip(onward, degrees, degrees[::-1], strict=True):
         if (dead := (own == 0) & (other > 0)).any():
             expected = _odds(missing) * np.sum((own == 1) & (other > 0)) + missing / 2
-            chances[dead] = broken_share(expected, dead.sum())
+            chances[dead] = broken_share(expected, int(dead.sum()))
 
     observed, rng = draw_trials(graph), stream(seed, "directed pairs")
     live = (degrees > 0) & (component == 0)

@@ -1,6 +1,5 @@
 """A few whole routes through a pair's best nodes, and how many completed networks bear them out."""
 
-from collections.abc import Sequence
 from itertools import islice, pairwise
 from typing import Any, NamedTuple, TypeAlias
 
@@ -26,7 +25,7 @@ class _Shortest(NamedTuple):
 
 
 def likely_routes(
-    observed: Trials, fitted: Any, source: int, target: int, best: Sequence[int]
+    observed: Trials, fitted: Any, source: int, target: int, best: np.ndarray
 ) -> dict[Route, float]:
     """Routes through the `best` nodes and the observed shortest paths, each with its support.
 

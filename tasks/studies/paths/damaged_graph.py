@@ -19,8 +19,10 @@ from tasks.paths.trials import Trials, draw_trials
 from tasks.paths.truth import THRESHOLD, connected_core, draw_pair
 from tasks.protocol.stages import Stage, stage
 from tasks.protocol.study import Term, first_line
+from tasks.protocol.user_call import UserCall
 from tasks.routing.sources import holds_routes
 from tasks.routing.topology import links_in_routes
+from tasks.sources.generate import Generator
 from tasks.sources.graph_source import FileGraph
 from tasks.sources.source import GraphSource
 from tasks.studies.damage import GraphOptions
@@ -73,7 +75,7 @@ class DamagedGraph(GraphOptions, Weights):
             graph = stage(graph_of_routes, file=source)
         else:
             graph = super().source_stage(self._with_merging(source))
-        if isinstance(source, FileGraph) and not (self.stated or source.weight):
+        if not (self.stated or _may_have_weights(source)):
             return graph
         return stage(with_lengths, graph=graph, stated=self.stated)
 
@@ -175,6 +177,12 @@ class Comparison(DamagedGraph):
                 "it was made from as 'observed', or call the tool through 'embedder'.",
             )
         return self
+
+
+def _may_have_weights(source: GraphSource) -> bool:
+    if isinstance(source, FileGraph):
+        return bool(source.weight)
+    return isinstance(source, UserCall) or not isinstance(source, Generator)
 
 
 def graph_of_routes(file: InputFile) -> Graph:
