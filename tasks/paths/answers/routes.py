@@ -1,6 +1,6 @@
 """A few whole routes through a pair's best nodes, and how many completed networks bear them out."""
 
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -39,12 +39,11 @@ def likely_routes(
     seen = _shortest(observed, nodes, detours=True)
     if not isinstance(fitted, Ensemble):
         return dict.fromkeys(seen.routes, np.nan)
-    # At the rate 0, every network is the observed one.
-    found = [
-        (weight / len(networks), _shortest(network, nodes)) if rate else (weight, seen)
-        for (rate, weight), networks in zip(fitted.rates.items(), fitted.networks, strict=True)
-        for network in (networks if rate else networks[:1])
-    ]
+    found = _in_completed(fitted, nodes)
+    if not any(each.routes for _, each in found):
+        # The best nodes alone do not bridge the gap.
+        ways = [each.on_shortest_paths(source, target) for each in chain(*fitted.networks)]
+        found = _in_completed(fitted, np.append(nodes, np.setdiff1d(np.concatenate(ways), nodes)))
     support = {
         route: sum(weight for weight, each in found if each.links.issuperset(pairwise(route)))
         for route in dict.fromkeys(
@@ -54,6 +53,15 @@ def likely_routes(
     order = sorted(support, key=lambda route: -support[route])
     kept = set(islice(dict.fromkeys(seen.routes[:_PLACES_FOR_OBSERVED] + order), _MOST_ROUTES))
     return {route: round(support[route], 9) for route in order if route in kept}
+
+
+def _in_completed(ensemble: Ensemble, nodes: np.ndarray) -> list[tuple[float, _Shortest]]:
+    """Each network's weight and shortest ways. At the rate 0, one stands for all."""
+    found = []
+    for (rate, weight), networks in zip(ensemble.rates.items(), ensemble.networks, strict=True):
+        distinct = networks if rate else networks[:1]
+        found += [(weight / len(distinct), _shortest(network, nodes)) for network in distinct]
+    return found
 
 
 def _shortest(network: Trials, nodes: np.ndarray, detours: bool = False) -> _Shortest:

@@ -1,6 +1,7 @@
 """The table of routes, a directly linked pair, and the subnetwork for Cytoscape."""
 
 import networkx as nx
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -53,6 +54,15 @@ def test_a_complete_network_has_its_tied_routes_and_then_its_detours(method):
     assert set(named[:2]) == {"013", "023"} and named[2:] == ["0453"]
     if method == "completion":
         assert [links["support"].iloc[0] for _, links in found] == [1, 1, 0]
+
+
+def test_ends_that_are_apart_get_routes_with_a_guessed_link():
+    tails, heads = np.triu_indices(12, 1)
+    graph = Graph.from_links(24, [*tails, *tails + 12], [*heads, *heads + 12])
+    answers = fit_paths(graph, method=QUICK, missing=0.3).answer([(0, 23)], top=1)
+    found = routes_in(answers.routes)
+    assert found and all("guessed" in set(links["link"]) for _, links in found)
+    assert answers.routes["support"].max() <= answers.nodes["chance_joined"][0]
 
 
 @pytest.mark.parametrize("directed", [False, True])
