@@ -12,6 +12,7 @@ import pandas as pd
 import pyarrow as pa
 
 from runner.campaign.columns import describe
+from runner.failure import failure_from
 from runner.planning.plan import Plan
 from runner.results.exports import MOST_CSV_ROWS, write_rows, write_summary
 from runner.results.graph_sizes import graph_sizes
@@ -85,11 +86,12 @@ class Gatherer:
     def write(self, plan: Plan, run: RunRecord, name: str, extra: Extra | None = None) -> None:
         """Write one experiment's tables with the rows that exist, and some `extra` small tables."""
         self._extra[name] = extra or {}
-        self._write(plan, run, name, self._stats(), Gathered())
+        old = read_manifest(self._folder, name)
+        self._write(plan, run, name, self._folder.stats_of(old.files if old else ()), Gathered())
 
     def finish(self, plan: Plan, run: RunRecord) -> Gathered:
         """Write whatever is not up to date, and return all the run's tables."""
-        gathered, stats = Gathered(), self._stats()
+        gathered, stats = Gathered(), self._folder.stats("tables") | self._folder.stats("timings")
         for name in run.experiments:
             self._write(plan, run, name, stats, gathered)
         self._write_failures(run)
@@ -97,9 +99,6 @@ class Gatherer:
             for warning in label.warnings:
                 _log.warning("%s: %s", name, warning)
         return gathered
-
-    def _stats(self) -> dict[str, tuple[int, int]]:
-        return self._folder.stats("tables") | self._folder.stats("timings")
 
     def _write(
         self,
@@ -133,21 +132,21 @@ class Gatherer:
             # Noted first, so that an existing file with this very content counts as ours.
             folder.claim(digest)
         with folder.locked():
-            old, stats = read_manifest(folder, label.experiment), self._stats()
+            old = read_manifest(folder, label.experiment)
+            first = table_file(label.experiment, label.tables[0])
+            before = old.label if old else read_label(folder, first)
+            stats = folder.stats_of({*label.files(), *(before.files() if before else ())})
             self._refuse_edited(new, old, stats)
-            first = read_label(folder, table_file(label.experiment, label.tables[0]))
-            before = old.label if old else first
             if not (old and old.files.items() <= stats.items() and manifest.holds_all_of(old)):
                 self._previous.keep(digests, before)
             folder.delete(manifest_file(label.experiment))
             replaced = {table_file(label.experiment, table) for table in label.tables}
-            for name in stats.keys() & {*label.files(), *(before.files() if before else ())}:
-                if name not in replaced and (name in new or folder.is_ours(name)):
+            for name in stats.keys() - replaced:
+                if name in new or folder.is_ours(name):
                     folder.delete(name)
             for name in new:
                 folder.take(scratch, name)
-            stats = self._stats()
-            manifest.files = {name: stats[name] for name in new}
+            manifest.files = folder.stats_of(new)
             folder.write(manifest_file(label.experiment), manifest.model_dump_json().encode())
 
     def _refuse_edited(
@@ -272,10 +271,8 @@ class Gathering:
         self, label: TableLabel, rows: StoredRows, keys: dict[str, str]
     ) -> Iterator[tuple[str, pd.DataFrame]]:
         """The summaries by name. The label learns the grouping, or what the user must mend."""
-        asked, columns = (
-            label.model_copy(),
-            {x for key in keys.values() for x in rows.schema(key).names},
-        )
+        asked = label.model_copy()
+        columns = {name for key in keys.values() for name in rows.schema(key).names}
         if rows.shape.unlike:
             label.remarks.append(
                 f"The arrays {', '.join(rows.shape.unlike)} differ in length from others of their "
@@ -299,8 +296,9 @@ class Gathering:
                 yield f"{table}-summary" if key else "summary", found.summary
                 if found.differences is not None:
                     yield "differences", found.differences
-        except InputError as error:
-            label.mistake = str(error)
+        # The rows are written in any case.
+        except Exception as error:
+            label.mistake = failure_from(error).cause
         label.remarks += [*label.warnings, *filter(None, [label.mistake])]
 
     def _failures(self) -> Iterator[FailedItem]:

@@ -202,11 +202,7 @@ def read_folder(folder: Folder, known: Gathered | None = None) -> Gathered:
         origin = newest or label
         if name in found.labels or (origin and origin.provenance.name in campaigns):
             continue
-        if label is None and folder.exists(table_file(name, "")):
-            raise InputError(
-                f"{folder.name}/{table_file(name, '')} is damaged or was replaced. "
-                "Move it away and run the campaign again."
-            )
+        label = label or _label_of_new(folder, table_file(name, ""))
         manifest = _add_written(found, folder, label) if label else None
         if newest and newest.designs and not (manifest and manifest.finishes(newest)):
             gathering = Gathering(planned(newest.provenance.name), name, store(), {})
@@ -218,6 +214,18 @@ def read_folder(folder: Folder, known: Gathered | None = None) -> Gathered:
         if newest and name in found.labels and not found.labels[name].is_from(newest):
             _log.warning("%s is from an earlier run: the latest one has not finished.", name)
     return found
+
+
+def _label_of_new(folder: Folder, file: str) -> TableLabel | None:
+    """The label of a table that had none a moment ago, and that a run may have written since."""
+    if not folder.exists(file):
+        return None
+    if (label := read_label(folder, file)) is None:
+        raise InputError(
+            f"{folder.name}/{file} is damaged or was replaced. "
+            "Move it away and run the campaign again."
+        )
+    return label
 
 
 def _add_written(found: Gathered, folder: Folder, label: TableLabel) -> Manifest | None:

@@ -49,6 +49,13 @@ class Folder:
         listed = self._list(subfolder, recursive=False).items()
         return {f"{subfolder}/{name}": (info.size, info.mtime_ns or 0) for name, info in listed}
 
+    def stats_of(self, names: Iterable[str]) -> dict[str, tuple[int, int]]:
+        """The size and time of those of these files that exist."""
+        paths = {self._path(name): name for name in names}
+        found = self._ask(lambda: self._files.get_file_info(list(paths)))
+        listed = zip(paths.values(), found, strict=True)
+        return {name: (info.size, info.mtime_ns or 0) for name, info in listed if info.is_file}
+
     def _list(self, subfolder: str, recursive: bool) -> dict[str, fs.FileInfo]:
         base = self._path(subfolder)
         selector = fs.FileSelector(base, allow_not_found=True, recursive=recursive)

@@ -36,3 +36,17 @@ def test_results_of_format_2_open_whole(tmp_path):
     assert set(stages["experiment"]) == {"precision", "own"} and set(stages["state"]) == {"done"}
     assert all(map(geodesica.report(folder).summaries.get, ["precision", "own"]))
     assert (folder / "report.html").read_text().count("data:image/png") == 2
+
+
+def test_results_of_format_3_open_whole(tmp_path):
+    folder = shutil.copytree(SAMPLES / "results-3", tmp_path / "old")
+    tables = geodesica.load_results(folder)
+    files = list(folder.glob("tables/*.csv"))
+    assert len(files) == 5 and set(tables) == {file.stem for file in files}
+    for file in files:
+        pd.testing.assert_frame_equal(tables[file.stem], pd.read_csv(file), check_dtype=False)
+    label = tables.labels["own"]
+    assert (label.steps, label.returned, label.partial) == (["t"], ["ages"], False)
+    assert tables.failures[["trial", "kind"]].to_numpy().tolist() == [[2, "error"]]
+    assert len(tables.timings["own"]) == 2 and len(geodesica.status(folder)) == 2
+    assert "no start" in geodesica.report(folder).page
