@@ -1,23 +1,32 @@
-"""Euclidean embeddings that skip-gram learns from random walks: Node2Vec and DeepWalk."""
+"""Euclidean embeddings that skip-gram learns from random walks: Node2Vec and DeepWalk.
+
+The input vectors are split in two halves, and so are the output vectors. Each batch of walks is
+learnt in two rounds, in which each half of the inputs meets one half of the outputs. Two threads
+thus never touch the same vector, and the result is that of one thread.
+"""
 
 import heapq
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from tasks.embedding.likelihood.lanes import aligned_rows
-from tasks.embedding.skip_gram_kernel import Questions, Visits, train
+from tasks.embedding.skip_gram_kernel import Questions, Visits, draw_windows, train
 from tasks.embedding.vectors import LAST_RATE, Training
 from tasks.embedding.walks import random_walks, running_weights
 from tasks.graph.graph import Graph
 from tasks.support.errors import InputError
 from tasks.support.progress import tracked
 from tasks.support.randomness import stream
+from tasks.support.threads import share_out
 
 # As in word2vec.
 _NOISE_POWER = 0.75
 _NOISE_PER_NODE = 16
-_VISITS_PER_BATCH = 2**17
+# The halves must take turns often, so a short training has smaller batches.
+_FEWEST_BATCHES = 32
+_FEWEST_VISITS_PER_BATCH, _MOST_VISITS_PER_BATCH = 2**10, 2**17
 
 
 def learn_vectors(graph: Graph, training: Training, seed: int) -> np.ndarray:
@@ -37,8 +46,10 @@ class Corpus:
         self.graph, self._training, self._seed = graph, training, seed
         self._running = running_weights(graph)
         self._order = stream(seed, "starts").permutation(graph.node_count)
-        self._per_batch = _VISITS_PER_BATCH // training.length
         self.walk_count = graph.node_count * training.walks_among(graph.node_count)
+        visits = self.walk_count * training.length * training.epochs // _FEWEST_BATCHES
+        visits = min(max(visits, _FEWEST_VISITS_PER_BATCH), _MOST_VISITS_PER_BATCH)
+        self._per_batch = max(visits // training.length, 1)
         self.batches = range(0, self.walk_count, self._per_batch)
 
     def walks(self, batch: int) -> np.ndarray:
@@ -49,11 +60,16 @@ class Corpus:
         return random_walks(self.graph, starts, length, rng, running=self._running, **bias)
 
     def visit_counts(self) -> np.ndarray:
-        # The last entry takes the padding after dead ends.
+        # The first entry takes the padding after dead ends.
         counts = np.zeros(self.graph.node_count + 1, np.int64)
-        for batch in tracked(self.batches, "Walking"):
-            np.add.at(counts, self.walks(batch).ravel("K"), 1)
-        return counts[:-1]
+        for pair in tracked(_in_pairs(self.batches), "Walking"):
+            for walks in share_out(self.walks, pair):
+                counts += np.bincount(walks.ravel("K") + 1, minlength=len(counts))
+        return counts[1:]
+
+
+def _in_pairs(items: range) -> list[range]:
+    return [items[at : at + 2] for at in range(0, len(items), 2)]
 
 
 def _walkable(graph: Graph) -> np.ndarray:
@@ -66,48 +82,78 @@ def _walkable(graph: Graph) -> np.ndarray:
     return weights > 0
 
 
+class Half(NamedTuple):
+    """Half of the output vectors, with the questions and the noise that fall on them."""
+
+    outputs: np.ndarray
+    questions: Questions
+    noise: np.ndarray
+    negatives: float
+
+
 def _learn(corpus: Corpus, training: Training, seed: int) -> np.ndarray:
     rng, counts = stream(seed, "training"), corpus.visit_counts()
-    dimensions, window = training.dimensions, training.window
-    questions = questions_for(counts, training.hierarchical, training.negatives > 0)
+    dimensions, batches = training.dimensions, corpus.batches
     inputs = aligned_rows(len(counts), dimensions)
     inputs[:, :dimensions] = rng.uniform(-1, 1, (len(counts), dimensions)) / dimensions
-    outputs = aligned_rows(int(questions.rows.max()) + 2, dimensions)
-    noise = _noise(counts, rng)
+    halves, second = output_halves(counts, training, rng), _every_other(counts)
     rarity = (training.subsampling or 1) * counts.sum() / counts
-    # The last entry skips the padding.
-    kept = np.append(np.sqrt(rarity) + rarity, 0).astype(np.float32)
-    rate = training.learning_rate
-    fall = (rate - LAST_RATE) / (corpus.walk_count * training.epochs)
-    for batch in tracked([*corpus.batches] * training.epochs, "Training"):
-        walks = corpus.walks(batch)
-        visits = draw_visits(walks, kept, window, len(noise), rng)
-        rates = np.linspace(rate, rate - fall * len(walks), len(visits.nodes), dtype=np.float32)
-        train(inputs, outputs, visits, questions, noise, training.negatives, rates)
-        rate -= fall * len(walks)
+    kept = np.sqrt(rarity) + rarity
+    fall = (training.learning_rate - LAST_RATE) / (corpus.walk_count * training.epochs)
+
+    def prepare(turn: int) -> list[Visits]:
+        epoch, number = divmod(turn, len(batches))
+        walks = corpus.walks(batches[number])
+        rate = training.learning_rate - fall * (epoch * corpus.walk_count + batches[number])
+        random = stream(seed, "visits", turn)
+        nodes, first, end = draw_windows(walks, kept, training.window, random)
+        rates = np.linspace(rate, rate - fall * len(walks), len(nodes), dtype=np.float32)
+        return [
+            Visits(nodes, first, end, rates, np.flatnonzero(own[nodes]), random.integers(2**40))
+            for own in (~second, second)
+        ]
+
+    def learn(visits: list[Visits], crossed: int, side: int) -> None:
+        train(inputs, visits[side], *halves[side ^ crossed])
+
+    for pair in tracked(_in_pairs(range(len(batches) * training.epochs)), "Training"):
+        for visits in share_out(prepare, pair):
+            for crossed in (0, 1):
+                share_out(partial(learn, visits, crossed), (0, 1))
     return inputs[:, :dimensions]
 
 
-def draw_visits(
-    walks: np.ndarray, kept: np.ndarray, window: int, noise_starts: int, rng: np.random.Generator
-) -> Visits:
-    """Keep each visit with its node's chance, and give it a reach of 1 to `window` either way."""
-    keep = rng.random(walks.shape, np.float32) < kept[walks]
-    lengths = keep.sum(axis=1)
-    ends = np.cumsum(lengths)
-    places = np.arange(ends[-1])
-    reach = rng.integers(1, window + 1, len(places))
-    first = np.maximum(places - reach, np.repeat(ends - lengths, lengths))
-    end = np.minimum(places + reach + 1, np.repeat(ends, lengths))
-    return Visits(walks[keep], first, end, rng.integers(noise_starts, size=len(places)))
+def _every_other(uses: np.ndarray) -> np.ndarray:
+    """Which are in the second half: by rank 1, 2, 5, 6 and so on, so that both are as busy."""
+    return (np.argsort(np.argsort(-uses, kind="stable")) + 1) % 4 >= 2
 
 
-def _noise(counts: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """A shuffled run of nodes, each as common as it should be among noise nodes."""
-    shares = np.cumsum(counts**_NOISE_POWER)
-    size = 2 ** max((_NOISE_PER_NODE * len(counts)).bit_length(), 16)
-    nodes = np.searchsorted(shares, (np.arange(size) + 0.5) / size * shares[-1])
-    return rng.permutation(nodes.astype(np.uint32))
+def output_halves(counts: np.ndarray, training: Training, rng: np.random.Generator) -> list[Half]:
+    indptr, rows, answers = questions_for(counts, training.hierarchical, training.negatives > 0)
+    second = _every_other(np.bincount(rows, counts.repeat(np.diff(indptr))))
+    weights = np.zeros(len(second))
+    if training.negatives:
+        weights[: len(counts)] = counts**_NOISE_POWER / (counts**_NOISE_POWER).sum()
+    halves = []
+    for own in (~second, second):
+        asked, number = own[rows], (np.cumsum(own) - 1).astype(np.uint32)
+        starts = np.append(0, np.cumsum(asked))[indptr]
+        halves.append(
+            Half(
+                aligned_rows(own.sum() + 1, training.dimensions),
+                Questions(starts, number[rows[asked]], answers[asked]),
+                _noise(weights[own], rng),
+                training.negatives * weights[own].sum(),
+            )
+        )
+    return halves
+
+
+def _noise(weights: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """A shuffled run of rows, each as common as its weight."""
+    size = 2 ** max((_NOISE_PER_NODE * len(weights)).bit_length(), 16)
+    rows = np.searchsorted(np.cumsum(weights), (np.arange(size) + 0.5) / size * weights.sum())
+    return rng.permutation(rows.astype(np.uint32))
 
 
 def questions_for(counts: np.ndarray, hierarchical: bool, sampled: bool) -> Questions:

@@ -14,7 +14,7 @@ from tasks.embedding.likelihood.lanes import WIDTH, exp2, load, prefetch, repeat
 from tasks.support.jit import kernel
 
 # A window with more nodes, or more noise, is taken in parts: one step for it all would overshoot.
-MOST_AT_ONCE = 10
+MOST_AT_ONCE = 20
 MOST_NOISE_AT_ONCE = 50
 # word2vec draws this many noise nodes for one that is drawn here.
 NOISE_SHARING = 3
@@ -38,57 +38,102 @@ class Visits(NamedTuple):
     nodes: np.ndarray
     first: np.ndarray
     end: np.ndarray
-    noise_start: np.ndarray
+    rates: np.ndarray
+    chosen: np.ndarray
+    """The visits to take a step for."""
+    noise_start: int
+
+
+@kernel
+def draw_windows(
+    walks: np.ndarray, kept: np.ndarray, window: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Keep each visit with its node's chance, and give it a reach of 1 to `window` either way."""
+    nodes, first, end = np.empty((3, walks.size), np.int32)
+    count = 0
+    for walk in walks:
+        start = count
+        for node in walk:
+            nodes[count] = node
+            count += node >= 0 and (kept[node] >= 1 or rng.random() < kept[node])
+        for visit in range(start, count):
+            reach = 1 + int(rng.random() * window)
+            first[visit], end[visit] = max(visit - reach, start), min(visit + reach + 1, count)
+    return nodes[:count], first[:count], end[:count]
+
+
+@kernel
+def _asked_along(nodes: np.ndarray, questions: Questions) -> Questions:
+    """The questions of each visit, so that those of a window lie in one run."""
+    starts = np.zeros(len(nodes) + 1, np.int64)
+    for visit, node in enumerate(nodes):
+        starts[visit + 1] = starts[visit] + questions.indptr[node + 1] - questions.indptr[node]
+    rows, answers = np.empty(starts[-1], np.uint32), np.empty(starts[-1], np.float32)
+    for visit, node in enumerate(nodes):
+        for each in range(starts[visit], starts[visit + 1]):
+            source = np.uint64(questions.indptr[node] + each - starts[visit])
+            rows[each], answers[each] = questions.rows[source], questions.answers[source]
+    return Questions(starts, rows, answers)
 
 
 @kernel
 def train(
     inputs: np.ndarray,
-    outputs: np.ndarray,
     visits: Visits,
+    outputs: np.ndarray,
     questions: Questions,
     noise: np.ndarray,
-    negatives: int,
-    rates: np.ndarray,
+    negatives: float,
 ) -> None:
     """Update both sets of vectors in place. The last row of `outputs` is a spare, and stays zero.
 
-    A visit reads rows, whose answer is no, from its place in `noise` on, round and round. The
-    length of `noise` is a power of two.
+    Rows whose answer is no are read from `noise`, round and round; its length is a power of two.
+    Each step reads most of the rows that the last one read, which are still in the cache.
     """
-    nodes, first, end, noise_start = visits
-    indptr, question_rows, answers = questions
+    nodes, first, end, rates, chosen, drawn = visits
+    starts, question_rows, answers = _asked_along(nodes, questions)
     size, width = outputs.shape
     asked, yes = np.zeros(size, np.float32), np.zeros(size, np.float32)
     rows = np.zeros(size + _BLOCK, np.uint32)
     steps = np.zeros(size + WIDTH, np.float32)
     scratch = np.zeros(width, np.float32)
-    at_once = max(1, min(MOST_AT_ONCE, MOST_NOISE_AT_ONCE // max(negatives, 1)))
-    for visit in range(len(nodes)):
-        others, drawn = end[visit] - first[visit] - 1, noise_start[visit]
+    at_once = max(1, min(MOST_AT_ONCE, int(MOST_NOISE_AT_ONCE / max(negatives, 1))))
+    stride = int(np.ceil(negatives))
+    ahead = stride * at_once // NOISE_SHARING
+    for turn in range(len(chosen)):
+        visit, coming = chosen[turn], chosen[min(turn + 1, len(chosen) - 1)]
+        for line in range(0, width, WIDTH):
+            prefetch(inputs, nodes[coming] * width + line)
+        others = end[visit] - first[visit] - 1
         parts = -(-others // at_once)
         for part in range(parts):
             low, high = others * part // parts, others * (part + 1) // parts
-            draws = -(-negatives * (high - low) // NOISE_SHARING)
+            draws = int(np.ceil(negatives * (high - low) / NOISE_SHARING))
             weight = np.float32(negatives * (high - low) / draws)
             # A row joins `rows` when it is first asked, without a branch to mispredict.
             count = 0
             for draw in range(drawn, drawn + draws):
                 row = noise[np.uint64(draw & (len(noise) - 1))]
-                for line in range(0, width, WIDTH):
-                    prefetch(outputs, row * width + line)
                 rows[np.uint64(count)] = row
                 count += asked[row] == 0
                 asked[row] += weight
-            drawn += draws
-            for other in range(first[visit] + low, first[visit] + high):
-                node = nodes[other + (other >= visit)]
-                for each in range(indptr[node], indptr[node + 1]):
-                    row = question_rows[np.uint64(each)]
-                    rows[np.uint64(count)] = row
-                    count += asked[row] == 0
-                    asked[row] += np.float32(1)
-                    yes[row] += answers[np.uint64(each)]
+            for draw in range(drawn + ahead, drawn + ahead + stride):
+                for line in range(0, width, WIDTH):
+                    prefetch(outputs, noise[np.uint64(draw & (len(noise) - 1))] * width + line)
+            drawn += stride
+            # The visit's own questions are stepped over.
+            skipped = starts[visit + 1] - starts[visit]
+            low, high = first[visit] + low, first[visit] + high
+            for place in range(
+                starts[low] if low <= visit else starts[low + 1] - skipped,
+                starts[high] if high <= visit else starts[high + 1] - skipped,
+            ):
+                each = np.uint64(place + skipped * (place >= starts[visit]))
+                row = question_rows[each]
+                rows[np.uint64(count)] = row
+                count += asked[row] == 0
+                asked[row] += np.float32(1)
+                yes[row] += answers[each]
             for spare in range(_BLOCK):
                 rows[count + spare] = size - 1
             own = nodes[visit] * width

@@ -86,8 +86,8 @@ def embed_walks(
 ) -> "np.ndarray":
     """A row of coordinates for each node, NaN for one without links.
 
-    Walks follow direction, and take links in proportion to any weights. Training runs on one
-    thread, since more would make the result differ from run to run.
+    Walks follow direction, and take links in proportion to any weights. Training uses up to two
+    threads, and the result does not depend on how many.
     """
     return TRAININGS[known_name(method, TRAININGS, "method")](**options).embed(graph, seed)
 

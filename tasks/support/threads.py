@@ -2,10 +2,11 @@
 
 import math
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -60,3 +61,30 @@ def thread_map(
             return [next(results) for _ in turns]
         finally:
             pool.shutdown(cancel_futures=True)
+
+
+def share_out(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """`thread_map` for rounds of a millisecond, which starting threads would outlast.
+
+    The caller works through the items, and threads that are kept waiting take some off it.
+    """
+    results: dict[int, Result] = {}
+    turns = iter(range(len(items)))
+
+    def work() -> None:
+        with limit_threads(1):
+            for turn in turns:
+                results[turn] = function(items[turn])
+
+    helpers = [_kept(os.getpid()).submit(work) for _ in range(min(thread_count(), len(items)) - 1)]
+    work()
+    for helper in helpers:
+        if not helper.cancel():
+            helper.result()
+    return [results[turn] for turn in range(len(items))]
+
+
+@cache
+def _kept(process: int) -> ThreadPoolExecutor:
+    """One pool for each process, since a forked one has none of its parent's threads."""
+    return ThreadPoolExecutor()

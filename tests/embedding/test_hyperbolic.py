@@ -51,7 +51,7 @@ def test_the_disk_expects_the_complete_networks_degrees_hubs_included(missing):
 
 
 def test_the_seed_alone_decides_the_map(monkeypatch):
-    monkeypatch.setattr(chain, "NODES_PER_THREAD", 100)
+    monkeypatch.setattr(chain, "NODES_A_SHARE", 100)
     monkeypatch.setattr(field, "CELLS_FOR_THREADS", 100)
     with limit_threads(1):
         alone = embed(generated())

@@ -10,11 +10,12 @@ from scipy.special import expit
 import geodesica
 from tasks.embedding import skip_gram_kernel as fast
 from tasks.embedding.likelihood.lanes import aligned_rows
-from tasks.embedding.skip_gram import draw_visits, questions_for
+from tasks.embedding.skip_gram import output_halves, questions_for
 from tasks.embedding.vectors import TRAININGS, embed_walks
 from tasks.graph.graph import Graph
 from tasks.paths.ranking import fit_method
 from tasks.support.errors import InputError
+from tasks.support.threads import limit_threads
 
 QUICK = {"dimensions": 8, "walks": 20, "length": 30, "window": 4}
 CLIQUE = np.array(np.triu_indices(15, 1))
@@ -22,13 +23,15 @@ CLIQUE = np.array(np.triu_indices(15, 1))
 CLIQUES = Graph.from_links(33, *np.hstack([CLIQUE + 2, CLIQUE + 17, [[2, 0], [17, 1]]]))
 
 
-def slow_train(inputs, outputs, visits, questions, noise, negatives, rate):
+def slow_train(inputs, outputs, visits, questions, noise, negatives):
     at_once = min(fast.MOST_AT_ONCE, fast.MOST_NOISE_AT_ONCE // max(negatives, 1))
-    for visit, node in enumerate(visits.nodes):
+    drawn = visits.noise_start
+    for visit in visits.chosen:
+        node, rate = visits.nodes[visit], visits.rates[visit]
         window = [
             visits.nodes[at] for at in range(visits.first[visit], visits.end[visit]) if at != visit
         ]
-        drawn, parts = visits.noise_start[visit], -(-len(window) // at_once)
+        parts = -(-len(window) // at_once)
         for part in range(parts):
             others = window[len(window) * part // parts : len(window) * (part + 1) // parts]
             asked = [
@@ -39,7 +42,7 @@ def slow_train(inputs, outputs, visits, questions, noise, negatives, rate):
             draws = -(-negatives * len(others) // fast.NOISE_SHARING)
             for row in noise.take(range(drawn, drawn + draws), mode="wrap"):
                 asked.append((row, 0, negatives * len(others) / draws))
-            drawn += draws
+            drawn += negatives
             vector, before = inputs[node].copy(), outputs.copy()
             steps = Counter()
             for row, answer, weight in asked:
@@ -61,21 +64,37 @@ def test_the_kernel_takes_the_oracles_steps(hierarchical, negatives, dimensions,
     vectors[1][-1] = 0
     walks = rng.integers(25, size=(4, 30), dtype=np.int32)
     walks[0, 1:] = -1
-    visits = draw_visits(walks, np.append(np.full(25, 0.9), 0), window, 32, rng)
+    windows = fast.draw_windows(walks, np.full(25, 0.9), window, rng)
+    rates = np.linspace(0.06, 0.04, len(windows[0]), dtype=np.float32)
+    visits = fast.Visits(*windows, rates, np.flatnonzero(windows[0] % 3), 1000)
     noise = rng.integers(25, size=32, dtype=np.uint32)
     expected = [each.astype(float) for each in vectors]
-    slow_train(*expected, visits, questions, noise, negatives, 0.05)
-    fast.train(*vectors, visits, questions, noise, negatives, np.full(len(visits.nodes), 0.05, "f"))
+    slow_train(*expected, visits, questions, noise, negatives)
+    fast.train(vectors[0], visits, vectors[1], questions, noise, float(negatives))
     for found, wanted in zip(vectors, expected, strict=True):
         assert found == pytest.approx(wanted, abs=1e-3)
 
 
 def test_windows_stay_inside_their_walks():
     walks = np.arange(50, dtype=np.int32)[:, None].repeat(9, axis=1)
-    visits = draw_visits(walks, np.full(50, 0.5), 4, 1, np.random.default_rng(0))
-    assert len(visits.nodes) == pytest.approx(225, abs=30)
-    assert (visits.nodes[visits.first] == visits.nodes[visits.end - 1]).all()
-    assert (visits.end - visits.first).max() <= 9
+    nodes, first, end = fast.draw_windows(walks, np.full(50, 0.5), 4, np.random.default_rng(0))
+    assert len(nodes) == pytest.approx(225, abs=30)
+    assert (nodes[first] == nodes[end - 1]).all()
+    assert (end - first).max() <= 9
+
+
+@pytest.mark.parametrize("method", TRAININGS)
+def test_the_halves_share_out_every_question_and_all_the_noise(method):
+    rng, training = np.random.default_rng(0), TRAININGS[method]()
+    counts = rng.integers(1, 500, 41)
+    whole, halves = (
+        questions_for(counts, training.hierarchical, True),
+        output_halves(counts, training, rng),
+    )
+    assert np.array_equal(sum(half.questions.indptr for half in halves), whole.indptr)
+    assert sum(len(half.outputs) - 1 for half in halves) == whole.rows.max() + 1
+    noise = np.concatenate([np.bincount(h.noise) / len(h.noise) * h.negatives for h in halves])
+    assert np.sort(noise) == pytest.approx(np.sort(5 * counts**0.75 / sum(counts**0.75)), abs=1e-3)
 
 
 def test_the_softmax_is_a_distribution_with_the_shortest_codes():
@@ -99,7 +118,9 @@ def test_cliques_come_apart_and_the_seed_fixes_the_result(method):
     assert np.isnan(points).any(axis=1).tolist() == [False] * 32 + [True]
     apart = np.linalg.norm(points[2:32, None] - points[2:32], axis=2)
     assert apart[:15, 15:].mean() > 2 * apart[:15, :15].mean()
-    assert np.array_equal(points, embed_walks(CLIQUES, method, **QUICK), equal_nan=True)
+    for threads in (1, 3):
+        with limit_threads(threads):
+            assert np.array_equal(points, embed_walks(CLIQUES, method, **QUICK), equal_nan=True)
     for change in ({"seed": 1}, {"epochs": 2}, {"subsampling": 0.001}):
         assert not np.allclose(points[:32], embed_walks(CLIQUES, method, **QUICK, **change)[:32])
 

@@ -19,9 +19,9 @@ from tasks.embedding.likelihood.model import Network, Tie, chords, to_radians
 from tasks.embedding.likelihood.moves import Terms, make_noise, move_nodes
 from tasks.geometry.hyperbolic import LEAST_UNSEEN, link_chance
 from tasks.support.progress import tracked
-from tasks.support.threads import thread_count, thread_map
+from tasks.support.threads import share_out
 
-NODES_PER_THREAD = 8_000
+NODES_A_SHARE = 2_000
 WARM, COLD, COOLING_SWEEPS = 0.35, 0.025, 16
 SWEEPS_BETWEEN_DRAWS = 6
 SPREAD_DRAWS = 12
@@ -101,11 +101,10 @@ class Chain:
                 jump=self._sweeps % 2 == 0,
                 heat=float(heat),
             )
-            shares = min(thread_count(), len(nodes) // NODES_PER_THREAD)
-            if shares > 1:
-                self.angles[nodes] = np.concatenate(thread_map(move, np.array_split(nodes, shares)))
-            else:
-                self.angles[nodes] = move(nodes)
+            shares = [nodes[at : at + NODES_A_SHARE] for at in range(0, len(nodes), NODES_A_SHARE)]
+            # No angle may change before every share has read the old ones.
+            for share, moved in zip(shares, share_out(move, shares), strict=True):
+                self.angles[share] = moved
         self._sweeps += 1
 
     def run(self, likelihood: Likelihood, sweeps: int, hot: float = 1.0, cold: float = 1.0) -> None:

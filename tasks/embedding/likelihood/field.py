@@ -13,14 +13,16 @@ from scipy import fft
 
 from tasks.embedding.likelihood.lanes import TURN
 from tasks.support.jit import kernel
-from tasks.support.threads import thread_map
+from tasks.support.threads import limit_threads, share_out
 
 BAND_STEP = 0.5
 CELLS_PER_REACH = 8.0
 CELLS_PER_NODE = 1.0
 # Beyond the upper limit the grids outgrow the cache, and the cost the number of nodes.
 FEWEST_CELLS, MOST_CELLS = 64, 2**19
-CELLS_FOR_THREADS = 2**18
+# A thread takes this many bands at a time, which the Fourier transform handles side by side.
+BANDS_A_RUN = 4
+CELLS_FOR_THREADS = 2**16
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,8 +36,8 @@ class Bands:
     lowest: float
     starts: np.ndarray
     interacts: np.ndarray
-    runs: list[tuple[int, int]]
-    """Ranges of bands with grids of one size."""
+    runs: list[tuple[int, int, np.ndarray]]
+    """Ranges of bands with grids of one size, and their nodes."""
 
 
 def make_bands(reach: np.ndarray, side: np.ndarray) -> Bands:
@@ -49,20 +51,25 @@ def make_bands(reach: np.ndarray, side: np.ndarray) -> Bands:
     capped = np.minimum(wanted, CELLS_PER_NODE * len(reach))
     cells = 2 ** np.rint(np.log2(np.clip(capped, FEWEST_CELLS, MOST_CELLS))).astype(np.int64)
     cuts = [0, *np.flatnonzero(np.diff(cells)) + 1, len(cells)]
+    cuts = [cut for a, b in pairwise(cuts) for cut in range(a, b, BANDS_A_RUN)] + [len(cells)]
+    band = (np.cumsum(used) - 1).astype(np.int32)[2 * level + side]
     return Bands(
-        of_node=(np.cumsum(used) - 1).astype(np.int32)[2 * level + side],
+        of_node=band,
         mass=np.exp(log_reach - lowest - level * BAND_STEP).astype(np.float32),
         level=keys // 2,
         lowest=lowest,
         starts=np.concatenate([[0], np.cumsum(cells)]),
         interacts=(keys[:, None] % 2 != keys % 2) | (not side.any()),
-        runs=list(pairwise(cuts)),
+        runs=[(a, b, np.flatnonzero((a <= band) & (band < b))) for a, b in pairwise(cuts)],
     )
 
 
 @dataclass(frozen=True, eq=False)
 class PairFunction:
-    """A function of two nodes' stretch: its spectrum for each sum of two bands' levels."""
+    """A function of two nodes' stretch: its spectrum for each sum of two bands' levels.
+
+    Each value stands twice, for the real and the imaginary part of the wave that it multiplies.
+    """
 
     spectra: np.ndarray
     starts: np.ndarray
@@ -84,29 +91,33 @@ def pair_function(bands: Bands, of_log_stretch: Callable[[np.ndarray], np.ndarra
         beyond = np.append(np.cumsum(piece[::-1])[::-1], 0)
         in_cell = -np.diff(np.interp(edges, arc, beyond), prepend=beyond[0])
         in_cell[[0, -1]] *= 2
-        spectra.append(fft.dct(in_cell, type=1)[:-1].astype(np.float32))
+        spectra.append(fft.dct(in_cell, type=1)[:-1].astype(np.float32).repeat(2))
     return PairFunction(np.concatenate(spectra), np.cumsum([0, *map(len, spectra)]))
 
 
 def field_of(bands: Bands, function: PairFunction, angles: np.ndarray) -> np.ndarray:
     """In each cell of each band, the function's sum over all nodes, for a node of mass 1."""
-    grid = _deposit(angles, bands.of_node, bands.mass, bands.starts)
-    halves = bands.starts // 2 + np.arange(len(bands.starts))
-    each: Callable = thread_map if len(grid) >= CELLS_FOR_THREADS else map
+    starts = bands.starts
+    # A grid of n cells has n / 2 + 1 waves, which take two numbers each.
+    places = starts + 2 * np.arange(len(starts))
+    field, density = np.empty(starts[-1], np.float32), np.empty(places[-1], np.float32)
+    tables = bands.level, bands.interacts, function.spectra, function.starts
 
-    def forward(run: tuple[int, int]) -> np.ndarray:
-        a, b = run
-        return fft.rfft(grid[bands.starts[a] : bands.starts[b]].reshape(b - a, -1)).ravel()
+    def forward(run: tuple[int, int, np.ndarray]) -> None:
+        a, b, nodes = run
+        grid = field[starts[a] : starts[b]].reshape(b - a, -1)
+        _deposit(grid, a, nodes, angles, bands.of_node, bands.mass)
+        density[places[a] : places[b]] = fft.rfft(grid).view(np.float32).ravel()
 
-    def back(run: tuple[int, int]) -> None:
-        a, b = run
-        spectra = mixed[halves[a] : halves[b]].reshape(b - a, -1)
-        grid[bands.starts[a] : bands.starts[b]] = fft.irfft(spectra, norm="forward").ravel()
+    def back(run: tuple[int, int, np.ndarray]) -> None:
+        a, b, _ = run
+        waves = _mix(a, b, density, places, *tables).view(np.complex64)
+        field[starts[a] : starts[b]] = fft.irfft(waves, norm="forward").ravel()
 
-    density = np.concatenate(list(each(forward, bands.runs)))
-    mixed = _mix(density, halves, bands.level, bands.interacts, function.spectra, function.starts)
-    list(each(back, bands.runs))
-    return grid
+    with limit_threads(1 if len(field) < CELLS_FOR_THREADS else None):
+        share_out(forward, bands.runs)
+        share_out(back, bands.runs)
+    return field
 
 
 def sums_at_nodes(bands: Bands, function: PairFunction, angles: np.ndarray) -> np.ndarray:
@@ -136,35 +147,43 @@ def _read_all(
 
 @kernel
 def _deposit(
-    angles: np.ndarray, band: np.ndarray, mass: np.ndarray, starts: np.ndarray
-) -> np.ndarray:
-    grid = np.zeros(starts[-1], np.float32)
-    for node in range(len(angles)):
-        start = starts[band[node]]
-        left, right, beyond = _cell(angles[node], starts[band[node] + 1] - start)
-        grid[np.uint64(start + left)] += mass[node] - mass[node] * beyond
-        grid[np.uint64(start + right)] += mass[node] * beyond
-    return grid
+    grid: np.ndarray,
+    first: int,
+    nodes: np.ndarray,
+    angles: np.ndarray,
+    band: np.ndarray,
+    mass: np.ndarray,
+) -> None:
+    """Fill the rows of the bands from `first` on: a node's mass goes to its two nearest cells."""
+    grid.fill(0)
+    for place in range(len(nodes)):
+        node = np.uint64(nodes[place])
+        row = np.uint64(band[node] - first)
+        left, right, beyond = _cell(angles[node], grid.shape[1])
+        grid[row, np.uint64(left)] += mass[node] - mass[node] * beyond
+        grid[row, np.uint64(right)] += mass[node] * beyond
 
 
 @kernel
 def _mix(
+    first: int,
+    end: int,
     density: np.ndarray,
-    halves: np.ndarray,
+    places: np.ndarray,
     level: np.ndarray,
     interacts: np.ndarray,
     spectra: np.ndarray,
     starts: np.ndarray,
 ) -> np.ndarray:
-    mixed = np.zeros(len(density), np.complex64)
-    for band in range(len(level)):
-        target = mixed[halves[band] : halves[band + 1] - 1].view(np.float32)
+    """The field's waves, in a row for each of these bands."""
+    mixed = np.zeros((end - first, places[first + 1] - places[first]), np.float32)
+    for band in range(first, end):
+        target = mixed[band - first, :-2]
         for other in range(len(level)):
             if interacts[band, other]:
-                source = density[halves[other] : halves[other + 1] - 1].view(np.float32)
+                source = density[places[other] : places[other + 1] - 2]
                 both = level[band] + level[other]
                 spectrum = spectra[starts[both] : starts[both + 1]]
-                for wave in range(min(len(target) // 2, len(source) // 2, len(spectrum))):
-                    target[2 * wave] += spectrum[wave] * source[2 * wave]
-                    target[2 * wave + 1] += spectrum[wave] * source[2 * wave + 1]
+                for place in range(min(len(target), len(source), len(spectrum))):
+                    target[place] += spectrum[place] * source[place]
     return mixed

@@ -274,7 +274,8 @@ def calibration(
     odds, weights, slope = (each[~np.isnan(slope)] for each in (odds, weights, slope))
 
     def excess(shift: float) -> float:
-        return float(weights @ expit(odds + shift * slope) - links)
+        # Not a dot product, whose library would leave its threads spinning on every core.
+        return float((weights * expit(odds + shift * slope)).sum() - links)
 
     low, high = -1.5, 0.25
     if excess(high) <= 0:
