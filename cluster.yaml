@@ -56,7 +56,7 @@ setup_commands:
   - test -d ~/env || ~/uv/bin/uv venv --python 3.12.11 ~/env
   - >-
     ~/uv/bin/uv pip install --python ~/env boto3==1.45.11
-    beautifulsoup4==4.15.0 openpyxl==3.1.5 xlrd==2.0.2
+    chardet==7.8.0 openpyxl==3.1.5 xlrd==2.0.2
     cloudpickle==3.1.3 filelock==4.7.0 igraph==1.0.0 jinja2==3.1.6
     matplotlib==3.11.2 numba==0.68.1 numpy==2.4.6 pandas==3.1.2 pooch==1.9.0
     psutil==7.2.2 pyarrow==27.0.0 pydantic==2.14.4 pyyaml==6.0.5 'ray[default]==2.61.0'

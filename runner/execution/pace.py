@@ -10,7 +10,7 @@ from runner.planning.plan import Step
 _USUAL_SECONDS, _SHORTEST_SECONDS, _LONGEST_SECONDS = 1.0, 0.05, 120.0
 # With shorter tasks than this for each core, the driver could not keep them all busy.
 _DRIVER_SECONDS = 1.5e-3
-_BOOT_SECONDS = 300.0
+_BOOT_SECONDS = 60.0
 _FASTEST_ITEM = 2e-5
 
 

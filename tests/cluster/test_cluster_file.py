@@ -1,4 +1,5 @@
 import re
+import subprocess
 import tomllib
 
 import pytest
@@ -37,3 +38,23 @@ def test_every_dependency_is_pinned_to_a_version_that_the_project_allows(config)
     project = tomllib.loads((PROJECT_ROOT / "pyproject.toml").read_text())["project"]
     for needed in map(Requirement, project["dependencies"]):
         assert pins[needed.name] in needed.specifier
+
+
+def test_the_slurm_recipe_gives_ray_the_jobs_cores_and_memory(tmp_path):
+    page = (PROJECT_ROOT / "docs/how-to/clusters.md").read_text()
+    (script,) = re.findall(r"```sh\n(#!/bin/bash.*?)```", page, re.DOTALL)
+    for name in ("ray", "srun", "geodesica"):
+        # Each only notes how it was called. The campaign lasts until both nodes have started.
+        wait = 'until [ "$(grep -c block calls)" = 2 ]; do sleep 0.05; done' * (name == "geodesica")
+        (tmp_path / name).write_text(f'#!/bin/sh\necho "{name} $*" >> calls\n{wait}\n')
+    (tmp_path / "hostname").write_text("#!/bin/sh\necho 127.0.0.1\n")
+    (tmp_path / "openssl").write_text("#!/bin/sh\necho token\n")
+    for file in tmp_path.iterdir():
+        file.chmod(0o755)
+    job = {"CPUS_PER_TASK": 16, "MEM_PER_NODE": 1000, "JOB_ID": 7, "JOB_NUM_NODES": 4}
+    environment = {f"SLURM_{key}": str(value) for key, value in job.items()}
+    environment["PATH"] = f"{tmp_path}:/usr/bin:/bin"
+    subprocess.run(["bash", "-c", script], cwd=tmp_path, env=environment, check=True, timeout=60)
+    starts = [line for line in (tmp_path / "calls").read_text().splitlines() if "block" in line]
+    assert all("--num-cpus=16" in line and "--memory=700000000 " in line for line in starts)
+    assert any(re.match(r"srun .*--cpus-per-task=16 .*ray start", line) for line in starts)

@@ -1,8 +1,10 @@
 """A real head and worker node, and a real S3 server, all on loopback."""
 
 import os
+import re
 import secrets
 import shutil
+import subprocess
 import sys
 import tempfile
 from contextlib import contextmanager
@@ -212,6 +214,29 @@ def test_a_node_that_has_none_of_the_users_files_gets_them(cluster, tmp_path):
         assert set(table["found"]) == {16} and set(table["node"]) == {HEAD, WORKER}
         assert table["secret"].equals(table["node"] == HEAD)
         assert set(run(other=str(other), trials=150, inputs=["data"])["found"]) == {17}
+
+
+@pytest.mark.parametrize(("more", "cores"), [([], 500), (["--workers=32"], 32)])
+def test_an_autoscaler_hears_the_whole_demand_and_no_more(cluster, project, more, cores):
+    project.code("""
+        from geodesica import Study, StudyOptions, for_each
+        def nap(item):
+            time.sleep(1000)
+        f = Study("?", StudyOptions, lambda _: for_each(500, nap).costing(seconds=1000))
+    """)
+    address, log = f"{HEAD}:{cluster.port}", project.root / "log"
+    command = [sys.executable, "-m", "runner", "run", project.campaign(), "--out", project.root]
+    status = [RAY, "status", f"--address={address}"]
+
+    def demands():
+        return subprocess.run(
+            status, env=cluster.environment, capture_output=True, text=True
+        ).stdout
+
+    with running([*command, f"--address={address}", *more], log, env=cluster.environment) as driver:
+        wait_for(lambda: re.search(rf"'CPU': 1.0}}: {cores}\b", demands()))
+        driver.terminate()
+        assert driver.wait(90) == 143
 
 
 def test_a_campaign_grows_an_autoscaling_cluster_from_no_workers(desk):

@@ -34,4 +34,4 @@ def test_tasks_grow_with_the_cluster_and_shrink_at_the_end():
     assert pace.task_seconds(2) == 1 and (usual := pace.task_seconds(10_000)) >= 10
     assert pace.cores_wanted() > 10_000
     pace.advance(only, 10**7 - 3000)
-    assert 1 <= pace.task_seconds(10_000) <= usual / 2 and pace.cores_wanted() == 10
+    assert 1 <= pace.task_seconds(10_000) <= usual / 2 and pace.cores_wanted() == 50
