@@ -19,7 +19,6 @@ from runner.results.load import Tables
 from runner.results.reading import plain_reading, table_reading, threshold_reading
 from runner.storage.folder import Folder, digest_of
 from runner.storage.records import TableLabel, table_name
-from tasks.io.table_files import csv_text
 from tasks.protocol.study import Picture, Study, Summary
 from tasks.studies import plain_report
 from tasks.studies.catalogue import STUDIES
@@ -205,7 +204,7 @@ def _download(tables: Tables, name: str) -> Download:
     """As CSV, compressed if it is long."""
     rows = tables.rows(name)
     if rows * tables.head(name, 1).shape[1] <= _MOST_CELLS:
-        content, ending = csv_text(tables[name]).encode(), "csv"
+        content, ending = tables.as_csv(name), "csv"
         if len(content) > _MOST_BYTES:
             content, ending = gzip.compress(content, 4, mtime=0), "csv.gz"
         if len(content) <= _MOST_BYTES:

@@ -1,6 +1,6 @@
 """A results table's files: Parquet, which is exact, and its copies as CSV, LaTeX and Markdown."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import pandas as pd
@@ -54,9 +54,12 @@ def _path(folder: Folder, name: str) -> Path:
 
 def _copy_as_csv(path: Path) -> None:
     with parquet.ParquetFile(path) as exact, path.with_suffix(".csv").open("wb") as sink:
-        sink.write(csv_text(pd.DataFrame(columns=exact.schema_arrow.names)).encode())
-        for rows in exact.iter_batches(_CSV_ROWS_AT_ONCE, use_threads=False):
-            sink.write(_csv_lines(rows))
+        sink.writelines(csv_parts(exact))
+
+
+def csv_parts(exact: parquet.ParquetFile) -> Iterator[bytes]:
+    yield csv_text(pd.DataFrame(columns=exact.schema_arrow.names)).encode()
+    yield from map(_csv_lines, exact.iter_batches(_CSV_ROWS_AT_ONCE, use_threads=False))
 
 
 def _csv_lines(rows: pa.RecordBatch) -> bytes:

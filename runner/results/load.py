@@ -12,6 +12,7 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import parquet
 
+from runner.results.exports import csv_parts
 from runner.results.gather import Gathered, Gathering, read_failures
 from runner.results.summaries import observations_in, summaries_of
 from runner.storage.folder import Folder
@@ -27,6 +28,7 @@ from runner.storage.records import (
     with_plan,
 )
 from runner.storage.store import Store
+from tasks.io.table_files import csv_text
 from tasks.protocol.study import Results
 from tasks.support.errors import InputError, suggestion
 from tasks.support.feature import RESULT_OF
@@ -71,6 +73,11 @@ class Tables(Mapping[str, pd.DataFrame]):
     def rows(self, name: str) -> int:
         """A table's length, without reading it."""
         return self._open(name).metadata.num_rows if name in self._files else len(self[name])
+
+    def as_csv(self, name: str) -> bytes:
+        if name in self._files:
+            return b"".join(csv_parts(self._open(name)))
+        return csv_text(self[name]).encode()
 
     def has_csv(self, name: str) -> bool:
         """Whether the folder has the table as CSV, which a very long or a partial one is not."""

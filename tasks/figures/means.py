@@ -28,7 +28,7 @@ from tasks.figures.style import (
     plain_number,
     styled,
 )
-from tasks.figures.tables import falls_short, keys_of, shown
+from tasks.figures.tables import all_shown, falls_short, keys_of, shown
 
 PANELS_A_FIGURE = 24
 _MOST_MARKED, _MOST_COUNTED_CELLS, _MOST_TICKS = 15, 100, 8
@@ -77,9 +77,8 @@ def means_figure(layout: Layout, panels: list[Panel]) -> Figure:
     if sideways:
         beside = rows[layout.colour].nunique() if layout.colour not in (None, *layout.across) else 1
         lines = [line for name in names for line in name.split("\n")]
-        pitch = max(
-            0.06 + 0.14 * max(name.count("\n") + 1 for name in names), min(0.08 * beside, 0.6)
-        )
+        tallest = max(name.count("\n") + 1 for name in names)
+        pitch = max(0.06 + 0.14 * tallest, min(0.08 * beside, 0.6))
         width = 3 + 0.065 * max(map(len, lines)) / min(columns, len(panels))
         size = (width, 1.1 + pitch * min(len(names), _MOST_NAMES))
     figure, grid = panel_grid(len(panels), columns, panel=size, sharey=sideways)
@@ -121,9 +120,8 @@ def _wrapped(text: str, width: int = _NAME_WIDTH) -> str:
 
 def _named(layout: Layout, key: str, value: object) -> str:
     speaks_for_itself = isinstance(value, str) and (key in ("graph", "method") or len(value) > 12)
-    return (
-        layout.label(value) if speaks_for_itself else f"{layout.label(key)} = {layout.label(value)}"
-    )
+    name = layout.label(value)
+    return name if speaks_for_itself else f"{layout.label(key)} = {name}"
 
 
 def _places(layout: Layout, key: str, rows: pd.DataFrame) -> np.ndarray:
@@ -166,7 +164,7 @@ def _means(
     # A count that all means at one place share is written once.
     shared = rows.groupby("_place")["count"].transform("nunique") == 1
     rows = rows.assign(_repeats=shared & rows.duplicated("_place"))
-    colours = rows[layout.colour].astype(object).map(shown) if layout.colour else [""] * len(rows)
+    colours = all_shown(rows[layout.colour]) if layout.colour else [""] * len(rows)
     if len(styles) > MOST_IN_LEGEND:
         # An artist for each of thousands of values would take minutes, so equal looks share one.
         first: dict[tuple[Any, ...], str] = {}
@@ -180,7 +178,7 @@ def _means(
         if aside:
             # Only among names do points step aside. On an axis of numbers it would misplace them.
             own = own.assign(_place=own["_place"] + 0.7 * (number + 0.5) / len(present) - 0.35)
-        for level in own[own["_place"].isna()].itertuples():
+        for level in own[own["_place"].isna() & np.isfinite(own["mean"])].itertuples():
             axes.axhline(level.mean, color=style["color"], linestyle="--", linewidth=1)
             axes.axhspan(level.low, level.high, color=style["color"], alpha=0.12, linewidth=0)
         own = own[own["_place"].notna()]
@@ -314,10 +312,7 @@ def _axis(axes: Axes, which: str, layout: Layout, key: str, scale: str) -> None:
             _logarithmic(axes, which, values)
         elif not np.any(values % 1):
             axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
-        spots, labels = (
-            axis.get_transform().transform(values),
-            [f"{x:,.3g}" if x % 1 else plain_number(x) for x in values],
-        )
+        spots, labels = axis.get_transform().transform(values), list(map(plain_number, values))
         room = _letters(axes) if which == "x" else 14 * (max(map(len, labels)) + 1)
         gap = np.diff(spots).min(initial=np.inf) / (np.ptp(spots) or 1)
         if len(values) <= _MOST_TICKS and gap * room >= max(map(len, labels)) + 1:
@@ -344,7 +339,7 @@ def _legend(
 ) -> None:
     rows = pd.concat(panel.rows for panel in panels)
     placed = rows[layout.across[0]].notna() | (not is_number(rows[layout.across[0]]))
-    drawn = placed.groupby(rows[layout.colour].astype(object).map(shown)).any()
+    drawn = placed.groupby(all_shown(rows[layout.colour])).any()
     looks = {"linestyle": "none"} if layout.kind == "points" else {}
     level = {"linestyle": "--", "marker": "", "linewidth": 1}
     handles = {

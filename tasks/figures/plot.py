@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, model_validator
 
-from tasks.figures.tables import families, keys_of, shown, varied_keys
+from tasks.figures.tables import all_shown, families, keys_of, shown, varied_keys
 from tasks.support.errors import InputError, suggestion
 from tasks.support.options import Options, key_error
 
@@ -182,7 +182,7 @@ def _chosen(summary: pd.DataFrame, plot: Plot, measures: Sequence[str]) -> pd.Da
         names = plot.wanted(key, summary[key].unique().tolist())
         # A measure that lacks the key, as a scalar lacks a step, holds for all of its values.
         lacking = rows[key].isna().groupby(rows["measure"]).transform("all")
-        rows = rows[rows[key].astype(object).map(shown).isin(names) | lacking]
+        rows = rows[all_shown(rows[key]).isin(names) | lacking]
     if rows.empty:
         raise InputError("where: no case has all of these values.")
     return rows
@@ -217,7 +217,7 @@ def _arrange(
             raise InputError("A heat map needs two options that vary. Sweep them, or draw lines.")
         rest = [name for name in free if name not in sampled]
         # A case that lacks the option has no place among numbers.
-        rows = rows.assign(**{k: rows[k].map(shown) for k in (x, second) if rows[k].hasnans})
+        rows = rows.assign(**{k: all_shown(rows[k]) for k in (x, second) if rows[k].hasnans})
         return _bounded(Layout(rows, "heat", [x], second, None, [*plot.panels, *rest], [], plot))
 
     x = x or take(*steps)

@@ -179,7 +179,7 @@ def log_ticks(axis: Axis) -> None:
 
 
 def plain_number(value: float, _position: float = 0) -> str:
-    if value <= 0 or 1e-3 <= value < 1e5:
+    if value <= 0 or 1e-3 <= value < 1e6:
         return f"{value:,g}"
     power = math.floor(math.log10(value) + 1e-9)
     lead = f"{value / 10**power:g}"

@@ -44,6 +44,11 @@ def shown(value: object) -> str:
     return f"{value:.10g}" if isinstance(value, float) else str(value)
 
 
+def all_shown(column: pd.Series) -> pd.Series:
+    codes, values = pd.factorize(column, use_na_sentinel=False)
+    return pd.Series(np.array([shown(x) for x in values.tolist()], object)[codes], column.index)
+
+
 def keys_of(summary: pd.DataFrame) -> list[str]:
     return list(summary.columns[: summary.columns.get_loc("measure")])
 
@@ -133,9 +138,9 @@ def pivot(summary: pd.DataFrame, *, tex: bool = False) -> Pivot:
     down = [key for key in keys if key != across]
     if across != "measure" and (len(measures) > 1 or not down):
         down.insert(0, "measure")
-    names = summary[down].astype(object).map(shown)
+    names = pd.DataFrame({key: all_shown(summary[key]) for key in down}, summary.index)
     row = names.groupby(down, sort=False).ngroup() if down else np.zeros(len(names), int)
-    column, headings = pd.factorize(summary[across].astype(object).map(shown))
+    column, headings = pd.factorize(all_shown(summary[across]))
     cells = np.full((row.max() + 1, len(headings)), "", object)
     cells[row, column] = texts
     names = names[~pd.Index(row).duplicated()].reset_index(drop=True)

@@ -84,12 +84,12 @@ def usual_pictures(
     if search and search["option"] in summary and search["measure"] in set(summary["measure"]):
         chosen = {"x": search["option"], "y": (search["measure"],), "kind": "lines"}
         plot = Plot(**chosen, colour=plot.colour, labels=plot.labels, name=plot.name)
-    level = summary.groupby("measure", sort=False)["mean"].agg(["min", "max", "size"])
-    flat = level[(level["min"] == level["max"]) & (level["size"] > 1)]
+    level = summary.groupby("measure", sort=False)["mean"].agg(["min", "max"])
+    flat = level[level["min"] == level["max"]].drop(unvaried(summary), errors="ignore")
     if not plot.y and len(flat) and (level["min"] < level["max"]).any():
         summary = summary[~summary["measure"].isin(flat.index)]
         values = ", ".join(f"{measure} is {value:.4g}" for measure, value in flat["min"].items())
-        note = f"{note} The same in every case, and so not drawn: {values}.".strip()
+        note = f"{note} Constant, and so not drawn: {values}.".strip()
     yield from _pictures(results, summary, plot, plot.name or name, note)
 
 

@@ -175,3 +175,9 @@ def test_figures_can_be_read_on_a_phone(project):
         assert tab.evaluate("document.documentElement.scrollWidth") <= 360
     # Text of 9 points at 160 dots an inch is 20 pixels high.
     assert 20 * shown / drawn >= 9
+
+
+def test_a_constant_measure_is_named_in_the_caption_and_gets_no_panel():
+    rows = summary([0.2, 0.7, 1], method=[*"aba"]).assign(measure=["auc", "auc", "placed"])
+    (picture,) = every_picture(Results({}, (), {}, rows))
+    assert len(picture.figure.axes) == 1 and "placed is 1" in picture.caption
