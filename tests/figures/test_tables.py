@@ -23,9 +23,8 @@ def grid(measures=("size",), **keys):
 
 def test_a_cell_has_the_digits_that_its_interval_supports():
     even = SUMMARY.drop(index=2)
-    assert pivot(even).flat()["size"].tolist() == ["0.85 ± 0.02", "12,346", "-2.00 ± 1.00"]
-    assert pivot(even[:1]).flat()["size"].tolist() == ["0.853 ± 0.025"]
-    assert r"e & $-$2.00 $\pm$ 1.00 \\" in latex(even)
+    assert pivot(even).flat()["size"].tolist() == ["0.853 ± 0.025", "12,346", "-2.0 ± 1.0"]
+    assert r"e & $-$2.0 $\pm$ 1.0 \\" in latex(even)
 
 
 def test_a_lopsided_interval_shows_both_ends_and_a_short_count_follows():
