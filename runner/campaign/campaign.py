@@ -21,7 +21,14 @@ from runner.campaign.document import (
 )
 from runner.campaign.overrides import apply_override, parse_overrides
 from runner.campaign.ranges import FIRST_TRIALS, MOST_CASES, Precision
-from runner.campaign.schema import CampaignKeys, ExperimentKeys, keys_of, runner_keys, study_for
+from runner.campaign.schema import (
+    CampaignKeys,
+    ExperimentKeys,
+    keys_of,
+    runner_keys,
+    settable_keys,
+    study_for,
+)
 from runner.campaign.shipped import campaign_file
 from runner.campaign.sweeps import Design, Setting, with_value
 from tasks.protocol.study import Study, StudyOptions, Term
@@ -119,7 +126,7 @@ def _load(document: Document, overrides: Overrides, stem: str, code: UserCode) -
     top, outlines = _outline(document, code)
     typed: set[str] = set()
     for override in parse_overrides(overrides):
-        keys = {name: keys_of(outline.study) for name, outline in outlines.items()}
+        keys = settable_keys({name: outline.study for name, outline in outlines.items()})
         typed |= apply_override(document, override, keys)
         top, outlines = _outline(document, code)
     context = {"folder": code.folder, "typed": typed, "code": code, "downloads": {}}

@@ -1,6 +1,7 @@
 """The keys of a campaign: the runner's own, beside those of each experiment's study."""
 
 import math
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
 from pydantic import (
@@ -103,6 +104,19 @@ class CampaignKeys(Options):
 def keys_of(study: Study) -> list[str]:
     """The keys that an experiment of this study may have."""
     return [*runner_keys(study), *study.options.option_names()]
+
+
+def settable_keys(studies: Mapping[str, Study]) -> dict[str, list[str]]:
+    """By experiment, the keys that `--set KEY` reaches.
+
+    If one study has an option such as `sample`, the runner's key of that name is meant in no other.
+    """
+    options = {name: study.options.option_names() for name, study in studies.items()}
+    claimed = {option for own in options.values() for option in own}
+    return {
+        name: [key for key in runner_keys(study) if key not in claimed] + options[name]
+        for name, study in studies.items()
+    }
 
 
 def runner_keys(study: Study) -> list[str]:

@@ -17,8 +17,6 @@ from tasks.support.errors import InputError
 from tasks.support.input_file import InputFile
 from tasks.support.options import Dimensions, key_error
 from tasks.support.randomness import stream
-from tasks.travel_time.methods import fit_layout
-from tasks.travel_time.metric import path_metric
 
 
 class Geodesic(Method):
@@ -132,6 +130,9 @@ class Mds(Method):
     worth_keeping: ClassVar[bool] = True
 
     def fit(self, seen: Observation) -> np.ndarray:
+        from tasks.travel_time.methods import fit_layout
+        from tasks.travel_time.metric import path_metric
+
         """Each node's point; NaN outside the largest component."""
         graph = seen.graph
         points = np.full((graph.node_count, self.dimensions), np.nan)
