@@ -7,7 +7,7 @@ description: >-
 experiments:
   attacks:
     study: route-attacks
-    replicates: 3
+    replicates: 5
     graph: &caida
       path: internet/20161101.as-rel.txt.bz2
       published: CAIDA AS Relationships, serial 1
@@ -18,7 +18,7 @@ experiments:
       missing: [0, 0.5]
   second-collector:
     study: route-attacks
-    replicates: 3
+    replicates: 5
     graph: *caida
     routes:
       path: bgp/rib.20140523.0600_firstMB.bz2

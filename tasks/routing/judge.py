@@ -81,7 +81,7 @@ class Judge:
     def judge(self, routes: pd.DataFrame, totals: Totals) -> pd.DataFrame:
         """One row for each of a batch of routes, which have a `path` and a `prefix`."""
         codes, texts = pd.factorize(routes["path"])
-        cleaned = clean_paths(pd.Series(texts), self.scorer.numbers)
+        cleaned = self._cleaned(pd.Series(texts))
         paths, uses = cleaned.paths, np.bincount(codes, minlength=len(texts))
         plain = self.scorer.score(paths)
         findings = self._findings(routes["prefix"], cleaned, codes, plain)
@@ -130,6 +130,16 @@ class Judge:
         scores = replace(scores, novelty=np.where(new, novelty, 0))
         levels = np.where(standings == Standing.DOUBTFUL, levels / 2, levels)
         return replace(scores, score=paths.highest(scores.of_hops())), levels
+
+    def _cleaned(self, texts: pd.Series) -> Cleaned:
+        """A loop over the baseline's own links is a network's habit, and no fault."""
+        cleaned = clean_paths(texts, self.scorer.numbers)
+        loops = np.flatnonzero(pd.Series(cleaned.faults, dtype="str").str.startswith("loop"))
+        paths = cleaned.paths.take(loops)
+        hops = paths.links()
+        strange = paths.owners[hops[~self.history.has_links(paths.link_keys(hops))]]
+        cleaned.faults[np.delete(loops, strange)] = ""
+        return cleaned
 
     def _new_links(self, paths: AsPaths, scores: Scores) -> np.ndarray:
         """A mask of the hops whose link to the next AS is in neither topology nor baseline."""

@@ -68,11 +68,18 @@ def test_the_allow_list_excuses_a_learnt_alarm_and_no_other(learnt):
     assert table["verdict"].tolist() == ["allowed", "allowed", "suspicious"]
 
 
-def test_a_baseline_changes_no_verdict_on_a_path_with_a_loop(learnt):
-    paths = ["100 10 120 11 1 10", "100 10 5000 14 5000", "1 10 1", "100 10 1 2 14 330 14 21"]
+def test_a_baseline_changes_no_verdict_on_a_loop_that_it_does_not_know(learnt):
+    paths = [
+        "100 10 120 11 1 10",
+        "100 10 5000 14 5000",
+        "5000 10 5000",
+        "23456 10 1",
+        "100 10 1 2 14 330 14 21",
+    ]
     default = judged(Judge(History(learnt.scorer)), paths)
     assert set(default["verdict"]) == {"suspicious", "unscorable"}
     pd.testing.assert_frame_equal(judged(learnt, paths), default)
+    assert judged(learnt, ["1 10 1"])["verdict"][0] != "unscorable"
 
 
 def test_a_route_scores_the_same_in_any_company(learnt):
