@@ -93,7 +93,7 @@ def layout_of(rows: Observations, label: TableLabel) -> Layout:
 def _infer(layout: Layout, evidence: "_Evidence", free: dict[str, pa.DataType]) -> None:
     """Add columns of a few words to the groups, and a column or two of numbers to the steps."""
     words = [x for x, kind in free.items() if is_text(kind) and evidence.few_values(x)]
-    numbers = [name for name, kind in free.items() if _is_measurable(kind)]
+    numbers = [x for x, kind in free.items() if _is_measurable(kind) or _is_date(kind)]
     known = [*layout.groups, *layout.steps]
     if evidence.tell_apart(known):
         return
@@ -146,7 +146,7 @@ class _Evidence:
         series = self._codes(within, self._trials)
         order = np.argsort(series, kind="stable")
         positions = pd.Series(series).groupby(series).cumcount().to_numpy()
-        values = {x: self._sample[x].to_numpy(float, na_value=np.nan) for x in numbers}
+        values = {name: _as_floats(self._sample[name]) for name in numbers}
 
         def repeats(name: str, *apart: np.ndarray) -> bool:
             places = self._codes(within, *apart, positions)
@@ -186,6 +186,17 @@ class _Evidence:
 
 def is_text(kind: pa.DataType) -> bool:
     return kind in (pa.string(), pa.large_string())
+
+
+def _is_date(kind: pa.DataType) -> bool:
+    return pa.types.is_timestamp(kind) or pa.types.is_date(kind)
+
+
+def _as_floats(column: pd.Series) -> np.ndarray:
+    if pd.api.types.infer_dtype(column) in ("date", "datetime64"):
+        times = pd.to_datetime(column)
+        column = (times - times.min()).dt.total_seconds()
+    return column.to_numpy(float, na_value=np.nan)
 
 
 def _is_measurable(kind: pa.DataType) -> bool:

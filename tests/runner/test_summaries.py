@@ -64,6 +64,7 @@ T = np.arange(6)
         (lambda rng: {"when": rng.random(6).cumsum(), "y": rng.random(6)}, 5, [], []),
         (lambda rng: [{"infected": int(rng.integers(3)), "wave": x} for x in T], 20, [], ["wave"]),
         (lambda rng: {"y": rng.random(3), "k": [5, 1, 10]}, 3, [], ["k"]),
+        (lambda rng: {"day": np.datetime64("2020-01-01") + T, "y": rng.random(6)}, 2, [], ["day"]),
         (lambda rng: {"value": T}, 3, [], []),
         (lambda rng: {"p": [0.1, 0.2, 0.3], "r": rng.random(3), "kind": [*"abc"]}, 1, ["kind"], []),
         (lambda rng: {"t": T % 3, "kind": [*"SSSIII"], "y": rng.random(6)}, 2, ["kind"], ["t"]),
