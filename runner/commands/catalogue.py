@@ -14,8 +14,8 @@ SECTIONS = {
         ("status", "campaigns:status", "Show done, failed and waiting work, and why it failed."),
         ("replay", "campaigns:replay", "Run one trial again, under a debugger if you ask."),
         ("report", "campaigns:report", "Redraw the figures and report.html from the tables alone."),
-        ("diff", "upkeep:diff", "Compare two results folders: options, code, inputs and means."),
-        ("clean", "upkeep:clean", "Drop stored work that the last campaign does not use."),
+        ("diff", "campaigns:diff", "Compare two results folders: options, code, inputs and means."),
+        ("clean", "campaigns:clean", "Drop stored work that the last campaign does not use."),
         ("campaigns", "campaigns:campaigns", "List the shipped campaigns, or print one."),
         ("schema", "campaigns:schema", "Print a JSON Schema of campaigns, for editors."),
     ],
@@ -30,7 +30,7 @@ SECTIONS = {
     "Hyperbolic maps": [
         ("embed", "embed:embed", "Make a hyperbolic map, or Node2Vec or DeepWalk vectors."),
         ("place", "embed:place", "Add a graph's new nodes to a map, whose own nodes do not move."),
-        ("explore", "explore:explore", "Write a page on which to zoom, search and ask for paths."),
+        ("explore", "maps:explore", "Write a page on which to zoom, search and ask for paths."),
         ("fit", "api.fit_report:fit_report", "Say whether a network is geometric."),
         ("links", "maps:links", "Give the distance and link probability of pairs on a map."),
         ("align", "maps:align", "Turn a map onto another, and say how well their angles agree."),
@@ -72,7 +72,7 @@ def command_named(name: str) -> Callable[..., None]:
         command = command_of(getattr(feature, attribute))
     else:
         command = getattr(importlib.import_module(f".{module}", __package__), attribute)
-    if module not in ("campaigns", "upkeep") and name != "generate":
+    if module != "campaigns" and name != "generate":
         from runner.commands.graph_input import reads_text
 
         command = reads_text(command)

@@ -1,4 +1,4 @@
-"""The arguments GRAPH and MAP, with the options for reading them, for every command."""
+"""The arguments GRAPH, MAP and SOURCE TARGET, with the options for reading them."""
 
 import inspect
 from dataclasses import dataclass
@@ -11,12 +11,12 @@ import typer
 from runner.commands.values import Command, keyword, name_or_block, option_for, with_parameters
 from runner.terminal import remark
 from tasks.io.options import ReadOptions, checked_encoding
+from tasks.support.errors import InputError
 
 if TYPE_CHECKING:
     from tasks.geometry.sides import AnyMap
     from tasks.graph.graph import Graph
     from tasks.io.read import Reading
-
 
 MapFile = Annotated[Path, typer.Argument(metavar="MAP", help="A saved map, or another tool's.")]
 
@@ -26,6 +26,9 @@ _TRANSFORM = typer.Option(
 )
 _READING = {name: option_for(ReadOptions, name, _PANEL) for name in ReadOptions.model_fields}
 _READING["transform"] = keyword("transform", Annotated[str | None, _TRANSFORM], None)
+Source = Annotated[str | None, typer.Argument(help="One pair's source, instead of --pairs.")]
+Target = Annotated[str | None, typer.Argument(help="That pair's target.")]
+PairsFile = Annotated[Path | None, typer.Option(help="A CSV file with the header source,target.")]
 
 
 @dataclass(frozen=True)
@@ -108,3 +111,14 @@ def read_for_map(file: GraphFile, network_map: "AnyMap | None") -> "Graph":
     from tasks.geometry.maps import DirectedMap
 
     return file.read(directed=file.options["directed"] or isinstance(network_map, DirectedMap))
+
+
+def asked_pairs(
+    source: str | None, target: str | None, file: Path | None
+) -> Path | list[tuple[str, str]]:
+    """Call it before reading the graph, so that a slip is reported at once."""
+    if file is not None and source is None:
+        return file
+    if file is None and source is not None and target is not None:
+        return [(source, target)]
+    raise InputError("Give either two nodes, SOURCE TARGET, or --pairs FILE.csv.")

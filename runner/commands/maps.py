@@ -1,15 +1,24 @@
-"""Commands on saved maps: `links`, `align`, `draw` and `import-map`."""
+"""Commands on saved maps: `links`, `align`, `draw`, `explore` and `import-map`."""
 
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from runner.commands.console import deliver, save_plot, show
-from runner.commands.graph_input import GraphFile, MapFile, may_read_graph, read_for_map
-from runner.commands.outputs import FIGURE, MAP, TABLE, Out
-from runner.commands.pair_input import PairsFile, Source, Target, asked_pairs
-from runner.commands.values import names_in, takes_options
+from runner.commands.console import deliver, save_page, save_plot, show
+from runner.commands.graph_input import (
+    GraphFile,
+    MapFile,
+    PairsFile,
+    Source,
+    Target,
+    asked_pairs,
+    may_read_graph,
+    read_for_map,
+    reads_graph,
+)
+from runner.commands.outputs import FIGURE, MAP, PAGE, TABLE, Out
+from runner.commands.values import Seed, names_in, takes_options
 from runner.terminal import remark
 from tasks.io.options import ImportOptions
 
@@ -113,3 +122,34 @@ def import_map(
 
     network_map = map_import.import_map(file, graph.read() if graph else None, **options)
     deliver(map_table(network_map), out)
+
+
+@reads_graph
+def explore(
+    graph: GraphFile,
+    out: Annotated[Path, PAGE, typer.Option(help="The .html page to write, replacing it.")],
+    map_file: Annotated[
+        Path | None, typer.Option("--map", help="A saved map, instead of embedding.")
+    ] = None,
+    node_data: Annotated[
+        Path | None, typer.Option(help="A table with a row for each node, or JSON groups.")
+    ] = None,
+    colour: Annotated[
+        str | None, typer.Option(help="The column to colour by at first.", metavar="NAME")
+    ] = None,
+    seed: Seed = 0,
+) -> None:
+    """Write a page on which to zoom, search and ask about paths. It works offline."""
+    from tasks.api import explore as exploring
+    from tasks.geometry.map_files import load_map
+
+    network_map = load_map(map_file) if map_file else None
+    page = exploring.explore(
+        read_for_map(graph, network_map),
+        map_file,
+        node_data=node_data,
+        colour=colour,
+        title=graph.path.name,
+        seed=seed,
+    )
+    save_page(page, out)

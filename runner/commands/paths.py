@@ -7,9 +7,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from runner.commands.console import SHOWN_ROWS, deliver, save_page, save_plot
-from runner.commands.graph_input import GraphFile, reads_graph
+from runner.commands.graph_input import (
+    GraphFile,
+    PairsFile,
+    Source,
+    Target,
+    asked_pairs,
+    reads_graph,
+)
 from runner.commands.outputs import TABLE, Explore, Graphml, Out, Plot
-from runner.commands.pair_input import PairsFile, Source, Target, asked_pairs
 from runner.commands.values import name_or_block, takes_options
 from runner.terminal import remark
 from tasks.io.lengths import Weights

@@ -130,10 +130,10 @@ class Mds(Method):
     worth_keeping: ClassVar[bool] = True
 
     def fit(self, seen: Observation) -> np.ndarray:
+        """Each node's point; NaN outside the largest component."""
         from tasks.travel_time.methods import fit_layout
         from tasks.travel_time.metric import path_metric
 
-        """Each node's point; NaN outside the largest component."""
         graph = seen.graph
         points = np.full((graph.node_count, self.dimensions), np.nan)
         if graph.link_count:

@@ -20,14 +20,14 @@ from tasks.geometry.maps import HyperbolicMap
 from tasks.routing.as_paths import as_numbers
 from tasks.routing.baseline import Baseline
 from tasks.routing.detector import Detector, Model, Thresholds
-from tasks.routing.evidence import LINK_CLUES, TRANSIT_CLUES, Evidence, Usage
+from tasks.routing.evidence import LINK_CLUES, TRANSIT_CLUES, RouteEvidence, Usage
 from tasks.routing.history import Ases, History
 from tasks.routing.judge import Judge
 from tasks.routing.scoring import scorer_for
 from tasks.routing.topology import Topology
 from tasks.support.errors import InputError, option
 from tasks.support.files import replacing
-from tasks.support.forest import Forest
+from tasks.support.learner import Forest
 
 FORMAT_VERSION = 1
 _HEADER = "geodesica_baseline"
@@ -119,7 +119,7 @@ def _unpacked(header: dict[str, Any], arrays: Any, topology: Topology) -> Baseli
 
     if header["balance"]:
         counts = pd.Series(arrays["run_counts"], arrays["runs"])
-        evidence = Evidence.of(scorer, Usage(counts, pd.Index(arrays["runs_with_origins"])))
+        evidence = RouteEvidence.of(scorer, Usage(counts, pd.Index(arrays["runs_with_origins"])))
         links = model("links", evidence.of_links, LINK_CLUES) if "links.folds" in arrays else None
         transits = model("transits", evidence.of_transits, TRANSIT_CLUES)
         detector = Detector(evidence, arrays["observers"], links, transits, *header["balance"])

@@ -21,8 +21,8 @@ from tasks.routing.evidence import (
     LINK_CLUES,
     TRANSIT_CLUES,
     Clue,
-    Evidence,
     Hops,
+    RouteEvidence,
     Usage,
     transits,
     unseen_links,
@@ -30,8 +30,7 @@ from tasks.routing.evidence import (
 from tasks.routing.scoring import DEFAULT_THRESHOLD, Scorer, Scores
 from tasks.routing.topology import UNSEEN
 from tasks.support.errors import InputError
-from tasks.support.forest import Forest
-from tasks.support.learner import fit_learner
+from tasks.support.learner import Forest, fit_learner
 from tasks.support.randomness import derive_seed, stream
 
 FEWEST_PATHS = 1000
@@ -106,7 +105,7 @@ class Detector:
     one looks from, and the models would flag far too many of those.
     """
 
-    evidence: Evidence
+    evidence: RouteEvidence
     observers: np.ndarray
     links: Model | None
     transits: Model
@@ -179,7 +178,10 @@ def learn_detector(
         return None
     graph, scores = scorer.topology.graph, scorer.score(clean)
     nodes = AsPaths(clean.offsets, scores.nodes)
-    evidence, world = Evidence.of(scorer, Usage.of(nodes)), World.of(graph, scorer.relations, nodes)
+    evidence, world = (
+        RouteEvidence.of(scorer, Usage.of(nodes)),
+        World.of(graph, scorer.relations, nodes),
+    )
     folds, rng = stream(seed, "folds").integers(_FOLDS, size=graph.node_count), stream(seed, "hops")
 
     def usual(at: np.ndarray) -> _Examples:
@@ -215,7 +217,7 @@ def learn_detector(
 
 
 def _attacks(
-    evidence: Evidence, world: World, counts: Mapping[Attack, int], seed: int
+    evidence: RouteEvidence, world: World, counts: Mapping[Attack, int], seed: int
 ) -> Iterator[Hops]:
     """The attackers' hops. The baseline's routes to the origin of their real part do not count."""
     for attack, count in counts.items():

@@ -130,20 +130,20 @@ class Hops:
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class RouteEvidence:
     scorer: Scorer
     usage: Usage
     sizes: dict[str, np.ndarray]
 
     @staticmethod
-    def of(scorer: Scorer, usage: Usage) -> "Evidence":
+    def of(scorer: Scorer, usage: Usage) -> "RouteEvidence":
         graph = scorer.topology.graph
         owners = np.repeat(np.arange(graph.node_count), graph.degrees)
         sizes = {"links": graph.degrees} | {
             name: np.bincount(owners[scorer.relations == relation], minlength=graph.node_count)
             for name, relation in (("customers", CUSTOMER), ("providers", PROVIDER))
         }
-        return Evidence(scorer, usage, sizes)
+        return RouteEvidence(scorer, usage, sizes)
 
     def of_links(self, hops: Hops) -> pd.DataFrame:
         """Is the link to the next AS, which the topology lacks, real?"""

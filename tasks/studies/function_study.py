@@ -138,7 +138,8 @@ def _validated(name: str, value: Any, parameter: inspect.Parameter, kind: TypeAd
     try:
         found = kind.validate_python(value)
     except ValidationError as error:
-        advice = f" To try each, write 'sweep: {{{name}: [...]}}'." * isinstance(value, list)
+        listed = isinstance(value, list)
+        advice = f" To try each, write 'sweep: {{{name}: [...]}}'." if listed else ""
         raise key_error(name, explain(error)[1] + advice) from None
     return substitute(found, float, float)
 

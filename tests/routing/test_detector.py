@@ -11,14 +11,13 @@ from tasks.routing import detector
 from tasks.routing.as_paths import AsPaths
 from tasks.routing.baseline import Baseline, learn_from, read_clean_routes
 from tasks.routing.baseline_file import load_baseline, save_baseline
-from tasks.routing.evidence import LIKENESS, Evidence, Hops, Usage
+from tasks.routing.evidence import LIKENESS, Hops, RouteEvidence, Usage
 from tasks.routing.history import History
 from tasks.routing.judge import Judge, Totals
 from tasks.routing.origins import read_allow_list
 from tasks.routing.scoring import scorer_for
 from tasks.routing.topology import CUSTOMER, PROVIDER, Topology
-from tasks.support.forest import Forest
-from tasks.support.learner import fit_learner
+from tasks.support.learner import Forest, fit_learner
 from tests.routing.internet import clean_routes, small_internet
 
 FORGED, MIDDLE, LEAK = "100 10 1 2 14 330", "100 10 1 2 14 21 330", "100 10 120 11 1 2"
@@ -160,7 +159,7 @@ def test_the_likeness_kernel_equals_the_definitions():
         np.vstack([rng.integers(size, size=(60, 2)) for size in (20, 60, 255)]).tolist()
     )
     hops = Hops.of(pairs, np.zeros(len(pairs.numbers)), pairs.links())
-    found = Evidence.of(scorer, Usage.of(pairs)).of_links(hops)[list(LIKENESS)].to_numpy()
+    found = RouteEvidence.of(scorer, Usage.of(pairs)).of_links(hops)[list(LIKENESS)].to_numpy()
     links, numbers = graph.to_scipy().toarray(), graph.labels.astype(int).to_numpy()
     roles = np.full(links.shape, -1)
     roles[links > 0] = scorer.relations

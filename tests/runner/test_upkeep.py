@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import geodesica
-from runner.commands import upkeep
+from runner.commands import campaigns
 from tasks.support.errors import InputError
 
 pytestmark = pytest.mark.usefixtures("no_figures")
@@ -26,7 +26,7 @@ def test_diff_names_the_options_the_code_the_inputs_and_the_means_that_moved(pro
     means = found.means["x-summary"]
     assert means["k"].tolist() == [1, 2, 2, 3, 3] and means["apart"].tolist()[:2] == [True, False]
     assert means["change"][0] == pytest.approx(9) and means["change"][1:].isna().all()
-    upkeep.diff(str(next(Path("results/x/previous").iterdir())), "results/x")
+    campaigns.diff(str(next(Path("results/x/previous").iterdir())), "results/x")
     printed = capsys.readouterr().out
     assert "[0, 1, 3]" in printed and f"{means['low_second'][0]:.4g} to" in printed
 

@@ -19,8 +19,7 @@ from tasks.geometry.sides import AnyMap, disk_of
 from tasks.graph.graph import Graph
 from tasks.graph.search import TwoWay, index_links
 from tasks.paths.coins import LANES
-from tasks.paths.completion.guessed_lengths import Lenders, choose_lenders
-from tasks.paths.completion.guesses import Links, guesser, odds_of
+from tasks.paths.completion.guesses import Lenders, Links, choose_lenders, guesser, odds_of
 from tasks.paths.trials import Trials, draw_trials
 from tasks.paths.truth import THRESHOLD, connected_core
 from tasks.support.jit import kernel

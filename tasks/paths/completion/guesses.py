@@ -1,6 +1,7 @@
 """Guesses at the unseen links: how many each node lacks, and where they lead.
 
 Some are drawn from a map, where near nodes link. The others close observed triangles and squares.
+A guessed link borrows its length from an observed one.
 """
 
 from collections.abc import Callable
@@ -14,7 +15,7 @@ from tasks.geometry.maps import HyperbolicMap
 from tasks.geometry.sampling import LinkDraws, sample_unseen_links
 from tasks.geometry.sides import AnyMap, ends, sides, with_sides
 from tasks.graph.graph import Graph
-from tasks.graph.search import TwoWay
+from tasks.graph.search import TwoWay, distances_from
 from tasks.support.randomness import stream
 
 Links: TypeAlias = tuple[np.ndarray, np.ndarray]
@@ -34,6 +35,8 @@ _WARMING, _REACH_SPREAD, _HOTTEST = 0.2, 0.7, 0.95
 # Drawing twice the links and keeping half gives them about their true lengths.
 _KEEP = 0.5
 _ROUNDS, _PILOT_DRAWS, _PILOT_LINKS = 4, 16, 30_000
+_LANDMARKS, _LENDING_SHARE, _MOST_LENDERS = 12, 0.1, 20_000
+_NEIGHBOURHOOD, _USUAL = 0.05, 0.9
 
 
 def guesser(
@@ -217,3 +220,45 @@ def _choose(weights: np.ndarray, count: int, rng: np.random.Generator) -> np.nda
 
 def _step(graph: Graph, nodes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return graph.indices[rng.integers(graph.indptr[nodes], graph.indptr[nodes + 1])]
+
+
+@dataclass(frozen=True, eq=False)
+class Lenders:
+    distances: np.ndarray
+    """From each landmark, in the graph without the lending links."""
+    spans: np.ndarray
+    """Rising, with NaN for the lenders whose ends no landmark reaches."""
+    lengths: np.ndarray
+
+    def lend(self, tails: np.ndarray, heads: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        spans, known = _spans(self.distances, tails, heads), np.isfinite(self.spans).sum()
+        width = max(_NEIGHBOURHOOD * known, 1)
+        place = np.searchsorted(self.spans[:known], spans).clip(width, max(known - width, width))
+        near = (place + rng.uniform(-width, width, len(spans))).astype(int)
+        anywhere = rng.integers(known * (known < len(self.spans)), len(self.spans), len(spans))
+        chosen = np.where(np.isnan(spans), anywhere, near.clip(0, max(known - 1, 0)))
+        # Where the ends lie further apart than those of nearly all lenders, the rest is added.
+        usual = self.spans[int(_USUAL * known)]
+        return self.lengths[chosen] + np.fmax(spans - usual, 0)
+
+
+def choose_lenders(graph: Graph, rng: np.random.Generator) -> Lenders:
+    """Set some links aside, so that their ends are measured as those of an unseen link are."""
+    graph = graph.undirected()
+    count = int(np.clip(_LENDING_SHARE * graph.link_count, 1, _MOST_LENDERS))
+    lending = rng.permutation(graph.link_count) < count
+    rest = graph.keep_links(~lending)
+    landmarks = rng.choice(rest.largest_component(), _LANDMARKS)
+    distances = distances_from(rest, np.zeros(rest.node_count, bool), landmarks)
+    distances[np.isinf(distances)] = np.nan
+    spans = _spans(distances, *(ends[lending] for ends in graph.links()))
+    order = np.argsort(spans)
+    return Lenders(distances, spans[order], np.asarray(graph.link_weights())[lending][order])
+
+
+def _spans(distances: np.ndarray, tails: np.ndarray, heads: np.ndarray) -> np.ndarray:
+    """How far apart the ends are at least, by the triangle inequality."""
+    spans = np.zeros(len(tails))
+    for row in distances:
+        spans = np.maximum(spans, np.abs(row[tails] - row[heads]))
+    return spans

@@ -1,11 +1,17 @@
-"""The stages of `embedding-quality`: a split, a fit for each method, and its measures."""
+"""The stages of `embedding-quality`: a split, a fit for each method, its cost and its measures."""
 
+import os
+import threading
+import time
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
+import psutil
 
 from tasks.api.map_quality import groups_of
 from tasks.geometry.held_out import (
@@ -29,17 +35,61 @@ from tasks.links.measures import Measures
 from tasks.links.pairs import shortlist
 from tasks.links.predictor import fit_predictor, probability_of
 from tasks.studies.links.embedders import Contender
-from tasks.studies.links.meter import Metered, metered
 from tasks.studies.links.program import Program
+from tasks.support.clock import now
 from tasks.support.errors import InputError
 from tasks.support.input_file import InputFile
 from tasks.support.randomness import stream
 from tasks.support.ranking import best_first, calibration_error
 
+_INTERVAL = 0.05
 Baseline = Literal[
     "degree", "resource-allocation", "three-step", "predict", "predict-no-maps", "predict-no-share"
 ]
 _WALK_SUMS = {"resource-allocation": "allocation", "three-step": "three_by_roots"}
+
+
+@dataclass(frozen=True, eq=False)
+class Metered:
+    value: Any
+    cpu_seconds: float
+    memory_mb: float
+    """The most by which resident memory grew, so memory that a worker reuses goes unseen."""
+
+
+def metered(call: Callable[[], Any], *, programs: bool = False) -> Metered:
+    """Looking for the `programs` that it starts means reading every process, which is slow."""
+    own, done = psutil.Process(), threading.Event()
+
+    def children() -> set[psutil.Process]:
+        return set(own.children(recursive=True) if programs else ())
+
+    earlier, before = children(), own.memory_info().rss
+    peak, watching = before, 0.0
+
+    def watch() -> None:
+        nonlocal peak, watching
+        finished = False
+        while not finished:
+            finished = done.wait(_INTERVAL)
+            with suppress(psutil.Error):
+                started = children() - earlier
+                peak = max(peak, sum(each.memory_info().rss for each in (own, *started)))
+        watching = time.thread_time()
+
+    watcher, start = threading.Thread(target=watch, daemon=True), _cpu_seconds()
+    watcher.start()
+    try:
+        value = call()
+    finally:
+        done.set()
+        watcher.join()
+    return Metered(value, max(_cpu_seconds() - start - watching, 0), (peak - before) / 1e6)
+
+
+def _cpu_seconds() -> float:
+    times = os.times()
+    return now().cpu + times.children_user + times.children_system
 
 
 def load_split(

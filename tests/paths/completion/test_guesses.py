@@ -8,8 +8,7 @@ from tasks.geometry.sampling import has_links
 from tasks.graph.graph import Graph
 from tasks.graph.search import index_links
 from tasks.paths.completion import guesses
-from tasks.paths.completion.guessed_lengths import choose_lenders
-from tasks.paths.completion.guesses import fit_shift, link_model, unseen_degrees
+from tasks.paths.completion.guesses import choose_lenders, fit_shift, link_model, unseen_degrees
 from tasks.sources.generate import RandomDirected, RandomHyperbolic
 from tests.paths.oracles import random_graph, with_lengths
 
