@@ -147,7 +147,7 @@ class _Run:
 
     def _compute(self, backend: Backend, batch_size: int | None, *, fail_fast: bool) -> None:
         if not isinstance(backend, SerialBackend):
-            threading.Thread(target=preload, daemon=True).start()
+            threading.Thread(target=preload).start()
         with Progress(self.campaign.name) as progress:
             scheduler = Scheduler(self.store, self.editions, backend, progress, batch_size)
             conductor = Conductor(self._course, self.store, scheduler, backend.cores, self._publish)

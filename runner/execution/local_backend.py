@@ -11,6 +11,7 @@ import pickle
 import queue
 import shutil
 import signal
+import sys
 import tempfile
 import threading
 import time
@@ -24,7 +25,6 @@ from typing import Any
 from unittest import mock
 
 import numpy as np
-import psutil
 
 from runner.execution.backend import Backend, Cause, Loss, Task
 from runner.execution.process_server import process_context
@@ -50,7 +50,7 @@ class LocalBackend(Backend):
         # A thread for each core hands it the next task, even while the driver is busy.
         self._attendants = ThreadPoolExecutor(cores)
         self._mine = threading.local()
-        self._processes: dict[ProcessPoolExecutor, psutil.Process] = {}
+        self._processes: dict[ProcessPoolExecutor, int] = {}
         self._closing = False
         self._free_cores, self._reserving = threading.Semaphore(cores), threading.Lock()
         self._running = 0
@@ -95,9 +95,7 @@ class LocalBackend(Backend):
             self._closing = True
         self._attendants.shutdown(wait=False, cancel_futures=True)
         for process in list(self._processes.values()) if self._running else ():
-            with suppress(psutil.Error):
-                for each in (*process.children(recursive=True), process):
-                    each.kill()
+            _kill(process)
         self._attendants.shutdown()
         for pool in self._processes:
             pool.shutdown()
@@ -109,7 +107,8 @@ class LocalBackend(Backend):
                 request = (task.number, order, task.sources, self._scratch)
                 return task.number, unpack(self._pool().submit(_perform, *request).result())
             except BrokenProcessPool:
-                self._processes.pop(vars(self._mine).pop("pool", None), None)
+                if pool := vars(self._mine).pop("pool", None):
+                    _kill(self._processes.pop(pool))
         entries = read_logbooks(self._scratch, dead=[task.number])
         entry = next((each for each in entries if each.task == task.number), None)
         return task.number, Loss(Cause.PROCESS, Failure(PROCESS_DIED, kind="crash"), entry)
@@ -132,9 +131,18 @@ class LocalBackend(Backend):
                 if self._closing:
                     raise BrokenProcessPool
                 pool = ProcessPoolExecutor(1, self._context, _begin, settings)
-                self._processes[pool] = psutil.Process(pool.submit(os.getpid).result())
+                self._processes[pool] = pool.submit(os.getpid).result()
             self._mine.pool = pool
         return self._mine.pool
+
+
+def _kill(worker: int) -> None:
+    """With any programs that its trials have started."""
+    with suppress(OSError):
+        if hasattr(os, "killpg"):
+            os.killpg(worker, signal.SIGKILL)
+        else:
+            os.kill(worker, signal.SIGTERM)
 
 
 @contextmanager
@@ -159,15 +167,20 @@ def _begin(setup: Parcel, environment: dict[str, str], scratch: Path) -> None:
     _setup = setup
     os.environ.clear()
     os.environ.update({"OMP_NUM_THREADS": "1"} | environment)
-    # Ctrl-C reaches every process of the terminal, and the driver decides what follows.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Ctrl-C is for the driver alone, which decides what follows.
+    if hasattr(os, "setpgid"):
+        os.setpgid(0, 0)
+    else:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # What a trial prints before it crashes must not be lost in a buffer.
+    sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
     threading.Thread(target=_end_with_driver, args=(scratch,), daemon=True).start()
 
 
 def _end_with_driver(scratch: Path) -> None:
     multiprocessing.parent_process().join()  # type: ignore[union-attr]
     shutil.rmtree(scratch, ignore_errors=True)
-    os._exit(1)
+    _kill(os.getpid())
 
 
 def _perform(number: int, order: Parcel, sources: list[int], scratch: Path) -> Parcel:

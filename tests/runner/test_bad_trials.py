@@ -1,10 +1,14 @@
 """A trial that raises, crashes or hangs costs only itself, in worker processes."""
 
 import traceback
+from contextlib import suppress
 
+import pandas as pd
+import psutil
 import pytest
 
 import geodesica
+from tests.cluster.processes import wait_for
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 
@@ -47,8 +51,26 @@ def test_each_bad_trial_is_named_and_all_others_are_kept(project, workers, reque
     assert set(error.report["x"]["x"]) == set(range(200)) - {10, 20, 21, 30}
     said = capfd.readouterr().err
     assert "4 failed" in said and "PASSWORD" not in said + str(error)
+    failures = pd.read_csv("results/x/failures.csv")
+    kinds = {10: "error", 20: "crash", 21: "crash", 30: "timeout"}
+    assert dict(zip(failures["trial"], failures["kind"], strict=True)) == kinds
+    assert not any(b"TOKEN" in x.read_bytes() for x in project.root.glob("results/**/*.*"))
     stages = geodesica.status("results/x")
     assert (stages["done"].sum(), stages["failed"].sum()) == (196, 4)
+
+
+def test_a_program_that_a_trial_started_ends_with_it(project):
+    project.code("""
+        import subprocess
+        def f():
+            program = subprocess.Popen(["sleep", "1000"])
+            Path("pid").write_text(str(program.pid))
+            program.wait()
+    """)
+    assert "timeout" in str(incomplete(project.campaign(timeout=1)))
+    with suppress(psutil.NoSuchProcess):
+        program = psutil.Process(int((project.root / "pid").read_text()))
+        wait_for(lambda: program.status() == psutil.STATUS_ZOMBIE, 20)
 
 
 def test_with_serial_a_timeout_ends_python_code(project, capsys):
