@@ -7,7 +7,7 @@ from tasks.protocol.stages import for_each
 from tasks.protocol.study import Output, Study
 from tasks.studies.paths.removal_stages import LinkRemoval
 from tasks.support.randomness import derive_seed
-from tasks.support.statistics import precision_at
+from tasks.support.ranking import precision_at
 
 
 class Noisy(LinkRemoval):

@@ -17,7 +17,7 @@ from tasks.graph.two_mode import two_sides
 from tasks.io.pairs import Pairs, listed_pairs
 from tasks.support.errors import InputError
 from tasks.support.randomness import stream
-from tasks.support.statistics import auc, average_precision, shares_beaten
+from tasks.support.ranking import auc, average_precision, shares_beaten
 
 # The share of links that is hidden at a time, where the user has no say.
 HIDDEN_SHARE = 0.1

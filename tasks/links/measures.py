@@ -16,7 +16,7 @@ from tasks.graph.search import distances_from
 from tasks.graph.two_mode import two_sides
 from tasks.support.errors import InputError
 from tasks.support.randomness import stream
-from tasks.support.statistics import average_precision
+from tasks.support.ranking import average_precision
 
 Measures = dict[str, float]
 MOST_SOURCES, VOTERS = 200, 5

@@ -20,8 +20,7 @@ from tasks.support.arrays import read_only
 from tasks.support.errors import InputError
 from tasks.support.jit import kernel
 from tasks.support.randomness import derive_seed, stream
-from tasks.support.ranking import calibration_error
-from tasks.support.statistics import average_precision, precision_at
+from tasks.support.ranking import average_precision, calibration_error, precision_at
 
 _WAITING, _ENTERED = 1, 2
 BINS = 10

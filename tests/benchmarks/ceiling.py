@@ -17,7 +17,8 @@ from tasks.paths.ranking import fit_method
 from tasks.paths.trials import draw_trials
 from tasks.paths.truth import THRESHOLD, connected_core, draw_pair
 from tasks.sources.generate import RandomHyperbolic
-from tasks.support.statistics import mean_interval, precision_at
+from tasks.support.ranking import precision_at
+from tasks.support.statistics import mean_interval
 
 NETWORKS = 48
 MODELS = {"T 0.3, exponent 2.5": (0.3, 2.5), "T 0.75, exponent 2.1": (0.75, 2.1)}

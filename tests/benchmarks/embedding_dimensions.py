@@ -25,7 +25,7 @@ from tasks.geometry.map_files import load_map
 from tasks.geometry.sides import true_map
 from tasks.graph.graph import Graph
 from tasks.sources.generate import generate_graph
-from tasks.support.statistics import auc
+from tasks.support.ranking import auc
 from tasks.support.threads import limit_threads
 from tests.benchmarks.embedding_speed import command_seconds
 from tests.benchmarks.timing import timed

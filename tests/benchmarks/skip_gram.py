@@ -17,7 +17,7 @@ from tasks.io.read import read_graph
 from tasks.paths.map_methods import near_line
 from tasks.paths.trials import draw_trials
 from tasks.paths.truth import draw_pair
-from tasks.support.statistics import auc, precision_at
+from tasks.support.ranking import auc, precision_at
 from tests.benchmarks.timing import timed
 from tests.embedding.word2vec import gensim_settings, gensim_vectors
 

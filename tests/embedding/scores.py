@@ -4,7 +4,7 @@ import numpy as np
 
 from tasks.paths.trials import draw_trials
 from tasks.paths.truth import draw_pair
-from tasks.support.statistics import precision_at
+from tasks.support.ranking import precision_at
 from tests.geometry.formulas import geodesic_distance
 
 

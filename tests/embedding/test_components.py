@@ -14,7 +14,7 @@ from tasks.graph.graph import Graph
 from tasks.io.read import read_graph
 from tasks.paths.map_methods import near_geodesic
 from tasks.sources.generate import generate_graph
-from tasks.support.statistics import auc
+from tasks.support.ranking import auc
 from tests.embedding.graphs import link_probabilities
 
 

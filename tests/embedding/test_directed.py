@@ -8,7 +8,7 @@ from tasks.geometry.held_out import OpenPairs
 from tasks.geometry.spaces import link_scores
 from tasks.graph.graph import Graph
 from tasks.io.read import read_graph
-from tasks.support.statistics import auc
+from tasks.support.ranking import auc
 from tests.embedding.graphs import all_probabilities, generated, generated_directed
 
 

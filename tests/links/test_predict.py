@@ -21,8 +21,7 @@ from tasks.links.predictor import fit_predictor, probability_of
 from tasks.links.trees import fit_trees
 from tasks.links.walks_kernel import long_walks
 from tasks.support.errors import InputError
-from tasks.support.ranking import calibration_error
-from tasks.support.statistics import auc, average_precision
+from tasks.support.ranking import auc, average_precision, calibration_error
 
 CLUB = nx.relabel_nodes(nx.Graph(nx.karate_club_graph().edges), "n{}".format)
 

@@ -16,7 +16,7 @@ from tasks.paths.trials import draw_trials
 from tasks.paths.truth import connected_core
 from tasks.sources.generate import RandomDirected, RandomHyperbolic
 from tasks.support.errors import InputError
-from tasks.support.statistics import auc
+from tasks.support.ranking import auc
 from tests.geometry.formulas import geodesic_distance, segment_distance
 from tests.paths.oracles import random_graph
 

@@ -7,14 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from tasks.support.statistics import (
-    Tally,
-    auc,
-    average_precision,
-    mean_interval,
-    precision_at,
-    summarise,
-)
+from tasks.support.ranking import auc, average_precision, precision_at
+from tasks.support.statistics import Tally, mean_interval, summarise
 
 scores = st.lists(st.sampled_from([0.0, 1.0, 2.0, -np.inf, np.nan]), min_size=1, max_size=3)
 

@@ -23,7 +23,8 @@ from tasks.support.errors import InputError, option
 from tasks.support.feature import feature
 from tasks.support.options import Options
 from tasks.support.randomness import derive_seed, stream
-from tasks.support.statistics import mean_interval, precision_at
+from tasks.support.ranking import precision_at
+from tasks.support.statistics import mean_interval
 
 _HIDE = 0.5
 

@@ -18,7 +18,7 @@ from tasks.pathways.ranking import Clues
 from tasks.protocol.stages import Rows
 from tasks.support.input_file import InputFile
 from tasks.support.randomness import stream
-from tasks.support.statistics import precision_at
+from tasks.support.ranking import precision_at
 
 
 def load_query(

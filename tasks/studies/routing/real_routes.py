@@ -26,7 +26,7 @@ from tasks.support.errors import InputError
 from tasks.support.input_file import InputFile
 from tasks.support.options import Options, Rate
 from tasks.support.randomness import stream
-from tasks.support.statistics import auc
+from tasks.support.ranking import auc
 
 _FALSE_ALARMS = 0.01
 _MOST_ROUTES = 50_000

@@ -32,7 +32,8 @@ from tasks.studies.routing.stages import (
 from tasks.support.errors import InputError, option
 from tasks.support.options import Rate
 from tasks.support.randomness import derive_seed, stream
-from tasks.support.statistics import auc, summarise
+from tasks.support.ranking import auc
+from tasks.support.statistics import summarise
 
 BY_LENGTH = "score-by-length"
 """The score under the thresholds of `geodesica routes --baseline`, which allow for path length."""

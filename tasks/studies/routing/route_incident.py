@@ -30,7 +30,7 @@ from tasks.studies.routing.stages import (
 )
 from tasks.support.errors import InputError
 from tasks.support.options import Rate
-from tasks.support.statistics import auc
+from tasks.support.ranking import auc
 
 
 def _checked(origins: dict[str, list[int]]) -> dict[str, list[int]]:

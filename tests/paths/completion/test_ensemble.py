@@ -17,7 +17,7 @@ from tasks.paths.ranking import fit_method
 from tasks.paths.trials import draw_trials
 from tasks.paths.truth import connected_core
 from tasks.sources.generate import RandomDirected, RandomHyperbolic
-from tasks.support.statistics import precision_at
+from tasks.support.ranking import precision_at
 from tests.paths.oracles import random_graph, with_lengths
 
 GENERATORS = [RandomHyperbolic, RandomDirected]
