@@ -32,7 +32,7 @@ def explore(
     else:
         network_map, graph = map_with_graph(network_map, graph)
     check_size(graph)
-    table = None if node_data is None else read_node_data(node_data)
+    table = None if node_data is None else read_node_data(node_data).convert_dtypes()
     known = rows_for(graph.labels, table, graph)
     if table is not None and known[table.columns].isna().all(axis=None):
         raise InputError(

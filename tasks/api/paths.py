@@ -18,7 +18,7 @@ from tasks.geometry.sides import AnyMap, ends
 from tasks.graph.graph import Graph
 from tasks.graph.search import index_links
 from tasks.io.graphml import save_subnetwork
-from tasks.io.lengths import as_lengths, meaning_of, usable_links
+from tasks.io.lengths import Meaning, as_lengths, meaning_of, usable_links
 from tasks.io.pairs import Pairs
 from tasks.io.read import GraphLike, read_graph
 from tasks.paths.answers.forecast import Calibration, Forecast, calibrate, forecast
@@ -93,11 +93,10 @@ class Answers:
         )
 
     def draw(self) -> "Figure":
-        """The first six pairs on the disk, each with its geodesic, its nodes and some routes."""
-        from tasks.figures.path_nodes import MOST_PAIRS, path_nodes_figure
+        """The first six pairs with their routes, each on a line of its own."""
+        from tasks.figures.path_nodes import MOST_PAIRS, routes_figure
 
-        pairs = self._with_routes(MOST_PAIRS)
-        return path_nodes_figure(self.finder.map, pairs)
+        return routes_figure(self._with_routes(MOST_PAIRS))
 
     def explore(self) -> "Page":
         """The map as `geodesica.explore` shows it, with the first 200 pairs' answers."""
@@ -106,7 +105,8 @@ class Answers:
 
         found = [pair_finding(*each) for each in self._with_routes(MOST_PAIRS)]
         title = f"Paths for {len(found)} of {(self.nodes['rank'] == 1).sum():,} answered pairs"
-        return map_page(self.finder.graph, self.finder.map, title, findings=found)
+        finder = self.finder
+        return map_page(finder.as_read, finder.map, title, findings=found, meaning=finder.meaning)
 
     def _with_routes(self, most: int) -> list[tuple[pd.DataFrame, pd.DataFrame]]:
         if self.nodes.empty:
@@ -141,6 +141,7 @@ class PathFinder:
     """With lengths for weights, if any."""
     as_read: Graph = field(repr=False)
     """The same links, with the user's own weights."""
+    meaning: Meaning
     method: Method
     missing: float
     seed: int
@@ -247,7 +248,7 @@ def fit_paths(
     rate_known = options.missing is not None or of_map is not None
     calibration = calibrate(chosen, graph, rate, seed, earlier, rate_known)
     ranker = fit_ranker(chosen, graph, rate, seed, ready)
-    return PathFinder(graph, as_read, chosen, rate, seed, calibration, ready, ranker)
+    return PathFinder(graph, as_read, meaning, chosen, rate, seed, calibration, ready, ranker)
 
 
 def _told(

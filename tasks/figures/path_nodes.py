@@ -1,11 +1,11 @@
-"""Pairs on the disk with their geodesics and path nodes: several at once, or one in close-up."""
+"""A pair's path nodes: along its routes, or on the disk in close-up."""
 
-from dataclasses import replace
-from textwrap import shorten
+from textwrap import fill, wrap
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
@@ -13,77 +13,96 @@ from matplotlib.figure import Figure
 
 from tasks.figures.disk import draw_disk, draw_geodesics, label_nodes, mark_nodes
 from tasks.figures.methods import METHOD_COLOURS
-from tasks.figures.style import (
-    BACKGROUND,
-    PALETTE,
-    add_legend,
-    blank_figure,
-    letter_panels,
-    panel_grid,
-    styled,
-)
-from tasks.geometry.maps import DirectedMap, HyperbolicMap
-from tasks.geometry.sides import AnyMap, ends
-from tasks.graph.graph import find_labels, positions_of
+from tasks.figures.style import BACKGROUND, PALETTE, add_legend, blank_figure, letter_panels, styled
+from tasks.geometry.maps import HyperbolicMap
 
-MOST_PAIRS, _MOST_NAMES = 6, 15
+MOST_PAIRS = 6
 _LINKS: dict[str, dict[str, Any]] = {
-    "observed": {"colour": PALETTE[1], "label": "observed link"},
-    "guessed": {"colour": "#B0179B", "linestyle": "--", "label": "guessed link"},
+    "observed": {"color": PALETTE[1], "linewidth": 1.8},
+    "guessed": {"color": "#B0179B", "linewidth": 1.8, "linestyle": "--"},
 }
+_UNLISTED: dict[str, Any] = {"color": BACKGROUND, "label": "node not listed"}
+_SHADES = ScalarMappable(Normalize(0, 1), "viridis_r")
+# Past the first, names stand upright and weights are left out. Past the second, some names are.
+_ROOMY_HOPS, _NAMED_HOPS = 12, 90
 _ROLES = {
     "other": ("Other nodes", "#9AA3AD"),
     "near": ("Nearly shortest path", PALETTE[4]),
     "shortest": ("Shortest path", PALETTE[1]),
 }
 _MOST_LABELS = 10
+_BESIDE: dict[str, Any] = {"textcoords": "offset points", "size": "small"}
 
 
 @styled()
-def path_nodes_figure(
-    network_map: AnyMap, pairs: list[tuple[pd.DataFrame, pd.DataFrame]]
-) -> Figure:
-    """A disk for each pair's table of ranked nodes and table of its routes' links."""
-    figure, axes = panel_grid(len(pairs), panel=(6.2, 6.0))
-    colours = ScalarMappable(Normalize(0, 1), "viridis_r")
-    for panel, (rows, links) in zip(axes, pairs, strict=True):
-        _draw_pair(panel, network_map, rows, links, colours)
-    figure.colorbar(colours, ax=axes, shrink=0.5, label="Probability of being a path node")
-    add_legend(figure, *axes[0].get_legend_handles_labels())
-    if isinstance(network_map, DirectedMap):
-        figure.suptitle("Nodes are at their outgoing places, and the target at its incoming one")
+def routes_figure(pairs: list[tuple[pd.DataFrame, pd.DataFrame]]) -> Figure:
+    """A panel for each pair's table of ranked nodes and table of its routes' links.
+
+    As in the explorer, the ends are two posts, and each route is a rung of its own between them,
+    with its nodes evenly spaced. So no two routes share a line.
+    """
+    hops = max(max(links["step"], default=1) for _, links in pairs)
+    width, lane = np.clip(1.1 * hops + 1.5, 7, 15), 0.5 if hops <= _ROOMY_HOPS else 1.0
+    heights = [lane * max(links["route"].nunique(), 1) + 0.2 for _, links in pairs]
+    figure = blank_figure(width, sum(heights) + len(pairs) + 0.4)
+    panels = figure.subplots(len(pairs), squeeze=False, height_ratios=heights).ravel()
+    # About this many small letters fit between the posts.
+    letters = int(145 * (figure.get_figwidth() - 1.6) / rcParams["font.size"])
+    for axes, (rows, links) in zip(panels, pairs, strict=True):
+        _draw_pair(axes, rows, links, letters)
+    figure.colorbar(_SHADES, ax=panels[0], label="Probability of being\na path node", aspect=25)
+    if any(len(links) for _, links in pairs):
+        add_legend(figure)
     return figure
 
 
-def _draw_pair(
-    axes: Axes,
-    network_map: AnyMap,
-    rows: pd.DataFrame,
-    links: pd.DataFrame,
-    colours: ScalarMappable,
-) -> None:
-    names = [rows["source"].iloc[0], rows["target"].iloc[0]]
-    pair, nodes = (positions_of(each, network_map.labels) for each in (names, rows["node"]))
-    tails, heads = ends(network_map)
-    r, theta = tails.r.copy(), tails.theta.copy()
-    r[pair[1]], theta[pair[1]] = heads.point(pair[1])
-    disk = replace(tails, r=r, direction=theta)
-    draw_disk(axes, disk, colours=BACKGROUND)
-    if disk.placed[pair].all():
-        a, b = disk.point(pair[0]), disk.point(pair[1])
-        draw_geodesics(axes, a, b, "black", linestyle=":", zorder=3.5, label="geodesic")
-    for kind, style in _LINKS.items():
-        own = links[links["link"] == kind].drop_duplicates(["from_node", "to_node"])
-        a, b = (disk.point(find_labels(own[end], disk.labels)) for end in ("from_node", "to_node"))
-        draw_geodesics(axes, a, b, linewidth=1, **style)
-    placed = disk.placed[nodes]
-    chance = np.nan_to_num(rows["probability"].to_numpy()[placed][::-1])
-    mark_nodes(axes, disk, nodes[placed][::-1], colours.to_rgba(chance), s=22 + 50 * chance)
-    mark_nodes(axes, disk, pair, "black", marker="s", s=50, label="the pair")
-    label_nodes(axes, disk, np.append(pair, nodes[:_MOST_NAMES]))
-    unplaced = np.sum(~placed) + np.sum(~disk.placed[pair])
-    title = " to ".join(shorten(str(name), 40) for name in names)
-    axes.set_title(f"{title} ({unplaced} off the map, not drawn)" if unplaced else title)
+def _draw_pair(axes: Axes, rows: pd.DataFrame, links: pd.DataFrame, letters: int) -> None:
+    chances, count = dict(zip(rows["node"], rows["probability"], strict=True)), 0
+    for count, route in links.groupby("route"):
+        _draw_route(axes, count, route, chances, letters)
+    axes.vlines([0, 1], 0.3, count + 0.4, "black", linewidth=4, zorder=3, clip_on=False)
+    for side, end in ("left", "source"), ("right", "target"):
+        axes.set_title(_wrapped(rows[end].iloc[0], letters // 3), loc=side, weight="bold")
+    axes.set(xlim=(0, 1), ylim=(count + 0.4, 0.3), xticks=[], frame_on=False)
+    axes.set(yticks=range(1, count + 1), ylabel="Route" if count else "No route was found")
+    axes.tick_params(length=0, pad=7)
+    passed = set(links["to_node"])
+    if others := [
+        f"{_wrapped(x, 28, 1)}\xa0({p:.3g})" for x, p in chances.items() if x not in passed
+    ]:
+        listed = f"On none of these routes, with probability: {', '.join(others)}"
+        axes.set_xlabel(
+            fill(listed, letters, max_lines=6, placeholder=" and more"),
+            loc="left",
+            size="small",
+            labelpad=8,
+        )
+
+
+def _draw_route(axes: Axes, y: int, route: pd.DataFrame, chances: dict, letters: int) -> None:
+    hops, nodes = len(route), route["to_node"].tolist()[:-1]
+    xs, roomy = np.linspace(0, 1, hops + 1), hops <= _ROOMY_HOPS
+    for step, link in enumerate(route.to_dict("records")):
+        axes.plot(xs[step : step + 2], [y, y], label=f"{link['link']} link", **_LINKS[link["link"]])
+        if roomy and pd.notna(weight := link.get("weight")):
+            middle = xs[step : step + 2].mean(), y
+            axes.annotate(f"{weight:g}", middle, (0, -3), ha="center", va="top", **_BESIDE)
+    if pd.notna(support := route["support"].iloc[0]):
+        axes.annotate(f"support\n{support:.3g}", (1, y), (7, 0), va="center", **_BESIDE)
+    for step, (x, node) in enumerate(zip(xs[1:-1], nodes, strict=True)):
+        dot = {"color": _SHADES.to_rgba(chances[node])} if node in chances else _UNLISTED
+        axes.plot(x, y, "o", markersize=9 if roomy else 4, zorder=3, **dot)
+        if step % (hops // _NAMED_HOPS + 1) == 0:
+            name = _wrapped(node, max(letters // hops - 1, 4)) if roomy else _wrapped(node, 10, 1)
+            style = {"ha": "center", "va": "bottom", "rotation": 0 if roomy else 90}
+            axes.annotate(name, (x, y), (0, 5), in_layout=False, **style, **_BESIDE)
+
+
+def _wrapped(name: object, width: int, lines: int = 2) -> str:
+    parts = wrap(str(name), width, drop_whitespace=False)
+    if len(parts) > lines:
+        parts[lines - 1 :] = ["".join(parts[lines - 1 :])[: width - 1] + "…"]
+    return "\n".join(parts)
 
 
 @styled()

@@ -95,6 +95,14 @@ def meaning_of(graph: "Graph", stated: Meaning | None) -> Meaning:
     return meaning
 
 
+def likely_meaning(graph: "Graph") -> Meaning:
+    """What the column's name suggests, for a page on which the reader sees it and can change it."""
+    if graph.weights is None:
+        return "hops"
+    strong = graph.weights_are_confidence or _named_like_strength(graph.weight_column)
+    return "strengths" if strong else "lengths"
+
+
 def usable_links(graph: "Graph", meaning: Meaning) -> "Graph":
     """A strength of 0 is no link."""
     weights = graph.link_weights()

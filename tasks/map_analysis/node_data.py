@@ -17,6 +17,8 @@ from tasks.support.errors import InputError, suggestion
 from tasks.support.input_file import InputFile
 
 FEWEST_KNOWN = 3
+# Digits that a number would not keep, as in the postcode 01004.
+_CODE = r"0[0-9]+|[0-9]{16,}"
 
 
 def rows_for(
@@ -111,7 +113,7 @@ class NodeFile(InputFile):
 
 
 def read_node_file(file: NodeFile) -> pd.DataFrame:
-    """The file's columns, indexed by label. Those that hold only numbers are numeric."""
+    """The file's columns, indexed by label. Those of numbers, but not of codes, are numeric."""
     path = file.local()
     if plain_name(path).suffix.lower() == ".json":
         return _json_groups(path).to_frame("group")
@@ -162,7 +164,7 @@ def _values(cells: Cells, name: str, logarithm: bool) -> Any:
         numbers = cells.numbers(name)
         return np.log(np.where(numbers > 0, numbers, np.nan))
     text = cells.rows[name].astype("str")
-    if (are_numbers(text) | are_missing(text)).all():
+    if (are_numbers(text) | are_missing(text)).all() and not text.str.fullmatch(_CODE).any():
         return cells.numbers(name)
     return text.array
 

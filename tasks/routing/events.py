@@ -98,6 +98,8 @@ def hops_of(scorer: Scorer, path: str) -> pd.DataFrame:
     paths = clean_paths(pd.Series([path]), scorer.numbers).paths
     scores = scorer.score(paths)
     r, theta = scorer.map.point(scores.nodes)
+    # The score's formula holds far from the geodesic. For the ends, which lie on it, it gives ln 2.
+    scores.detour[[0, -1]] = 0
     hops = {"node": paths.numbers.astype(str), "r": r, "theta": theta}
     return pd.DataFrame(hops).assign(distance=scores.detour, stretch=scores.stretch[0])
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 
 import geodesica
-from tests.figures.browser import ask, chromium, open_page
+from tests.figures.browser import ask, browsers, open_page
 
 FRAMES = {"moving": 60, "at rest": 8}
 FLIGHT = """(async () => {
@@ -33,11 +33,11 @@ def thread_seconds(session):
 
 
 def main(nodes):
-    with tempfile.TemporaryDirectory() as folder, chromium() as browser:
+    with tempfile.TemporaryDirectory() as folder, browsers() as named:
         graph, truth = geodesica.generate_graph(nodes)
         file = Path(folder, "map.html")
         geodesica.explore(graph, truth).save(file)
-        tab = browser.new_page(viewport={"width": 1280, "height": 800})
+        tab = named("chromium").new_page(viewport={"width": 1280, "height": 800})
         before = browser_seconds()
         open_page(tab, file)
         print(f"{graph}: {file.stat().st_size / 1e6:.1f} MB")

@@ -1,7 +1,8 @@
-"""Chromium, driven as a user would drive it, on pages that are files."""
+"""Chromium and Firefox, driven as a user would drive them, on pages that are files."""
 
 import shutil
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cache
 
 QUIET = [
     "--disable-gpu",
@@ -13,17 +14,31 @@ QUIET = [
 ]
 
 
+# Firefox as Debian builds it is driven over WebDriver BiDi, which this channel chooses.
+LAUNCH = {
+    "chromium": ("chromium", {"args": QUIET}),
+    "firefox": (
+        "firefox-esr",
+        {"channel": "moz-firefox", "firefox_user_prefs": {"ui.prefersReducedMotion": 1}},
+    ),
+}
+
+
 @contextmanager
-def chromium():
+def browsers():
+    """A function that gives a browser by its name, and starts it only once."""
     from playwright.sync_api import sync_playwright
 
-    program = shutil.which("chromium")
-    assert program, "chromium is not on the PATH"
-    with (
-        sync_playwright() as driver,
-        driver.chromium.launch(executable_path=program, args=QUIET) as browser,
-    ):
-        yield browser
+    with sync_playwright() as driver, ExitStack() as running:
+
+        @cache
+        def named(name):
+            program, options = LAUNCH[name]
+            path = shutil.which(program)
+            assert path, f"{program} is not on the PATH"
+            return running.enter_context(driver[name].launch(executable_path=path, **options))
+
+        yield named
 
 
 def open_page(tab, file):
@@ -32,9 +47,9 @@ def open_page(tab, file):
 
 
 def ask(tab, expression, given=None):
-    """The value of an expression over the page's `network` and `picture`, two frames from now."""
+    """The value of an expression over the page's `network`, `picture` and `chart`, once painted."""
     script = f"""async (given) => {{
-        const {{ network, picture }} = await import("main");
+        const {{ network, picture, chart }} = await import("main");
         await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
         return {expression};
     }}"""

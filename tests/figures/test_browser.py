@@ -1,4 +1,4 @@
-"""The page in a real browser, checked against Python."""
+"""The page in real browsers, checked against Python."""
 
 from dataclasses import replace
 from itertools import combinations
@@ -14,26 +14,36 @@ import geodesica
 from tasks.geometry.maps import HyperbolicMap
 from tasks.graph.graph import Graph
 from tasks.paths.map_methods import near_geodesic
-from tests.figures.browser import ask, chromium, open_page
+from tests.figures.browser import ask, browsers, open_page
 from tests.geometry.formulas import segment_distance
 from tests.routing.internet import small_internet
 
 pytestmark = pytest.mark.slow
 HOSTILE = ["</script><script>document.title='run'</script>", "<img src=x>", "=1+1", 'é "a", b']
+LONG = "Daenerys_of_the_House_Targaryen_the_First_of_Her_Name_Unburnt1"
 OFFSETS = """[...network.labels.keys()].map((node) =>
     picture.spotOf(node).map((at, axis) => (at - picture.middle[axis]) / picture.scale))"""
+in_both = pytest.mark.parametrize("tab", ["chromium", "firefox"], indirect=True)
+on_a_phone = pytest.mark.parametrize("tab", ["phone"], indirect=True)
+DESKTOP = {"viewport": {"width": 1100, "height": 700}}
+SCREENS = {
+    "chromium": ("chromium", DESKTOP),
+    "firefox": ("firefox", DESKTOP),
+    "phone": ("chromium", {"viewport": {"width": 360, "height": 640}, "has_touch": True}),
+}
 
 
 @pytest.fixture(scope="module")
 def browser():
-    with chromium() as opened:
-        yield opened
+    with browsers() as named:
+        yield named
 
 
 @pytest.fixture
-def tab(browser):
+def tab(browser, request):
     """It fails the test if the page meets an error or asks for anything but itself."""
-    page = browser.new_page(viewport={"width": 1100, "height": 700}, reduced_motion="reduce")
+    name, screen = SCREENS[getattr(request, "param", "chromium")]
+    page = browser(name).new_page(reduced_motion="reduce", **screen)
     trouble = []
     page.on("pageerror", lambda error: trouble.append(error))
     page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
@@ -59,6 +69,28 @@ def world():
     return replace(graph, labels=labels, attributes={}), replace(truth, labels=labels)
 
 
+@pytest.fixture(scope="module")
+def answers(world):
+    graph = geodesica.remove_links(world[0], 0.5, seed=1)
+    return geodesica.fit_paths(graph, missing=0.5).answer([far_pair(graph)])
+
+
+@pytest.fixture(scope="module")
+def cast():
+    """A star of 250 nodes with names and columns as users have them."""
+    labels = pd.Index(["hub", LONG, "Jon-Snow", "3356", "北京", *(f"n{x}" for x in range(5, 250))])
+    at = np.arange(250)
+    graph = Graph.from_links(labels, 0 * at[1:], at[1:])
+    star = HyperbolicMap(labels, 1 + 9.0 * (at > 0), at / 40, 10.0, 0.5)
+    columns = {
+        "class": np.where(at < 248, at % 4 + 1, np.nan),
+        "year": 1996 + at % 21,
+        "zip": [f"0{1004 + x % 20}" if x < 240 else "" for x in at],
+        "area": at + 1234.5,
+    }
+    return geodesica.explore(graph, star, node_data=pd.DataFrame(columns, labels), colour="class")
+
+
 def find(tab, label, box="first"):
     tab.fill(f"#{box}", label)
     tab.press(f"#{box}", "Enter")
@@ -77,6 +109,7 @@ def far_pair(graph):
     return source, max(hops, key=hops.get)
 
 
+@in_both
 def test_a_pair_has_the_distances_and_paths_that_python_finds(tab, show, world):
     graph, truth = world
     show(geodesica.explore(graph, truth))
@@ -124,6 +157,7 @@ def test_the_rim_stays_exact_after_many_translations(tab, show):
     assert np.array(ask(tab, OFFSETS)) @ [1, -1j] == pytest.approx([*map(complex, ball)], abs=1e-7)
 
 
+@in_both
 def test_the_mouse_hovers_selects_drags_pans_and_zooms(tab, show, world):
     graph, truth = world
     show(geodesica.explore(graph, truth))
@@ -156,6 +190,7 @@ def test_the_mouse_hovers_selects_drags_pans_and_zooms(tab, show, world):
     )
 
 
+@in_both
 def test_it_works_by_keyboard_on_a_narrow_screen(tab, show, world):
     tab.set_viewport_size({"width": 360, "height": 640})
     show(geodesica.explore(*world))
@@ -166,7 +201,7 @@ def test_it_works_by_keyboard_on_a_narrow_screen(tab, show, world):
     tab.keyboard.press("Tab")
     tab.keyboard.press("Enter")
     assert ask(tab, OFFSETS)[17] == [0, 0]
-    assert tab.evaluate("document.documentElement.scrollWidth") == 360
+    assert tab.evaluate("document.documentElement.scrollWidth") <= 360
     for key in ["0", "+", "ArrowLeft"]:
         tab.press("#map", key)
     assert ask(tab, "[picture.zoom, ...picture.pan]") == [1.4, 40, 0]
@@ -177,6 +212,7 @@ def test_it_works_by_keyboard_on_a_narrow_screen(tab, show, world):
     assert ask(tab, "picture.answer") is None
 
 
+@in_both
 def test_labels_stay_text(tab, show, world):
     graph, truth = world
     data = pd.DataFrame({"node": graph.labels, HOSTILE[1]: HOSTILE[0]})
@@ -191,6 +227,7 @@ def test_labels_stay_text(tab, show, world):
     assert tab.locator("img").count() == 0 and tab.title() != "run"
 
 
+@in_both
 def test_names_never_overlap_and_the_picture_is_saved(tab, show, world):
     graph, truth = world
     show(geodesica.explore(graph, truth, node_data=pd.DataFrame({"size": truth.r}, graph.labels)))
@@ -223,21 +260,165 @@ def test_a_directed_map_shows_both_sides(tab, show):
     nearness = ask(tab, "[...network.nearness(0, 1)]")
     assert nearness == pytest.approx(-near_geodesic(both, 0, 1), nan_ok=True)
     paths = list(nx.all_shortest_paths(graph.to_networkx(), *graph.labels[:2]))
-    assert ask(tab, "network.shortestPaths(0, 1).count") == len(paths)
+    find(tab, str(graph.labels[0]))
+    find(tab, str(graph.labels[1]), "second")
+    assert f" {len(paths)} observed shortest path" in tab.inner_text("#status")
 
 
-def test_answers_of_paths_tell_guessed_links_from_observed(tab, show, world):
-    graph = geodesica.remove_links(world[0], 0.5, seed=1)
-    answers = geodesica.fit_paths(graph, missing=0.5).answer([far_pair(graph)])
+@in_both
+def test_a_pairs_routes_run_apart_as_in_its_figure(tab, show, answers):
     show(answers.explore())
+    routes, pair = answers.routes, answers.nodes.loc[0, ["source", "target"]].tolist()
     table = pd.read_csv(saved(tab, "as CSV"))
     assert table["probability"].to_numpy() == pytest.approx(answers.nodes["probability"])
+    own = routes.drop(columns=["source", "target"])
+    pd.testing.assert_frame_equal(pd.read_csv(saved(tab, "Save routes")), own)
+    assert tab.locator(".routes small").all_inner_texts() == routes["link"].tolist()
     assert {"observed link", "guessed link"} <= set(tab.inner_text("#legend").splitlines())
-    links = ask(tab, "network.findings[0].links")
-    observed = sum(head in graph.neighbours(tail) for tail, head in links)
-    assert ask(tab, "picture.answer.lines.filter((line) => !line.dashes).length") == observed
+
+    spots = np.array(ask(tab, "chart.stops.map((stop) => stop.spot)"))
+    lines = answers.draw().axes[0].lines
+    dots = np.array([x.get_xydata()[0] for x in lines if x.get_marker() == "o"])
+    assert (spots - spots[0]) / np.ptp(spots, 0) == pytest.approx(
+        (dots - dots[0]) / np.ptp(dots, 0)
+    )
+    picture = Image.open(saved(tab, "Save picture")).convert("RGB")
+    pixels = np.asarray(picture)[:, : ask(tab, "chart.canvas.width")]
+    for y, (_, route) in zip(np.unique(spots[:, 1]), routes.groupby("route"), strict=True):
+        dashed = (pixels[int(y)] == (0xB0, 0x17, 0x9B)).all(axis=1).any()
+        assert dashed == (route["link"] == "guessed").any()
+
+    number = routes.query("link == 'guessed'")["route"].iloc[0]
+    tab.get_by_role("button", name=f"Route {number}").click()
+    dashed = ask(tab, "picture.answer.lines.map((line) => line.dashes.length > 0)")
+    assert dashed == (routes.query("route == @number")["link"] == "guessed").tolist()
+    assert ask(tab, "new Set(picture.answer.marks.map((x) => x.node)).size") == len(dashed) + 1
+
+    find(tab, pair[1])
+    find(tab, pair[0], "second")
+    assert pd.read_csv(saved(tab, "as CSV")).equals(table)
+    assert pd.read_csv(saved(tab, "Save routes"))["from_node"][0] == pair[1]
     tab.get_by_role("button", name="Observed paths").click()
     assert "observed shortest path" in tab.inner_text("#status")
+
+
+@pytest.mark.parametrize("name, lengths", [("km", True), ("flow", False)])
+def test_observed_paths_follow_the_weights(tab, show, world, name, lengths):
+    graph, truth = world
+    links = nx.to_pandas_edgelist(graph.to_networkx())
+    links[name] = 2 ** np.random.default_rng(0).integers(0, 3, len(links))
+    show(geodesica.explore(geodesica.read_graph(links, weight=name), truth))
+    peer = nx.from_pandas_edgelist(
+        links.assign(w=links[name] ** (1.0 if lengths else -1.0)), edge_attr="w"
+    )
+    source, target = far_pair(graph)
+    find(tab, source)
+    assert name in pd.read_csv(saved(tab, "as CSV"))
+    find(tab, target, "second")
+    paths = list(nx.all_shortest_paths(peer, source, target, "w"))
+    total = nx.path_weight(peer, paths[0], "w")
+    assert f" {len(paths)} observed" in tab.inner_text("#status")
+    assert f"{name}, with a total of {total:g}" in tab.inner_text("#status")
+    routes = pd.read_csv(saved(tab, "Save routes")).groupby("route")["to_node"]
+    assert len(routes) == min(len(paths), 8) and all([source, *x] in paths for _, x in routes)
+    tab.select_option("#meaning", "hops")
+    assert f"of {nx.shortest_path_length(peer, source, target)} hops" in tab.inner_text("#status")
+
+
+@in_both
+def test_centring_brings_the_neighbours_into_sight(tab, show, world):
+    graph, truth = world
+    show(geodesica.explore(graph, truth))
+    node = int(np.argmax(truth.r * (graph.degrees > 2)))
+    find(tab, graph.labels[node])
+    for model in "poincare", "native", "fanned":
+        tab.select_option("#model", model)
+        for _ in range(3):
+            tab.click("#closer")
+        tab.get_by_role("button", name="Centre on").click()
+        spots = ask(
+            tab, "given.map((node) => picture.spotOf(node))", graph.neighbours(node).tolist()
+        )
+        assert 250 < np.hypot(*np.subtract(spots, ask(tab, "picture.middle")).T).max() < 330
+    tab.click("#reset")
+    tab.mouse.move(*ask(tab, "picture.spotOf(given)", node))
+    assert tab.is_visible("#tip")
+    tab.mouse.down()
+    tab.mouse.up()
+    assert ask(tab, OFFSETS)[node] == [0, 0] and tab.is_hidden("#tip")
+
+
+@on_a_phone
+def test_a_tap_on_a_match_presses_nothing_else(tab, show, cast):
+    show(cast)
+    for row in range(8):
+        find(tab, "hub")
+        tab.fill("#first", "n1")
+        option = tab.get_by_role("option", name="n1").nth(row)
+        label = option.inner_text()
+        option.tap(position={"x": 30 + 35 * row, "y": 10})
+        assert tab.inner_text("#title") == f"Links of {label}"
+        assert ask(tab, "picture.standpoint.centre.r") == 0
+    find(tab, "hub")
+    boxes = [cell.bounding_box() for cell in tab.locator("tbody tr:first-child td").all()]
+    assert LONG in tab.inner_text("tbody") and all(x["x"] + x["width"] <= 360 for x in boxes)
+    assert tab.evaluate("document.documentElement.scrollWidth") == 360
+
+
+@in_both
+def test_the_boxes_name_what_is_shown(tab, show, cast):
+    def named():
+        return tab.input_value("#first"), tab.input_value("#second"), tab.inner_text("#title")
+
+    show(cast)
+    find(tab, "hub")
+    find(tab, "n20", "second")
+    for typed, key in ("n21", "Tab"), ("nobody", "Tab"), ("n3", "Escape"):
+        tab.fill("#second", typed)
+        tab.press("#second", key)
+        assert named() == ("hub", "n21", "hub to n21")
+    for typed, end in ("n", "n21"), ("n22", "n22"):
+        tab.fill("#second", typed)
+        tab.click("h1")
+        assert named() == ("hub", end, f"hub to {end}")
+    for typed, label in ("AS3356", "3356"), ("jon snow", "Jon-Snow"), ("snow, j", "Jon-Snow"):
+        find(tab, typed)
+        assert tab.input_value("#first") == label
+    tab.fill("#first", "n1")
+    assert "102 more" in tab.inner_text("#first-matches")
+
+
+@in_both
+def test_legends_facts_and_tables_say_what_is_there(tab, show, cast):
+    def legend():
+        return tab.inner_text("#legend").splitlines()
+
+    show(cast)
+    assert legend() == ["class", "1 (62)", "2 (62)", "3 (62)", "4 (62)", "no value (2)"]
+    find(tab, "hub")
+    assert legend()[:3] == ["link of hub", "class", "1 (62)"]
+    assert {"01004", "1996", "1234.5"} <= set(tab.inner_text("#answer dl").splitlines())
+    tab.select_option("#colour", label="year")
+    assert legend()[1:] == ["year", "1996", "2001", "2006", "2011", "2016"]
+    tab.select_option("#colour", label="zip")
+    assert legend()[-2:] == ["8 others (96)", "no value (10)"]
+    assert "first 200 of 249 rows" in tab.inner_text("#answer")
+    tab.get_by_role("button", name="Show more").click()
+    assert tab.locator("tbody tr").count() == 249 and "first" not in tab.inner_text("#answer")
+    with tab.expect_download() as saving:
+        tab.get_by_role("button", name="as CSV").click()
+    assert saving.value.suggested_filename == "Links-of-hub.csv"
+    text = saving.value.path().read_text("utf-8")
+    assert text.startswith("\ufeff") and "北京" in text
+    tab.locator("tbody button").first.focus()
+    tab.keyboard.press("ArrowDown")
+    assert tab.evaluate("document.activeElement.textContent") == "Jon-Snow"
+    tab.keyboard.press("Tab")
+    assert tab.evaluate("document.activeElement.id") == "colour"
+    tab.press("#map", "Tab")
+    for _ in range(3):
+        tab.keyboard.press("Tab")
+    assert tab.evaluate("document.activeElement.id") == "save"
 
 
 def test_pathways_and_routes_have_pages(tab, show, world):
@@ -248,12 +429,15 @@ def test_pathways_and_routes_have_pages(tab, show, world):
     topology, network_map = small_internet()
     routes = ["100 10 1 2 14 181", "100 10 1 2 14 181 330"]
     show(geodesica.check_routes(topology, routes, network_map=network_map, threshold=15).explore())
+    distances = pd.read_csv(saved(tab, "as CSV"))["distance_to_geodesic"].tolist()
+    assert distances[0] == distances[-1] == 0 < min(distances[1:-1])
     assert "AS181-AS330" in tab.inner_text("#status")
     assert "not in the topology" in tab.inner_text("#legend")
     tab.select_option("#finding", label=f"ok: {routes[0]}")
     assert "not in the topology" not in tab.inner_text("#legend")
 
 
+@in_both
 def test_the_page_works_inside_a_notebook_frame(tab, tmp_path, world):
     (tmp_path / "cell.html").write_text(geodesica.explore(*world)._repr_html_(), "utf-8")
     tab.goto((tmp_path / "cell.html").as_uri())

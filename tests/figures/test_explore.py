@@ -78,6 +78,27 @@ def test_paths_writes_a_page_whose_routes_join_the_pair(files, cli, tmp_path):
     given = ["--map", "map.csv", "--missing", 0.5, "--explore", "x.html"]
     assert cli("paths", "links.csv", *pair, *given).status == 0
     (found,) = data_in((tmp_path / "x.html").read_text())["findings"]
-    routes, (source, target) = nx.DiGraph(found["links"]), found["ends"]
-    assert set(routes) == {source} | nx.descendants(routes, source)
-    assert set(routes) == {target} | nx.ancestors(routes, target)
+    assert {(x["nodes"][0], x["nodes"][-1]) for x in found["routes"]} == {tuple(found["ends"])}
+
+
+def test_codes_keep_their_digits(files, tmp_path):
+    (tmp_path / "codes.csv").write_text(
+        "node,zip,id,size\n1,01004,12345678901234567,0.5\n2,10115,7,0\n"
+    )
+    for source in "codes.csv", pd.read_csv("codes.csv", dtype={"node": str, "zip": str}):
+        data = data_in(geodesica.explore("links.csv", "map.csv", node_data=source).html)
+        values = [each["values"][data["labels"].index("1")] for each in data["columns"][1:]]
+        assert values == ["01004", "12345678901234567", 0.5]
+
+
+def test_the_figure_of_paths_gives_each_route_a_line_and_names_every_listed_node(files):
+    answers = geodesica.fit_paths("links.csv", missing=0.5).answer([("3", "70")], top=20)
+    axes, links = answers.draw().axes[0], answers.routes
+    drawn = [(*x.get_ydata(), x.get_linestyle()) for x in axes.lines if len(x.get_ydata()) == 2]
+    dashes = links["link"].map({"observed": "-", "guessed": "--"})
+    assert drawn == list(zip(links["route"], links["route"], dashes, strict=True))
+    inner = links.assign(x=links["step"] / links.groupby("route")["step"].transform("max"))
+    named = {(text.get_text(), round(text.xy[0], 9), text.xy[1]) for text in axes.texts}
+    assert named >= set(inner.query("x < 1").round(9)[["to_node", "x", "route"]].itertuples(False))
+    others = set(answers.nodes["node"]) - set(links["to_node"])
+    assert others and set(re.findall(r"(\d+)\xa0", axes.get_xlabel())) == others

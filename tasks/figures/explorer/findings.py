@@ -20,13 +20,12 @@ def pair_finding(rows: pd.DataFrame, links: pd.DataFrame) -> Finding:
     first = ["rank", "node", "probability"]
     return Finding(
         f"{source} to {target}",
-        "Each node's probability of lying on a short path in the complete network, and some "
-        "routes through them.",
+        "The table gives each node's probability of lying on a short path in the complete network. "
+        "A route's support is how often it is the shortest way through them in completed networks.",
         rows[[*first, *rows.columns.drop([*first, "source", "target"])]],
         "probability",
-        list(dict.fromkeys(zip(links["from_node"], links["to_node"], strict=True))),
         ends=[source, target],
-        answers_pair=True,
+        routes=[route for _, route in links.groupby("route")],
     )
 
 

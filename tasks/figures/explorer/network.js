@@ -9,29 +9,30 @@ export async function unpack(base64) {
   return new Response(stream).json();
 }
 
-function adjacency(count, tails, heads) {
+/** For each node, the `values` of the links that start at it. */
+function adjacency(count, tails, values, Kind = Int32Array) {
   const starts = new Int32Array(count + 1);
   for (const tail of tails) starts[tail + 1]++;
   for (let node = 0; node < count; node++) starts[node + 1] += starts[node];
-  const [next, members] = [starts.slice(), new Int32Array(tails.length)];
+  const [next, members] = [starts.slice(), new Kind(tails.length)];
   tails.forEach((tail, link) => {
-    members[next[tail]++] = heads[link];
+    members[next[tail]++] = values[link];
   });
   return (node) => members.subarray(starts[node], starts[node + 1]);
 }
 
-const fold = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
-
 export class Network {
   constructor(data) {
     Object.assign(this, data);
-    const { labels, tails, heads, directed } = data;
+    const { labels, tails, heads, weights, directed } = data;
     this.count = labels.length;
     this.r = Float64Array.from(data.r, (value) => value ?? Number.NaN);
     this.theta = Float64Array.from(data.theta, (value) => value ?? Number.NaN);
     const ends = directed ? [tails, heads] : [tails.concat(heads), heads.concat(tails)];
     this.successors = adjacency(this.count, ...ends);
     this.predecessors = directed ? adjacency(this.count, heads, tails) : this.successors;
+    const arcs = directed ? weights : weights?.concat(weights);
+    this.weightsAt = arcs && adjacency(this.count, ends[0], arcs, Float64Array);
     this.degrees = Int32Array.from(this.r, (_, point) => this.neighboursAt(point).length);
     /** The placed points, the best linked first. */
     this.ranked = Int32Array.from(this.r.keys())
@@ -49,7 +50,8 @@ export class Network {
   }
 
   pointsOf(node) {
-    return [...new Set([node, this.incoming(node)])].filter((point) => this.isPlaced(point));
+    const points = this.directed ? [node, node + this.count] : [node];
+    return points.filter((point) => this.isPlaced(point));
   }
 
   isPlaced(point) {
@@ -74,26 +76,29 @@ export class Network {
     return distance(this.place(source), this.place(this.incoming(target)));
   }
 
-  /** Nodes whose label, or else a text attribute, holds the words: exact ones first, then hubs. */
-  search(words, most) {
-    const wanted = fold(words.trim());
-    const texts = this.columns.filter((column) => column.searched);
-    this.folded ??= [this.labels, ...texts.map((column) => column.values)].map((values) =>
-      values.map((value) => fold(value ?? "")),
-    );
-    const found = new Map();
-    this.folded.forEach((values, column) => {
-      values.forEach((text, node) => {
-        const at = wanted ? text.indexOf(wanted) : -1;
-        if (at < 0) return;
-        const fit = (text === wanted ? 0 : at === 0 ? 2 : 4) + Math.sign(column);
-        const own = this.labels[node] === words ? -1 : fit;
-        found.set(node, Math.min(own, found.get(node) ?? own));
-      });
-    });
-    return [...found.keys()]
-      .sort((a, b) => found.get(a) - found.get(b) || this.degree(b) - this.degree(a))
-      .slice(0, most);
+  links(tail, head) {
+    return this.successors(tail).includes(head);
+  }
+
+  /** Undefined if there is no such link, or no link has a weight. */
+  weightOf(tail, head) {
+    return this.weightsAt?.(tail)[this.successors(tail).indexOf(head)];
+  }
+
+  /** What a link adds to a path, by the `meaning` of its weight. */
+  lengthOf(weight) {
+    if (this.meaning === "hops") return 1;
+    return this.meaning === "lengths" ? weight : 1 / weight;
+  }
+
+  get lengthName() {
+    return this.meaning === "strengths" ? `1 / ${this.weightName}` : this.weightName;
+  }
+
+  /** Call `visit(head, length)` for each link that leaves a node. */
+  eachLink(node, visit) {
+    const [heads, weights] = [this.successors(node), this.weightsAt?.(node)];
+    for (let at = 0; at < heads.length; at++) visit(heads[at], this.lengthOf(weights?.[at]));
   }
 
   /** Each node's distance to the geodesic; if directed, by the detour through its two points. */
@@ -104,38 +109,5 @@ export class Network {
       if (this.directed) return (there + onward - length) / 2 + Math.LN2;
       return heightOver(there, onward, length);
     });
-  }
-
-  /** All paths of fewest hops: their number, their links, and the share through each node. */
-  shortestPaths(source, target) {
-    const [hops, ways] = this.#spread(source, this.successors);
-    const [left, onward] = this.#spread(target, this.predecessors);
-    const [shares, links] = [new Map(), []];
-    if (hops[target] < 0) return { count: 0, shares, links, hops };
-    const isOnPath = (node) => left[node] >= 0 && hops[node] + left[node] === hops[target];
-    for (let node = 0; node < this.count; node++) {
-      if (hops[node] < 0 || !isOnPath(node)) continue;
-      shares.set(node, (ways[node] * onward[node]) / ways[target]);
-      for (const next of this.successors(node)) {
-        if (hops[next] === hops[node] + 1 && isOnPath(next)) links.push([node, next]);
-      }
-    }
-    return { count: ways[target], shares, links, hops };
-  }
-
-  #spread(start, neighbours) {
-    const [hops, ways] = [new Int32Array(this.count).fill(-1), new Float64Array(this.count)];
-    [hops[start], ways[start]] = [0, 1];
-    const queue = [start];
-    for (const node of queue) {
-      for (const next of neighbours(node)) {
-        if (hops[next] < 0) {
-          hops[next] = hops[node] + 1;
-          queue.push(next);
-        }
-        if (hops[next] === hops[node] + 1) ways[next] += ways[node];
-      }
-    }
-    return [hops, ways];
   }
 }

@@ -18,8 +18,9 @@ from matplotlib.colors import to_hex
 from tasks.figures.disk import GROUP_COLOURS, communities, telling_links
 from tasks.geometry.hyperbolic import Point
 from tasks.geometry.maps import require_disk
-from tasks.geometry.sides import AnyMap, on_labels, placed_anywhere, sides
+from tasks.geometry.sides import AnyMap, on_labels, sides
 from tasks.graph.graph import Graph
+from tasks.io.lengths import Meaning, likely_meaning
 from tasks.support.errors import InputError
 from tasks.support.files import check_page_name, replacing
 
@@ -64,8 +65,8 @@ class Finding:
     unseen: str = "guessed link"
     """The legend's word for a link that the graph lacks."""
     ends: Sequence[Hashable] = ()
-    answers_pair: bool = False
-    """Whether picking its ends on the page shows it."""
+    routes: Sequence[pd.DataFrame] | None = None
+    """If it answers the pair of its ends, the rows of each route's links."""
     given: Sequence[Hashable] = ()
     geodesic: Point | None = None
     """Two radii and two angles, for a geodesic that runs between no nodes."""
@@ -87,6 +88,7 @@ def map_page(
     known: pd.DataFrame | None = None,
     colour: str | None = None,
     findings: Sequence[Finding] = (),
+    meaning: Meaning | None = None,
 ) -> Page:
     """The rows of `known`, by default the graph's attributes, follow the graph's nodes."""
     check_size(graph)
@@ -107,6 +109,9 @@ def map_page(
         "component": None if network_map.component is None else network_map.component.tolist(),
         "tails": tails.tolist(),
         "heads": heads.tolist(),
+        "weights": None if (weights := graph.link_weights()) is None else weights.tolist(),
+        "weightName": graph.weight_column or "weight",
+        "meaning": meaning or likely_meaning(graph),
         "drawn": telling_links(network_map, graph).tolist(),
         "columns": columns,
         # The page adds the degrees as a last column.
@@ -121,25 +126,8 @@ def map_page(
         file.stem: f"data:text/javascript;base64,{base64.b64encode(file.read_bytes()).decode()}"
         for file in sorted(_FOLDER.glob("*.js"))
     }
-    return Page(
-        template.render(
-            title=title,
-            outline=_outline(graph, network_map, len(data["drawn"])),
-            style=(_FOLDER / "style.css").read_text("utf-8"),
-            modules=modules,
-            data=base64.b64encode(packed).decode(),
-        )
-    )
-
-
-def _outline(graph: Graph, network_map: AnyMap, drawn: int) -> str:
-    text = f"{graph.node_count:,} nodes and {graph.link_count:,} links"
-    text += f", of which {drawn:,} are drawn." if drawn < graph.link_count else "."
-    if unplaced := int(np.sum(~placed_anywhere(network_map))):
-        text += f" Not on the map: {unplaced:,} of the nodes."
-    if network_map.component is not None and (apart := int(np.sum(network_map.component > 0))):
-        text += f" The angles of {apart:,} nodes outside the largest component are arbitrary."
-    return text
+    style, text = (_FOLDER / "style.css").read_text("utf-8"), base64.b64encode(packed).decode()
+    return Page(template.render(title=title, style=style, modules=modules, data=text))
 
 
 def _numbers(values: np.ndarray) -> list[float | None]:
@@ -149,7 +137,9 @@ def _numbers(values: np.ndarray) -> list[float | None]:
 
 
 def _column(name: str, values: pd.Series) -> dict[str, Any]:
-    numeric = values.infer_objects().dtype.kind in "iuf"
+    kind = values.infer_objects().dtype.kind
+    # The page's numbers are floats, which would change the last digits of a long identifier.
+    numeric = kind == "f" or (kind in "iu" and not (values.abs() > 2**53).any())
     if numeric:
         cells: list[Any] = _numbers(values.to_numpy(float, na_value=np.nan))
     else:
@@ -162,24 +152,22 @@ def _finding(finding: Finding, graph: Graph) -> dict[str, Any]:
     def positions(labels: Any) -> list[int]:
         return graph.positions(labels).tolist() if len(labels) else []
 
-    table, linked = finding.table, positions([end for link in finding.links for end in link])
-    as_text = table.assign(node=table["node"].map(str))
-    cells = {name: _column(name, as_text[name])["values"] for name in table}
+    def route(links: pd.DataFrame) -> dict[str, Any]:
+        nodes = positions([finding.ends[0], *links["to_node"]])
+        return {"nodes": nodes, "support": _numbers(links["support"].to_numpy())[0]}
+
+    table = finding.table.assign(node=finding.table["node"].map(str))
+    linked = positions([end for link in finding.links for end in link])
     ends = np.array(finding.geodesic).T.tolist() if finding.geodesic else []
-    return {
-        "title": finding.title,
-        "text": finding.text,
+    return vars(finding) | {
         "table": {
-            "columns": list(cells),
-            "rows": list(zip(*cells.values(), strict=True)),
-            "nodes": positions(table["node"]),
+            "columns": list(table),
+            "rows": list(zip(*(_column(x, table[x])["values"] for x in table), strict=True)),
+            "nodes": positions(finding.table["node"]),
         },
-        "shade": finding.shade,
-        "shades": cells.get(finding.shade),
         "links": list(zip(linked[::2], linked[1::2], strict=True)),
-        "unseen": finding.unseen,
         "ends": positions(finding.ends),
-        "answersPair": finding.answers_pair,
+        "routes": None if finding.routes is None else [route(each) for each in finding.routes],
         "given": positions(finding.given),
         "geodesic": [{"r": r, "theta": theta} for r, theta in ends] or None,
     }

@@ -1,10 +1,10 @@
 // The canvas: where each point lies on it, and how a frame is painted.
 
-import { GREY, INK } from "colours";
+import { faded, GREY, INK } from "colours";
 import { arc, distance, prepared, project, Standpoint } from "geometry";
 
-const FONT = "12px system-ui, sans-serif";
-const LINE_HEIGHT = 14;
+export const FONT = "12px system-ui, sans-serif";
+export const LINE_HEIGHT = 14;
 const LONGEST_NAME = 28;
 const MOST_NAMES = 150;
 // The canvas draws this many nodes as smooth shapes. The rest are set pixel by pixel, much faster.
@@ -19,11 +19,6 @@ const shortened = (text) =>
 function pixelOf(colour) {
   const bytes = [1, 3, 5].map((at) => Number.parseInt(colour.slice(at, at + 2), 16));
   return new Uint32Array(Uint8Array.of(...bytes, 255).buffer)[0];
-}
-
-function faded(colour) {
-  const part = (at) => Math.round(Number.parseInt(colour.slice(at, at + 2), 16) * 0.25 + 184);
-  return `#${[1, 3, 5].map((at) => part(at).toString(16)).join("")}`;
 }
 
 export class Picture {
@@ -41,8 +36,9 @@ export class Picture {
   #pending = 0;
   #resting = 0;
 
-  constructor(canvas, network) {
-    Object.assign(this, { canvas, network, reach: network.rim });
+  /** `onChange()` is called whenever points may have moved. */
+  constructor(canvas, network, onChange) {
+    Object.assign(this, { canvas, network, onChange, reach: network.rim });
     this.context = canvas.getContext("2d", { alpha: false });
     // In the order of `ranked`, so that a frame reads memory from one end to the other.
     const { ranked, degrees } = network;
@@ -118,6 +114,7 @@ export class Picture {
 
   /** Paint before the next frame; while the view is `moving`, with less detail until it rests. */
   refresh(moving = false) {
+    this.onChange();
     this.#pending ||= requestAnimationFrame(() => {
       this.#pending = 0;
       this.paint(this.#moving);
@@ -148,26 +145,6 @@ export class Picture {
       this.#drawNode(mark.point, mark.spot, mark.size, mark.colour);
     }
     this.#drawNames(marks, visible);
-  }
-
-  /** The view with a legend beside it, as a PNG. */
-  snapshot(legend) {
-    this.paint();
-    const { ratio, width, height } = this;
-    const tall = Math.max(height, 20 * legend.length + 24);
-    const sheet = new OffscreenCanvas((width + (legend.length ? 260 : 0)) * ratio, tall * ratio);
-    const pen = sheet.getContext("2d");
-    pen.fillStyle = "white";
-    pen.fillRect(0, 0, sheet.width, sheet.height);
-    pen.drawImage(this.canvas, 0, 0);
-    pen.scale(ratio, ratio);
-    Object.assign(pen, { font: FONT, textBaseline: "middle" });
-    legend.forEach((entry, row) => {
-      drawKey(pen, entry, width + 8, 20 * row + 20);
-      pen.fillStyle = INK;
-      pen.fillText(entry.text, width + 38, 20 * row + 20, 215);
-    });
-    return sheet.convertToBlob();
   }
 
   #sizeAt(at) {
@@ -333,21 +310,5 @@ export class Picture {
       context.fillText(text, box.x, box.y + LINE_HEIGHT / 2);
       if (this.names.push({ ...box, text }) >= MOST_NAMES) break;
     }
-  }
-}
-
-/** A legend entry's sign, 24 pixels wide: a line if it has `dashes`, and else a dot or a square. */
-export function drawKey(pen, { colour, dashes, square }, x, y) {
-  Object.assign(pen, { fillStyle: colour, strokeStyle: colour, lineWidth: 2 });
-  pen.beginPath();
-  if (dashes) {
-    pen.setLineDash(dashes);
-    pen.moveTo(x, y);
-    pen.lineTo(x + 24, y);
-    pen.stroke();
-  } else {
-    if (square) pen.rect(x + 7, y - 5, 10, 10);
-    else pen.arc(x + 12, y, 5, 0, 2 * Math.PI);
-    pen.fill();
   }
 }

@@ -6,6 +6,8 @@ const FLIGHT_MS = 600;
 const LEAST_ZOOM = 0.5;
 const MOST_ZOOM = 5000;
 const CLICK_PIXELS = 4;
+// The share of the disk that a fitted view fills, which leaves room for names.
+const FILLED = 0.88;
 const ARROWS = { ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowLeft: [-1, 0], ArrowDown: [0, -1] };
 
 export class Steering {
@@ -27,7 +29,6 @@ export class Steering {
       event.preventDefault();
       const pixels = event.deltaY * (event.deltaMode ? 30 : 1);
       this.zoomBy(Math.exp(-pixels / 400), [event.offsetX, event.offsetY]);
-      onHover(-1);
     });
   }
 
@@ -54,13 +55,30 @@ export class Steering {
       const turn = share * Math.atan2(Math.sin(twist), Math.cos(twist));
       picture.standpoint = new Standpoint(centre, heading + turn);
       picture.pan = pan.map((pixels) => pixels * (1 - share));
-      picture.zoom = before * (zoom / before) ** share;
+      picture.zoom = before ** (1 - share) * zoom ** share;
       picture.reach = reach + share * (picture.network.rim + place.r - reach);
       picture.refresh(time < 1);
       if (time < 1) this.#flight = requestAnimationFrame(step);
     };
     cancelAnimationFrame(this.#flight);
     step();
+  }
+
+  /** Bring a point to the centre, with its neighbours and some `others` just in sight. */
+  centreOn(point, others = []) {
+    const place = this.picture.network.place(point);
+    this.flyTo(place, this.#zoomToSee(place, point, others));
+  }
+
+  #zoomToSee(centre, point, others = []) {
+    const { network, model } = this.picture;
+    const across = (node) => (point < network.count ? network.incoming(node) : node);
+    const farthest = [point, ...network.neighboursAt(point).map(across), ...others]
+      .map((each) => distance(centre, network.place(each)))
+      .reduce((most, length) => Math.max(most, length || 0), 0);
+    const share =
+      model === "poincare" ? Math.tanh(farthest / 2) : farthest / (network.rim + centre.r);
+    return farthest ? Math.min(FILLED / share, MOST_ZOOM) : 1;
   }
 
   reset() {
@@ -103,7 +121,6 @@ export class Steering {
     const drag = this.#drag;
     const gap = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
     if (drag && !drag.moved && gap(spot, drag.spot) < CLICK_PIXELS) return;
-    this.onHover(-1);
     this.#fingers.set(event.pointerId, spot);
     if (drag) drag.moved = true;
     if (drag?.held >= 0) {
@@ -153,7 +170,8 @@ export class Steering {
     if (!drag.moved) {
       this.onClick(picture.pointAt(...drag.spot, event.pointerType === "touch" ? 14 : 5), event);
     } else if (drag.held >= 0) {
-      this.flyTo(picture.standpoint.centre);
+      const { centre } = picture.standpoint;
+      this.flyTo(centre, Math.min(picture.zoom, Math.max(this.#zoomToSee(centre, drag.held), 1)));
     }
   }
 
