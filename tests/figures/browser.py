@@ -25,7 +25,7 @@ LAUNCH = {
 
 
 @contextmanager
-def browsers():
+def browsers(downloads=None):
     """A function that gives a browser by its name, and starts it only once."""
     from playwright.sync_api import sync_playwright
 
@@ -36,9 +36,28 @@ def browsers():
             program, options = LAUNCH[name]
             path = shutil.which(program)
             assert path, f"{program} is not on the PATH"
-            return running.enter_context(driver[name].launch(executable_path=path, **options))
+            started = driver[name].launch(executable_path=path, downloads_path=downloads, **options)
+            return running.enter_context(started)
 
         yield named
+
+
+def download(tab, control, folder):
+    """The file that a click saves, under its own name, in the browsers' folder of downloads."""
+    for old in folder.iterdir():
+        old.unlink()
+    if tab.context.browser.browser_type.name == "chromium":
+        with tab.expect_download() as saving:
+            control.click()
+        return saving.value.path().rename(folder / saving.value.suggested_filename)
+    # Playwright misses Firefox's news of a download. The file is empty until it is whole.
+    control.click()
+    for _ in range(1200):
+        for file in folder.iterdir():
+            if file.suffix != ".part" and file.stat().st_size:
+                return file
+        tab.wait_for_timeout(50)
+    raise AssertionError("Nothing was saved")
 
 
 def open_page(tab, file):

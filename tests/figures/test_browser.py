@@ -14,7 +14,7 @@ import geodesica
 from tasks.geometry.maps import HyperbolicMap
 from tasks.graph.graph import Graph
 from tasks.paths.map_methods import near_geodesic
-from tests.figures.browser import ask, browsers, open_page
+from tests.figures.browser import ask, browsers, download, open_page
 from tests.geometry.formulas import segment_distance
 from tests.routing.internet import small_internet
 
@@ -34,17 +34,22 @@ SCREENS = {
 
 
 @pytest.fixture(scope="module")
-def browser():
-    with browsers() as named:
+def downloads(tmp_path_factory):
+    return tmp_path_factory.mktemp("downloads")
+
+
+@pytest.fixture(scope="module")
+def browser(downloads):
+    with browsers(downloads) as named:
         yield named
 
 
 @pytest.fixture
-def tab(browser, request):
+def tab(browser, downloads, request):
     """It fails the test if the page meets an error or asks for anything but itself."""
     name, screen = SCREENS[getattr(request, "param", "chromium")]
     page = browser(name).new_page(reduced_motion="reduce", **screen)
-    trouble = []
+    page.downloads, trouble = downloads, []
     page.on("pageerror", lambda error: trouble.append(error))
     page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
     page.on("request", lambda asked: asked.url.startswith("http") and trouble.append(asked.url))
@@ -97,9 +102,7 @@ def find(tab, label, box="first"):
 
 
 def saved(tab, button):
-    with tab.expect_download() as saving:
-        tab.get_by_role("button", name=button).click()
-    return saving.value.path()
+    return download(tab, tab.get_by_role("button", name=button), tab.downloads)
 
 
 def far_pair(graph):
@@ -405,10 +408,9 @@ def test_legends_facts_and_tables_say_what_is_there(tab, show, cast):
     assert "first 200 of 249 rows" in tab.inner_text("#answer")
     tab.get_by_role("button", name="Show more").click()
     assert tab.locator("tbody tr").count() == 249 and "first" not in tab.inner_text("#answer")
-    with tab.expect_download() as saving:
-        tab.get_by_role("button", name="as CSV").click()
-    assert saving.value.suggested_filename == "Links-of-hub.csv"
-    text = saving.value.path().read_text("utf-8")
+    file = saved(tab, "as CSV")
+    text = file.read_text("utf-8")
+    assert file.name == "Links-of-hub.csv"
     assert text.startswith("\ufeff") and "北京" in text
     tab.locator("tbody button").first.focus()
     tab.keyboard.press("ArrowDown")
