@@ -193,7 +193,7 @@ def _means(
         alike = alike[alike["measure"] == panel.measure]
     values = alike[["mean", "low", "high"]].to_numpy(float, na_value=np.nan)
     values = np.where(np.isfinite(values), values, np.nan)
-    if layout.is_log("y"):
+    if layout.is_log("y") or panel.measure in layout.plot.logarithmic:
         _logarithmic(axes, up, values[:, 0])
         values = values[values > 0] if np.all(values[:, 0][~np.isnan(values[:, 0])] > 0) else values
     _include(axes, up, values)

@@ -8,7 +8,7 @@ import difflib
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -48,6 +48,9 @@ class Plot(Options):
     """Draw the table that the trials return under this key, or the `differences`."""
     name: Annotated[str, Field(pattern=r"^[\w.-]{1,60}$")] | None = None
     """The figure is saved as `figures/EXPERIMENT-name`."""
+
+    logarithmic: ClassVar[tuple[str, ...]] = ()
+    """Measures that a study draws on a logarithmic scale, beside others that it does not."""
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

@@ -26,6 +26,10 @@ LABELS = _MEASURES | {
 }
 
 
+class _Accuracy(Plot):
+    logarithmic = ("removals",)
+
+
 def glossary(case: LinkRemoval) -> Iterator[Term]:
     yield from path_terms(case)
     found = "The share of true path nodes among as many top-ranked nodes."
@@ -45,7 +49,7 @@ def present(results: Results) -> Iterator[Summary | Picture]:
     if varied == ["method"] and "precision" in measures:
         yield from _variants(results, summary, note)
     x = "missing" if "missing" in varied else None
-    plot = Plot(x=x, y=measures, colour=("method",), labels=LABELS, name="accuracy")
+    plot = _Accuracy(x=x, y=measures, colour=("method",), labels=LABELS, name="accuracy")
     if measures:
         yield from usual_pictures(results, summary, plot, note)
 
