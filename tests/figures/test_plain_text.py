@@ -82,8 +82,8 @@ def test_odd_names_in_every_study_and_picture(tmp_path, monkeypatch):
         "geometry-fit": {"graph": network, "dims": [2], "sources": 3, "landmarks": 10},
         "travel-time-map": {"graph": network, "sources": 3},
     }
-    # The nodes of routes are AS numbers.
-    assert {name for name in STUDIES if not name.startswith("route")} <= options.keys()
+    # The nodes of routes are AS numbers, and `predict` draws nothing.
+    assert {x for x in STUDIES if not x.startswith(("route", "predict"))} <= options.keys()
     experiments = {}
     for name, own in options.items():
         other = own.get("graph", unweighted)
