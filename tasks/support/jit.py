@@ -75,6 +75,11 @@ class Locator(caching.InTreeCacheLocator):
     def get_cache_path(self) -> str:
         return str(_cache_folder(self._file))
 
+    def get_disambiguator(self) -> str:
+        # Other code gets other files: numba unpickles an index before it asks if that is current,
+        # and fails if the index names a class that has since been renamed.
+        return f"{super().get_disambiguator()}-{_stamp(Path(self._file))[:12]}"
+
     def get_source_stamp(self) -> tuple[str, str]:
         # numba watches only a kernel's own file, and would serve stale code from the ones it calls.
         # Numbers imported from other files are compiled in as well.

@@ -1,5 +1,6 @@
 import errno
 import importlib.util
+import sys
 
 import pytest
 
@@ -43,3 +44,18 @@ def test_a_file_system_without_locks(compiled, monkeypatch):
 
     monkeypatch.setattr("fcntl.flock", refuse)
     assert compiled() == 7
+
+
+def test_a_cache_from_before_a_class_was_renamed_is_not_read(tmp_path, monkeypatch):
+    source = (
+        "from typing import NamedTuple\nfrom tasks.support.jit import kernel\n"
+        "class {0}(NamedTuple):\n    x: int\n"
+        "@kernel\ndef first(point):\n    return point.x\n"
+    )
+    for name in ("Old", "Renamed"):
+        (tmp_path / "points.py").write_text(source.format(name))
+        jit._stamp.cache_clear()
+        spec = importlib.util.spec_from_file_location("points", tmp_path / "points.py")
+        monkeypatch.setitem(sys.modules, "points", module := importlib.util.module_from_spec(spec))
+        spec.loader.exec_module(module)
+        assert module.first(getattr(module, name)(7)) == 7
