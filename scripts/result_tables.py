@@ -95,6 +95,8 @@ def cells(data: pd.DataFrame, marker: Marker) -> pd.DataFrame:
 
 def caption(found: pd.DataFrame, marker: Marker) -> str:
     campaigns = ", ".join(dict.fromkeys(f"`{each.split('/')[0]}`" for each in marker.table))
+    if all(each.endswith("-threshold") for each in marker.table):
+        return f"From {campaigns}."
     widest = found.groupby("style", sort=False)["margin"].max().dropna()
     if widest.empty:
         return f"From {campaigns}. Each figure is one measurement, with no interval."

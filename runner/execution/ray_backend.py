@@ -138,7 +138,7 @@ class RayBackend(Backend):
             self._request(self._foreseen)
             if hopeless := self._give_up_on_unmet():
                 return hopeless
-        answers = []
+        answers: list[tuple[Any, Future[Any]]] = []
         with suppress(queue.Empty):
             while True:
                 answers.append(self._collected.get(block=not (answers or more_to_send), timeout=1))
