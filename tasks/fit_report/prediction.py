@@ -1,6 +1,9 @@
 """How well a map tells links from unlinked pairs, beside what degrees alone can do.
 
 A graph with the attribute `side`, 0 or 1, is two-mode: only pairs across its sides are compared.
+
+Degrees alone score a pair by the product of its ends' degrees, each plus a half. A small graph
+hides up to ten separate shares in turn, until 1,500 links have been hidden.
 """
 
 from collections.abc import Callable

@@ -1,4 +1,9 @@
-"""Maps made by other tools: Mercator's, D-Mercator's, `node kappa theta` and `node r theta`."""
+"""Maps made by other tools: Mercator's, D-Mercator's, `node kappa theta` and `node r theta`.
+
+Hidden degrees k become radii by `r = R - 2 ln(k / k0)` and `R = 2 ln(N / (pi mu k0²))`, where k0 is
+the smallest. If mu is not given, it is `beta sin(pi / beta) / (2 pi <k>)`, which needs beta above
+1.
+"""
 
 import logging
 import re

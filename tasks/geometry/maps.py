@@ -161,6 +161,10 @@ def _distance(tails: HyperbolicMap, heads: HyperbolicMap, a: Nodes, b: Nodes) ->
 
 
 def _link_probability(tails: HyperbolicMap, heads: HyperbolicMap, a: Nodes, b: Nodes) -> np.ndarray:
+    """The map's law, widened by the blur. Between components it is `m u / (m + u)`.
+
+    There m is the law's mean over all directions, and u the share of links that went unseen.
+    """
     distance = _distance(tails, heads, a, b)
     log_scale = tails.log_reach(a) + heads.log_reach(b)
     anywhere = mean_chance(log_scale, tails.beta, tails.dim)

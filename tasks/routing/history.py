@@ -8,6 +8,7 @@ A hijacker who announces a prefix as their own uses a real path, so only its his
   input shows too few prefixes for the last, so there a shared regional provider counts as well.
 - A stranger's part raises an alarm. So does anybody's over a link that nobody has seen.
 - In a block that many strangers share, those two only halve the threshold of the path's score.
+- An unknown prefix raises an alarm if its origin has so far only contested three or more others.
 """
 
 from collections import defaultdict

@@ -124,7 +124,7 @@ class RandomDirected(RandomHyperbolic):
     exponent_in: Exponent | None = None
     """Of the in-degrees, if it differs from `exponent`."""
     angle_agreement: Probability = 0
-    """The mean cosine between a node's two angles: 0 is independent, 1 is equal."""
+    """The mean cosine between a node's two angles, which differ by a wrapped normal; 0 to 1."""
     popularity_agreement: Probability = 0
     """The correlation of the normal scores of a node's two radii."""
 

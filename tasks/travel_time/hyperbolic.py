@@ -2,6 +2,9 @@
 
 At curvature `-bend²`, a point lifts to the hyperboloid, where two points x and y lie
 `arccosh(x0 y0 - x1 y1 - ... ) / bend` apart. So the stress and its slopes are matrix products.
+
+Two points at the distances a and b from the origin, with the angle g between them, lie d apart,
+where `cosh(kd) = cosh(ka) cosh(kb) - sinh(ka) sinh(kb) cos g` and k is the bend.
 """
 
 import numpy as np
@@ -12,6 +15,7 @@ from tasks.travel_time.metric import PathMetric, tree_walk
 
 # Bounds on the longest distance in radii of curvature. The lower is flat to about 1e-6. A tree
 # would run past any upper bound; past this one, doubles no longer tell near points apart.
+# Bounds on the bend times the longest distance, since a tree would drive the curvature to infinity.
 FLATTEST, MOST_CURVED = 0.01, 24.0
 
 _TRIAL_STEPS, _FINAL_STEPS, _PLACING_STEPS = 40, 300, 30
