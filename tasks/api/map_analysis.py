@@ -155,7 +155,7 @@ class MapSeries(Result):
 
     @classmethod
     def figures(cls, tables: Tables, title: str) -> Iterator[Drawing]:
-        from tasks.figures.series import trajectories_figure
+        from tasks.figures.analysis import trajectories_figure
 
         caption = "Aligned places over time, the last one large; and ranks by popularity."
         yield Drawing("trajectories", caption, trajectories_figure(tables["trajectories"]))

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 from pydantic import Field, model_validator
 
 from tasks.api.map_analysis import AnalysisOptions, MapSeries, analyse_map
-from tasks.figures.series import course_figure
+from tasks.figures.analysis import course_figure
 from tasks.map_analysis.trajectories import rerun_noise, series_tables
 from tasks.protocol.stages import Stage, stage, substitute, table_of
 from tasks.protocol.study import Output, Picture, Results, Study, Summary

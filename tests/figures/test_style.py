@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from tasks.figures.analysis import trajectories_figure
 from tasks.figures.means import means_figure, pages
 from tasks.figures.methods import METHOD_COLOURS, as_perceived, line_styles
 from tasks.figures.plot import Plot, lay_out
-from tasks.figures.series import trajectories_figure
 from tasks.figures.style import figure_bytes, log_scale, new_figure, on_paper, styled
 from tasks.support.errors import InputError
 from tasks.support.project import PROJECT_ROOT

@@ -5,7 +5,7 @@ import pytest
 
 from tasks.studies.travel_time.stages import answer_query
 from tasks.support.errors import InputError
-from tasks.travel_time import heuristics
+from tasks.travel_time import astar
 from tasks.travel_time.astar import Heuristic, search
 from tasks.travel_time.methods import fit_layout
 from tasks.travel_time.metric import path_metric
@@ -15,11 +15,11 @@ from tests.travel_time.networks import floyd_warshall, path, town
 def every_heuristic(metric):
     layout = fit_layout(metric, "landmark", 3)
     return {
-        "dijkstra": heuristics.no_heuristic(metric),
-        "straight-line": heuristics.straight_line(metric),
-        "embedding-scaled": heuristics.shrunk_to_fit(metric, layout),
-        "embedding": heuristics.moved_to_fit(metric, layout),
-        "landmarks": heuristics.landmark_bounds(metric, 4, 0),
+        "dijkstra": astar.no_heuristic(metric),
+        "straight-line": astar.straight_line(metric),
+        "embedding-scaled": astar.shrunk_to_fit(metric, layout),
+        "embedding": astar.moved_to_fit(metric, layout),
+        "landmarks": astar.landmark_bounds(metric, 4, 0),
     }
 
 
@@ -37,9 +37,9 @@ def test_every_route_is_exactly_shortest(seed):
 
 def test_a_perfect_map_settles_only_the_route():
     metric = path_metric(path(np.ones(20)))
-    exact = heuristics.shrunk_to_fit(metric, fit_layout(metric, "classical", 1))
+    exact = astar.shrunk_to_fit(metric, fit_layout(metric, "classical", 1))
     assert search(metric, exact, 10, 15) == (5, 6)
-    assert search(metric, heuristics.no_heuristic(metric), 10, 15)[1] >= 10
+    assert search(metric, astar.no_heuristic(metric), 10, 15)[1] >= 10
 
 
 def test_a_query_notices_a_heuristic_that_overestimates():
@@ -51,4 +51,4 @@ def test_a_query_notices_a_heuristic_that_overestimates():
 
 def test_a_straight_line_needs_coordinates():
     with pytest.raises(InputError, match="x and y"):
-        heuristics.straight_line(path_metric(replace(town(0), attributes={})))
+        astar.straight_line(path_metric(replace(town(0), attributes={})))

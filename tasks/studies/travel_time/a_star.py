@@ -12,8 +12,8 @@ from tasks.studies.plain_report import usual_pictures
 from tasks.studies.travel_time.stages import MetricStudy, answer_query
 from tasks.support.input_file import InputFile
 from tasks.support.options import Dimensions
-from tasks.travel_time import heuristics
-from tasks.travel_time.heuristics import HeuristicName
+from tasks.travel_time import astar
+from tasks.travel_time.astar import HeuristicName
 from tasks.travel_time.methods import fit_layout
 from tasks.travel_time.metric import network_row
 
@@ -52,15 +52,15 @@ def _heuristics(name: str, metric: Stage, case: AStar) -> dict[int, Stage]:
     """The variants of one heuristic, by the numbers that they keep for each node."""
     seed = case.seed_for("heuristic")
     if name == "dijkstra":
-        return {0: stage(heuristics.no_heuristic, metric=metric)}
+        return {0: stage(astar.no_heuristic, metric=metric)}
     if name == "straight-line":
-        return {2: stage(heuristics.straight_line, metric=metric)}
+        return {2: stage(astar.straight_line, metric=metric)}
     if name == "landmarks":
         return {
-            2 * count: stage(heuristics.landmark_bounds, metric=metric, count=count, seed=seed)
+            2 * count: stage(astar.landmark_bounds, metric=metric, count=count, seed=seed)
             for count in case.landmarks
         }
-    fit = heuristics.moved_to_fit if name == "embedding" else heuristics.shrunk_to_fit
+    fit = astar.moved_to_fit if name == "embedding" else astar.shrunk_to_fit
     return {
         dim: stage(
             fit,

@@ -15,9 +15,8 @@ from tasks.studies.feature_study import FeatureCase
 from tasks.studies.graph_stages import for_case, graph_stage
 from tasks.support.input_file import InputFile
 from tasks.support.randomness import stream
-from tasks.travel_time.astar import Heuristic, search
+from tasks.travel_time.astar import Heuristic, no_heuristic, search
 from tasks.travel_time.geography import with_coordinates
-from tasks.travel_time.heuristics import no_heuristic
 from tasks.travel_time.layout import Layout
 from tasks.travel_time.lengths import read_metric
 from tasks.travel_time.metric import PathMetric
