@@ -5,8 +5,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv as arrow_csv
 
 from tasks.support.files import check_table_name, replacing
 
@@ -46,11 +49,17 @@ def write_tables(parts: Iterable[pd.DataFrame], path: str | Path) -> None:
             return
         separator = "\t" if ".tsv" in Path(path).name.lower()[-8:] else ","
         for place, part in enumerate(parts):
-            _to_csv(part, scratch, header=place == 0, sep=separator, mode="a")
+            cells = _bare_cells(part) if scratch.suffix in (".csv", ".tsv") else None
+            rest = part if cells is None else part[:0]
+            _to_csv(rest, scratch, header=place == 0, sep=separator, mode="a")
+            if cells is not None:
+                style = {"include_header": False, "delimiter": separator, "quoting_style": "none"}
+                with scratch.open("ab") as file:
+                    arrow_csv.write_csv(cells, file, arrow_csv.WriteOptions(**style))
 
 
 def csv_text(table: pd.DataFrame, *, header: bool = True) -> str:
-    return _to_csv(table, None, header=header, lineterminator="\n")
+    return _to_csv(table, None, header=header)
 
 
 def _to_csv(table: pd.DataFrame, path: Path | None, **options: Any) -> Any:
@@ -58,7 +67,34 @@ def _to_csv(table: pd.DataFrame, path: Path | None, **options: Any) -> Any:
     texts = [_names(safe), *(safe.iloc[:, place] for place in _text_columns(safe))]
     awkward = any(text.str.contains(_NEEDS_QUOTES).any() for text in texts)
     quoting = csv.QUOTE_NONNUMERIC if awkward else csv.QUOTE_MINIMAL
-    return safe.to_csv(path, index=False, quoting=quoting, **options)
+    return safe.to_csv(path, index=False, quoting=quoting, lineterminator="\n", **options)
+
+
+def _bare_cells(table: pd.DataFrame) -> pa.Table | None:
+    """A table of numbers and text that needs no quotes, which Arrow writes several times faster."""
+    # A lone empty cell needs quotes, or its row would be a blank line.
+    if table.shape[1] < 2 or _names(table).str.contains(_NEEDS_QUOTES).any():
+        return None
+    columns = []
+    for _, column in spreadsheet_safe(table).items():
+        if column.dtype in (np.float32, np.float64):
+            columns.append(_float_text(column.to_numpy()))
+        elif column.dtype.kind in "iu" or (
+            column.dtype == "str" and not column.str.contains(f'[,"]|{_NEEDS_QUOTES}').any()
+        ):
+            columns.append(pa.array(column))
+        else:
+            return None
+    return pa.table(columns, names=[""] * len(columns))
+
+
+def _float_text(values: np.ndarray) -> pa.Array:
+    """As pandas writes them. Arrow has the same digits, but its own whole numbers and exponents."""
+    text, size = pa.array(values, from_pandas=True).cast(pa.large_string()), np.abs(values)
+    odd = (size <= 1e-4) | (size >= 1e6) | (values == np.round(values))
+    bits, which = np.unique(values[odd].view(f"i{values.itemsize}"), return_inverse=True)
+    spelt = pa.array(bits.view(values.dtype).astype(str).tolist(), text.type).take(which)
+    return pc.replace_with_mask(text, pa.array(odd), spelt)
 
 
 def _write_parquet(parts: Iterator[pd.DataFrame], path: Path) -> None:

@@ -1,10 +1,11 @@
 import csv
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from tasks.io.read import read_cells
-from tasks.io.table_files import write_table, write_tables
+from tasks.io.table_files import csv_text, write_table, write_tables
 from tasks.support.errors import InputError
 
 TEXTS = ["=1+1", "+x", "-x", "@x", " =x", "'=x", "a;=x", "-5", "007", "O'Neil"]
@@ -40,3 +41,16 @@ def test_a_private_file_stays_private_when_replaced(tmp_path):
     (file := tmp_path / "table.csv").touch(0o600)
     write_table(pd.DataFrame({"a": [1]}), file)
     assert file.read_text() == "a\n1\n" and file.stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize("kind", [np.float32, np.float64])
+@pytest.mark.parametrize("text", ["é x", "", None, "=1", "a,b", 'a"b', " a"])
+def test_arrow_writes_what_pandas_would(tmp_path, kind, text):
+    rng = np.random.default_rng(0)
+    edges = [0.0, -0.0, np.nan, np.inf, -np.inf, 1e-4, 1e6, 999999.5, 3.0, 0.1, 1e16, 1e-40]
+    values = np.append(rng.normal(size=300) * 10.0 ** rng.integers(-9, 19, 300), edges)
+    table = pd.DataFrame({"x": values.astype(kind), "none": np.nan, "text": text, "whole": -7})
+    table["some"] = pd.array([None, *range(len(table) - 1)], "Int64")
+    for rows in (table, table[:0], table[["x"]]):
+        write_table(rows, tmp_path / "table.csv")
+        assert (tmp_path / "table.csv").read_text("utf-8") == csv_text(rows)
