@@ -15,7 +15,7 @@ from tasks.embedding.likelihood.moves import NOISE_SIZE
 from tasks.embedding.likelihood.parameters import fit_reach, fit_temperature, fit_tie
 from tasks.geometry.cells import split_cells
 from tasks.geometry.hyperbolic import LEAST_UNSEEN, as_directions
-from tasks.support.threads import thread_count, thread_map
+from tasks.support.threads import share_out, thread_count
 
 STEPS_A_ROUND, SETTLING_ROUNDS, UNFOLDING_ROUNDS = 10, 2, 3
 # The share of the posterior's noise that a step adds. It is below 1 since sampling the pairs adds
@@ -102,10 +102,7 @@ class Dynamics:
                 noise=self._noise,
                 key=int(self._random.integers(2**62)),
             )
-            if threads > 1:
-                thread_map(move, shares)
-            else:
-                move(moving)
+            share_out(move, shares)
             now, after = after, now
         self._points, self._moved = now.rows, after.rows
         return self._motion.surplus / STEPS_A_ROUND

@@ -18,6 +18,7 @@ from tasks.embedding.likelihood.lanes import TURN
 from tasks.embedding.likelihood.model import Network, Tie, chords, to_radians
 from tasks.embedding.likelihood.moves import Terms, make_noise, move_nodes
 from tasks.geometry.hyperbolic import LEAST_UNSEEN, link_chance
+from tasks.support.jit import kernel
 from tasks.support.progress import tracked
 from tasks.support.threads import share_out
 
@@ -174,18 +175,21 @@ def unstack(state: State) -> State:
     return replace(state, angles=angles)
 
 
+@kernel
 def nearest_rising(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Isotonic regression, which is quicker done here than imported."""
-    pools: list[tuple[float, float, int]] = []
-    for mean, weight in zip(values.tolist(), weights.tolist(), strict=True):
-        size = 1
-        while pools and pools[-1][0] > mean:
-            before, heft, count = pools.pop()
-            mean = (before * heft + mean * weight) / (heft + weight)
-            weight, size = weight + heft, size + count
-        pools.append((mean, weight, size))
-    means, _, sizes = zip(*pools, strict=True)
-    return np.repeat(means, sizes)
+    """Isotonic regression by pooling neighbours, which is quicker done here than imported."""
+    means, hefts, starts = values.copy(), weights.copy(), np.arange(len(values))
+    for last in range(len(values)):
+        # A pool's mean, weight and start are kept at its last place.
+        while starts[last] > 0 and means[starts[last] - 1] > means[last]:
+            before = starts[last] - 1
+            moment = means[before] * hefts[before] + means[last] * hefts[last]
+            hefts[last] += hefts[before]
+            means[last], starts[last] = moment / hefts[last], starts[before]
+    for place in range(len(values) - 1, 0, -1):
+        if starts[place] < place:
+            means[place - 1], starts[place - 1] = means[place], starts[place]
+    return means
 
 
 def draws(

@@ -39,6 +39,11 @@ class Bands:
     runs: list[tuple[int, int, np.ndarray]]
     """Ranges of bands with grids of one size, and their nodes."""
 
+    @property
+    def threads(self) -> int | None:
+        """Small grids are done before a second thread would wake."""
+        return 1 if self.starts[-1] < CELLS_FOR_THREADS else None
+
 
 def make_bands(reach: np.ndarray, side: np.ndarray) -> Bands:
     log_reach = np.log(reach, dtype=np.float64)
@@ -83,15 +88,18 @@ def pair_function(bands: Bands, of_log_stretch: Callable[[np.ndarray], np.ndarra
     log_chord = np.log(np.sin(np.pi * np.sqrt(arc[1:] * arc[:-1])))
     log_scales = 2 * bands.lowest + np.arange(len(sizes)) * BAND_STEP
     pieces = of_log_stretch(log_chord - log_scales[:, None]) * np.diff(arc)
-    spectra = []
-    for log_scale, size, piece in zip(log_scales, sizes, pieces, strict=True):
-        needed = 2 ** int(np.clip(np.log2(4 * CELLS_PER_REACH) - log_scale / np.log(2), 6, 40))
-        size = max(min(size, needed), 2)
+
+    def spectrum(level: int) -> np.ndarray:
+        bits = np.log2(4 * CELLS_PER_REACH) - log_scales[level] / np.log(2)
+        size = max(min(sizes[level], 2 ** int(np.clip(bits, 6, 40))), 2)
         edges = np.minimum((np.arange(size // 2 + 1) + 0.5) / size, 0.5)
-        beyond = np.append(np.cumsum(piece[::-1])[::-1], 0)
+        beyond = np.append(np.cumsum(pieces[level, ::-1])[::-1], 0)
         in_cell = -np.diff(np.interp(edges, arc, beyond), prepend=beyond[0])
         in_cell[[0, -1]] *= 2
-        spectra.append(fft.dct(in_cell, type=1)[:-1].astype(np.float32).repeat(2))
+        return fft.dct(in_cell, type=1)[:-1].astype(np.float32).repeat(2)
+
+    with limit_threads(bands.threads):
+        spectra = share_out(spectrum, range(len(sizes)))
     return PairFunction(np.concatenate(spectra), np.cumsum([0, *map(len, spectra)]))
 
 
@@ -114,7 +122,7 @@ def field_of(bands: Bands, function: PairFunction, angles: np.ndarray) -> np.nda
         waves = _mix(a, b, density, places, *tables).view(np.complex64)
         field[starts[a] : starts[b]] = fft.irfft(waves, norm="forward").ravel()
 
-    with limit_threads(1 if len(field) < CELLS_FOR_THREADS else None):
+    with limit_threads(bands.threads):
         share_out(forward, bands.runs)
         share_out(back, bands.runs)
     return field

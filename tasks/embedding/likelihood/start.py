@@ -172,7 +172,8 @@ def best_order(
     count = len(widths)
     order, trial, best = np.arange(count), np.arange(count), np.arange(count)
     centres = np.zeros(between.shape[1], np.int32)
-    cost = best_cost = _cost(order, between, outside, widths, centres)
+    to_points = (WIDTH - 1) / widths.sum()
+    cost = best_cost = _cost(order, between, outside, widths, to_points, centres)
     heat = 0.0
     for block in range(count):
         for other in range(block):
@@ -195,7 +196,7 @@ def best_order(
             for step in range(span):
                 source = step + shift
                 trial[first + step] = order[first + (source if source < span else source - span)]
-        trial_cost = _cost(trial, between, outside, widths, centres)
+        trial_cost = _cost(trial, between, outside, widths, to_points, centres)
         rise = trial_cost - cost
         if rise < 0 or (rise < 8 * heat and rise < -heat * np.log(random.random())):
             order, trial, cost = trial, order, trial_cost
@@ -207,23 +208,25 @@ def best_order(
     return best
 
 
-@kernel
+@kernel(_nrt=False)
 def _cost(
     order: np.ndarray,
     between: np.ndarray,
     outside: np.ndarray,
     widths: np.ndarray,
+    to_points: float,
     centres: np.ndarray,
 ) -> float:
     cost, edge = 0.0, 0.0
-    to_points = (WIDTH - 1) / widths.sum()
-    for block in order:
+    for place in range(len(order)):
+        block = np.uint64(order[place])
         centre = edge + widths[block] / 2
         edge += widths[block]
         centres[block] = int(centre * TURN)
         point = int(centre * to_points)
         beyond = centre * to_points - point
-        cost += outside[block, point] * (1 - beyond) + outside[block, point + 1] * beyond
+        left, right = outside[block, np.uint64(point)], outside[block, np.uint64(point + 1)]
+        cost += left * (1 - beyond) + right * beyond
     inner = repeated(0.0)
     for block in range(1, len(order)):
         for start in range(0, block, WIDTH):
