@@ -4,7 +4,7 @@ description: >-
   How exact must a map be, and would a Euclidean one do? With half of the links missing,
   noise on the hyperbolic coordinates is set beside Node2Vec, DeepWalk and shortest-path MDS in
   several dimensions, as in Fig. 6 of Kitsak et al. (2023), and beside hyperbolic maps in more
-  dimensions.
+  dimensions. The second experiment repeats a few walks many times, which finds more path nodes.
 experiments:
   maps:
     study: link-removal
@@ -39,3 +39,18 @@ experiments:
       - {name: mds, dimensions: 128}
       - network
       - degree
+  training:
+    study: link-removal
+    graph: as-22july06
+    pairs: 500
+    methods:
+      - {name: node2vec, label: Node2Vec}
+      - {name: node2vec, walks: 1, epochs: 10, label: "Node2Vec, 1 walk and 10 epochs"}
+      - {name: node2vec, walks: 1, epochs: 30, label: "Node2Vec, 1 walk and 30 epochs"}
+      - {name: deepwalk, label: DeepWalk}
+      - {name: deepwalk, walks: 1, epochs: 20, label: "DeepWalk, 1 walk and 20 epochs"}
+      - network
+      - degree
+      - geodesic
+    sweep:
+      missing: [0.5, 0.9]

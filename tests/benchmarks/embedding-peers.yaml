@@ -31,6 +31,7 @@ experiments:
     pairs: 3000
     methods:
       - {name: geodesic, label: Geodesica}
+      - {name: geodesic, embedder: {exponent: 2.1}, label: Geodesica with --exponent}
       - {name: geodesic, map: maps/clove__as_half.tsv.gz, label: CLOVE}
       - {name: geodesic, map: maps/mercator__as_half.tsv.gz, label: Mercator}
       - {name: geodesic, map: maps/blasius__as_half.tsv.gz, label: Bläsius et al.}
@@ -52,6 +53,7 @@ experiments:
     pairs: 3000
     methods:
       - {name: geodesic, label: Geodesica}
+      - {name: geodesic, embedder: {exponent: 3.0}, label: Geodesica with --exponent}
       - {name: geodesic, map: maps/hyperlink__pgp_half.tsv.gz, label: HyperLink}
       - {name: geodesic, map: maps/clove__pgp_half.tsv.gz, label: CLOVE}
       - {name: geodesic, map: maps/mercator__pgp_half.tsv.gz, label: Mercator}
@@ -65,6 +67,7 @@ experiments:
     coordinates: inputs/rhgT03.truth.gz
     embedders:
       - *ours
+      - {<<: *ours, exponent: 2.6, label: Geodesica with --exponent}
       - {map: maps/hyperlink__rhgT03_half.tsv.gz, space: hyperbolic, label: HyperLink}
       - {map: maps/clove__rhgT03_half.tsv.gz, space: hyperbolic, label: CLOVE}
       - {map: maps/mercator__rhgT03_half.tsv.gz, space: hyperbolic, label: Mercator}
@@ -75,6 +78,7 @@ experiments:
     pairs: 3000
     methods:
       - {name: geodesic, label: Geodesica}
+      - {name: geodesic, embedder: {exponent: 2.6}, label: Geodesica with --exponent}
       - {name: geodesic, map: maps/hyperlink__rhgT03_half.tsv.gz, label: HyperLink}
       - {name: geodesic, map: maps/clove__rhgT03_half.tsv.gz, label: CLOVE}
       - {name: geodesic, map: maps/mercator__rhgT03_half.tsv.gz, label: Mercator}
@@ -88,6 +92,7 @@ experiments:
     coordinates: inputs/rhgT06.truth.gz
     embedders:
       - *ours
+      - {<<: *ours, exponent: 2.6, label: Geodesica with --exponent}
       - {map: maps/hyperlink__rhgT06_half.tsv.gz, space: hyperbolic, label: HyperLink}
       - {map: maps/clove__rhgT06_half.tsv.gz, space: hyperbolic, label: CLOVE}
       - {map: maps/mercator__rhgT06_half.tsv.gz, space: hyperbolic, label: Mercator}
@@ -98,6 +103,7 @@ experiments:
     pairs: 3000
     methods:
       - {name: geodesic, label: Geodesica}
+      - {name: geodesic, embedder: {exponent: 2.6}, label: Geodesica with --exponent}
       - {name: geodesic, map: maps/hyperlink__rhgT06_half.tsv.gz, label: HyperLink}
       - {name: geodesic, map: maps/clove__rhgT06_half.tsv.gz, label: CLOVE}
       - {name: geodesic, map: maps/mercator__rhgT06_half.tsv.gz, label: Mercator}

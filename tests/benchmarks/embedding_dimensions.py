@@ -27,8 +27,7 @@ from tasks.graph.graph import Graph
 from tasks.sources.generate import generate_graph
 from tasks.support.ranking import auc
 from tasks.support.threads import limit_threads
-from tests.benchmarks.embedding_speed import command_seconds
-from tests.benchmarks.timing import timed
+from tests.benchmarks.timing import command_seconds, timed
 
 
 def splits(given):
@@ -99,7 +98,7 @@ def distances(given):
         with TemporaryDirectory() as folder:
             edges, out = Path(folder, "graph.edges"), Path(folder, "map")
             np.savetxt(edges, np.column_stack(graph.links()), fmt="%d")
-            seconds = command_seconds(shlex.split(command.format(edges=edges, out=out)))[0]
+            seconds = command_seconds(shlex.split(command.format(edges=edges, out=out)))
             if out.exists():
                 rows = pd.read_csv(out, sep="[ ,]", header=None, index_col=0, engine="python")
                 *axes, weight = rows.sort_index().to_numpy().T
