@@ -27,11 +27,14 @@ class Example:
     reading: dict = field(default_factory=dict)
     mapped: bool = False
     """Whether the function takes the map that the study makes."""
+    genes: int = 0
+    """How many nodes to give as a list of genes."""
 
 
 EXAMPLES = {
     "fit_report": Example("fit", "fit-report", {"held_out": 0.5, "samples": 2, "seed": SEED}),
     "missing_links": Example("predict", "predict", {"top": 7, "seed": SEED}),
+    "find_pathway": Example("pathway", "pathway", {"maps": 1, "nulls": 3, "seed": SEED}, genes=9),
     "backbone": Example("backbone", "backbone", {"share": 0.5}, WEIGHTED),
     "embeddability": Example("embeddable", "embeddability", {"sample": 20, "seed": SEED}, WEIGHTED),
     "travel_time_map": Example("mds", "travel-time-map", {"landmarks": 9, "seed": SEED}, WEIGHTED),
@@ -97,7 +100,10 @@ def test_the_function_the_command_and_the_study_agree(cli, tmp_path, network, na
         inputs["network_map"] = geodesica.embed(inputs["graph"], seed=seed, **AS_IN_PAPERS)
         geodesica.save_map(inputs["network_map"], tmp_path / "map.parquet")
         arguments = [tmp_path / "map.parquet", "--graph", network]
-    result = getattr(geodesica, name)(**inputs, **example.options)
+    files = {"genes": str(tmp_path / "genes.txt")} if example.genes else {}
+    (tmp_path / "genes.txt").write_text("\n".join(inputs["graph"].labels[: example.genes]))
+    arguments += files.values()
+    result = getattr(geodesica, name)(**inputs, **files, **example.options)
 
     if example.command:
         out = tmp_path / "out.parquet"
@@ -110,7 +116,7 @@ def test_the_function_the_command_and_the_study_agree(cli, tmp_path, network, na
     if example.study:
         graph = {"path": str(network), **example.reading}
         experiment = {"study": example.study, "graph": graph, "seed": SEED, **example.options}
-        campaign = {"name": "features", "experiments": {"e": experiment}}
+        campaign = {"name": "features", "experiments": {"e": experiment | files}}
         stored = geodesica.run(campaign, out=tmp_path / "results", serial=True)
         tables = result.tables
         if name == "travel_time_map":

@@ -52,7 +52,7 @@ SECTIONS = {
     "Applications": [
         ("routes", "routes:routes", "Check BGP routes against a topology, a RIB or a saved map."),
         ("topology", "routes:topology", "List the AS links in a RIB or other routes."),
-        ("pathway", "pathway:pathway", "Rank candidate genes for a pathway."),
+        ("pathway", "api.pathway:find_pathway", "Rank candidate genes for a pathway."),
         ("mds", "api.travel_time:travel_time_map", "Draw a map whose lengths are travel times."),
         ("embeddable", "api.travel_time:embeddability", "Test if a flat map can be exact."),
     ],

@@ -18,6 +18,8 @@ from runner.commands.values import (
     with_parameters,
 )
 from runner.terminal import printable, remark
+from tasks.io.options import ReadOptions
+from tasks.support.errors import InputError
 from tasks.support.feature import (
     File,
     Reads,
@@ -40,10 +42,16 @@ _MARKS = {
 def command_of(function: Callable[..., Any]) -> Command:
     """The command that reads a feature's files, calls it, and hands over its result."""
     declared, files = declared_parameters(function), result_of(function).FILES
-    inputs = files_read_by(function)
+    # An input that is also a reading option arrives with those.
+    inputs = {k: v for k, v in files_read_by(function).items() if k not in ReadOptions.model_fields}
 
     def command(graph: GraphFile | None = None, *, options: dict[str, Any], **paths: Any) -> None:
         given = {name: paths[name] for name in inputs if paths[name] is not None}
+        for name, file in files.items():
+            if paths[name] and file.needs and file.needs not in given:
+                raise InputError(
+                    f"{flag_of(name)} has nothing to write: add {flag_of(file.needs)}."
+                )
         if graph is not None:
             given |= _graph_arguments(graph, given.get("network_map"), "reading" in declared)
         hand_over(function(**given, **options), paths)
@@ -108,7 +116,8 @@ def _input_for(name: str, mark: Reads, required: bool) -> Parameter:
         argument = typer.Argument(help=mark.help, metavar=mark.metavar)
         return keyword(name, Annotated[Path, argument])
     option = typer.Option(flag_of(mark.flag or name), help=mark.help, metavar=mark.metavar)
-    return keyword(name, Annotated[Path | None, option], None)
+    kind: Any = list[Path] if mark.repeated else Path
+    return keyword(name, Annotated[kind | None, option], None)
 
 
 def _output_for(name: str, file: File) -> Parameter:

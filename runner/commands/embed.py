@@ -98,6 +98,9 @@ def _make_vectors(graph: GraphFile, out: Path | None, **options: Any) -> None:
 
 
 def _make_map(graph: GraphFile, out: Path | None, plot: Path | None, **options: Any) -> None:
+    from tasks.embedding.likelihood.parameters import TEMPERATURES
+    from tasks.geometry.sides import ends
+
     network = graph.read()
     if network.weights is not None:
         remark("A map depends on which links there are, and not on their weights.")
@@ -105,6 +108,11 @@ def _make_map(graph: GraphFile, out: Path | None, plot: Path | None, **options: 
     _describe(
         network_map, "lie outside the largest component" if network.link_count else "have no link"
     )
+    if "temperature" not in options and ends(network_map)[0].temperature >= TEMPERATURES[-1]:
+        remark(
+            "That is the highest temperature that is tried, which is a sign of no geometry: the "
+            "angles may mean nothing. Test the map with `geodesica fit`."
+        )
     _deliver(network_map, network, out, plot)
 
 

@@ -111,7 +111,8 @@ class MissingLinks(Result):
 def missing_links(
     graph: "GraphLike",
     pairs: Annotated[
-        "Pairs | None", Reads("Score the pairs of this table: source and target.", metavar="FILE")
+        "Pairs | None",
+        Reads("Score the pairs of this table: source and target.", metavar="FILE", is_key=True),
     ] = None,
     *,
     older: Annotated[
@@ -153,10 +154,15 @@ def missing_links(
 
 @feature
 def predict_links(
-    graph: "GraphLike", pairs: "Pairs | None" = None, *, options: PredictOptions, **more: Any
+    graph: "GraphLike",
+    pairs: "Pairs | None" = None,
+    *,
+    older: "GraphLike | None" = None,
+    options: PredictOptions,
+    **reading: Any,
 ) -> "DataFrame":
     """The table `links` of `missing_links`, which describes it and takes the same arguments."""
-    found = missing_links(graph, pairs, **dict(options), **more)
+    found = missing_links(graph, pairs, older=older, **dict(options), **reading)
     for remark in found.remarks():
         logging.getLogger("geodesica").warning(remark)
     return found.links

@@ -16,7 +16,8 @@ from tasks.pathways.enrichment import leading_terms
 from tasks.pathways.geodesic import Geodesic
 
 _LABELS, _CLUSTERS = 14, 6
-_COLOURS = [PALETTE[at] for at in (1, 0, 2, 3, 4, 7, 5)]
+_SHAPES = ("o", "black"), ("s", "white"), ("^", "#555555"), ("D", "white"), ("P", "black")
+_COLOURS = [PALETTE[at] for at in (1, 2, 3, 4, 7, 0)]
 
 
 @styled()
@@ -30,36 +31,48 @@ def pathway_figure(
     disk = HyperbolicMap(background.index, r, theta, np.nan, np.nan)
     placed = members.dropna(subset="r")
     given, candidates = (placed[placed["role"] == role] for role in ("given", "candidate"))
-    figure, (left, right) = new_figure(1, 2, panel=(6.2, 7.0))
+    figure, (left, right) = new_figure(1, 2, panel=(5.6, 6.2))
+    # The usual layout takes the room beside a round panel for its margin, and leaves a blank top.
+    figure.set_layout_engine("compressed")
     for axes in (left, right):
         draw_disk(axes, disk, colours=BACKGROUND)
         if geodesic is not None:
             _draw_geodesic(axes, geodesic, float(np.nanmax(r)), labelled=axes is left)
+    # Shapes tell the given genes' classes apart, since colours stand for the candidates' clusters.
     kinds = given.get("class", pd.Series(index=given.index, dtype="str"))
     kinds = kinds.fillna("no class" if kinds.notna().any() else "given genes")
-    by_size = sorted(given.groupby(kinds), key=lambda group: -len(group[1]))
-    for at, (kind, genes) in enumerate(by_size):
-        colour = _COLOURS[at % len(_COLOURS)]
-        _mark(left, genes, colour, f"{kind} ({len(genes)})" if at < len(_COLOURS) else None)
-    _mark(right, given, "black", "given genes", marker="s", s=7, linewidths=0)
+    counts = kinds.value_counts()
+    if len(counts) > len(_SHAPES):
+        kinds = kinds.where(kinds.isin(counts.index[: len(_SHAPES) - 1]), "other classes")
+    for (kind, count), (marker, fill) in zip(kinds.value_counts().items(), _SHAPES, strict=False):
+        edge = "black" if fill == "white" else "white"
+        _mark(left, given[kinds == kind], fill, f"{kind} ({count})", marker=marker, edgecolors=edge)
+    _mark(
+        right,
+        given,
+        "black",
+        "given genes, in b" if len(given) else None,
+        marker="x",
+        s=9,
+        edgecolors=None,
+        linewidths=0.8,
+    )
     _mark_clusters(right, candidates, enrichment)
-    left.set_title(_title("Given genes", len(given), "those nearest the geodesic"))
-    right.set_title(_title("Candidates", len(candidates), "the best"))
-    shown = {"a": left, "b": right} if len(given) else {"b": right}
-    entries = [
-        (handle, f"({letter}) {label}")
-        for letter, axes in shown.items()
-        for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
-    ]
-    add_legend(figure, *zip(*entries, strict=True), fontsize="small")
-    for axes, genes, order in ((left, given, "geodesic_distance"), (right, candidates, "rank")):
-        named = genes.sort_values(order).head(_LABELS)
+    add_legend(figure, fontsize="small")
+    if geodesic is not None:
+        # On this map, where the table's distance is a mean over all maps.
+        near = geodesic.distance((given["r"].to_numpy(), given["theta"].to_numpy()))
+        given = given.iloc[np.argsort(near, kind="stable")]
+    nearest = "some" if geodesic is None else "those nearest the geodesic"
+    for axes, genes, who, which in (
+        (left, given, "Given genes", nearest),
+        (right, candidates.sort_values("rank"), "Candidates", "the best"),
+    ):
+        named = genes.head(_LABELS)
         label_points(axes, plane((named["r"], named["theta"])), named["name"])
+        title = f"{who} on the map: {len(genes)}"
+        axes.set_title(title if len(genes) <= _LABELS else f"{title}\n{which} are named")
     return figure
-
-
-def _title(who: str, count: int, named: str) -> str:
-    return f"{who} on the map: {count}" + f"; {named} are named" * (count > _LABELS)
 
 
 def _draw_geodesic(axes: Axes, geodesic: Geodesic, rim: float, labelled: bool) -> None:
@@ -87,7 +100,7 @@ def _mark_clusters(axes: Axes, candidates: pd.DataFrame, enrichment: pd.DataFram
     best = np.zeros(len(candidates))
     for term in leading.sort_values("overlap", ascending=False).itertuples():
         best[[f" {name} " in f" {term.genes} " for name in candidates["name"]]] = term.cluster
-    _mark(axes, candidates[best == 0], PALETTE[6], "other candidates")
+    _mark(axes, candidates[best == 0], PALETTE[5], "other candidates")
     for colour, cluster, term in zip(_COLOURS, leading["cluster"], leading["term"], strict=False):
         name = shorten(term.replace("_", " "), 75, placeholder="…")
         _mark(axes, candidates[best == cluster], colour, f"{cluster:.0f}: {name}")

@@ -78,6 +78,8 @@ class ReadOptions(Options):
     """A table that renames nodes: old names, then new ones."""
     alias_columns: Annotated[str | None, Flag(metavar="OLD,NEW")] = None
     """The alias table's columns of old and new names, as `A,B`, if it has more than two."""
+    gene_table: Annotated[InputFile | None, Flag(metavar="FILE")] = None
+    """Each gene's names, from NCBI, HGNC or STRING, so that proteins go by their symbols."""
     node_names: str | None = None
     """The node attribute that names the nodes, in formats that have attributes."""
     part: str | None = None

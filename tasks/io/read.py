@@ -49,6 +49,7 @@ def read_graph(source: GraphLike, **options: Any) -> Graph:
     mutual: keep only links that are listed in both directions.
     two_mode: the two columns are different kinds of node, even where their labels coincide.
     aliases, alias_columns: a file that renames nodes, and its columns of old and new names.
+    gene_table: a file of each gene's names, from which the nodes get their symbols as labels.
     node_names: the node attribute that names the nodes.
     part: the sheet, archived file, matrix or network to read, if the file holds several.
     format, separator, header: how to read a file that is ambiguous; the error gives the choices.

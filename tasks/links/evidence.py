@@ -113,12 +113,18 @@ class Evidence:
         }
 
     def _far(self, sources: np.ndarray, targets: np.ndarray) -> Columns:
-        order, plain = np.argsort(self._place[sources], kind="stable"), self.plain
+        # A walk from a node with one link is its neighbour's, a step later. Many may share that.
+        plain, starts = self.plain, sources.copy()
+        is_leaf = plain.degrees[sources] == 1
+        starts[is_leaf] = plain.indices[plain.indptr[sources[is_leaf]]]
+        order = np.argsort(self._place[starts], kind="stable")
         chances = np.empty((len(order), self.steps))
-        in_order = (end[order].astype(np.int64) for end in (sources, targets))
+        in_order = (end[order].astype(np.int64) for end in (starts, targets))
         chances[order] = long_walks(
             plain.indptr, plain.indices, self.steps, *in_order, _SOURCES_AT_ONCE
         )
+        chances[is_leaf, 1:] = chances[is_leaf, :-1]
+        chances[is_leaf, 0] = (starts == targets)[is_leaf] / plain.degrees[starts[is_leaf]]
         # Now 1 where the walk has forgotten its start.
         chances *= len(plain.indices)
         arrived = chances > 0

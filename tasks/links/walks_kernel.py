@@ -38,7 +38,8 @@ def short_walks(
     roots = np.sqrt(shares)
     for pair in range(len(sources)):
         source, target = sources[pair], targets[pair]
-        if pair == 0 or source != sources[pair - 1]:
+        # Sources with the same neighbours, such as a hub's leaves, reach the same nodes.
+        if pair == 0 or not _are_twins(first, source, sources[pair - 1]):
             for place in range(count):
                 reached[touched[place]] = 0
             count = 0
@@ -64,6 +65,14 @@ def short_walks(
         for column in range(7):
             sums[pair, column] = found[column]
     return sums
+
+
+@kernel(inline="always")
+def _are_twins(rows: Rows, one: int, other: int) -> bool:
+    indptr, indices = rows
+    return one == other or np.array_equal(
+        indices[indptr[one] : indptr[one + 1]], indices[indptr[other] : indptr[other + 1]]
+    )
 
 
 @kernel(fastmath=VECTORISE)

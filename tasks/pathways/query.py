@@ -2,16 +2,16 @@
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from tasks.pathways.classes import classes_of, read_classes
+from tasks.io.gene_names import GeneNames, gene_names, read_gene_table
+from tasks.io.read import read_cells
 from tasks.pathways.gene_lists import read_collections, read_genes
-from tasks.pathways.gene_names import GeneNames, gene_names
-from tasks.pathways.gene_table import read_gene_table
 from tasks.support.errors import InputError, option
 
 Genes: TypeAlias = Iterable[Hashable] | str | Path
@@ -108,3 +108,46 @@ def _other_ids(names: GeneNames, subject: str) -> InputError:
         f"{option('gene_table', 'FILE')}: for STRING's downloads, its protein.info or "
         "protein.aliases file."
     )
+
+
+def read_classes(path: str | Path) -> dict[str, str]:
+    """A table of two columns, the gene and its class, with or without a header."""
+    table = read_cells(path, header=None).as_text()
+    if table.shape[1] != 2:
+        raise InputError(f"{path} needs two columns, gene and class, not {table.shape[1]}.")
+    table = table[(table != "").all(axis="columns")].drop_duplicates()
+    genes = table.iloc[:, 0]
+    if genes.duplicated().any():
+        line = genes.index[genes.duplicated()][0]
+        raise InputError(f"{path}, line {line}: {genes[line]!r} has a second class. Keep one.")
+    return dict(zip(genes, table.iloc[:, 1], strict=True))
+
+
+def classes_of(genes: pd.DataFrame, classes: dict[str, str], names: GeneNames) -> list[str | None]:
+    """The class of each matched gene: its own, or else that of the first pattern that fits.
+
+    A pattern has a `*`, as in `UBE2*`, and is tried on the name given and on the symbol.
+    """
+    patterns = {gene.upper(): kind for gene, kind in classes.items() if "*" in gene}
+    listed = dict(zip(names.match(classes)["position"], classes.values(), strict=True))
+
+    def class_of(gene: str, node: int) -> str | None:
+        known = [
+            gene,
+            str(names.labels[node]),
+            "" if names.symbols is None else names.symbols[node],
+        ]
+        fitting = (
+            kind
+            for pattern, kind in patterns.items()
+            if any(fnmatchcase(name.upper(), pattern) for name in known)
+        )
+        return listed.get(node) or next(fitting, None)
+
+    found = [
+        class_of(gene, node) if node >= 0 else None
+        for gene, node in zip(genes["gene"], genes["position"], strict=True)
+    ]
+    if not any(found):
+        raise InputError("The table of classes names none of the genes. Put the gene first.")
+    return found

@@ -1,23 +1,22 @@
 """Scoring every gene by how likely it is to belong with some given ones."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Annotated, Literal
+from typing import cast
 
 import numpy as np
-from pydantic import Field, PositiveInt
+from scipy.sparse.linalg import LinearOperator, cg
 
 from tasks.geometry.maps import HyperbolicMap
-from tasks.pathways.geodesic import Geodesic
-from tasks.pathways.interactome import Interactome
-from tasks.pathways.walk import walk_with_restart
-from tasks.support.options import Options
-
-Method = Literal[
-    "combined", "random-walk", "geodesic", "degree", "walk-and-map", "combined-without-map"
-]
-RESTART = 0.4
+from tasks.geometry.sides import on_labels
+from tasks.graph.graph import Graph
+from tasks.graph.shared_partners import similar_pairs
+from tasks.graph.transform import Similarity
+from tasks.pathways.geodesic import FEWEST_POINTS, Geodesic, fit_geodesic
+from tasks.support.errors import InputError
+from tasks.support.randomness import derive_seed
+from tasks.support.ranking import precision_at
 
 # The powers of 1 / degree, of similarity and of map nearness by which the walk is multiplied.
 # They and the width were chosen on the odd-numbered KEGG pathways in the Menche interactome.
@@ -28,13 +27,62 @@ _POWERS = {
     "random-walk": (0.0, 0.0, 0.0),
 }
 _WIDTH_RADIANS = 0.02
+_LEFT_OVER = 1e-8
 
 
-class Ranking(Options):
-    top: PositiveInt = 100
-    """How many candidates."""
-    restart: Annotated[float, Field(ge=0.01, lt=1)] = RESTART
-    """The walk's chance to restart at a step."""
+@dataclass(frozen=True, eq=False)
+class Interactome:
+    """Every part has the nodes of `graph`, in its order."""
+
+    graph: Graph
+    similar: Graph | None
+    """The pairs that share significantly many partners, if a method needs them."""
+    maps: tuple[HyperbolicMap, ...]
+    mapped_degrees: np.ndarray
+    """The degrees in the network that the maps show: the interactions, or their similarity."""
+
+    def geodesics(self, genes: np.ndarray) -> list[Geodesic]:
+        """The genes' geodesic on each map; none, if too few of the genes are on the maps."""
+        placed = [genes[each.placed[genes]] for each in self.maps]
+        if min(map(len, placed)) < FEWEST_POINTS:
+            return []
+        return [
+            fit_geodesic(each.r[own], each.theta[own])
+            for each, own in zip(self.maps, placed, strict=True)
+        ]
+
+
+def network_to_map(graph: Graph, similarity: Similarity | None) -> Graph:
+    """The bare interactions, or their similarity network."""
+    if graph.directed:
+        raise InputError("Pathways are sought in an undirected network. Leave out 'directed'.")
+    if graph.weights is not None and not (np.isfinite(graph.weights) & (graph.weights >= 0)).all():
+        raise InputError(
+            "A weight is the confidence in an interaction, and must be finite and 0 or more. "
+            "Pick another column, or leave out 'weight'."
+        )
+    bare = replace(graph, weights=None)
+    return bare if similarity is None else similarity.apply(bare)
+
+
+def map_seeds(seed: int, count: int) -> list[int]:
+    return [derive_seed(seed, "map", number) for number in range(count)]
+
+
+def similar_links(graph: Graph) -> Graph:
+    """As the transform with its defaults, but with every node kept."""
+    usual = Similarity()
+    pairs = similar_pairs(replace(graph, weights=None), usual.alpha, usual.correction)
+    return Graph.from_links(graph.labels, pairs["source"], pairs["target"])
+
+
+def interactome_of(
+    graph: Graph, similar: Graph | None, mapped: Graph, maps: Sequence[HyperbolicMap]
+) -> Interactome:
+    degrees = np.zeros(graph.node_count, np.int64)
+    degrees[graph.labels.get_indexer(mapped.labels)] = mapped.degrees
+    ordered = tuple(cast(HyperbolicMap, on_labels(each, graph.labels)) for each in maps)
+    return Interactome(graph, similar, ordered, degrees)
 
 
 def uses_similarity(methods: Iterable[str]) -> bool:
@@ -77,11 +125,11 @@ class Clues:
             row[:] = line.distance(each.point())
         return rows
 
-    def scores(self, method: str, maps: slice = slice(None)) -> np.ndarray:
+    def scores(self, method: str) -> np.ndarray:
         """Higher is better. NaN for the given genes, and for those that the method cannot reach."""
         degrees = self.network.graph.degrees
         if method == "geodesic":
-            scores = -self.distances[maps].mean(axis=0)
+            scores = -self.distances.mean(axis=0)
         elif method == "degree":
             scores = degrees.astype(float)
         else:
@@ -92,9 +140,14 @@ class Clues:
             if by_similarity:
                 scores *= (1 + self.similarity) ** by_similarity
             if by_map:
-                scores *= (1 + self.nearness[maps].mean(axis=0)) ** by_map
+                scores *= (1 + self.nearness.mean(axis=0)) ** by_map
         scores[self.genes] = np.nan
         return scores
+
+    def found(self, method: str, sought: np.ndarray, top: int) -> float:
+        """How many of the `sought` genes are among the `top`, on average over the order of ties."""
+        scores = self.scores(method)
+        return top * precision_at(top, scores[sought], np.delete(scores, sought))
 
 
 def angular_nearness(network_map: HyperbolicMap, genes: np.ndarray) -> np.ndarray:
@@ -112,3 +165,20 @@ def angular_nearness(network_map: HyperbolicMap, genes: np.ndarray) -> np.ndarra
         votes += share / share.sum()
     nearness[placed] = votes * len(votes) / max(len(voters), 1)
     return nearness
+
+
+def walk_with_restart(graph: Graph, genes: np.ndarray, restart: float) -> np.ndarray:
+    """The share of its time that a walker spends at each node.
+
+    At each step it jumps to one of `genes` with chance `restart`, and otherwise follows a link,
+    in proportion to its weight. The system is solved by conjugate gradients, in symmetric form.
+    """
+    adjacency = graph.to_scipy()
+    strength = adjacency.sum(axis=1)
+    root = np.sqrt(np.where(strength > 0, strength, 1))
+    start = np.zeros(graph.node_count)
+    start[genes] = restart / len(genes)
+    system = LinearOperator(
+        adjacency.shape, lambda x: x - (1 - restart) * (adjacency @ (x / root)) / root, dtype=float
+    )
+    return np.maximum(cg(system, start / root, rtol=_LEFT_OVER)[0] * root, 0)

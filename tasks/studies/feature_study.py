@@ -25,9 +25,11 @@ from tasks.support.feature import (
     Table,
     Tables,
     declared_parameters,
+    files_read_by,
     options_of,
     result_of,
 )
+from tasks.support.input_file import InputFile
 
 
 class FeatureCase(StudyOptions):
@@ -50,6 +52,13 @@ def study_of(
     more: dict[str, Any] = {}
     if "embedder" in declared_parameters(function):
         more["embedder"] = (EmbedderOption | None, Field(None))
+    for name, (mark, required) in files_read_by(function).items():
+        if mark.is_key:
+            kind, default = (
+                (tuple[InputFile, ...], ()) if mark.repeated else (InputFile | None, None)
+            )
+            kind, default = (InputFile, ...) if required else (kind, default)
+            more[name] = (kind, Field(default, description=mark.help))
     own = options_of(function)
     bases: Any = (case,) if issubclass(case, own) else (case, own)
     options = create_model(f"{result_of(function).__name__}Case", __base__=bases, **more)
@@ -67,7 +76,9 @@ def _outputs(function: Callable[..., Result], case: Any) -> Iterator[Output]:
         arguments["seed"] = case.feature_seed
     if "embedder" in declared_parameters(function):
         arguments["embedder"] = case.embedder
-    found = stage(feature_tables, function=function, **arguments | case.inputs())
+    keys = [name for name, (mark, _) in files_read_by(function).items() if mark.is_key]
+    files = {name: getattr(case, name) for name in keys if getattr(case, name)}
+    found = stage(feature_tables, function=function, files=files, **arguments | case.inputs())
     if isinstance(case, FeatureOptions):
         found = found.costing(**case.cost(links))
     yield Output(table_of(found, ""))
@@ -76,7 +87,11 @@ def _outputs(function: Callable[..., Result], case: Any) -> Iterator[Output]:
             yield Output(table_of(found, table.name), table.name)
 
 
-def feature_tables(function: Callable[..., Result], **arguments: Any) -> Tables:
+def feature_tables(
+    function: Callable[..., Result], files: dict[str, Any], **arguments: Any
+) -> Tables:
+    for name, file in files.items():
+        arguments[name] = file.local() if isinstance(file, InputFile) else [x.local() for x in file]
     return function(**arguments).tables
 
 

@@ -1,19 +1,25 @@
 """The studies that are made from features."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
+from pydantic import PositiveInt
 
 from tasks.api.backbone import backbone
 from tasks.api.fit_report import fit_report
 from tasks.api.links import missing_links
 from tasks.api.map_analysis import analyse_map, angle_recovery
+from tasks.api.pathway import find_pathway
 from tasks.api.travel_time import embeddability
 from tasks.embedding.embedder import EmbedderOption
 from tasks.graph.graph import Graph
+from tasks.graph.transform import Similarity
 from tasks.map_analysis.node_data import NodeFile, read_node_file, rows_for
+from tasks.pathways.ranking import map_seeds, network_to_map
 from tasks.protocol.stages import Stage, stage
 from tasks.protocol.study import StudyOptions
+from tasks.sources.graph_source import GraphOption
 from tasks.sources.source import GraphSource
 from tasks.studies.feature_study import FeatureCase, study_of
 from tasks.studies.graph_stages import embedding_stage, graph_stage
@@ -60,9 +66,35 @@ def _joined(graph: Graph, tables: list[pd.DataFrame]) -> pd.DataFrame:
     return pd.DataFrame(columns, graph.labels).rename_axis("node")
 
 
+class ProteinCase(FeatureCase):
+    graph: GraphOption
+    """The interactions. With `transform: similarity`, the maps show their similarity network."""
+    maps: PositiveInt = 4
+    """How many independent maps."""
+    embedder: EmbedderOption | None = None
+
+    @property
+    def _similarity(self) -> Similarity | None:
+        return self.graph.transform if isinstance(self.graph.transform, Similarity) else None
+
+    def network_stages(self, seeds: Iterable[int]) -> tuple[Stage, Stage, list[Stage]]:
+        """The interactions, which the walk needs; the network that is mapped; and its maps."""
+        source = self.graph.model_copy(update={"transform": None} if self._similarity else {})
+        graph, links = graph_stage(source, self), source.rough_links()
+        mapped = stage(network_to_map, graph=graph, similarity=self._similarity)
+        maps = [embedding_stage(mapped, links, seed=seed, embedder=self.embedder) for seed in seeds]
+        return graph, mapped, maps
+
+    def inputs(self) -> dict[str, Any]:
+        """The maps are stages, so that many gene lists can share them."""
+        graph, _, maps = self.network_stages(map_seeds(self.feature_seed, self.maps))
+        return {"graph": graph, "network_map": maps, "transform": self._similarity}
+
+
 ANGLE_RECOVERY = study_of(angle_recovery, "Does the embedder recover true angles?", MappedCase)
 BACKBONE = study_of(backbone, "Which links form a weighted network's backbone?")
 EMBEDDABILITY = study_of(embeddability, "Can a map show travel times exactly?", MetricStudy)
 FIT_REPORT = study_of(fit_report, "Is the network geometric, and does its map explain it?")
 MAP_ANALYSIS = study_of(analyse_map, "What does the map say about the nodes?", AnalysedCase)
+PATHWAY = study_of(find_pathway, "Which genes may belong to a pathway?", ProteinCase)
 PREDICT = study_of(missing_links, "Which links does the network lack?")

@@ -86,6 +86,10 @@ class Reads:
     help: str
     flag: str = ""
     metavar: str | None = None
+    repeated: bool = False
+    """Whether it takes a list of files."""
+    is_key: bool = False
+    """Whether the study has a key for the file. If not, its case may make the data."""
 
 
 @dataclass(frozen=True)
@@ -116,6 +120,8 @@ class File:
     attribute: str
     help: str
     kind: Literal["table", "graph", "map", "figure", "page"] = "table"
+    needs: str = ""
+    """An input without which there is nothing to write."""
 
 
 OUT = "Write every row here (.csv or .parquet), replacing it."

@@ -80,3 +80,10 @@ def test_a_graph_with_no_link_gives_an_empty_map(cli, tmp_path, ending):
 def test_mistakes_end_in_one_message(cli, links, flags, message):
     done = cli("embed", links, *flags)
     assert done.status == 1 and message in done.err
+
+
+@pytest.mark.parametrize("geometric", [True, False])
+def test_embed_says_when_the_temperature_means_no_geometry(cli, tmp_path, geometric):
+    network = nx.watts_strogatz_graph(300, 8, 0 if geometric else 1, seed=0)
+    nx.write_edgelist(network, tmp_path / "links.txt", data=False)
+    assert ("no geometry" in cli("embed", tmp_path / "links.txt").err) != geometric

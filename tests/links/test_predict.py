@@ -248,6 +248,16 @@ def test_long_walks_forget_each_batch_on_a_long_thin_network():
     assert found == pytest.approx((np.linalg.matrix_power(share @ a, 4) @ share).ravel())
 
 
+def test_leaves_share_the_walks_of_their_hub():
+    graph = read_graph(nx.barabasi_albert_graph(40, 1, seed=0))
+    a, share, ends = graph.to_scipy().toarray(), np.diag(1 / graph.degrees), every_pair(graph)
+    columns = Evidence(graph, None, None, 8).of(*ends)
+    walks = [(np.linalg.matrix_power(share @ a, steps) @ share).ravel() for steps in range(1, 9)]
+    assert columns["walk_any"] == pytest.approx(sum(walks) * a.sum(), rel=1e-4)
+    assert columns["walk_3"] == pytest.approx(walks[2] * a.sum(), rel=1e-4)
+    assert columns["three"] == pytest.approx((a @ a @ a).ravel())
+
+
 def test_pairs_that_score_like_hidden_links_bound_how_many_are_missing():
     random = np.random.default_rng(0)
     unlinked = np.append(random.normal(4, 2, 300), random.normal(-4, 2, 50_000))

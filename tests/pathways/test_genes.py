@@ -1,11 +1,10 @@
 import pandas as pd
 import pytest
 
+from tasks.io.gene_names import gene_names, read_gene_table
 from tasks.pathways import gene_lists
-from tasks.pathways.classes import classes_of, read_classes
 from tasks.pathways.gene_lists import read_collections
-from tasks.pathways.gene_names import gene_names
-from tasks.pathways.gene_table import read_gene_table
+from tasks.pathways.query import classes_of, read_classes
 from tasks.support.errors import InputError
 
 TABLE = """\

@@ -49,9 +49,54 @@ def test_each_method_finds_the_rest_of_a_module(graph, maps, method):
     assert found["score"].is_monotonic_decreasing
     assert len(HIDDEN & set(found["node"])) >= 9
     assert not set(SHOWN) & set(found["node"])
-    alone = [find_pathway(graph, SHOWN, method=method, top=15, maps=[m], nulls=0) for m in maps]
-    picked = [found["node"].isin(each.candidates["node"]) for each in alone]
-    np.testing.assert_array_equal(found["stability"], np.mean(picked, axis=0))
+    for row in found.itertuples():
+        around = set(graph.labels[graph.neighbours(graph.positions([row.node])[0])])
+        assert row.links_to_genes == len(around & set(SHOWN))
+        assert set(row.support.split("; ")) <= (around & set(SHOWN) or around)
+
+
+def test_a_module_comes_back_when_hidden_and_has_significant_candidates(graph, maps):
+    found = find_pathway(graph, SHOWN, top=20, maps=maps, nulls=1)
+    (test,) = found.recovery.itertuples()
+    assert test.recall > 0.9 and test.random_recall < 0.25 and test.p_value < 1e-6
+    assert set(found.candidates.query("adjusted_p_value < 0.05")["node"]) >= HIDDEN
+
+
+@pytest.mark.parametrize(
+    "network",
+    [
+        nx.powerlaw_cluster_graph(500, 3, 0.5, seed=0),
+        nx.random_geometric_graph(400, 0.1, seed=0),
+        nx.gnm_random_graph(400, 1600, seed=0),
+    ],
+)
+@pytest.mark.parametrize("hubs", [False, True])
+def test_random_genes_do_not_stand_out(network, hubs):
+    graph = read_graph(nx.Graph(network.edges))
+    chances = graph.degrees ** (2.0 * hubs)
+    genes = np.random.default_rng(1).choice(graph.labels, 25, False, chances / chances.sum())
+    found = find_pathway(graph, genes, top=30, maps=1, nulls=1)
+    assert (found.candidates["adjusted_p_value"] > 0.05).all()
+    assert found.recovery["p_value"][0] > 0.05 and "does not stand out" in repr(found)
+
+
+def test_the_figure_names_the_genes_nearest_the_geodesic_that_it_shows(graph, maps):
+    found = find_pathway(graph, graph.labels[::4], maps=maps, nulls=0)
+    given = found.members().query("role == 'given'").dropna(subset="r")
+    distances = found.geodesic.distance((given["r"].to_numpy(), given["theta"].to_numpy()))
+    named = {text.get_text() for text in found.draw().axes[0].texts} - {"A", "B"}
+    assert named == set(given["name"].iloc[np.argsort(distances, kind="stable")[:14]])
+
+
+def test_any_command_knows_proteins_by_the_symbols_of_a_gene_table(cli, folder, tmp_path):
+    symbols = ["TWIN", "TWIN", *(f"SYM{at}" for at in range(2, 240))]
+    table = pd.DataFrame({"protein_id": [f"G{at}" for at in range(240)], "symbol": symbols})
+    table.to_csv(names := tmp_path / "names.csv", index=False)
+    links = folder / "links.tsv"
+    renamed = read_graph(links, gene_table=names)
+    assert {"G0", "G1", "SYM2", "X1"} < set(renamed.labels) and renamed.node_count == 242
+    done = cli("relevance", links, "SYM5", "SYM100", "--gene-table", names)
+    assert done.status == 0 and "238 of 242 nodes go by their gene symbols" in done.err
 
 
 def test_one_gene_needs_no_geodesic(graph, maps):
@@ -115,7 +160,7 @@ def test_labels_may_be_numbers():
         (SHOWN, {"classes": ["first"]}, "a file or a dict"),
         (SHOWN, {"enrich": 3}, "a GMT file"),
         (SHOWN, {"similarity": {"alfa": 0.1}}, "alpha"),
-        (SHOWN, {"maps": 0}, "1 or more"),
+        (SHOWN, {"maps": 0}, "maps: .*0"),
     ],
 )
 def test_mistakes_are_explained(graph, maps, genes, options, message):

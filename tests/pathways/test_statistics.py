@@ -6,13 +6,16 @@ from scipy import stats
 from tasks.geometry.hyperbolic import angle_between
 from tasks.geometry.maps import HyperbolicMap
 from tasks.graph.graph import Graph
-from tasks.pathways.alignment import alignment_tests
-from tasks.pathways.classes import branch_test
 from tasks.pathways.enrichment import enrich
 from tasks.pathways.geodesic import Geodesic
-from tasks.pathways.null_sets import degree_bands, degree_matched, equally_clustered
-from tasks.pathways.ranking import angular_nearness
-from tasks.pathways.walk import walk_with_restart
+from tasks.pathways.ranking import angular_nearness, walk_with_restart
+from tasks.pathways.significance import (
+    alignment_tests,
+    branch_test,
+    degree_bands,
+    degree_matched,
+    equally_clustered,
+)
 from tasks.support.ranking import best_first
 
 

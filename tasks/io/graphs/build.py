@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from tasks.graph.graph import Graph
+from tasks.io.gene_names import as_symbols
 from tasks.io.graphs.labels import (
     canonical_order,
     lookalikes,
@@ -139,6 +140,9 @@ def _numbered(
         remarks.append(remark)
     elif options.alias_columns:
         raise InputError(f"Give {option('alias_columns')} together with {option('aliases')}.")
+    if options.gene_table is not None:
+        labels, remark = as_symbols(labels, options.gene_table.local())
+        remarks.append(remark)
     if two_mode:
         labels, renamed = told_apart(labels, sides := nodes["side"].to_numpy())
         remarks += [f"Two-mode: {(sides == 0).sum():,} nodes and {sides.sum():,}.", *renamed]

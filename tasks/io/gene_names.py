@@ -1,13 +1,15 @@
-"""Finding a user's genes among a network's nodes, whatever kind of name either uses."""
+"""The names that genes go by: reading a table of them, and finding genes among a graph's nodes."""
 
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from tasks.io.tables.table import read_cells
 from tasks.support.errors import InputError
 
 _SYMBOL_COLUMN = r"symbol|(gene|preferred).?name"
@@ -27,6 +29,10 @@ _DATE = re.compile(
     rf"\d\d?[-. ] ?{_MONTH}(-\d+)?|{_MONTH}[- ]\d\d|{_DAY}( [0:]+)?",
     re.IGNORECASE,
 )
+# The `source` of a row in STRING's aliases, by how it ends. Those of symbols are best first.
+_SYMBOL_SOURCES = ("HGNC_symbol", "BioMart_HUGO", "Ensembl_EntrezGene", "GN_Name", "KEGG_NAME")
+_ID_SOURCES = "HGNC_entrez_id|DR_GeneID|Ensembl_gene|UniProt_AC"
+_SYNONYM_SOURCES = r"synonym\w*|alias_symbol|prev_symbol|ORFNames|LocusNames"
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +97,22 @@ def gene_names(labels: pd.Index, table: pd.DataFrame | None = None) -> GeneNames
     return GeneNames(labels, symbols, meanings)
 
 
+def as_symbols(labels: pd.Index, path: Path) -> tuple[pd.Index, str]:
+    """Each node's symbol, and a remark. A node keeps its label rather than merge with another."""
+    symbols = gene_names(labels, read_gene_table(path)).symbols
+    if symbols is None:
+        return labels, (
+            f"The nodes keep their labels, such as {labels[0]!r}: {path.name} has no other name "
+            "for most of them in a column headed symbol."
+        )
+    own, new = pd.Series(list(map(str, labels)), dtype="str"), pd.Series(symbols, dtype="str")
+    kept = new.isin(["", "-", "NA"]) | new.duplicated(keep=False) | (new.isin(own) & (new != own))
+    remark = f"{(~kept).sum():,} of {len(own):,} nodes go by their gene symbols"
+    if kept.any():
+        remark += f"; the others, such as {own[kept].iloc[0]!r}, have none of their own"
+    return pd.Index(new.mask(kept, own)), f"{remark}."
+
+
 def _through_table(
     labels: pd.Index, by_key: Mapping[str, set[int]], table: pd.DataFrame
 ) -> tuple[dict[str, set[int]], dict[str, set[int]], np.ndarray | None]:
@@ -141,3 +163,42 @@ def _keys_by_row(table: pd.DataFrame) -> list[set[str]]:
 
 def _key(name: str) -> str:
     return _DRESSING.sub("", name.strip().casefold())
+
+
+def read_gene_table(source: pd.DataFrame | str | Path) -> pd.DataFrame:
+    """A row for each gene, with its names as text in columns such as NCBI's or HGNC's."""
+    table = source if isinstance(source, pd.DataFrame) else _read(source)
+    table = table.astype("str").fillna("").rename(columns=str)
+    if table.columns[1:].tolist() == ["alias", "source"]:
+        return _from_string_aliases(table.set_axis(["protein", "alias", "source"], axis="columns"))
+    return table
+
+
+def _read(path: str | Path) -> pd.DataFrame:
+    table = read_cells(path, header=None).as_text()
+    headless = table.columns.str.isdecimal().all()
+    # Among nothing but text, only the words tell a header from a gene.
+    if headless and table.head(1).stack().str.contains(r"symbol|gene|synonym", case=False).any():
+        return read_cells(path).as_text()
+    return table
+
+
+def _from_string_aliases(rows: pd.DataFrame) -> pd.DataFrame:
+    """STRING has a row for each name. Most are descriptions and structures, and are left out."""
+    sources = pd.Series(rows["source"].unique())
+
+    def of_source(endings: str) -> pd.DataFrame:
+        wanted = sources[sources.str.contains(f"(?:{endings})(?: |$)", case=False)]
+        return rows[rows["source"].isin(wanted)]
+
+    def joined(names: pd.DataFrame) -> pd.Series:
+        return names.drop_duplicates(["protein", "alias"]).groupby("protein")["alias"].agg("|".join)
+
+    symbols = pd.concat(map(of_source, _SYMBOL_SOURCES))
+    symbols = symbols[~symbols["alias"].str.isdecimal()]
+    columns = {
+        "symbol": symbols.groupby("protein")["alias"].first(),
+        "xrefs": joined(of_source(_ID_SOURCES)),
+        "synonyms": joined(pd.concat([symbols, of_source(_SYNONYM_SOURCES)])),
+    }
+    return pd.DataFrame(columns).fillna("").rename_axis("protein_id").reset_index()

@@ -1,21 +1,31 @@
 """Hide a part of each pathway, and see which method finds it again."""
 
-from collections.abc import Iterator
-from typing import Annotated, Literal, get_args
+from collections.abc import Iterator, Sequence
+from typing import Annotated, Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
 from pydantic import Field, PositiveInt
 
+from tasks.api.pathway import Method, Ranking
 from tasks.figures.plot import Plot
+from tasks.graph.graph import Graph
+from tasks.io.gene_names import gene_names, read_gene_table
 from tasks.pathways.gene_lists import read_gene_sets
-from tasks.pathways.ranking import Method
-from tasks.protocol.stages import for_each, stage
+from tasks.pathways.query import locate_sets
+from tasks.pathways.ranking import (
+    Clues,
+    Interactome,
+    interactome_of,
+    similar_links,
+    uses_similarity,
+)
+from tasks.protocol.stages import Rows, for_each, stage
 from tasks.protocol.study import Output, Picture, Results, Roles, Study, Summary, Term
-from tasks.studies.pathways.options import PathwayOptions, network_stages
-from tasks.studies.pathways.stages import load_sets, recover_hidden
+from tasks.studies.features import ProteinCase
 from tasks.studies.plain_report import usual_pictures
 from tasks.support.input_file import InputFile
+from tasks.support.randomness import stream
 
 _RECALL = Term("recall", "The share of a pathway's hidden genes among the top ranks.", "higher")
 _METHODS = {
@@ -33,7 +43,9 @@ _METHODS = {
 }
 
 
-class GeneRecovery(PathwayOptions):
+class GeneRecovery(Ranking, ProteinCase):
+    gene_table: InputFile | None = None
+    """A table of each gene's names, if the genes and the graph use different kinds of id."""
     gene_sets: InputFile
     """A GMT file of pathways."""
     half: Literal["all", "odd", "even"] = "all"
@@ -51,7 +63,9 @@ class GeneRecovery(PathwayOptions):
 
 
 def outputs(case: GeneRecovery) -> Iterator[Output]:
-    graph, network = network_stages(case, case.methods)
+    graph, mapped, maps = case.network_stages([case.seed_for("map", n) for n in range(case.maps)])
+    similar = stage(similar_links, graph=graph) if uses_similarity(case.methods) else None
+    network = stage(interactome_of, graph=graph, similar=similar, mapped=mapped, maps=maps)
     first, step = int(case.half == "even"), 1 if case.half == "all" else 2
     places = list(range(first, len(read_gene_sets(case.gene_sets.local())), step))[: case.pathways]
     files = {"file": case.gene_sets, "gene_table": case.gene_table}
@@ -65,6 +79,41 @@ def outputs(case: GeneRecovery) -> Iterator[Output]:
         **case.model_dump(include={"hidden", "splits", "top", "smallest", "restart"}),
     )
     yield Output(rows.costing(seconds=case.splits * case.graph.rough_links() * 5e-7))
+
+
+def load_sets(
+    graph: Graph, file: InputFile, gene_table: InputFile | None, places: Sequence[int]
+) -> list[tuple[str, np.ndarray]]:
+    """The name and the nodes of the sets at these places in a GMT file."""
+    table = None if gene_table is None else read_gene_table(gene_table.local())
+    sets = list(locate_sets(gene_names(graph.labels, table), read_gene_sets(file.local())).items())
+    return [sets[place] for place in places]
+
+
+def recover_hidden(
+    item: int,
+    network: Interactome,
+    sets: list[tuple[str, np.ndarray]],
+    methods: Sequence[str],
+    hidden: float,
+    splits: int,
+    top: int,
+    smallest: int,
+    restart: float,
+    seed: int,
+) -> Rows:
+    """One pathway's rows: how many of its hidden genes each method ranks in the top."""
+    name, genes = sets[item]
+    rows: list[dict[str, Any]] = []
+    count = int(np.clip(round(hidden * len(genes)), 1, len(genes) - 1))
+    for split in range(splits if len(genes) >= smallest else 0):
+        sought, shown = np.split(stream(seed, name, split).permutation(genes), [count])
+        clues = Clues(network, shown, restart)
+        for method in methods:
+            found = clues.found(method, sought, top)
+            row = {"pathway": name, "split": split, "method": method, "hidden_genes": count}
+            rows.append(row | {"found": found, "recall": found / count})
+    return pd.DataFrame(rows)
 
 
 _GAINS = {"mean": "gain", "low": "gain_low", "high": "gain_high"}
