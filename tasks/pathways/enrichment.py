@@ -1,4 +1,8 @@
-"""Terms that are over-represented among some genes, with related terms grouped."""
+"""Terms that are over-represented among some genes, with related terms grouped.
+
+Terms with an FDR up to 0.05 are clustered by average linkage, while the Jaccard overlap of their
+chosen genes is at least 0.2.
+"""
 
 from collections.abc import Mapping
 

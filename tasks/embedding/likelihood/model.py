@@ -8,6 +8,10 @@ The fit maximises the likelihood, as that of Kitsak et al. (2023) does. With a s
 the links absent, its logarithm is the sum of `ln((1 - unseen) p)` over the links, and of
 `ln(1 - (1 - unseen) p)` over the other pairs.
 A directed network is fitted as the bipartite one of its out- and in-copies, as in the A-PSO model.
+
+This is the S1 model with the chord in place of the arc. In D dimensions the angle becomes a
+direction and beta is `(D - 1) / temperature`, as in D-Mercator. `unseen` is taken to be at least
+0.05, and annealing gives unlinked pairs three quarters of their weight.
 """
 
 from dataclasses import dataclass
