@@ -22,7 +22,7 @@ _LINKS: dict[str, dict[str, Any]] = {
     "guessed": {"color": "#B0179B", "linewidth": 1.8, "linestyle": "--"},
 }
 _UNLISTED: dict[str, Any] = {"color": BACKGROUND, "label": "node not listed"}
-_SHADES = ScalarMappable(Normalize(0, 1), "viridis_r")
+SHADES = ScalarMappable(Normalize(0, 1), "viridis_r")
 # Past the first, names stand upright and weights are left out. Past the second, some names are.
 _ROOMY_HOPS, _NAMED_HOPS = 12, 90
 _ROLES = {
@@ -50,7 +50,7 @@ def routes_figure(pairs: list[tuple[pd.DataFrame, pd.DataFrame]]) -> Figure:
     letters = int(145 * (figure.get_figwidth() - 1.6) / rcParams["font.size"])
     for axes, (rows, links) in zip(panels, pairs, strict=True):
         _draw_pair(axes, rows, links, letters)
-    figure.colorbar(_SHADES, ax=panels[0], label="Probability of being\na path node", aspect=25)
+    figure.colorbar(SHADES, ax=panels[0], label="Probability of being\na path node", aspect=25)
     if any(len(links) for _, links in pairs):
         add_legend(figure)
     return figure
@@ -90,7 +90,7 @@ def _draw_route(axes: Axes, y: int, route: pd.DataFrame, chances: dict, letters:
     if pd.notna(support := route["support"].iloc[0]):
         axes.annotate(f"support\n{support:.3g}", (1, y), (7, 0), va="center", **_BESIDE)
     for step, (x, node) in enumerate(zip(xs[1:-1], nodes, strict=True)):
-        dot = {"color": _SHADES.to_rgba(chances[node])} if node in chances else _UNLISTED
+        dot = {"color": SHADES.to_rgba(chances[node])} if node in chances else _UNLISTED
         axes.plot(x, y, "o", markersize=9 if roomy else 4, zorder=3, **dot)
         if step % (hops // _NAMED_HOPS + 1) == 0:
             name = _wrapped(node, max(letters // hops - 1, 4)) if roomy else _wrapped(node, 10, 1)

@@ -164,8 +164,9 @@ def _values(cells: Cells, name: str, logarithm: bool) -> Any:
         numbers = cells.numbers(name)
         return np.log(np.where(numbers > 0, numbers, np.nan))
     text = cells.rows[name].astype("str")
-    if (are_numbers(text) | are_missing(text)).all() and not text.str.fullmatch(_CODE).any():
-        return cells.numbers(name)
+    missing = are_missing(text)
+    if (are_numbers(text) | missing).all():
+        return text.mask(missing).array if text.str.fullmatch(_CODE).any() else cells.numbers(name)
     return text.array
 
 

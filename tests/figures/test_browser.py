@@ -426,7 +426,10 @@ def test_legends_facts_and_tables_say_what_is_there(tab, show, cast):
 def test_pathways_and_routes_have_pages(tab, show, world):
     graph, truth = world
     genes = list(graph.labels[np.argsort(truth.theta)[:12]])
-    show(geodesica.find_pathway(graph, genes, maps=truth, nulls=0, top=7).explore())
+    found = geodesica.find_pathway(graph, genes, maps=truth, nulls=0, top=7)
+    show(found.explore())
+    links = ask(tab, "picture.answer.lines.filter((line) => !line.dashes).length")
+    assert links == len(found.graph.to_networkx().edges(genes))
     assert len(pd.read_csv(saved(tab, "as CSV"))) == 7 and "geodesic" in tab.inner_text("#legend")
     topology, network_map = small_internet()
     routes = ["100 10 1 2 14 181", "100 10 1 2 14 181 330"]

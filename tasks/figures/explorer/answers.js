@@ -157,9 +157,23 @@ export function aboutPair(network, source, target) {
   };
 }
 
+/** The links along a result's one route, or else those from its given nodes to any of its nodes. */
+function linksIn(network, { table: { nodes }, ends, routes, given }) {
+  if (routes) return [];
+  if (ends.length) return nodes.slice(1).map((head, step) => [nodes[step], head]);
+  const [isGiven, listed] = [new Set(given), new Set(nodes)];
+  const isWanted = (tail, head) => (isGiven.has(head) ? tail < head : listed.has(head));
+  return given.flatMap((tail) =>
+    [...network.successors(tail)]
+      .filter((head) => isWanted(tail, head))
+      .map((head) => [tail, head]),
+  );
+}
+
 /** A stored result. An undirected pair's may be read from its other end, the node `first`. */
 export function aboutFinding(network, finding, first) {
-  const { text, table, given, links, geodesic, shade, unseen } = finding;
+  const { text, table, given, geodesic, shade } = finding;
+  const links = linksIn(network, finding);
   const shaded = table.columns.indexOf(shade);
   const shades = shaded < 0 ? null : table.rows.map((row) => row[shaded]);
   const inOrder = (nodes) => (nodes[0] === first ? nodes : nodes.toReversed());
@@ -169,7 +183,8 @@ export function aboutFinding(network, finding, first) {
   const [observed, guessed] = [links.filter(isObserved), links.filter((x) => !isObserved(x))];
   const related = ends.length && !Number.isNaN(network.distance(...ends));
   const straight = linesOf(network, related ? [ends] : [], GEODESIC);
-  if (geodesic) straight.push({ from: geodesic[0], to: geodesic[1], ...GEODESIC });
+  const [from, to] = (geodesic ?? []).map(([r, theta]) => ({ r, theta }));
+  if (geodesic) straight.push({ from, to, ...GEODESIC });
   const scale = [1, 0.75, 0.5, 0.25, 0].map((share) => ({
     colour: along(network.ramp, share),
     text: `${share}`,
@@ -191,7 +206,7 @@ export function aboutFinding(network, finding, first) {
     routes,
     routeLegend: [
       { ...OBSERVED, text: "observed link" },
-      { ...GUESSED, text: unseen },
+      { ...GUESSED, text: "guessed link" },
       ...key,
       ...(unlisted ? [{ colour: GREY, text: "not in the table" }] : []),
     ],
@@ -209,7 +224,7 @@ export function aboutFinding(network, finding, first) {
     legend: [
       straight.length && { ...GEODESIC, text: "geodesic" },
       observed.length && { colour: ACCENT, dashes: [], text: "observed link" },
-      guessed.length && { ...GUESSED, text: unseen },
+      guessed.length && { ...GUESSED, text: "link not in the topology" },
       given.length && { colour: BLUE, text: "given" },
       ...key,
     ].filter(Boolean),
@@ -220,6 +235,8 @@ export function aboutFinding(network, finding, first) {
 export function alongRoute(network, answer, number) {
   const route = answer.routes[number];
   const nodes = new Set(route.nodes);
+  const unplaced = route.nodes.filter((node) => !network.pointsOf(node).length).length;
+  const gaps = unplaced ? `, without ${counted(unplaced, "node")} that the map lacks` : "";
   const marks = answer.marks.filter(({ node }) => nodes.has(node));
   return {
     ...answer,
@@ -227,6 +244,6 @@ export function alongRoute(network, answer, number) {
     lines: linksOf(network, route).flatMap(({ tail, head, observed }) =>
       linesOf(network, [[tail, head]], observed ? OBSERVED : GUESSED),
     ),
-    legend: [{ text: `route ${number + 1}` }, ...answer.routeLegend],
+    legend: [{ text: `route ${number + 1}${gaps}` }, ...answer.routeLegend],
   };
 }

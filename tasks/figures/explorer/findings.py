@@ -1,7 +1,6 @@
 """The results of `paths`, `pathway` and `routes`, as the page shows them."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -34,15 +33,12 @@ def pathway_finding(found: Findings) -> Finding:
     if line is not None:
         reach = np.arccosh(max(np.cosh(np.nanmax(found.maps[0].r)) * np.sin(line.spread), 1))
         geodesic = line.point_at(np.array([-reach, reach]))
-    tails, heads = (found.graph.labels[ends] for ends in found.graph.links())
-    of_given = tails.isin(given) | heads.isin(given)
     return Finding(
         "pathway",
         f"{len(given):,} given genes with their interactions, and {len(found.candidates):,} "
         "candidates.",
         found.candidates.dropna(axis="columns", how="all" if len(found.candidates) else "any"),
         "candidate",
-        list(zip(tails[of_given], heads[of_given], strict=True)),
         given=list(given),
         geodesic=geodesic,
     )
@@ -58,7 +54,5 @@ def route_findings(scorer: Scorer, routes: pd.DataFrame) -> Iterator[Finding]:
             f"Score {route.score:.1f}, stretch {route.stretch:.2f}. {route.reason}",
             pd.DataFrame({"node": nodes, "distance_to_geodesic": hops["distance"]}),
             "AS on the route",
-            list(pairwise(nodes)),
-            unseen="link not in the topology",
             ends=[nodes[0], nodes[-1]],
         )

@@ -118,7 +118,7 @@ function panel(nodes) {
 }
 
 function pickRoute(number) {
-  chosen.route = number === chosen.route ? -1 : number;
+  chosen.route = number === chosen.route && !showsRoutes() ? -1 : number;
   showView(false);
   steering.reset();
   picture.canvas.scrollIntoView({ block: "nearest" });

@@ -12,10 +12,10 @@ from typing import Any
 import jinja2
 import numpy as np
 import pandas as pd
-from matplotlib import colormaps
 from matplotlib.colors import to_hex
 
 from tasks.figures.disk import GROUP_COLOURS, communities, telling_links
+from tasks.figures.path_nodes import SHADES
 from tasks.geometry.hyperbolic import Point
 from tasks.geometry.maps import require_disk
 from tasks.geometry.sides import AnyMap, on_labels, sides
@@ -26,7 +26,6 @@ from tasks.support.files import check_page_name, replacing
 
 MOST_NODES, MOST_LINKS = 1_000_000, 10_000_000
 _FOLDER = Path(__file__).parent
-_RAMP = [to_hex(each) for each in colormaps["viridis_r"](np.linspace(0.08, 1, 48))]
 
 
 @dataclass(frozen=True, repr=False)
@@ -61,12 +60,9 @@ class Finding:
     """Its column `node` says which nodes to mark."""
     shade: str
     """A column of numbers from 0 to 1 that colours them, or else the legend's word for them."""
-    links: Sequence[tuple[Hashable, Hashable]] = ()
-    unseen: str = "guessed link"
-    """The legend's word for a link that the graph lacks."""
     ends: Sequence[Hashable] = ()
     routes: Sequence[pd.DataFrame] | None = None
-    """If it answers the pair of its ends, the rows of each route's links."""
+    """Each route's links, if it answers a pair. Otherwise its nodes lead from end to end."""
     given: Sequence[Hashable] = ()
     geodesic: Point | None = None
     """Two radii and two angles, for a geodesic that runs between no nodes."""
@@ -117,7 +113,7 @@ def map_page(
         # The page adds the degrees as a last column.
         "colour": [*(each["name"] for each in columns), "degree"].index(colour or community),
         "palette": GROUP_COLOURS,
-        "ramp": _RAMP,
+        "ramp": [to_hex(each) for each in SHADES.to_rgba(np.linspace(0, 1, 49))],
         "findings": [_finding(each, graph) for each in findings],
     }
     packed = gzip.compress(json.dumps(data, separators=(",", ":")).encode(), 4, mtime=0)
@@ -157,17 +153,14 @@ def _finding(finding: Finding, graph: Graph) -> dict[str, Any]:
         return {"nodes": nodes, "support": _numbers(links["support"].to_numpy())[0]}
 
     table = finding.table.assign(node=finding.table["node"].map(str))
-    linked = positions([end for link in finding.links for end in link])
-    ends = np.array(finding.geodesic).T.tolist() if finding.geodesic else []
     return vars(finding) | {
         "table": {
             "columns": list(table),
             "rows": list(zip(*(_column(x, table[x])["values"] for x in table), strict=True)),
             "nodes": positions(finding.table["node"]),
         },
-        "links": list(zip(linked[::2], linked[1::2], strict=True)),
         "ends": positions(finding.ends),
         "routes": None if finding.routes is None else [route(each) for each in finding.routes],
         "given": positions(finding.given),
-        "geodesic": [{"r": r, "theta": theta} for r, theta in ends] or None,
+        "geodesic": finding.geodesic and np.transpose(finding.geodesic).tolist(),
     }
