@@ -34,7 +34,8 @@ _STAND_IN_SHARE = 0.2
 # Fewer later visits than this move a node's log-odds by less than 0.003.
 _FEWEST_VISITS = 6e-5
 
-# Logistic regressions, fitted at these rates to the networks that docs/how-to/paths.md names.
+# Logistic regressions, fitted at these rates to randomly thinned copies of two AS graphs, PGP,
+# HuRI, a yeast interactome, Campinas's streets and two generated graphs.
 _FITTED_RATES = np.array([0, 0.1, 0.3, 0.5, 0.7, 0.9])
 _CURVES = np.array(
     [
