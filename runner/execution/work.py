@@ -259,13 +259,13 @@ class _Bench:
                 rows.pop(item, None)
                 self._note(result, item, error, job.limit)
             if item == job.items.start:
-                for each in arguments.copies.values():
-                    each.note()
+                if arguments.are_spoilt():
+                    break
                 after_first = clock.now()
             if time.monotonic() > self.deadline or size > _PIECE_BYTES:
                 result.unreached = range(item + 1, job.items.stop)
                 break
-        if any(each.is_spoilt() for each in arguments.copies.values()):
+        if arguments.are_spoilt():
             result.failures, result.unreached = {}, range(0)
             self._compute_batch(place, job, result, may_share=False)
             return
@@ -326,6 +326,9 @@ class _Arguments:
     def of(self, item: int) -> dict[str, Any]:
         given = {name: each.next() for name, each in self.copies.items()} or self.shared
         return substitute(given, Input, partial(self._rows, item)) if self.by_item else given
+
+    def are_spoilt(self) -> bool:
+        return any(each.is_spoilt() for each in self.copies.values())
 
     def _rows(self, item: int, wanted: Input) -> dict[str, Any]:
         rows = of_items(self.by_item[wanted.key], range(item, item + 1))

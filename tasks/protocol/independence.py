@@ -7,7 +7,7 @@ import random
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import partial
+from functools import cached_property, lru_cache, partial
 from types import ModuleType
 from typing import Any
 
@@ -50,40 +50,42 @@ class Copies:
     """An argument for one trial after another, as it was before any of them.
 
     Whatever cannot change, such as a read-only array, is never copied. If the rest is large, the
-    trials share one copy, and `is_spoilt` tells afterwards whether they must be run again apart.
+    trials share one copy, and `is_spoilt` tells whether they must be run again apart.
     """
 
     def __init__(self, value: Any, *, may_share: bool) -> None:
         self._unchanging: list[Any] = []
         self._places: dict[int, int] = {}
-        self._value, self._outline, self._noted = value, b"", b""
-        self._is_shared = False
+        self._value, self._outline, self._is_shared = value, b"", False
         if type(value) not in _PLAIN:
-            self._outline = self._pickled(value)
+            self._outline = self._pickled(value, _Pickler)
             if may_share and len(self._outline) > _CHEAP_BYTES:
                 self._value, self._is_shared = self.next(), True
+        self._noted = self._state(_CacheBlindPickler)
+        self._pickler: type[_Pickler] = _CacheBlindPickler
 
     def next(self) -> Any:
         if self._is_shared or not self._outline:
             return self._value
         return _Unpickler(self._outline, self._unchanging).load()
 
-    def note(self) -> None:
-        """Call this after the first trial, which may well have filled caches."""
-        self._noted = self._state()
-
     def is_spoilt(self) -> bool:
-        return self._noted is None or self._state() != self._noted
+        """Ask after the first trial, which may fill caches and do no more, and after the last."""
+        if self._noted is None or self._state(self._pickler) != self._noted:
+            return True
+        if self._pickler is not _Pickler:
+            self._pickler, self._noted = _Pickler, self._state(_Pickler)
+        return False
 
-    def _state(self) -> Any:
+    def _state(self, pickler: "type[_Pickler]") -> bytes | None:
         try:
-            return self._pickled(self._value) if self._is_shared else b""
+            return self._pickled(self._value, pickler) if self._is_shared else b""
         except (pickle.PicklingError, TypeError):
             return None
 
-    def _pickled(self, value: Any) -> bytes:
+    def _pickled(self, value: Any, pickler: "type[_Pickler]") -> bytes:
         sink = io.BytesIO()
-        _Pickler(sink, self._unchanging, self._places).dump(value)
+        pickler(sink, self._unchanging, self._places).dump(value)
         return sink.getvalue()
 
 
@@ -99,6 +101,24 @@ class _Pickler(pickle.Pickler):
             self._places[id(value)] = len(self._unchanging)
             self._unchanging.append(value)
         return _stand_in, (self._places[id(value)],)
+
+
+class _CacheBlindPickler(_Pickler):
+    """Leaves out each `cached_property`, such as the views of a NetworkX graph."""
+
+    def reducer_override(self, value: Any) -> Any:
+        reduced = super().reducer_override(value)
+        if reduced is NotImplemented and (cached := _cached_names(type(value))):
+            make, arguments, state, *items = (*value.__reduce_ex__(4), None)[:5]
+            if type(state) is dict:
+                return make, arguments, {x: state[x] for x in state if x not in cached}, *items
+        return reduced
+
+
+@lru_cache(256)
+def _cached_names(kind: type) -> set[str]:
+    members = (each for base in kind.__mro__ for each in vars(base).items())
+    return {name for name, member in members if isinstance(member, cached_property)}
 
 
 class _Unpickler(pickle.Unpickler):

@@ -2,8 +2,11 @@
 
 import random
 
+import networkx
 import numpy as np
 import pytest
+
+from tasks.protocol.independence import Copies
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 
@@ -21,6 +24,11 @@ MEDDLERS = """
     def appends_to_long(infected):
         return {"count": appends(infected)["count"] - 20_000}
 
+    def cuts_long_once(infected):
+        count = len(infected) - 19_999
+        del infected[20_000:]
+        return {"count": count}
+
     def marks(graph, trial):
         graph.attributes[f"mark{trial}"] = np.zeros(graph.node_count)
         return {"count": len(graph.attributes) + 1}
@@ -34,6 +42,7 @@ MEDDLERS = """
         ("appends_to_default", {}),
         ("appends_inside", {"rates": {"a": [0]}}),
         ("appends_to_long", {"infected": list(range(20_001))}),
+        ("cuts_long_once", {"infected": list(range(20_001))}),
         ("marks", {"graph": "ring.txt"}),
     ],
 )
@@ -59,6 +68,18 @@ def test_a_trial_changes_only_its_own_copy_of_a_stages_value(project, nodes):
         f = Study("?", StudyOptions, outputs)
     """)
     assert project.run(batch_size=4)["x"]["left"].tolist() == [nodes - 1] * 9
+
+
+def test_reading_a_large_value_is_told_from_changing_it():
+    copies = Copies(networkx.path_graph(3000), may_share=True)
+    network = copies.next()
+    assert network is copies.next() and network.degree[1] == len(network.adj[1]) == 2
+    assert not copies.is_spoilt() and not copies.is_spoilt()
+    for trials_before in (0, 1):
+        copies = Copies(networkx.path_graph(3000), may_share=True)
+        assert not any(copies.is_spoilt() for _ in range(trials_before))
+        copies.next().nodes[0]["infected"] = True
+        assert copies.is_spoilt()
 
 
 def test_a_buffer_that_is_returned_again_keeps_each_trials_values(project):
