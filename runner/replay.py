@@ -17,12 +17,12 @@ import pyarrow as pa
 
 from runner.campaign.campaign import CampaignSource, Overrides, open_campaign
 from runner.campaign.columns import Cell, describe
-from runner.designs.course import Course
+from runner.designs.inquiries import count_of, with_count
 from runner.execution.backend import Backend, SerialBackend
 from runner.execution.local_backend import LocalBackend
 from runner.execution.scheduler import Scheduler
 from runner.planning.backlog import with_inputs
-from runner.planning.plan import Plan, Section, Step, make_plan
+from runner.planning.plan import Plan, Section, Step, add_case, make_plan
 from runner.planning.record import section_record
 from runner.results.stored_rows import StoredRows
 from runner.storage.editions import Editions
@@ -53,8 +53,8 @@ def replay(
     with open_campaign(campaign, overrides) as loaded:
         store = Store(Folder(results or Path("results", loaded.name)))
         editions = Editions(store, loaded.code.watch)
-        plan = Course(make_plan(loaded, editions), store).plan
-        section = _chosen_section(plan, experiment, case or {})
+        sections = _sections_of(make_plan(loaded, editions), experiment, trial, case or {})
+        section = _chosen(sections, experiment, case or {})
         step = section.step
         if not 0 <= trial < section.items:
             raise InputError(f"There is no trial {trial}: they run from 0 to {section.items - 1}.")
@@ -93,12 +93,27 @@ def replay(
     return {key: pa.concat_tables(parts).to_pandas() for key, parts in tables.items()}
 
 
-def _chosen_section(plan: Plan, experiment: str, wanted: Mapping[str, Any]) -> Section:
-    if experiment not in plan.tables:
-        advice = suggestion(experiment, plan.tables)
-        raise InputError(f"The campaign has no experiment {experiment!r}. {advice}")
-    tables = plan.tables[experiment]
-    sections = tables.get("") or next(iter(tables.values()))
+def _sections_of(plan: Plan, name: str, trial: int, wanted: Mapping[str, Any]) -> list[Section]:
+    """Under `precision` or `find` any trial may have run, though after an edit none is stored."""
+    if name not in plan.tables:
+        raise InputError(
+            f"The campaign has no experiment {name!r}. {suggestion(name, plan.tables)}"
+        )
+    experiment = next(each for each in plan.campaign.experiments if each.name == name)
+    cases, find = experiment.cases, experiment.keys.find
+    if not (goal := find or experiment.precision):
+        return plan.tables[name].get("") or next(iter(plan.tables[name].values()))
+    if find:
+        if math.isnan(value := _number(wanted.get(find.option))):
+            raise InputError(f"Say at which value the trial ran, with --case {find.option}=NUMBER.")
+        whole = type(cases[0].columns[find.option]) is int and value.is_integer()
+        cases = [experiment.varied(x, find.option, int(value) if whole else value) for x in cases]
+    count = max(min(trial + 1, goal.most), count_of(experiment, cases[0]))
+    added = (add_case(plan, experiment, with_count(experiment, x, count), 0) for x in cases)
+    return [section for own in added for table, section in own if not table]
+
+
+def _chosen(sections: list[Section], experiment: str, wanted: Mapping[str, Any]) -> Section:
     for key, value in wanted.items():
         known = {str(each.columns[key]): None for each in sections if key in each.columns}
         if not known:
@@ -121,9 +136,14 @@ def _chosen_section(plan: Plan, experiment: str, wanted: Mapping[str, Any]) -> S
 def _same(cell: Cell, written: Any) -> bool:
     if isinstance(cell, bool):
         return str(cell).lower() == str(written).lower()
-    if isinstance(cell, int | float):
-        return cell == pd.to_numeric(written, errors="coerce")
-    return str(cell) == str(written)
+    return str(cell) == str(written) or cell == _number(written)
+
+
+def _number(written: Any) -> float:
+    try:
+        return float(written)
+    except (TypeError, ValueError):
+        return math.nan
 
 
 def _code_of(step: Step) -> tuple[str, str]:

@@ -64,3 +64,23 @@ def test_the_debugger_opens_in_the_users_frame(table, cli, monkeypatch, trial, t
 def test_a_wrong_choice_lists_the_right_ones(table, cli, words, message):
     outcome = cli("replay", "x.yaml", *words)
     assert outcome.status == 1 and message in outcome.err
+
+
+FIND = {"option": "shift", "from": 0, "to": 1, "measure": "x", "equals": 0.4, "precision": 0.2}
+
+
+@pytest.mark.parametrize(
+    "design",
+    [
+        {"trials": {"precision": 0.1, "of": "x"}, "sweep": {"shift": [0.1 + 0.2]}},
+        {"find": FIND},
+    ],
+)
+def test_any_trial_of_an_adaptive_design_is_replayed_even_after_an_edit(project, design):
+    source = "def f(rng, shift: float): return {'x': shift + rng.normal()}"
+    project.code(source)
+    table = project.run(**design)["x"]
+    row = table.loc[table["trial"].idxmax()]
+    project.code(source.replace("return", "print(shift); return"))
+    again = geodesica.replay("x.yaml", "x", int(row["trial"]), case={"shift": str(row["shift"])})
+    assert row["trial"] >= 64 and again[""]["x"].tolist() == [row["x"]]
