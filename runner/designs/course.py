@@ -44,6 +44,7 @@ class Course:
         self.has_grown = False
         """Whether a decision has been made since the plan's tables were updated."""
         self._labels = {}
+        self._without_measure: set[Question] = set()
         for experiment in plan.campaign.experiments:
             if inquiries := list(inquiries_of(experiment)):
                 self._check_count(experiment)
@@ -126,15 +127,20 @@ class Course:
         observed = rows.observations("")
         if not observed.kept.any():
             return Means([], [], is_yes_or_no=False)
-        found = summaries_of(observed, label)
+        found = summaries_of(observed, label, only=measure)
         if measure not in (measures := found.layout.measures):
+            # One case may well lack it, such as the length of an outbreak where there is none.
+            self._without_measure.add(question)
+            if not self._without_measure.issuperset(self.questions[experiment.name]):
+                return Means([], [], is_yes_or_no=False)
             raise InputError(
                 f"experiments.{experiment.name}.{place}: the trials return no measure {measure!r}. "
                 f"{suggestion(measure, measures)}"
             )
         table = found.summary if found.differences is None else found.differences
-        table = table[table["measure"] == measure]
         keys = table.iloc[:, : table.columns.get_loc("measure")].astype(object)
+        if measure in observed.scalars:
+            keys = keys.drop(columns=found.layout.arrays, errors="ignore")
         numbers = table[["mean", "low", "high", "count"]].itertuples(index=False)
         return Means(
             keys.where(keys.notna(), None).to_dict("records"),

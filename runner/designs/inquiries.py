@@ -133,7 +133,8 @@ def _threshold(experiment: Experiment, case: Case, find: Find) -> Inquiry:
         if is_settled or sum(search.counts.values()) > find.most:
             break
     found, span = Findings(), f"{find.option} from {find.start:g} to {find.to:g}"
-    for group, curve in curves.items():
+    swept = tuple(each for each in case.columns.items() if each[0] != find.option)
+    for group, curve in (curves or {swept: {}}).items():
         columns = dict(group) | {"replicate": case.options.replicate}
         crossing = search.crossing(curve)
         found.rows.append(columns | crossing._asdict())

@@ -35,19 +35,20 @@ class _TooFineError(Exception):
     pass
 
 
-def summaries_of(rows: Observations, label: TableLabel) -> Summaries:
-    """Scalars count once a trial, whatever the arrays beside them."""
+def summaries_of(rows: Observations, label: TableLabel, only: str | None = None) -> Summaries:
+    """Of all measures, or `only` one. Scalars count once a trial, whatever is beside them."""
     layout = layout_of(rows, label)
     pairing = Pairing(rows, layout, label) if label.baseline is not None else None
     cases = _Cases.of(rows, layout, pairing, recurring=label.recurring)
+    measures = [name for name in layout.measures if only in (None, name)]
     once = replace(
         layout,
         groups=[name for name in layout.groups if name in rows.scalars],
         steps=[],
         units=[name for name in layout.units if name in rows.scalars],
-        measures=[name for name in layout.measures if name in rows.scalars],
+        measures=[name for name in measures if name in rows.scalars],
     )
-    series = replace(layout, measures=[x for x in layout.measures if x not in rows.scalars])
+    series = replace(layout, measures=[x for x in measures if x not in rows.scalars])
     means, differences = [], []
     for part in (each for each in (once, series) if each.measures):
         own, paired = _Means(cases, part, label), _Means(cases, part, label)

@@ -97,6 +97,10 @@ TRIALS = """
     def steps(size: int):
         return {"large": size > 37}
 
+    def outbreak(rng, beta: float, vaccinated: bool = False):
+        curve = {"t": [0, 1, 2], "infected": rng.random(3)}
+        return curve if vaccinated else curve | {"size": beta + rng.normal() / 99}
+
     def knows(trials):
         return {"x": trials}
 """
@@ -182,6 +186,18 @@ def test_a_whole_option_is_bracketed_by_whole_numbers(project):
     find = {"option": "size", "from": 1, "to": 100, "measure": "large", "equals": 0.5}
     table = project.run(study="sims:steps", find=find | {"precision": 0.1})["x-threshold"]
     assert table[["low", "high"]].to_numpy().tolist() == [[37, 38]]
+
+
+def test_a_case_that_lacks_the_measure_costs_only_itself(project, caplog):
+    project.code(TRIALS)
+    options = {"study": "sims:outbreak", "sweep": {"vaccinated": [True, False]}}
+    told = project.run(trials={"precision": 0.1, "of": "size"}, beta=1, **options)["x-precision"]
+    assert told["reached"].tolist() == [False, True]
+    find = {"option": "beta", "from": 0, "to": 1, "measure": "size", "equals": 0.4}
+    found = project.run(find=find | {"precision": 0.1}, **options)["x-threshold"]
+    assert list(found) == ["vaccinated", "value", "low", "high"]
+    assert found["value"].tolist() == pytest.approx([np.nan, 0.4], abs=0.01, nan_ok=True)
+    assert "was not reached: vaccinated" in caplog.text and "No crossing" in caplog.text
 
 
 FIND = {"option": "spread", "from": 0, "to": 1, "measure": "x", "equals": 1, "precision": 0.1}
