@@ -60,12 +60,12 @@ class Corpus:
         return random_walks(self.graph, starts, length, rng, running=self._running, **bias)
 
     def visit_counts(self) -> np.ndarray:
-        # The first entry takes the padding after dead ends.
+        # The last entry takes the padding after dead ends.
         counts = np.zeros(self.graph.node_count + 1, np.int64)
         for pair in tracked(_in_pairs(self.batches), "Walking"):
             for walks in share_out(self.walks, pair):
-                counts += np.bincount(walks.ravel("K") + 1, minlength=len(counts))
-        return counts[1:]
+                np.add.at(counts, walks.ravel("K"), 1)
+        return counts[:-1]
 
 
 def _in_pairs(items: range) -> list[range]:
@@ -138,14 +138,10 @@ def output_halves(counts: np.ndarray, training: Training, rng: np.random.Generat
     for own in (~second, second):
         asked, number = own[rows], (np.cumsum(own) - 1).astype(np.uint32)
         starts = np.append(0, np.cumsum(asked))[indptr]
-        halves.append(
-            Half(
-                aligned_rows(own.sum() + 1, training.dimensions),
-                Questions(starts, number[rows[asked]], answers[asked]),
-                _noise(weights[own], rng),
-                training.negatives * weights[own].sum(),
-            )
-        )
+        questions = Questions(starts, number[rows[asked]], answers[asked])
+        outputs, share = aligned_rows(own.sum() + 1, training.dimensions), weights[own].sum()
+        noise = _noise(weights[own], rng)
+        halves.append(Half(outputs, questions, noise, training.negatives * share))
     return halves
 
 

@@ -4,7 +4,9 @@ python -m tests.benchmarks.skip_gram GRAPH [--seeds 3] [--peers gensim,pecanpy,f
 
 Half the links are hidden, and all get the largest component and our default settings. Times run
 from the graph in memory to the vectors, without compiling. gensim trains on our walks.
-fastnode2vec takes all nodes for equally frequent, so it hardly subsamples.
+"ours, repeated" takes as many steps on one walk from each node, without subsampling. A seeded
+fastnode2vec does much the same, as it seeds its walks anew for each batch; the peer "unseeded" is
+fastnode2vec without a seed.
 """
 
 import argparse
@@ -18,6 +20,7 @@ from tasks.paths.map_methods import near_line
 from tasks.paths.trials import draw_trials
 from tasks.paths.truth import draw_pair
 from tasks.support.ranking import auc, precision_at
+from tasks.support.threads import limit_threads
 from tests.benchmarks.timing import timed
 from tests.embedding.word2vec import gensim_settings, gensim_vectors
 
@@ -54,11 +57,18 @@ def fastnode2vec_vectors(graph, training, seed):
     return model.wv[names.tolist()]
 
 
+def repeated_vectors(graph, training, seed):
+    changes = {"walks": 1, "epochs": training.walks, "subsampling": 0}
+    return training.model_copy(update=changes).embed(graph, seed)
+
+
 TRAINERS = {
     "ours": lambda graph, training, seed: training.embed(graph, seed),
+    "ours, repeated": repeated_vectors,
     "gensim": gensim_vectors,
     "pecanpy": pecanpy_vectors,
     "fastnode2vec": fastnode2vec_vectors,
+    "unseeded": lambda graph, training, _: fastnode2vec_vectors(graph, training, None),
 }
 
 
@@ -110,7 +120,7 @@ def main():
         kind = TRAININGS[method]
         walks = kind(walks=given.walks).walks_among(len(core))
         training, seconds = kind(walks=walks, subsampling=given.subsampling), {}
-        for name in ["ours", *filter(None, given.peers.split(","))]:
+        for name in ["ours", "ours, repeated", *filter(None, given.peers.split(","))]:
             TRAINERS[name](graph, kind(walks=1, length=3), 0)
             # PecanPy compiles its walker again at every call.
             fixed = timed(TRAINERS[name], graph, kind(walks=1, length=3), 0)[1]
@@ -125,4 +135,5 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    with limit_threads(1):
+        main()

@@ -153,6 +153,11 @@ def test_sources_and_sinks_of_a_directed_graph_get_vectors(method):
     assert np.isfinite(embed_walks(chain, method)).all()
 
 
+@pytest.mark.parametrize("options", [{"negatives": 0}, {"negatives": 200}, {"subsampling": 1e-12}])
+def test_one_link_gets_vectors_even_if_a_half_has_nothing_to_learn(options):
+    assert np.isfinite(embed_walks(Graph.from_links(2, [0], [1]), "deepwalk", **options)).all()
+
+
 @pytest.mark.parametrize("readout", ["segment", "unit-segment", "cosine"])
 def test_each_readout_ranks_the_pairs_own_clique_first(readout):
     scores = fit_method({"name": "deepwalk", "readout": readout, **QUICK}, CLIQUES)(4, 5)
