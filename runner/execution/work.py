@@ -3,10 +3,11 @@
 import hashlib
 import itertools
 import math
+import os
 import sys
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import ExitStack, chdir, suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from typing import Any
@@ -32,7 +33,7 @@ from tasks.protocol.user_code import UserCode
 from tasks.support import clock
 from tasks.support.arrays import read_only
 from tasks.support.errors import InputError, spelling_options
-from tasks.support.project import is_ours
+from tasks.support.project import current_folder, is_ours
 from tasks.support.randomness import derive_seed
 from tasks.support.threads import limit_threads
 
@@ -186,7 +187,10 @@ class _Bench:
             if isinstance(job, Load):
                 self._load(job, result)
             else:
-                with self.code.watch.watching() if job.call.own else nullcontext():
+                with ExitStack() as stack:
+                    if job.call.own:
+                        stack.enter_context(chdir(current_folder()))
+                        stack.enter_context(self.code.watch.watching())
                     if job.call.batched:
                         self._compute_batch(place, job, result, may_share=True)
                     else:
@@ -243,7 +247,7 @@ class _Bench:
         # One of ours that wraps the user's function seeds it by itself.
         unseeded = call.own and not is_ours(getattr(call.function, "__module__", ""))
         rows: dict[int, Any] = {}
-        size = 0
+        size, folder = 0, str(current_folder()) if call.own else None
         started = after_first = clock.now()
         for item in job.items:
             try:
@@ -258,6 +262,9 @@ class _Bench:
                 watchdog.end()
                 rows.pop(item, None)
                 self._note(result, item, error, job.limit)
+            if folder:
+                # The user's code may have left it.
+                os.chdir(folder)
             if item == job.items.start:
                 if arguments.are_spoilt():
                     break

@@ -82,6 +82,16 @@ def test_reading_a_large_value_is_told_from_changing_it():
         assert copies.is_spoilt()
 
 
+def test_each_trial_begins_in_the_same_folder(project):
+    project.code("""
+        def f():
+            began = os.getcwd()
+            os.chdir("..")
+            return {"began": began}
+    """)
+    assert set(project.run(trials=6, batch_size=4)["x"]["began"]) == {str(project.root)}
+
+
 def test_a_buffer_that_is_returned_again_keeps_each_trials_values(project):
     project.code("""
         buffer = np.zeros(3)
