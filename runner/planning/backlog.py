@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from runner.planning.plan import Plan, Step
-from runner.storage.records import latest_run, steps_of
+from runner.storage.records import latest_run, read_manifest, steps_of
 from runner.storage.store import Store
 
 # For stages that give no estimate.
@@ -51,13 +51,16 @@ def estimated_seconds(step: Step) -> float:
 def vouched_keys(plan: Plan, store: Store) -> dict[str, str]:
     """For each step that differs from one of the last run in the user's code alone, that one's key.
 
-    Where either run has several such steps, none is taken for another.
+    Where either run has several such steps, none is taken for another. Nor is a step that stored
+    an item which fits no table, since that item would never be mended.
     """
     last = latest_run(store.folder, plan.campaign.name)
     before, now = defaultdict(set), defaultdict(set)
     for record in steps_of(last, store.folder) if last else ():
         before[record.without_code].add(record.key)
+    manifests = filter(None, (read_manifest(store.folder, name) for name in plan.tables))
+    odd = {each.key for manifest in manifests for each in manifest.failures if each.odd}
     for step in plan.steps.values():
         now[step.identity.without_code].add(step.identity.as_coded)
     pairs = [(*now[x], *before[x]) for x in now if len(now[x]) == len(before[x]) == 1]
-    return {new: old for new, old in pairs if new != old}
+    return {new: old for new, old in pairs if new != old and old not in odd}

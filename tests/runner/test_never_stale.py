@@ -312,6 +312,15 @@ def test_keeping_results_after_mending_a_branch_runs_only_the_failed_trials(proj
     assert project.run(trials=30, k=2, keep_results=True)["x"]["x"][1] == 2
 
 
+def test_keeping_results_keeps_no_trial_of_an_odd_type(project):
+    source = "def f(trial): return {'x': 'failed' if trial == 3 else trial}"
+    project.code(source)
+    with pytest.raises(geodesica.IncompleteError):
+        project.run(trials=6)
+    project.code(source.replace("'failed'", "-1"))
+    assert project.run(trials=6, keep_results=True)["x"]["x"].tolist() == [0, 1, 2, -1, 4, 5]
+
+
 def test_keeping_results_vouches_for_no_data(project):
     project.code("def f(): return {'w': open('w.txt').read()}")
     for word in "ab":
