@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
     from runner.results.report import Report
 
-_MOST_SUMMARY_ROWS = 40
+_MOST_ROWS = 40
 
 Campaign = Annotated[str, typer.Argument(help="A YAML file, or the name of a shipped campaign.")]
 ResultsFolder = Annotated[str, typer.Argument(metavar="DIR", help="A results folder or URI.")]
@@ -31,7 +31,6 @@ Overrides = Annotated[
         "--set", metavar="KEY=VALUE", help="Change an option: pairs=100, precision.seed=2."
     ),
 ]
-_MOST_ROWS = 40
 
 
 def run(
@@ -133,7 +132,7 @@ def replay(
         if out:
             write_table(table, out.with_stem(f"{out.stem}-{name}") if name else out)
         print(printable(f"\n{name}:\n") if name else "", end="")
-        show(table, _MOST_SUMMARY_ROWS)
+        show(table, _MOST_ROWS)
 
 
 def report(
@@ -191,9 +190,14 @@ def _print_summaries(finished: "Report") -> None:
     for experiment, tables in finished.summaries.items():
         for summary in tables[:1]:
             print(printable(f"\n{experiment}: {summary.caption}"))
-            show(summary.table, _MOST_SUMMARY_ROWS)
-            if len(summary.table) > _MOST_SUMMARY_ROWS:
+            show(summary.table, _MOST_ROWS)
+            if len(summary.table) > _MOST_ROWS:
                 print(f"The report has all {len(summary.table):,} rows.")
+        # Of a user's own study, the runner has had to guess what the columns are.
+        if ":" in (label := finished.labels[experiment]).study and label.arrays:
+            for each in label.remarks:
+                if each not in (*label.warnings, label.mistake):
+                    remark(f"{experiment}: {each}")
         timings = finished.timings.get(experiment)
         if timings is not None and "method" in timings:
             totals = timings.groupby("method", sort=False)[["fit_seconds", "run_seconds"]].sum()

@@ -81,7 +81,8 @@ def layout_of(rows: Observations, label: TableLabel) -> Layout:
         if not evidence.tell_apart([*layout.groups, *layout.steps]):
             layout.remarks.append(
                 f"The rows of one {rows.counted_as or 'item'} are pooled, and count as one "
-                "observation. To summarise them apart, name a column in 'group_by'."
+                "observation. To summarise them apart, return a step such as a time beside them, "
+                "or name a column in 'group_by'."
             )
     rest = [x for x in rows.types if x not in {*named, *layout.groups, *layout.steps}]
     layout.measures = [name for name in rest if _is_measurable(rows.types[name])]

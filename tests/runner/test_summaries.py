@@ -241,3 +241,10 @@ def test_fill_and_group_by_compute_no_trial_and_set_no_table_aside(project, capl
     ) as error:
         project.run(trials=3, group_by="tt")
     assert list(error.value.report) == ["x"]
+
+
+@pytest.mark.usefixtures("no_figures")
+def test_the_command_says_that_a_curve_without_a_step_was_pooled(project, cli):
+    project.code("def f(rng): return {'infected': rng.random(4)}")
+    outcome = cli("run", str(project.campaign(trials=3)), "--serial")
+    assert "x: The rows of one trial are pooled" in outcome.err
