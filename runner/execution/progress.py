@@ -1,7 +1,8 @@
 """Progress on standard error: a bar in a terminal, plain lines in a log."""
 
+import math
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import timedelta
 from typing import Self
@@ -25,7 +26,7 @@ class Progress:
         self._started = self._last_line = time.monotonic()
         self._failures: Counter[Step] = Counter()
         self._slow: Sequence[tuple[Step, int, float]] = ()
-        self._named: set[tuple[Step, int]] = set()
+        self._named: dict[str, set[tuple[Step, int]]] = defaultdict(set)
         console = Console(stderr=True)
         self._bar = bars.Progress(
             bars.BarColumn(),
@@ -48,9 +49,11 @@ class Progress:
     def refresh(self, slow: Sequence[tuple[Step, int, float]]) -> None:
         """`slow` has each item that takes far longer than its fellows, with its seconds."""
         self._slow = slow
-        for step, item, seconds in slow[:_MOST_NAMED]:
-            if (step, item) not in self._named:
-                self._named.add((step, item))
+        for step, item, seconds in slow:
+            # Where long trials are common, the line of progress is enough.
+            named = self._named[step.experiment]
+            if step.timeout == math.inf and len(named) < _MOST_NAMED and (step, item) not in named:
+                named.add((step, item))
                 remark(
                     f"Slow: {step.title_of(item)} has run for {seconds:,.0f} s. To end such "
                     "trials, give the experiment a 'timeout' in seconds."
