@@ -28,7 +28,7 @@ from tasks.figures.style import (
     plain_number,
     styled,
 )
-from tasks.figures.tables import all_shown, falls_short, keys_of, shown
+from tasks.figures.tables import all_shown, falls_short, for_print, keys_of, shown
 
 PANELS_A_FIGURE = 24
 _MOST_MARKED, _MOST_COUNTED_CELLS, _MOST_TICKS = 15, 100, 8
@@ -312,7 +312,8 @@ def _axis(axes: Axes, which: str, layout: Layout, key: str, scale: str) -> None:
             _logarithmic(axes, which, values)
         elif not np.any(values % 1):
             axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
-        spots, labels = axis.get_transform().transform(values), list(map(plain_number, values))
+        spots = axis.get_transform().transform(values)
+        labels = list(map(plain_number, for_print(pd.Series(values))))
         room = _letters(axes) if which == "x" else 14 * (max(map(len, labels)) + 1)
         gap = np.diff(spots).min(initial=np.inf) / (np.ptp(spots) or 1)
         if len(values) <= _MOST_TICKS and gap * room >= max(map(len, labels)) + 1:

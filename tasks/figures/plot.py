@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, model_validator
 
-from tasks.figures.tables import all_shown, families, keys_of, shown, varied_keys
+from tasks.figures.tables import all_shown, families, for_print, keys_of, shown, varied_keys
 from tasks.support.errors import InputError, suggestion
 from tasks.support.options import Options, key_error
 
@@ -134,7 +134,14 @@ class Layout:
     plot: Plot = field(default_factory=Plot)
 
     def label(self, value: object) -> str:
-        return self.plot.labels.get(shown(value), shown(value))
+        return self._labels.get(shown(value), shown(value))
+
+    @cached_property
+    def _labels(self) -> dict[str, str]:
+        keys = [key for key in (self.colour, *self.panels) if key in self.rows]
+        columns = (self.rows[key].drop_duplicates() for key in keys)
+        pairs = (pair for each in columns for pair in zip(each, for_print(each), strict=True))
+        return {shown(x): shown(short) for x, short in pairs} | self.plot.labels
 
     @cached_property
     def is_crowded(self) -> bool:

@@ -49,6 +49,16 @@ def all_shown(column: pd.Series) -> pd.Series:
     return pd.Series(np.array([shown(x) for x in values.tolist()], object)[codes], column.index)
 
 
+def for_print(column: pd.Series) -> pd.Series:
+    """Long fractions, such as a logarithmic range's, with three digits if they stay distinct."""
+    if column.dtype.kind != "f":
+        return column
+    long = (x for x in column.dropna().unique().tolist() if float(f"{x:.5g}") != x)
+    short = column.map({x: round(x) if abs(x) >= 100 else float(f"{x:.3g}") for x in long})
+    short = short.astype(float).fillna(column)
+    return short if short.nunique() == column.nunique() else column
+
+
 def keys_of(summary: pd.DataFrame) -> list[str]:
     return list(summary.columns[: summary.columns.get_loc("measure")])
 
@@ -216,7 +226,7 @@ def latex(summary: pd.DataFrame) -> str:
     """
     parts: list[str] = []
     for rows in sorted(families(with_file_names(summary)), key=len):
-        table = pivot(rows, tex=True)
+        table = pivot(rows.assign(**{x: for_print(rows[x]) for x in keys_of(rows)}), tex=True)
         if parts and len(table.cells) > _PAGE_LINES:
             names = _tex(", ".join(rows["measure"].unique()))
             parts.append(f"% Too long for a page, and so only in the CSV file: {names}\n")

@@ -8,6 +8,7 @@ from matplotlib.collections import QuadMesh
 from tasks.figures.means import means_figure, pages
 from tasks.figures.plot import Plot, lay_out
 from tasks.figures.style import for_a_phone, on_paper
+from tasks.figures.tables import latex
 from tasks.support.errors import InputError
 
 
@@ -158,3 +159,15 @@ def test_a_phone_gets_the_panels_in_one_column():
     assert for_a_phone(figure).startswith(b"\x89PNG") and figure.get_figwidth() < 4.5
     assert len({round(axes.get_position().x0, 3) for axes in figure.axes}) == 1
     assert for_a_phone(figure) is None
+
+
+def test_long_fractions_are_labelled_with_three_digits_where_those_tell_them_apart():
+    rows = summary(
+        x=[0.04, 0.08617739, 0.1856636], c=[0.2154435, 0.4641589], p=[1.000001, 1.000002]
+    )
+    (figure,) = figures(rows, x="x", colour="c")
+    assert [x.get_text() for x in figure.axes[0].get_xticklabels()] == ["0.04", "0.0862", "0.186"]
+    assert [x.get_text() for x in figure.legends[0].get_texts()] == ["0.215", "0.464"]
+    assert figure.axes[1].get_title() == "p = 1.000002"
+    assert figure.axes[0].lines[0].get_xdata()[1] == 0.08617739
+    assert "0.0862 " in latex(rows)
