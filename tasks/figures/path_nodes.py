@@ -61,8 +61,9 @@ def _draw_pair(axes: Axes, rows: pd.DataFrame, links: pd.DataFrame, letters: int
     for count, route in links.groupby("route"):
         _draw_route(axes, count, route, chances, letters)
     axes.vlines([0, 1], 0.3, count + 0.4, "black", linewidth=4, zorder=3, clip_on=False)
-    for side, end in ("left", "source"), ("right", "target"):
-        axes.set_title(_wrapped(rows[end].iloc[0], letters // 3), loc=side, weight="bold")
+    source, target = (_wrapped(rows[end].iloc[0], letters // 3) for end in ("source", "target"))
+    axes.set_title(source, loc="left", weight="bold")
+    axes.set_title(target, loc="right", weight="bold")
     axes.set(xlim=(0, 1), ylim=(count + 0.4, 0.3), xticks=[], frame_on=False)
     axes.set(yticks=range(1, count + 1), ylabel="Route" if count else "No route was found")
     axes.tick_params(length=0, pad=7)
@@ -94,7 +95,7 @@ def _draw_route(axes: Axes, y: int, route: pd.DataFrame, chances: dict, letters:
         axes.plot(x, y, "o", markersize=9 if roomy else 4, zorder=3, **dot)
         if step % (hops // _NAMED_HOPS + 1) == 0:
             name = _wrapped(node, max(letters // hops - 1, 4)) if roomy else _wrapped(node, 10, 1)
-            style = {"ha": "center", "va": "bottom", "rotation": 0 if roomy else 90}
+            style: Any = {"ha": "center", "va": "bottom", "rotation": 0 if roomy else 90}
             axes.annotate(name, (x, y), (0, 5), in_layout=False, **style, **_BESIDE)
 
 

@@ -162,5 +162,5 @@ def _finding(finding: Finding, graph: Graph) -> dict[str, Any]:
         "ends": positions(finding.ends),
         "routes": None if finding.routes is None else [route(each) for each in finding.routes],
         "given": positions(finding.given),
-        "geodesic": finding.geodesic and np.transpose(finding.geodesic).tolist(),
+        "geodesic": finding.geodesic and np.array(finding.geodesic).T.tolist(),
     }
