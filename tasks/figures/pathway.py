@@ -31,7 +31,7 @@ def pathway_figure(
     disk = HyperbolicMap(background.index, r, theta, np.nan, np.nan)
     placed = members.dropna(subset="r")
     given, candidates = (placed[placed["role"] == role] for role in ("given", "candidate"))
-    figure, (left, right) = new_figure(1, 2, panel=(5.6, 6.2))
+    figure, (left, right) = new_figure(1, 2, panel=(5.6, 6.5))
     # The usual layout takes the room beside a round panel for its margin, and leaves a blank top.
     figure.set_layout_engine("compressed")
     for axes in (left, right):

@@ -28,6 +28,8 @@ _MOST_LIFT = 0.6
 _SHARPENING = 1.22
 # Of the bounds from all thresholds, that one is taken which is least with this many errors added.
 _CAUTION = 4.0
+# A bound that covers less than this share of the hidden links is seldom met.
+_NARROW = 0.058
 # The log-odds of the shares that are weighed, and how many of them stand for all.
 _SHARES, _WEIGHED = np.arange(-10, 1, 0.025), 15
 # A network that is complete is treated as lacking this many links, which keeps the pairs' order.
@@ -108,6 +110,7 @@ def plausible_lacking(bound: Bound, links: int) -> np.ndarray:
     any_share = _normal(usual, 1.5) * expit(-(_SHARES + 0.3) / 0.15)
     prior = (0.75 * _normal(usual, 0.08) + 0.25 * any_share) * np.gradient(_SHARES)
     is_met = 1 / (1 + (bound.error / 0.16) ** 4 * (1 - bound.covered))
+    is_met /= 1 + (_NARROW / bound.covered) ** 8
     if_met = _normal(excess - 0.02, np.hypot(bound.error, 0.06))
     if_not = ndtr(excess / bound.error) * np.exp(-np.maximum(excess, 0) / 2) / 2
     complete = (0.008 + 0.3 * np.exp(-bound.lookalikes)) * (1 - is_met)
