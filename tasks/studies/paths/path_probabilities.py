@@ -47,7 +47,7 @@ def present(results: Results) -> Iterator[Summary | Picture]:
             title = ", ".join(filter(None, [case.title, named * str(method)]))
             curves[title] = reliability(forecasts)
     yield Summary(
-        "Calibration error in ten bins of equal count, and Brier scores; lower is better. The "
+        "Calibration error in ten bins of equal width, and Brier scores; lower is better. The "
         "rank-only predictor knows each rank's share of true nodes in these very pairs",
         pd.DataFrame(rows),
     )
