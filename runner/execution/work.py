@@ -195,7 +195,7 @@ class _Bench:
                         self._compute_batch(place, job, result, may_share=True)
                     else:
                         self._compute_value(job, result)
-        except (Exception, SystemExit) as error:
+        except BaseException as error:
             result = Result()
             self._note(result, 0, error)
             result.failures = dict.fromkeys(job.items, result.failures[0])
@@ -258,7 +258,7 @@ class _Bench:
                 rows[item] = as_rows(call.function(item, **given))
                 watchdog.end()
                 size += bytes_in(rows[item])
-            except (Exception, SystemExit, OutOfTime) as error:
+            except BaseException as error:
                 watchdog.end()
                 rows.pop(item, None)
                 self._note(result, item, error, job.limit)
@@ -312,8 +312,8 @@ class _Bench:
     def _note(
         self, result: Result, item: int, error: BaseException, limit: float = math.inf
     ) -> None:
-        # Ray turns SIGTERM into such a SystemExit. The worker must go, and the task run elsewhere.
-        if hasattr(error, "ray_terminate_msg"):
+        # Ray turns SIGTERM into a SystemExit with this mark, and the task must then run elsewhere.
+        if isinstance(error, KeyboardInterrupt) or hasattr(error, "ray_terminate_msg"):
             raise error
         self.watchdog.first_error = self.watchdog.first_error or error
         failure = failure_from(error, traced=len(result.failures) < _TRACEBACKS_A_JOB)

@@ -7,6 +7,7 @@ from functools import cache
 from importlib import metadata
 from typing import Any
 
+from runner.planning.backlog import with_inputs
 from runner.planning.plan import Plan, Section, Step
 from runner.provenance import commit_of, library_versions, own_version
 from runner.storage.records import (
@@ -49,7 +50,7 @@ def experiment_record(plan: Plan, name: str, whole: Provenance | None = None) ->
     experiment, tables = plan.campaign.experiments[place], plan.tables[name]
     keys, roles = experiment.keys, experiment.study.roles
     provenance = (whole or _provenance(plan)).of(name)
-    steps = _with_their_inputs([x.step for own in tables.values() for x in own])
+    steps = with_inputs(x.step for own in tables.values() for x in own)
     provenance.inputs = _inputs_of(steps, provenance)
     provenance = provenance.model_copy(update=_code_of(steps, plan))
     constants = (x for section in tables.get("", ()) for x in section.columns if x != "replicate")
@@ -117,15 +118,6 @@ def _code_of(steps: Collection[Step], plan: Plan) -> dict[str, Any]:
         "commit": commit_of(plan.campaign.code) if digests else "",
         "kept_results": any(step.key != step.identity.as_coded for step in steps),
     }
-
-
-def _with_their_inputs(steps: list[Step]) -> list[Step]:
-    found: dict[Step, None] = {}
-    for step in steps:
-        if step not in found:
-            found[step] = None
-            steps += step.inputs
-    return list(found)
 
 
 @cache

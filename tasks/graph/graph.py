@@ -147,6 +147,9 @@ class Graph:
     def keep_links(self, keep: np.ndarray) -> "Graph":
         """The same nodes with the links that a mask over `links` selects."""
         chosen = np.zeros(self.link_count, bool)
+        # As positions, a mask of 0 and 1 would keep only the first two links.
+        if len(keep) == len(chosen) > 2 and (given := np.asarray(keep)).dtype.kind in "iu":
+            keep = given == 1 if given.max() <= 1 else given
         chosen[keep] = True
         rows, places = self._once(_rows_and_links)
         entries = np.flatnonzero(chosen.take(places))

@@ -27,7 +27,8 @@ def seed_global_generators(seed: int) -> None:
     short = seed % 2**32
     random.seed(short)
     np.random.seed(short)  # noqa: NPY002
-    compiled.rnd_seed(compiled.rnd_get_np_state_ptr(), short)
+    # With NumPy's own seed, compiled code would draw the very numbers that plain code does.
+    compiled.rnd_seed(compiled.rnd_get_np_state_ptr(), short ^ 0x55555555)
     compiled.rnd_seed(compiled.rnd_get_py_state_ptr(), short ^ 0xFFFFFFFF)
 
 

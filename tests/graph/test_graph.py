@@ -37,3 +37,9 @@ def test_an_unknown_label_is_offered_a_close_one():
     graph = Graph.from_links(pd.Index(["TP53", "MDM2"]), [0], [1])
     with pytest.raises(InputError, match="Did you mean 'TP53'"):
         graph.positions(["tp53"])
+
+
+def test_a_mask_of_zeros_and_ones_keeps_the_links_that_it_marks():
+    path = Graph.from_links(6, range(5), range(1, 6))
+    assert path.keep_links(np.array([0, 0, 1, 0, 1])).links()[0].tolist() == [2, 4]
+    assert path.keep_links(np.array([0, 1])).links()[0].tolist() == [0, 1]

@@ -85,3 +85,14 @@ def test_a_debugger_reaches_the_users_frame_after_a_serial_failure(project):
     error = incomplete(project.campaign(trials=11), serial=True)
     *_, (frame, _) = traceback.walk_tb(error.__traceback__)
     assert frame.f_locals["trial"] == 10
+
+
+def test_the_panic_of_a_rust_library_costs_only_its_trial(project):
+    project.code("""
+        def f(trial):
+            if trial == 1:
+                raise type("PanicException", (BaseException,), {})("index out of bounds")
+            return {"x": trial}
+    """)
+    error = incomplete(project.campaign(trials=3), serial=True)
+    assert error.report["x"]["x"].tolist() == [0, 2] and "PanicException" in str(error)
