@@ -197,6 +197,7 @@ def test_the_command_refuses_what_the_method_cannot_use(cli, tmp_path, given, na
 @pytest.mark.slow
 @pytest.mark.parametrize("method", TRAININGS)
 def test_the_vectors_lie_as_gensims_do(method):
+    pytest.importorskip("gensim", reason="gensim has no build for this Python")
     from tests.embedding.word2vec import gensim_vectors
 
     graph, _ = geodesica.generate_graph(150, seed=1)
