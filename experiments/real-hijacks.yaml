@@ -14,19 +14,19 @@ experiments:
       published: &source tables of the records in https://github.com/grace71/bgp-hijacks-classifier
     routes: {path: bgp/incidents/routes.csv.gz, published: *source}
     topologies:
-      - date: 2007-11-06
+      - date: "2007-11-06"
         graph: {path: internet/as-caida20071105.txt.gz, published: "CAIDA, via SNAP"}
-      - date: 2014-09-06
+      - date: "2014-09-06"
         graph: &caida
           path: internet/20140901.as-rel.txt.bz2
           published: CAIDA AS Relationships, serial 1
-      - date: 2016-11-06
+      - date: "2016-11-06"
         graph: {path: internet/20161101.as-rel.txt.bz2, published: "CAIDA AS Relationships, serial 1"}
-      - date: 2017-05-01
+      - date: "2017-05-01"
         graph:
           path: internet/toposcope_asrel_201704.txt.gz
           published: &toposcope https://github.com/Zitong-Jin/TopoScope
-      - date: 2018-07-01
+      - date: "2018-07-01"
         graph: {path: internet/toposcope_asrel_201806.txt.gz, published: *toposcope}
   april-2015:
     study: route-false-alarms

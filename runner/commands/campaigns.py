@@ -195,9 +195,9 @@ def _print_summaries(finished: "Report") -> None:
                 print(f"The report has all {len(summary.table):,} rows.")
         # Of a user's own study, the runner has had to guess what the columns are.
         if ":" in (label := finished.labels[experiment]).study and label.arrays:
-            for each in label.remarks:
-                if each not in (*label.warnings, label.mistake):
-                    remark(f"{experiment}: {each}")
+            for text in label.remarks:
+                if text not in (*label.warnings, label.mistake):
+                    remark(f"{experiment}: {text}")
         timings = finished.timings.get(experiment)
         if timings is not None and "method" in timings:
             totals = timings.groupby("method", sort=False)[["fit_seconds", "run_seconds"]].sum()

@@ -109,7 +109,9 @@ def _learn(corpus: Corpus, training: Training, seed: int) -> np.ndarray:
         nodes, first, end = draw_windows(walks, kept, training.window, random)
         rates = np.linspace(rate, rate - fall * len(walks), len(nodes), dtype=np.float32)
         return [
-            Visits(nodes, first, end, rates, np.flatnonzero(own[nodes]), random.integers(2**40))
+            Visits(
+                nodes, first, end, rates, np.flatnonzero(own[nodes]), int(random.integers(2**40))
+            )
             for own in (~second, second)
         ]
 

@@ -154,7 +154,8 @@ def _homes(graph: Graph, component: np.ndarray, missing: float, seed: int) -> np
         # Even if no such piece was seen, all of a few links may be lost; the more rarely, the
         # larger the component that they held.
         expected = each_piece * len(alike) + missing / (1 + np.log1p(links[first]))
-        share = broken_share(expected, np.count_nonzero((least <= links[1:]) & (links[1:] <= most)))
+        as_large = (least <= links[1:]) & (links[1:] <= most)
+        share = broken_share(expected, int(as_large.sum()))
         larger = np.bincount(np.append(np.where(alike < first, alike, 0), 0)) / (len(alike) + 1)
         own = kinds == kinds[first]
         homes[own] = (1 - share) * homes[own] + share * larger @ homes[: len(larger)]

@@ -109,7 +109,8 @@ class _CacheBlindPickler(_Pickler):
 
     def reducer_override(self, value: Any) -> Any:
         reduced = super().reducer_override(value)
-        if reduced is NotImplemented and (cached := _cached_names(type(value))):
+        kind: type = type(value)
+        if reduced is NotImplemented and (cached := _cached_names(kind)):
             make, arguments, state, *items = (*value.__reduce_ex__(4), None)[:5]
             if type(state) is dict:
                 return make, arguments, {x: state[x] for x in state if x not in cached}, *items

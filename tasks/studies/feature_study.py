@@ -54,10 +54,8 @@ def study_of(
         more["embedder"] = (EmbedderOption | None, Field(None))
     for name, (mark, required) in files_read_by(function).items():
         if mark.is_key:
-            kind, default = (
-                (tuple[InputFile, ...], ()) if mark.repeated else (InputFile | None, None)
-            )
-            kind, default = (InputFile, ...) if required else (kind, default)
+            optional = (tuple[InputFile, ...], ()) if mark.repeated else (InputFile | None, None)
+            kind, default = (InputFile, ...) if required else optional
             more[name] = (kind, Field(default, description=mark.help))
     own = options_of(function)
     bases: Any = (case,) if issubclass(case, own) else (case, own)
@@ -88,9 +86,9 @@ def _outputs(function: Callable[..., Result], case: Any) -> Iterator[Output]:
 
 
 def feature_tables(
-    function: Callable[..., Result], files: dict[str, Any], **arguments: Any
+    function: Callable[..., Result], files: dict[str, Any] | None = None, **arguments: Any
 ) -> Tables:
-    for name, file in files.items():
+    for name, file in (files or {}).items():
         arguments[name] = file.local() if isinstance(file, InputFile) else [x.local() for x in file]
     return function(**arguments).tables
 

@@ -76,6 +76,6 @@ def test_row_numbers_are_not_taken_for_labels():
 def test_a_series_and_a_backbone_draw_themselves():
     truth = geodesica.generate_graph(40)[1]
     series = geodesica.align_series({2001: truth, 2002: truth}, follow=["1"])
-    assert [text.get_text() for text in series.draw().legends[0].texts] == [" 1"]
+    assert [text.get_text() for text in series.draw().legends[0].texts] == ["1"]
     found = geodesica.backbone(nx.les_miserables_graph(), weight="weight", threshold=2.5)
     assert found.draw().axes[0].get_legend().texts[0].get_text().strip() == "from 3"

@@ -10,7 +10,7 @@ import geodesica
 from runner.results.reading import plain_reading, table_reading, threshold_reading
 from tasks.protocol.study import Results, Summary, Term
 from tasks.studies.plain_report import every_picture
-from tests.figures.browser import chromium
+from tests.figures.browser import browsers
 
 
 def summary(means, margin=0.01, **keys):
@@ -168,8 +168,8 @@ def test_a_threshold_is_drawn_on_its_own_curve_and_said_in_words():
 def test_figures_can_be_read_on_a_phone(project):
     project.code("def f(rng, k=1): return dict(zip('abc', k * rng.random(3)))")
     project.run(trials=3, sweep={"k": [1, 2]})
-    with chromium() as browser:
-        tab = browser.new_page(viewport={"width": 360, "height": 700})
+    with browsers() as named:
+        tab = named("chromium").new_page(viewport={"width": 360, "height": 700})
         tab.goto((project.root / "results/x/report.html").as_uri())
         shown, drawn = tab.eval_on_selector("img", "x => [x.width, x.naturalWidth]")
         assert tab.evaluate("document.documentElement.scrollWidth") <= 360

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from geodesica import IncompleteError, plan
+from runner.execution.recheck import Recheck
 from tasks.support.errors import InputError
 
 SMALL = {"generator": "hyperbolic", "nodes": 200, "mean_degree": 8}
@@ -47,7 +48,9 @@ def embedder(graph, missing, seed, temperature):
 
 
 @pytest.fixture
-def run(project, no_figures):
+def run(project, no_figures, monkeypatch):
+    # Calls are counted here, and the check for reproducible code would add one if it has time.
+    monkeypatch.setattr(Recheck, "repeat_new_code", lambda *_: None)
     project.code(PARTS)
     return lambda **options: project.run(
         **{"study": "link-removal", "graph": SMALL, "pairs": 8} | options

@@ -228,8 +228,8 @@ def _cost(
         left, right = outside[block, np.uint64(point)], outside[block, np.uint64(point + 1)]
         cost += left * (1 - beyond) + right * beyond
     inner = repeated(0.0)
-    for block in range(1, len(order)):
-        for start in range(0, block, WIDTH):
-            lengths = log2(chord(arcs(centres, start, centres[block])))
-            inner = inner + lengths * load(between, block * between.shape[1] + start)
+    for row in range(1, len(order)):
+        for start in range(0, row, WIDTH):
+            lengths = log2(chord(arcs(centres, start, centres[row])))
+            inner = inner + lengths * load(between, row * between.shape[1] + start)
     return cost + total(inner)
