@@ -48,7 +48,7 @@ _HOMES = {
     "align_maps": "tasks.geometry.alignment",
     "sample_graph": "tasks.api.graphs",
     "draw_map": "tasks.figures.maps",
-    "explore": "tasks.api.explore",
+    "explore": "tasks.figures.explorer.page",
     "fit_report": "tasks.api.fit_report",
     "analyse_map": "tasks.api.map_analysis",
     "align_series": "tasks.api.map_analysis",

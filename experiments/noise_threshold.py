@@ -5,7 +5,7 @@ import numpy as np
 from tasks.paths.map_methods import add_noise, near_geodesic
 from tasks.protocol.stages import for_each
 from tasks.protocol.study import Output, Study
-from tasks.studies.paths.removal_stages import LinkRemoval
+from tasks.studies.paths.link_removal import LinkRemoval
 from tasks.support.randomness import derive_seed
 from tasks.support.ranking import precision_at
 

@@ -11,10 +11,9 @@ import typer
 
 from runner.commands.catalogue import SECTIONS, command_named
 from runner.terminal import Waiting, remark
-from tasks.support.errors import InputError, spelling_options
+from tasks.support.errors import InputError, spelling_options, without_secrets
+from tasks.support.files import current_folder
 from tasks.support.progress import reporting_to
-from tasks.support.project import current_folder
-from tasks.support.secrets import without_secrets
 
 _OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
 

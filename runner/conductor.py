@@ -11,7 +11,7 @@ from runner.execution.scheduler import Scheduler
 from runner.planning.backlog import backlog, with_inputs
 from runner.planning.plan import Section, Step
 from runner.storage.store import Store
-from tasks.support.project import current_folder
+from tasks.support.files import current_folder
 
 # Items that take this long are worth running ahead of a decision, on cores that would idle.
 _WORTH_RUNNING_AHEAD_SECONDS = 0.2

@@ -8,9 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from tasks.support.errors import InputError
-from tasks.support.project import PROJECT_ROOT
-from tasks.support.secrets import without_secrets
+from tasks.support.errors import InputError, without_secrets
+from tasks.support.files import PROJECT_ROOT
 
 OUT_OF_MEMORY = "it ran out of memory. Use a machine with more, fewer workers or a smaller graph."
 PROCESS_DIED = (

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tasks.protocol.user_code import UserCode
 from tasks.support.errors import InputError
-from tasks.support.project import PROJECT_ROOT
+from tasks.support.files import PROJECT_ROOT
 
 _PRESENTING = ("commands", "figures", "results")
 # A new release of any of these may change a result, so they are part of every stage's key.

@@ -25,7 +25,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict
 from runner.results.load import load_results
 from tasks.protocol.study import Summary
 from tasks.studies.catalogue import study_named
-from tasks.support.project import PROJECT_ROOT
+from tasks.support.files import PROJECT_ROOT
 from tasks.support.statistics import summarise
 
 MARKED = re.compile(r"^(<!-- (table:.*?)-->\n).*?^(?=<!-- end -->)", re.MULTILINE | re.DOTALL)

@@ -14,7 +14,7 @@ import pytest
 
 from runner.commands.catalogue import COMMANDS
 from tasks.studies.catalogue import STUDIES
-from tasks.support.project import PROJECT_ROOT
+from tasks.support.files import PROJECT_ROOT
 from tests.runner.project import load_campaign
 
 DOCS = PROJECT_ROOT / "docs"

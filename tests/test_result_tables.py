@@ -5,7 +5,7 @@ import yaml
 
 import geodesica
 from scripts.result_tables import MARKED, Marker, rewrite
-from tasks.support.project import PROJECT_ROOT
+from tasks.support.files import PROJECT_ROOT
 
 CAMPAIGN = """
 name: toy

@@ -11,9 +11,8 @@ from tasks.protocol.fingerprint import fingerprint
 from tasks.protocol.stages import substitute
 from tasks.protocol.study import StudyOptions
 from tasks.protocol.user_call import name_of
-from tasks.support.errors import InputError
+from tasks.support.errors import InputError, without_secrets
 from tasks.support.options import Options
-from tasks.support.secrets import without_secrets
 
 Cell = str | float | bool | None
 

@@ -6,7 +6,7 @@ import pandas as pd
 import yaml
 
 from tasks.support.errors import InputError, suggestion
-from tasks.support.project import PROJECT_ROOT
+from tasks.support.files import PROJECT_ROOT
 
 
 def shipped_files() -> dict[str, Path]:

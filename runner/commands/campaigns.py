@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from runner.commands.console import show
-from runner.commands.outputs import Out
+from runner.commands.outputs import Out, show
 from runner.execution.process_server import process_context
 from runner.terminal import Terminated, printable, remark
 from tasks.support.errors import InputError

@@ -8,15 +8,9 @@ from typing import Annotated, Any
 import typer
 
 from runner.commands import outputs
-from runner.commands.console import SHOWN_ROWS, deliver, deliver_graph, save_page, save_plot, show
 from runner.commands.graph_input import GraphFile, may_read_graph, read_for_map, reads_graph
-from runner.commands.values import (
-    Command,
-    flag_of,
-    keyword,
-    takes_options,
-    with_parameters,
-)
+from runner.commands.outputs import SHOWN_ROWS, deliver, deliver_graph, save_page, save_plot, show
+from runner.commands.values import Command, flag_of, keyword, takes_options, with_parameters
 from runner.terminal import printable, remark
 from tasks.io.options import ReadOptions
 from tasks.support.errors import InputError

@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from runner.commands.console import deliver, save_plot
 from runner.commands.graph_input import GraphFile, read_for_map, reads_graph
-from runner.commands.outputs import MAP_OR_GRAPH, Plot
+from runner.commands.outputs import MAP_OR_GRAPH, Plot, deliver, save_plot
 from runner.commands.values import Seed, takes_options
 from runner.terminal import remark
 from tasks.embedding import hyperbolic

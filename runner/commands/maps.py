@@ -5,7 +5,6 @@ from typing import Annotated, Any
 
 import typer
 
-from runner.commands.console import deliver, save_page, save_plot, show
 from runner.commands.graph_input import (
     GraphFile,
     MapFile,
@@ -17,7 +16,17 @@ from runner.commands.graph_input import (
     read_for_map,
     reads_graph,
 )
-from runner.commands.outputs import FIGURE, MAP, PAGE, TABLE, Out
+from runner.commands.outputs import (
+    FIGURE,
+    MAP,
+    PAGE,
+    TABLE,
+    Out,
+    deliver,
+    save_page,
+    save_plot,
+    show,
+)
 from runner.commands.values import Seed, names_in, takes_options
 from runner.terminal import remark
 from tasks.io.options import ImportOptions
@@ -61,9 +70,8 @@ def align(
     """Turn, and if need be mirror, a map onto another, and say how well their angles agree."""
     import pandas as pd
 
-    from tasks.geometry.alignment import align_maps
+    from tasks.geometry.alignment import align_maps, change
     from tasks.geometry.map_files import save_map
-    from tasks.map_analysis.trajectories import change
 
     found = align_maps(map_file, reference)
     turn = {"shared": len(found.shifts), "rotation": found.rotation, "reflected": found.reflected}
@@ -140,11 +148,11 @@ def explore(
     seed: Seed = 0,
 ) -> None:
     """Write a page on which to zoom, search and ask about paths. It works offline."""
-    from tasks.api import explore as exploring
+    from tasks.figures.explorer import page
     from tasks.geometry.map_files import load_map
 
     network_map = load_map(map_file) if map_file else None
-    page = exploring.explore(
+    made = page.explore(
         read_for_map(graph, network_map),
         map_file,
         node_data=node_data,
@@ -152,4 +160,4 @@ def explore(
         title=graph.path.name,
         seed=seed,
     )
-    save_page(page, out)
+    save_page(made, out)

@@ -7,9 +7,8 @@ from typing import Annotated, Any
 
 import typer
 
-from runner.commands.console import deliver, deliver_graph
 from runner.commands.graph_input import GraphFile, reads_graph
-from runner.commands.outputs import GRAPH, TABLE, Out
+from runner.commands.outputs import GRAPH, TABLE, Out, deliver, deliver_graph
 from runner.commands.values import Seed
 from runner.terminal import printable, remark
 from tasks.support.errors import InputError

@@ -1,4 +1,4 @@
-"""The options that name files to write, and the checks on them that come before any work."""
+"""A command's outputs: the options that name files, the checks on them, and handing over."""
 
 import inspect
 import os
@@ -6,11 +6,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from tasks.support.errors import InputError
+from runner.terminal import printable, remark
+from tasks.support.errors import InputError, plural
 from tasks.support.files import (
     check_figure_name,
     check_graph_name,
@@ -18,6 +19,15 @@ from tasks.support.files import (
     check_page_name,
     check_table_name,
 )
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+    from tasks.figures.explorer.page import Page
+    from tasks.graph.graph import Graph
+
+SHOWN_ROWS = 20
 
 
 @dataclass(frozen=True)
@@ -82,3 +92,47 @@ def _refuse_replacing(given: Any, output: Path) -> None:
         names_file = isinstance(each, str | Path) and os.path.isfile(each)  # noqa: PTH113
         if names_file and output.exists() and output.samefile(each):
             raise InputError(f"Writing {output} would replace the input {each}. Name another file.")
+
+
+def show(table: "pd.DataFrame", most: int = SHOWN_ROWS) -> None:
+    """Print the first rows of a table."""
+    if table.empty:
+        print(printable(" ".join(map(str, table.columns))))
+    else:
+        text = table.head(most).to_string(index=False, na_rep="", float_format="{:.4g}".format)
+        print(printable(text))
+
+
+def deliver(table: "pd.DataFrame", out: Path | None, most: int = SHOWN_ROWS) -> None:
+    """Write the table to `out`, or else print its first rows."""
+    from tasks.io.table_files import write_table
+
+    if out is not None:
+        write_table(table, out)
+        remark(f"Wrote {len(table):,} {plural('row', len(table))} to {out}.")
+        return
+    show(table, most)
+    if len(table) > most:
+        remark(f"Showing {most} of {len(table):,} rows; --out FILE.csv writes them all.")
+
+
+def deliver_graph(graph: "Graph", out: Path | None) -> None:
+    from tasks.io.graphml import link_rows, write_graph
+
+    if out is None:
+        deliver(link_rows(graph), None)
+    else:
+        write_graph(graph, out)
+        remark(f"Wrote {out}.")
+
+
+def save_page(page: "Page", path: Path) -> None:
+    page.save(path)
+    remark(f"Wrote {path}. Open it in a browser.")
+
+
+def save_plot(figure: "Figure", path: Path) -> None:
+    from tasks.figures.style import save_figure
+
+    save_figure(figure, path)
+    remark(f"Wrote {path}.")

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from runner.commands.console import SHOWN_ROWS, deliver, save_page, save_plot
 from runner.commands.graph_input import (
     GraphFile,
     PairsFile,
@@ -15,7 +14,17 @@ from runner.commands.graph_input import (
     asked_pairs,
     reads_graph,
 )
-from runner.commands.outputs import TABLE, Explore, Graphml, Out, Plot
+from runner.commands.outputs import (
+    SHOWN_ROWS,
+    TABLE,
+    Explore,
+    Graphml,
+    Out,
+    Plot,
+    deliver,
+    save_page,
+    save_plot,
+)
 from runner.commands.values import name_or_block, takes_options
 from runner.terminal import remark
 from tasks.io.lengths import Weights
@@ -64,8 +73,7 @@ def paths(
     explore: Explore = None,
 ) -> None:
     """Which nodes probably carry the paths between two nodes of an incomplete network."""
-    from tasks.api.paths import fit_paths
-    from tasks.paths.answers.questions import answerable
+    from tasks.api.paths import answerable, fit_paths
     from tasks.paths.ranking import choose_method
 
     asked = asked_pairs(source, target, pairs)

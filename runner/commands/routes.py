@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from runner.commands.console import deliver, save_page, save_plot
 from runner.commands.graph_input import GraphFile, reads_graph
-from runner.commands.outputs import TABLE, Explore, Out, Plot, Writes
+from runner.commands.outputs import TABLE, Explore, Out, Plot, Writes, deliver, save_page, save_plot
 from runner.commands.values import Seed
 from runner.terminal import printable, remark
 from tasks.support.errors import InputError

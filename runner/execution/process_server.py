@@ -11,7 +11,7 @@ from multiprocessing.context import BaseContext
 from pathlib import Path
 from unittest import mock
 
-from tasks.support.project import IMPORT_ROOT, IN_WHEEL
+from tasks.support.files import IMPORT_ROOT, IN_WHEEL
 
 _WORKERS_MODULES = ["runner.execution.local_backend", "tasks.studies.function_study"]
 

@@ -17,7 +17,7 @@ from runner.execution.backend import Backend
 from runner.terminal import ending_on_sigterm
 from tasks.protocol.user_code import UserCode
 from tasks.support.errors import InputError
-from tasks.support.project import IMPORT_ROOT, IN_WHEEL, PROJECT_ROOT
+from tasks.support.files import IMPORT_ROOT, IN_WHEEL, PROJECT_ROOT
 from tasks.support.threads import usable_cores
 
 _LEAST_SCRATCH_BYTES = 16 << 20

@@ -30,8 +30,8 @@ from runner.failure import Failure, crashed, out_of_time
 from runner.planning.plan import Step
 from runner.storage.editions import Editions
 from runner.storage.store import Piece, Store
+from tasks.support.files import is_ours
 from tasks.support.input_file import input_digest
-from tasks.support.project import is_ours
 
 MOST_DEATHS, MOST_LOSSES = 4, 12
 # A task hands back what it has not reached after this many times its planned length.

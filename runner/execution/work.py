@@ -33,7 +33,7 @@ from tasks.protocol.user_code import UserCode
 from tasks.support import clock
 from tasks.support.arrays import read_only
 from tasks.support.errors import InputError, spelling_options
-from tasks.support.project import current_folder, is_ours
+from tasks.support.files import current_folder, is_ours
 from tasks.support.randomness import derive_seed
 from tasks.support.threads import limit_threads
 

@@ -23,9 +23,9 @@ from tasks.protocol.reach import Reach
 from tasks.protocol.stages import Stage, substitute
 from tasks.protocol.user_call import UserCall, name_of
 from tasks.protocol.user_code import UserCode
+from tasks.support.files import is_ours
 from tasks.support.input_file import InputFile
 from tasks.support.options import Options
-from tasks.support.project import is_ours
 
 _DATA = Graph | np.ndarray | pd.DataFrame
 

@@ -18,7 +18,7 @@ from runner.storage.records import (
     StepRecord,
     TableLabel,
 )
-from tasks.support.secrets import without_secrets
+from tasks.support.errors import without_secrets
 
 
 def record_of(plan: Plan) -> RunRecord:

@@ -22,7 +22,7 @@ from runner.storage.records import TableLabel, table_name
 from tasks.protocol.study import Picture, Study, Summary
 from tasks.studies import plain_report
 from tasks.studies.catalogue import STUDIES
-from tasks.support.project import PROJECT_ROOT
+from tasks.support.files import PROJECT_ROOT
 
 _MOST_BYTES, _MOST_CELLS = 1_500_000, 500_000
 _SPREAD_ROWS, _FIRST_ROWS = 1_000_000, 20

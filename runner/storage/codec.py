@@ -14,7 +14,7 @@ import pyarrow as pa
 
 from tasks.protocol.fingerprint import is_importable
 from tasks.support.arrays import read_only
-from tasks.support.project import is_ours
+from tasks.support.files import is_ours
 
 
 def encode_table(table: pa.Table) -> bytes:

@@ -15,8 +15,7 @@ from typing import TypeVar
 import pyarrow as pa
 from pyarrow import fs
 
-from tasks.support.errors import InputError
-from tasks.support.secrets import without_secrets
+from tasks.support.errors import InputError, without_secrets
 
 Answer = TypeVar("Answer")
 

@@ -14,9 +14,8 @@ from tasks.geometry.maps import HyperbolicMap
 from tasks.geometry.sides import AnyMap, disk_of
 from tasks.graph.graph import Graph
 from tasks.io.read import UNPACKING_ERRORS, open_unpacked
-from tasks.routing.baseline import Baseline, read_clean_routes
-from tasks.routing.baseline_file import is_saved_baseline, load_baseline
-from tasks.routing.baseline_file import save_baseline as write_baseline
+from tasks.routing.baseline import Baseline, is_saved_baseline, load_baseline, read_clean_routes
+from tasks.routing.baseline import save_baseline as write_baseline
 from tasks.routing.detector import Thresholds, fewest_paths
 from tasks.routing.events import Events
 from tasks.routing.history import History
@@ -24,13 +23,7 @@ from tasks.routing.judge import Judge, Totals
 from tasks.routing.origins import AllowList, read_allow_list, read_origins
 from tasks.routing.records import log_remarks
 from tasks.routing.scoring import DEFAULT_THRESHOLD, Scorer, checked_as_numbers, scorer_for
-from tasks.routing.sources import (
-    STANDARD_INPUT,
-    RouteSource,
-    files_in,
-    holds_routes,
-    route_batches,
-)
+from tasks.routing.sources import STANDARD_INPUT, RouteSource, files_in, holds_routes, route_batches
 from tasks.routing.topology import Topology, read_topology
 from tasks.support.errors import InputError, option
 

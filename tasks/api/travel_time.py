@@ -143,11 +143,10 @@ def travel_time_map(
     `asymmetry` (`one_way_links`, `mean`); and `left_out`, the other nodes.
     """
     from tasks.support.randomness import stream
-    from tasks.travel_time.geography import with_coordinates
     from tasks.travel_time.layout import measure
-    from tasks.travel_time.lengths import read_metric
     from tasks.travel_time.methods import fit_layout
     from tasks.travel_time.metric import asymmetry
+    from tasks.travel_time.reading import read_metric, with_coordinates
 
     metric, seed = read_metric(graph, meaning=options.stated, **reading), options.seed
     if coordinates is not None:
@@ -282,8 +281,8 @@ def embeddability(graph: "GraphLike", *, options: GramOptions, **reading: Any) -
     distances among a few nodes that fit nowhere), `table()` (`rank, eigenvalue, share`) and
     `draw()`.
     """
-    from tasks.travel_time.lengths import read_metric
-    from tasks.travel_time.spectrum import gram_test
+    from tasks.travel_time.classical import gram_test
+    from tasks.travel_time.reading import read_metric
 
     metric = read_metric(graph, meaning=options.stated, **reading)
     return Embeddability(

@@ -9,10 +9,10 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import hsv_to_rgb
 from matplotlib.figure import Figure
 from mpl_toolkits.mplot3d.art3d import Line3DCollection
+from scipy.linalg import orthogonal_procrustes
 
 from tasks.figures.names import label_points
 from tasks.figures.style import PALETTE, letter_panels, new_figure, panel_grid, styled
-from tasks.travel_time.geography import facing
 
 _MOST_LINKS, _MOST_NAMED = 60_000, 40
 _EIGENVALUES_SHOWN = 12
@@ -149,3 +149,11 @@ def _draw_solid(
     extent = np.ptp(points, axis=0)
     axes.set_box_aspect(np.maximum(extent, 0.05 * extent.max()), zoom=1.15)
     axes.set(xticks=[], yticks=[], zticks=[], title=f"In 3D, from {view[0]}° above")
+
+
+def facing(points: np.ndarray, ground: np.ndarray) -> np.ndarray:
+    """The points with their first two axes turned or mirrored to match the ground best."""
+    if points.shape[1] < 2:
+        return points
+    turn = orthogonal_procrustes(points[:, :2], ground - ground.mean(axis=0))[0]
+    return np.hstack([points[:, :2] @ turn, points[:, 2:]])

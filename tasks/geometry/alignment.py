@@ -139,3 +139,9 @@ def compare_with_truth(graph: Graph, network_map: AnyMap) -> dict[str, pd.DataFr
         angles = {"side": name, "node": graph.labels, "true": true.theta, "inferred": side.theta}
         nodes.append(pd.DataFrame(angles).dropna().head(MOST_NODES_LISTED))
     return {"scores": pd.DataFrame(scores), "nodes": pd.concat(nodes, ignore_index=True)}
+
+
+def change(alignment: Alignment) -> dict[str, float]:
+    """How far two aligned maps still differ."""
+    shifts = alignment.shifts.filter(like="angle_shift").to_numpy()
+    return {"correlation": alignment.correlation, "angle_shift": float(np.nanmedian(shifts))}

@@ -9,9 +9,9 @@ from pydantic import NonNegativeFloat, PositiveFloat, field_validator, model_val
 
 from tasks.support.errors import InputError
 from tasks.support.feature import Flag
+from tasks.support.files import PROJECT_ROOT
 from tasks.support.input_file import InputFile
 from tasks.support.options import Options, key_error
-from tasks.support.project import PROJECT_ROOT
 
 Format = Literal[
     "edges", "edge-index", "matrix", "adjacency-list", "json", "graphml", "gexf", "gml", "pajek",

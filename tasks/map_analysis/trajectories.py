@@ -2,13 +2,12 @@
 
 from collections.abc import Hashable, Sequence
 
-import numpy as np
 import pandas as pd
 
-from tasks.geometry.alignment import Alignment, align_maps
+from tasks.geometry.alignment import Alignment, align_maps, change
 from tasks.geometry.sides import AnyMap, coordinates, ends, sides
 from tasks.graph.graph import positions_of
-from tasks.map_analysis.sectors import in_core
+from tasks.map_analysis.tables import in_core
 
 FOLLOWED = 8
 
@@ -44,12 +43,6 @@ def series_tables(
 def rerun_noise(first: AnyMap, second: AnyMap) -> pd.DataFrame:
     """The `change` between two maps of one graph: the floor under any change over time."""
     return pd.DataFrame([change(align_maps(second, first))])
-
-
-def change(alignment: Alignment) -> dict[str, float]:
-    """How far two aligned maps still differ."""
-    shifts = alignment.shifts.filter(like="angle_shift").to_numpy()
-    return {"correlation": alignment.correlation, "angle_shift": float(np.nanmedian(shifts))}
 
 
 def _positions(time: Hashable, network_map: AnyMap) -> pd.DataFrame:

@@ -20,8 +20,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from tasks.protocol.reach import meaning_of
-from tasks.support.files import content_digest
-from tasks.support.project import PROJECT_ROOT, current_folder
+from tasks.support.files import PROJECT_ROOT, content_digest, current_folder
 
 MOST_FILES = 20_000
 # A larger file counts by its size and time, since reading it all might cost more than the study.

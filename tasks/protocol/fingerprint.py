@@ -21,8 +21,7 @@ import pandas as pd
 
 from tasks.protocol.reach import ANY_GLOBAL, Chain, Reach, mentions_of
 from tasks.protocol.user_code import UserCode
-from tasks.support.files import content_digest
-from tasks.support.project import is_ours
+from tasks.support.files import content_digest, is_ours
 
 _LONGEST_PATH = 300
 _PLAIN = (type(None), bool, int, float, complex, str, bytes)

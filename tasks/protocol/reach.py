@@ -19,7 +19,7 @@ from importlib.util import resolve_name
 from types import CodeType
 from typing import NamedTuple, TypeAlias
 
-from tasks.support.project import is_ours
+from tasks.support.files import is_ours
 
 # A name and the attributes that are taken of it: `helper.rates.get` is three long.
 Chain: TypeAlias = tuple[str, ...]

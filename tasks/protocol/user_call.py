@@ -13,9 +13,8 @@ from pydantic import BeforeValidator, Field, PlainSerializer, ValidationInfo, mo
 
 from tasks.protocol.independence import keeping_global_generators, seed_global_generators
 from tasks.protocol.user_code import ALIAS, load_function
-from tasks.support.errors import InputError
+from tasks.support.errors import InputError, without_secrets
 from tasks.support.options import Options
-from tasks.support.secrets import without_secrets
 
 
 def is_own(name: object) -> bool:

@@ -21,7 +21,7 @@ from typing import Any
 from tasks.protocol.file_watch import FileWatch, is_installed
 from tasks.protocol.reach import Tracer, meaning_of
 from tasks.support.errors import InputError, suggestion
-from tasks.support.project import PROJECT_ROOT, current_folder, is_ours
+from tasks.support.files import PROJECT_ROOT, current_folder, is_ours
 
 # Put before the name of a user's module that another, such as `statistics`, already has.
 ALIAS = "_own_"

@@ -13,7 +13,6 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from tasks.io.read import UNPACKING_ERRORS, open_unpacked
-from tasks.routing.json_routes import ripestat_batches
 from tasks.routing.mrt import is_mrt, mrt_batches
 from tasks.routing.records import (
     DAMAGED,
@@ -23,7 +22,7 @@ from tasks.routing.records import (
     path_text,
     route_batch,
 )
-from tasks.routing.text_routes import is_tool_output, text_batches
+from tasks.routing.text_routes import is_tool_output, ripestat_batches, text_batches
 from tasks.support.errors import InputError
 
 RouteSource: TypeAlias = str | Path | pd.DataFrame | Iterable[Any]

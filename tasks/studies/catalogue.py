@@ -26,8 +26,8 @@ STUDIES = {
     "route-incident": "routing.route_incident",
     "a-star": "travel_time.a_star",
     "embeddability": "features:EMBEDDABILITY",
-    "geometry-fit": "travel_time.geometry_fit",
-    "travel-time-map": "travel_time.travel_time_map",
+    "geometry-fit": "travel_time.maps:GEOMETRY_FIT",
+    "travel-time-map": "travel_time.maps:TRAVEL_TIME_MAP",
 }
 
 

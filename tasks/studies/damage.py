@@ -14,9 +14,14 @@ from pydantic import (
 
 from tasks.embedding.embedder import Embedder, EmbedderOption
 from tasks.geometry.sides import AnyMap
-from tasks.graph.damage import add_spurious_links, hide_coordinates, on_nodes_of, thin_links
+from tasks.graph.damage import (
+    add_spurious_links,
+    hide_coordinates,
+    on_nodes_of,
+    thin_links,
+    traceroute_sample,
+)
 from tasks.graph.graph import Graph
-from tasks.graph.traceroute import traceroute_sample
 from tasks.graph.transform import Rewire
 from tasks.paths.method import map_seed
 from tasks.protocol.stages import Stage, stage

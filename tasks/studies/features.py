@@ -23,7 +23,7 @@ from tasks.sources.graph_source import GraphOption
 from tasks.sources.source import GraphSource
 from tasks.studies.feature_study import FeatureCase, study_of
 from tasks.studies.graph_stages import embedding_stage, graph_stage
-from tasks.studies.travel_time.stages import MetricStudy
+from tasks.studies.travel_time.maps import MetricStudy
 from tasks.support.options import Rate
 
 

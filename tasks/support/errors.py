@@ -1,16 +1,23 @@
-"""The error for mistakes that a user can fix."""
+"""The error for mistakes that a user can fix, and the wording of messages."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from difflib import get_close_matches
-from typing import Literal
+from typing import Any, Literal
 
 MOST_CHOICES_LISTED = 24
 _LONGEST_EXCERPT = 60
 
 Spelling = Literal["python", "command", "campaign"]
 _spelling: ContextVar[Spelling] = ContextVar("spelling", default="python")
+
+# A secret may itself hold "/", "#" or "@", so everything up to the last "@" goes.
+_ADDRESS = re.compile(r"\b(\w+://)(?:\S*@)?([^\s?]*)(?:\?\S*)?")
+# The errors of HTTP libraries quote pieces of an address: a path with its query, or, where they
+# mistake a password for a port, that and the host.
+_PIECE = re.compile(r"""(?<![^\s'"])(/[^\s?]*)\?[^\s=]*=\S*|(nonnumeric port: ')\S*@""")
 
 
 class InputError(ValueError):
@@ -64,3 +71,12 @@ def spelling_options(spelling: Spelling) -> Iterator[None]:
         yield
     finally:
         _spelling.reset(token)
+
+
+def without_secrets(data: Any) -> Any:
+    """Text, or lists and dicts of it, with each address's user, password and query removed."""
+    if isinstance(data, dict):
+        return {without_secrets(key): without_secrets(value) for key, value in data.items()}
+    if isinstance(data, list):
+        return [without_secrets(each) for each in data]
+    return _PIECE.sub(r"\1\2", _ADDRESS.sub(r"\1\2", data)) if isinstance(data, str) else data

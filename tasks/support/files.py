@@ -1,6 +1,7 @@
-"""Files: their endings and digests, and replacing one so that no reader sees a part of it."""
+"""Files: where our own are, their endings and digests, and replacing one in a single step."""
 
 import hashlib
+import os
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +16,14 @@ _OTHER_FORMATS = {
     ".mat", ".geojson", ".gpkg", ".shp", ".png", ".pdf", ".svg", ".graphml", ".gml", ".gexf",
     ".net", ".mtx", ".sif", ".graph", ".gr", ".tntp",
 }  # fmt: skip
+
+# The folder that holds `tasks`: the checkout, or the `geodesica` package of a wheel.
+PROJECT_ROOT = Path(__file__).resolve().parents[2]
+IN_WHEEL = __name__.startswith("geodesica.")
+# What the import path of another process needs, to find this very code.
+IMPORT_ROOT = PROJECT_ROOT.parent if IN_WHEEL else PROJECT_ROOT
+_PACKAGES = ("geodesica",) if IN_WHEEL else ("geodesica", "runner", "tasks")
+_last_folder = os.environ.get("PWD", "")
 
 
 def check_figure_name(path: Path) -> None:
@@ -80,3 +89,22 @@ def parameters_beside(path: Path) -> Path | None:
     stem, word, _ = path.name.rpartition("coordinates")
     beside = path.with_name(f"{stem}parameters.txt")
     return beside if word and beside.is_file() else None
+
+
+def is_ours(module: str) -> bool:
+    return module.partition(".")[0] in _PACKAGES
+
+
+def current_folder() -> Path:
+    """If it has been replaced, as Ray may do to a job's, this enters the new one of its name."""
+    global _last_folder
+    try:
+        _last_folder = str(Path.cwd())
+    except FileNotFoundError:
+        if not (_last_folder and Path(_last_folder).is_dir()):
+            raise InputError(
+                f"The working directory {_last_folder} has been deleted. Start again from one "
+                "that exists, or submit the job again."
+            ) from None
+        os.chdir(_last_folder)
+    return Path(_last_folder)

@@ -8,9 +8,8 @@ from urllib.parse import urlsplit
 from pydantic import Field, PrivateAttr, ValidationInfo, model_validator
 
 from tasks.support.errors import InputError, suggestion
-from tasks.support.files import content_digest, parameters_beside
+from tasks.support.files import PROJECT_ROOT, content_digest, parameters_beside
 from tasks.support.options import Options, key_error
-from tasks.support.project import PROJECT_ROOT
 
 
 def data_folders(campaign_folder: Path) -> list[Path]:

@@ -19,7 +19,7 @@ from numba.core import caching, event
 from numba.core.compiler_lock import global_compiler_lock
 
 from tasks.support.clock import discount
-from tasks.support.project import PROJECT_ROOT
+from tasks.support.files import PROJECT_ROOT
 
 # Lets loops vectorise, yet keeps infinities and NaN, which blanket fastmath would assume away.
 VECTORISE = {"reassoc", "contract", "nsz", "arcp"}

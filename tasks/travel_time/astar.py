@@ -15,9 +15,9 @@ from tasks.support.arrays import freeze_fields, read_only
 from tasks.support.errors import InputError
 from tasks.support.jit import kernel
 from tasks.support.randomness import stream
-from tasks.travel_time.geography import ground_positions
 from tasks.travel_time.layout import Layout
 from tasks.travel_time.metric import PathMetric
+from tasks.travel_time.reading import ground_positions
 
 HeuristicName = Literal["dijkstra", "straight-line", "embedding-scaled", "embedding", "landmarks"]
 

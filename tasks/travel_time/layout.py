@@ -9,8 +9,8 @@ from scipy.spatial.distance import cdist
 from tasks.geometry.hyperbolic import distance_by_chord
 from tasks.support.arrays import freeze_fields
 from tasks.support.randomness import stream
-from tasks.travel_time.geography import ground_positions
 from tasks.travel_time.metric import PathMetric, network_row
+from tasks.travel_time.reading import ground_positions
 
 EXACT_UP_TO = 5000
 _BLOCK = 1 << 17

@@ -16,7 +16,7 @@ from pathlib import Path
 import yaml
 
 import geodesica
-from tasks.support.project import PROJECT_ROOT
+from tasks.support.files import PROJECT_ROOT
 
 SIMS = """
 def percolate(graph, rng, keep: float = 0.5):

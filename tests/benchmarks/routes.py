@@ -20,8 +20,7 @@ from tasks.embedding.hyperbolic import embed
 from tasks.geometry.map_files import save_map
 from tasks.io.table_files import write_tables
 from tasks.routing.as_paths import clean_paths
-from tasks.routing.baseline import read_clean_routes
-from tasks.routing.baseline_file import load_baseline, save_baseline
+from tasks.routing.baseline import load_baseline, read_clean_routes, save_baseline
 from tasks.routing.scoring import scorer_for
 from tasks.routing.topology import read_topology
 from tests.benchmarks.reading import peak_gigabytes

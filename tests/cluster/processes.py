@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 
 import psutil
 
-from tasks.support.project import PROJECT_ROOT
+from tasks.support.files import PROJECT_ROOT
 
 TOY = [sys.executable, "-m", "tests.runner.toy_cli"]
 

@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 import geodesica
-from tasks.support.project import PROJECT_ROOT
+from tasks.support.files import PROJECT_ROOT
 from tests.cluster.processes import family, finish, running, wait_for
 
 pytestmark = pytest.mark.slow

@@ -17,17 +17,9 @@ import yaml
 
 import geodesica
 from runner.storage.folder import Folder
-from tasks.support.project import PROJECT_ROOT
+from tasks.support.files import PROJECT_ROOT
 from tests.cluster import s3
-from tests.cluster.processes import (
-    TOY,
-    family,
-    finish,
-    free_port,
-    kill_family,
-    running,
-    wait_for,
-)
+from tests.cluster.processes import TOY, family, finish, free_port, kill_family, running, wait_for
 from tests.runner.test_user_studies import SURVIVE
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("loopback_only")]

@@ -10,7 +10,7 @@ import pytest
 import geodesica
 from tasks.figures.style import figure_bytes, new_figure
 from tasks.studies.catalogue import STUDIES
-from tasks.support.project import PROJECT_ROOT
+from tasks.support.files import PROJECT_ROOT
 
 # Not valid TeX, and with the underscore for which a legend would drop it.
 ODD = r"_$\frac$"

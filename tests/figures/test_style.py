@@ -10,7 +10,7 @@ from tasks.figures.methods import METHOD_COLOURS, as_perceived, line_styles
 from tasks.figures.plot import Plot, lay_out
 from tasks.figures.style import figure_bytes, log_scale, new_figure, on_paper, styled
 from tasks.support.errors import InputError
-from tasks.support.project import PROJECT_ROOT
+from tasks.support.files import PROJECT_ROOT
 
 METHODS = ["completion", "geodesic", "network", "network-degree", "degree"]
 

@@ -8,9 +8,8 @@ from tasks.api.fit_report import fit_report
 from tasks.embedding.hyperbolic import embed
 from tasks.figures.fit import fit_figure
 from tasks.figures.style import save_figure
-from tasks.fit_report.prediction import held_out_auc, in_sample_auc
 from tasks.fit_report.structure import compare_structure, node_measures
-from tasks.fit_report.tables import judge
+from tasks.fit_report.tables import held_out_auc, in_sample_auc, judge
 from tasks.graph.graph import Graph
 from tasks.graph.transform import Rewire
 from tasks.io.read import read_graph

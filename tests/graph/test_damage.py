@@ -3,9 +3,15 @@ import pandas as pd
 import pytest
 
 from tasks.api.graphs import remove_links, write_graphml
-from tasks.graph.damage import add_spurious_links, extend, hide_coordinates, on_nodes_of
+from tasks.graph.damage import (
+    MONITORS,
+    add_spurious_links,
+    extend,
+    hide_coordinates,
+    on_nodes_of,
+    traceroute_sample,
+)
 from tasks.graph.graph import Graph
-from tasks.graph.traceroute import MONITORS, traceroute_sample
 from tasks.io.read import read_graph
 from tasks.sources.generate import Lattice, RandomHyperbolic
 from tasks.studies.damage import remove_by_degree, remove_by_length

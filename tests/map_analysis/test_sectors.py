@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from tasks.geometry.hyperbolic import angle_between
-from tasks.map_analysis.sectors import best_cut, mutual_information, sector_of, shared_information
+from tasks.map_analysis.tables import best_cut, mutual_information, sector_of, shared_information
 
 
 def slow_index(sectors, distances):

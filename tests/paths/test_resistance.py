@@ -3,7 +3,7 @@ import pytest
 from scipy.sparse.csgraph import laplacian
 
 from tasks.graph.graph import Graph
-from tasks.paths.resistance import circuit_of
+from tasks.paths.link_methods import circuit_of
 from tests.paths.oracles import random_graph
 
 GRAPHS = {

@@ -9,8 +9,13 @@ from tasks.api.routes import check_routes
 from tasks.graph.damage import thin_links
 from tasks.routing import detector
 from tasks.routing.as_paths import AsPaths
-from tasks.routing.baseline import Baseline, learn_from, read_clean_routes
-from tasks.routing.baseline_file import load_baseline, save_baseline
+from tasks.routing.baseline import (
+    Baseline,
+    learn_from,
+    load_baseline,
+    read_clean_routes,
+    save_baseline,
+)
 from tasks.routing.evidence import LIKENESS, Hops, RouteEvidence, Usage
 from tasks.routing.history import History
 from tasks.routing.judge import Judge, Totals

@@ -14,7 +14,7 @@ from tasks.studies.routing.route_attacks import draw_paths
 from tasks.studies.routing.route_incident import incident_paths
 from tasks.studies.routing.stages import signals_of, thin_topology
 from tasks.support.errors import InputError
-from tasks.support.project import PROJECT_ROOT
+from tasks.support.files import PROJECT_ROOT
 from tests.io.samples import saved
 from tests.routing.internet import clean_routes, small_internet
 

@@ -19,8 +19,8 @@ from tasks.graph.graph import Graph
 from tasks.protocol.stages import stage
 from tasks.protocol.user_code import UserCode
 from tasks.support.errors import InputError
+from tasks.support.files import PROJECT_ROOT
 from tasks.support.input_file import InputFile
-from tasks.support.project import PROJECT_ROOT
 from tasks.support.randomness import derive_seed
 
 

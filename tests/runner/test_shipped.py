@@ -9,8 +9,8 @@ import yaml
 import geodesica
 from runner.campaign.json_schema import json_schema
 from runner.campaign.shipped import shipped_files
+from tasks.support.files import PROJECT_ROOT
 from tasks.support.input_file import InputFile
-from tasks.support.project import PROJECT_ROOT
 from tests.runner.project import load_campaign
 
 

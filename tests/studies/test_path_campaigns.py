@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 import yaml
 
-from tasks.support.project import PROJECT_ROOT
+from tasks.support.files import PROJECT_ROOT
 from tasks.support.statistics import summarise
 
 SMALL = "graph={generator: hyperbolic, nodes: 120, mean_degree: 8}"

@@ -1,6 +1,6 @@
 import pytest
 
-from tasks.support.secrets import without_secrets
+from tasks.support.errors import without_secrets
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tasks.studies.travel_time.stages import answer_query
+from tasks.studies.travel_time.a_star import answer_query
 from tasks.support.errors import InputError
 from tasks.travel_time import astar
 from tasks.travel_time.astar import Heuristic, search

@@ -5,10 +5,11 @@ import pandas as pd
 import pytest
 from scipy.spatial.distance import pdist
 
+from tasks.figures.travel_time import facing
 from tasks.sources.generate import Lattice
 from tasks.support.errors import InputError
-from tasks.travel_time.geography import facing, ground_positions, with_coordinates
 from tasks.travel_time.metric import path_metric
+from tasks.travel_time.reading import ground_positions, with_coordinates
 from tests.travel_time.networks import path
 
 

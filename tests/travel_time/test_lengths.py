@@ -5,7 +5,7 @@ import pytest
 
 import geodesica
 from tasks.support.errors import InputError
-from tasks.travel_time.lengths import read_metric
+from tasks.travel_time.reading import read_metric
 
 ASKED = "does not say how long its links are"
 

@@ -5,7 +5,7 @@ import geodesica
 from tasks.api.travel_time import travel_time_map
 from tasks.graph.graph import Graph
 from tasks.io.read import read_graph
-from tasks.studies.travel_time.geometry_fit import verdict
+from tasks.studies.travel_time.maps import verdict
 
 LATTICE = {"generator": "lattice", "side": 7}
 

@@ -15,20 +15,20 @@ from tasks.protocol.stages import Rows, stage
 from tasks.protocol.study import Output, Picture, Results, Study, Summary
 from tasks.sources.graph_source import GraphOption
 from tasks.studies.graph_stages import embedding_stage, graph_stage
-from tasks.studies.paths import link_removal, removal_stages
-from tasks.studies.paths.removal_stages import BASELINES, ROLES
+from tasks.studies.paths import link_removal
+from tasks.studies.paths.link_removal import BASELINES, ROLES
 from tasks.studies.plain_report import usual_pictures
 
 _PARAMETERS = ["graph.exponent", "graph.temperature"]
 
 
-class ParameterGrid(removal_stages.LinkRemoval):
+class ParameterGrid(link_removal.LinkRemoval):
     landmarks: tuple[GraphOption, ...] = ()
     """Real networks to mark on the grid, at their inferred exponent and temperature."""
 
 
 def outputs(case: ParameterGrid) -> Iterator[Output]:
-    yield from removal_stages.outputs(case)
+    yield from link_removal.outputs(case)
     for source in case.landmarks:
         graph, seed = graph_stage(source, case), map_seed(case.seed, 0)
         whole = embedding_stage(graph, source.rough_links(), seed=seed)

@@ -13,7 +13,7 @@ from tasks.paths.ranking import Methods
 from tasks.protocol.stages import for_each, stage
 from tasks.protocol.study import Output, Picture, Results, Roles, Study, Summary
 from tasks.studies.cases import by_case
-from tasks.studies.paths.removal_stages import LinkRemoval, path_terms
+from tasks.studies.paths.link_removal import LinkRemoval, path_terms
 
 
 class PathProbabilities(LinkRemoval):

@@ -1,21 +1,23 @@
 """Nodes settled by A* under heuristics from the ground, from a map and from landmarks."""
 
+import math
 from collections.abc import Iterator
 from typing import Annotated, Literal, get_args
 
 from pydantic import Field, PositiveInt
 
 from tasks.figures.plot import Plot
-from tasks.protocol.stages import Stage, for_each, stage
+from tasks.protocol.stages import Rows, Stage, for_each, stage
 from tasks.protocol.study import Output, Picture, Results, Roles, Study, Summary
 from tasks.studies.plain_report import usual_pictures
-from tasks.studies.travel_time.stages import MetricStudy, answer_query
+from tasks.studies.travel_time.maps import MetricStudy
 from tasks.support.input_file import InputFile
 from tasks.support.options import Dimensions
+from tasks.support.randomness import stream
 from tasks.travel_time import astar
-from tasks.travel_time.astar import HeuristicName
+from tasks.travel_time.astar import Heuristic, HeuristicName, no_heuristic, search
 from tasks.travel_time.methods import fit_layout
-from tasks.travel_time.metric import network_row
+from tasks.travel_time.metric import PathMetric, network_row
 
 _Landmarks = Annotated[int, Field(ge=1, le=1000)]
 
@@ -88,3 +90,23 @@ def present(results: Results) -> Iterator[Summary | Picture]:
 STUDY = Study(
     "Does moving the nodes help A*?", AStar, outputs, present, Roles(notes=("source", "target"))
 )
+
+
+def answer_query(item: int, metric: PathMetric, heuristic: Heuristic, seed: int) -> Rows:
+    """One query's row. A route that is not exactly shortest fails the stage."""
+    source, target = stream(seed, "query", item).choice(metric.size, 2, replace=False)
+    shortest, most = search(metric, no_heuristic(metric), source, target)
+    length, settled = search(metric, heuristic, source, target)
+    labels = metric.graph.labels
+    if not math.isclose(length, shortest, rel_tol=1e-9):
+        raise ArithmeticError(
+            f"A* found {length} from {labels[source]} to {labels[target]}, Dijkstra {shortest}."
+        )
+    return {
+        "source": [labels[source]],
+        "target": labels[target],
+        "distance": length,
+        "dijkstra_distance": shortest,
+        "settled": settled,
+        "dijkstra_settled": most,
+    }

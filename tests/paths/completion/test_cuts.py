@@ -7,7 +7,7 @@ import pytest
 
 from tasks.api.paths import fit_paths
 from tasks.graph.graph import Graph
-from tasks.paths.completion.cuts import smallest_cut
+from tasks.paths.completion.method import smallest_cut
 from tasks.paths.trials import draw_trials
 from tests.paths.oracles import random_graph
 

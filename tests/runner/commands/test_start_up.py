@@ -6,8 +6,8 @@ from itertools import count
 import pytest
 
 from runner import terminal as shown_on
+from tasks.support.files import PROJECT_ROOT
 from tasks.support.progress import reporting_to, tracked
-from tasks.support.project import PROJECT_ROOT
 from tasks.support.threads import limit_threads, thread_map
 
 
