@@ -1,121 +1,73 @@
 """Means with their intervals as lines, points or heat maps: one plot for every study."""
 
 import textwrap
-from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
-from matplotlib.colors import LogNorm, Normalize, SymLogNorm
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator, NullLocator
+from matplotlib.ticker import MaxNLocator
 
+from tasks.figures import scales
 from tasks.figures.methods import line_styles, ordered_styles, palette_styles
-from tasks.figures.plot import MOST_IN_LEGEND, MOST_SHADES, Layout, is_number
-from tasks.figures.style import (
-    BACKGROUND,
-    PALETTE,
-    VEIL,
-    add_legend,
-    log_scale,
-    log_ticks,
-    panel_grid,
-    plain_number,
-    styled,
-)
-from tasks.figures.tables import all_shown, falls_short, for_print, keys_of, shown
+from tasks.figures.plot import MOST_IN_LEGEND, MOST_SHADES, Layout, Panel, is_number, is_ordered
+from tasks.figures.scales import MOST_NAMES, wrapped
+from tasks.figures.style import BACKGROUND, PALETTE, VEIL, add_legend, panel_grid, styled
+from tasks.figures.tables import all_shown, falls_short, keys_of, shown
 
-PANELS_A_FIGURE = 24
-_MOST_MARKED, _MOST_COUNTED_CELLS, _MOST_TICKS = 15, 100, 8
-_MOST_NAMES, _MOST_SHAPES, _SHADES, _SLIVERS = 100, 5000, 64, 400
-_NAME_WIDTH = 30
-
-
-@dataclass(frozen=True, eq=False)
-class Panel:
-    measure: str
-    across: str
-    case: dict[str, Any]
-    rows: pd.DataFrame
-
-
-def pages(layout: Layout) -> Iterator[list[Panel]]:
-    """The panels of each figure. Where options part the panels, a measure has its own figure."""
-    rows, keys = layout.rows, layout.panels
-    together = "measure" in (layout.colour, *layout.across)
-    measures = [("mean", rows)] if together else rows.groupby("measure", sort=False)
-    # The first key changes fastest, to give each of its values a column.
-    order = [*keys[1:], *keys[:1]]
-    ranks = pd.DataFrame({key: pd.factorize(rows[key], use_na_sentinel=False)[0] for key in order})
-    number = ranks.groupby(order).ngroup().set_axis(rows.index) if keys else None
-    figures: list[list[Panel]] = []
-    for measure, own in measures:
-        if keys or not figures:
-            figures.append([])
-        for _, part in own.groupby(number) if keys else [(0, own)]:
-            case = {key: part[key].iloc[0] for key in keys}
-            figures[-1] += [Panel(str(measure), x, case, part) for x in layout.across]
-    for panels in figures:
-        for start in range(0, len(panels), PANELS_A_FIGURE):
-            yield panels[start : start + PANELS_A_FIGURE]
+_MOST_MARKED, _MOST_COUNTED_CELLS = 15, 100
+_MOST_SHAPES, _SHADES, _SLIVERS = 5000, 64, 400
+Styles = dict[str, dict[str, Any]]
 
 
 @styled()
 def means_figure(layout: Layout, panels: list[Panel]) -> Figure:
-    """One of the `pages`. Its first axes are the panels, in their order."""
-    rows = layout.rows
-    names = _names(layout, layout.up or layout.across[0])
+    """One of the layout's `pages`. Its first axes are the panels, in their order."""
+    names = scales.names_along(layout, layout.up or layout.across[0])
+    # Names that would crowd the horizontal axis go down the side.
     sideways = layout.kind != "heat" and sum(len(name) + 2 for name in names) > 36
-    first = rows[layout.panels[0]].nunique() if layout.panels else len(layout.across)
+    first = layout.rows[layout.panels[0]].nunique() if layout.panels else len(layout.across)
     columns = first if 2 <= first <= 4 and len(panels) > first else 3
     size = (3.7, 2.9) if len(panels) > 1 else (4.6, 3.3)
     if sideways:
-        beside = rows[layout.colour].nunique() if layout.colour not in (None, *layout.across) else 1
-        lines = [line for name in names for line in name.split("\n")]
-        tallest = max(name.count("\n") + 1 for name in names)
-        pitch = max(0.06 + 0.14 * tallest, min(0.08 * beside, 0.6))
-        width = 3 + 0.065 * max(map(len, lines)) / min(columns, len(panels))
-        size = (width, 1.1 + pitch * min(len(names), _MOST_NAMES))
+        size = _size_beside_names(layout, names, min(columns, len(panels)))
     figure, grid = panel_grid(len(panels), columns, panel=size, sharey=sideways)
     columns = grid[0].get_subplotspec().get_geometry()[1]
+    row_ends = list(dict.fromkeys([*grid[columns - 1 :: columns], grid[-1]]))
     for axes, panel in zip(grid, panels, strict=True):
         case = sorted(panel.case.items(), key=lambda each: each[0] != "graph")
         title = ", ".join(_named(layout, *each) for each in case)
-        axes.set_title(textwrap.fill(title, max(_letters(axes) - (10 if sideways else 0), 14)))
+        room = scales.letters_along(axes) - (10 if sideways else 0)
+        axes.set_title(textwrap.fill(title, max(room, 14)))
     if layout.kind == "heat":
-        _heat_maps(figure, grid, layout, panels, columns)
+        for axes, panel in zip(grid, panels, strict=True):
+            scale = _heat_map(axes, layout, panel)
+            if axes in row_ends or not layout.panels:
+                scales.add_colour_bar(figure, scale, axes, layout.label(panel.measure))
         return figure
     styles, bar = _styles(layout)
     for axes, panel in zip(grid, panels, strict=True):
         _means(axes, layout, panel, styles, sideways=sideways)
     if bar is not None:
-        for axes in dict.fromkeys([*grid[columns - 1 :: columns], grid[-1]]):
-            _colour_bar(figure, bar, axes, layout.label(layout.colour))
+        for axes in row_ends:
+            scales.add_colour_bar(figure, bar, axes, layout.label(layout.colour))
     elif layout.colour not in (None, *layout.across) and len(styles) <= MOST_IN_LEGEND:
         _legend(figure, layout, panels, styles)
     return figure
 
 
-def _letters(axes: Any) -> int:
-    """About how many letters fit along a panel, once its labels have taken their room."""
-    inches = axes.figure.get_figwidth() / axes.get_subplotspec().get_geometry()[1]
-    return int(1.2 * inches * 72 / axes.title.get_fontsize())
-
-
-def _names(layout: Layout, key: str) -> list[str]:
-    """The labels along an axis, unless it is one of numbers."""
-    if is_number(layout.rows[key]):
-        return []
-    return [_wrapped(layout.label(value)) for value in layout.rows[key].unique()]
-
-
-def _wrapped(text: str, width: int = _NAME_WIDTH) -> str:
-    return textwrap.fill(text, width, max_lines=5, placeholder="…") or text
+def _size_beside_names(layout: Layout, names: list[str], columns: int) -> tuple[float, float]:
+    """A panel's inches, if these names go down the side of a row of so many panels."""
+    colours = 1
+    if layout.colour not in (None, *layout.across):
+        colours = layout.rows[layout.colour].nunique()
+    longest = max(len(line) for name in names for line in name.split("\n"))
+    tallest = max(name.count("\n") + 1 for name in names)
+    pitch = max(0.06 + 0.14 * tallest, min(0.08 * colours, 0.6))
+    return 3 + 0.065 * longest / columns, 1.1 + pitch * min(len(names), MOST_NAMES)
 
 
 def _named(layout: Layout, key: str, value: object) -> str:
@@ -124,14 +76,7 @@ def _named(layout: Layout, key: str, value: object) -> str:
     return name if speaks_for_itself else f"{layout.label(key)} = {name}"
 
 
-def _places(layout: Layout, key: str, rows: pd.DataFrame) -> np.ndarray:
-    """Where the rows lie along an axis: at their values, or at the numbers of their names."""
-    if is_number(layout.rows[key]):
-        return rows[key].to_numpy(float, na_value=np.nan)
-    return pd.Index(layout.rows[key].unique()).get_indexer(rows[key]).astype(float)
-
-
-def _styles(layout: Layout) -> tuple[dict[str, dict[str, Any]], ScalarMappable | None]:
+def _styles(layout: Layout) -> tuple[Styles, ScalarMappable | None]:
     """The look of each value of `colour`, and a colour bar's scale if they are many numbers."""
     if layout.colour is None:
         return palette_styles([""]), None
@@ -149,17 +94,14 @@ def _styles(layout: Layout) -> tuple[dict[str, dict[str, Any]], ScalarMappable |
     values = np.unique(column)
     if len(values) <= MOST_SHADES:
         return ordered_styles(map(shown, values.tolist())), None
-    norm = _norm(values, log=layout.is_log("colour", layout.colour))
-    bar = ScalarMappable(norm, colormaps["viridis"].resampled(_SHADES))
+    bar = scales.colour_scale(values, log=layout.is_log("colour", layout.colour), shades=_SHADES)
     shades = zip(values.tolist(), map(tuple, bar.to_rgba(values)), strict=True)
     return {shown(x): {"color": shade, "marker": "o", "markersize": 3} for x, shade in shades}, bar
 
 
-def _means(
-    axes: Axes, layout: Layout, panel: Panel, styles: dict[str, dict[str, Any]], *, sideways: bool
-) -> None:
+def _means(axes: Axes, layout: Layout, panel: Panel, styles: Styles, *, sideways: bool) -> None:
     along, up = "yx" if sideways else "xy"
-    rows = panel.rows.assign(_place=_places(layout, panel.across, panel.rows))
+    rows = panel.rows.assign(_place=scales.places(layout, panel.across, panel.rows))
     rows = rows.sort_values("_place", kind="stable")
     # A count that all means at one place share is written once.
     shared = rows.groupby("_place")["count"].transform("nunique") == 1
@@ -171,7 +113,7 @@ def _means(
         colours = [first.setdefault((styles[x]["color"], styles[x]["marker"]), x) for x in colours]
     series = dict(list(rows.groupby(np.asarray(colours), sort=False)))
     present = [name for name in styles if name in series]
-    named = not is_number(layout.rows[panel.across])
+    named = not is_ordered(layout.rows[panel.across])
     aside = named and layout.kind == "points" and rows.duplicated("_place").any()
     for number, name in enumerate(present):
         own, style = series[name], styles[name]
@@ -184,29 +126,25 @@ def _means(
         own = own[own["_place"].notna()]
         _series(axes, layout, own, style | {"label": name}, number, len(present), sideways=sideways)
         _counts(axes, own, style["color"], number, sideways=sideways)
-    _axis(axes, along, layout, panel.across, "x")
+    scales.mark_axis(axes, along, layout, panel.across, "x")
     if not named:
-        _include(axes, along, layout.rows[panel.across].to_numpy(float, na_value=np.nan))
-    # Equal limits make the panels of a measure comparable, without hiding their ticks.
+        scales.widen(axes, along, scales.places(layout, panel.across, layout.rows))
+    _mark_measure(axes, up, layout, panel)
+
+
+def _mark_measure(axes: Axes, up: Any, layout: Layout, panel: Panel) -> None:
+    """Equal limits make the panels of a measure comparable, without hiding their ticks."""
     alike = layout.rows
     if "measure" not in (layout.colour, panel.across):
         alike = alike[alike["measure"] == panel.measure]
     values = alike[["mean", "low", "high"]].to_numpy(float, na_value=np.nan)
-    values = np.where(np.isfinite(values), values, np.nan)
     if layout.is_log("y") or panel.measure in layout.plot.logarithmic:
-        _logarithmic(axes, up, values[:, 0])
-        values = values[values > 0] if np.all(values[:, 0][~np.isnan(values[:, 0])] > 0) else values
-    _include(axes, up, values)
-    axes.set(**{f"{up}label": _wrapped(layout.label(panel.measure), 32)})
-    axes.grid(axis=up, linewidth=0.4, alpha=0.5)  # type: ignore[arg-type]
-
-
-def _include(axes: Axes, which: Any, values: np.ndarray) -> None:
-    """Widen the axis "x" or "y" to these values."""
-    if np.isfinite(values).any():
-        ends = np.tile([[np.nanmin(values)], [np.nanmax(values)]], 2)
-        axes.update_datalim(ends, updatex=which == "x", updatey=which == "y")
-        axes.autoscale(axis=which)
+        scales.make_logarithmic(axes, up, values[:, 0])
+        if not np.any(values[:, 0] <= 0):
+            values = values[values > 0]
+    scales.widen(axes, up, values)
+    axes.set(**{f"{up}label": wrapped(layout.label(panel.measure))})
+    axes.grid(axis=up, linewidth=0.4, alpha=0.5)
 
 
 def _series(
@@ -282,7 +220,7 @@ def _counts(axes: Axes, rows: pd.DataFrame, colour: Any, number: int, *, sideway
     spots = short[["mean", "_place"] if sideways else ["_place", "mean"]].to_numpy(float)
     if len(short):
         axes.plot(*spots.T, "o", color=colour, markerfacecolor="white", markersize=4.5, zorder=4)
-    for row in np.flatnonzero(~short["_repeats"])[:_MOST_NAMES]:
+    for row in np.flatnonzero(~short["_repeats"])[:MOST_NAMES]:
         axes.annotate(
             f"n={short['count'].iloc[row]:,.0f}",
             spots[row],
@@ -295,51 +233,9 @@ def _counts(axes: Axes, rows: pd.DataFrame, colour: Any, number: int, *, sideway
         )
 
 
-def _axis(axes: Axes, which: str, layout: Layout, key: str, scale: str) -> None:
-    """Make "x" or "y" the axis of a key. `scale` is what `log` calls it."""
-    axis = getattr(axes, f"{which}axis")
-    if names := _names(layout, key):
-        every = -(-len(names) // _MOST_NAMES)
-        slanted = which == "x" and sum(len(name) + 2 for name in names) > _letters(axes)
-        slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
-        axis.set_ticks(range(0, len(names), every), names[::every], **slant)
-        axes.set(**{f"{which}lim": (-0.5, len(names) - 0.5)[:: -1 if which == "y" else 1]})
-        if key in ("graph", "method", "measure"):
-            return
-    else:
-        values = np.unique(layout.rows[key].dropna().to_numpy(float))
-        if layout.is_log(scale, key):
-            _logarithmic(axes, which, values)
-        elif not np.any(values % 1):
-            axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
-        spots = axis.get_transform().transform(values)
-        labels = list(map(plain_number, for_print(pd.Series(values))))
-        room = _letters(axes) if which == "x" else 14 * (max(map(len, labels)) + 1)
-        gap = np.diff(spots).min(initial=np.inf) / (np.ptp(spots) or 1)
-        if len(values) <= _MOST_TICKS and gap * room >= max(map(len, labels)) + 1:
-            axis.set_ticks(values, labels)
-            axis.set_minor_locator(NullLocator())
-    axis.set_label_text(_wrapped(layout.label(key), 36))
-
-
-def _logarithmic(axes: Axes, which: str, values: np.ndarray) -> None:
-    """Linear near 0 if some values are not positive, since a plain logarithm would drop them."""
-    values = values[np.isfinite(values)]
-    if len(values) and values.min() > 0:
-        log_scale(axes, which)
-    elif np.any(values):
-        least = 10 ** np.floor(np.log10(np.abs(values[values != 0]).min()))
-        getattr(axes, f"set_{which}scale")("symlog", linthresh=least, linscale=0.5)
-        axis = getattr(axes, f"{which}axis")
-        axis.set_major_formatter(plain_number)
-        axis.set_minor_locator(NullLocator())
-
-
-def _legend(
-    figure: Figure, layout: Layout, panels: list[Panel], styles: dict[str, dict[str, Any]]
-) -> None:
+def _legend(figure: Figure, layout: Layout, panels: list[Panel], styles: Styles) -> None:
     rows = pd.concat(panel.rows for panel in panels)
-    placed = rows[layout.across[0]].notna() | (not is_number(rows[layout.across[0]]))
+    placed = rows[layout.across[0]].notna() | (not is_ordered(rows[layout.across[0]]))
     drawn = placed.groupby(all_shown(rows[layout.colour])).any()
     looks = {"linestyle": "none"} if layout.kind == "points" else {}
     level = {"linestyle": "--", "marker": "", "linewidth": 1}
@@ -348,33 +244,26 @@ def _legend(
         for name, style in styles.items()
         if name in drawn
     }
-    names = [_wrapped(layout.label(name), 40) for name in handles]
+    names = [wrapped(layout.label(name), 40) for name in handles]
     title = None if layout.colour in ("graph", "method", "measure") else layout.label(layout.colour)
     add_legend(figure, list(handles.values()), names, title=title)
 
 
-def _heat_maps(
-    figure: Figure, grid: Any, layout: Layout, panels: list[Panel], columns: int
-) -> None:
-    up = str(layout.up)
-    for number, (axes, panel) in enumerate(zip(grid, panels, strict=True)):
-        means = layout.rows.loc[layout.rows["measure"] == panel.measure, "mean"].to_numpy(float)
-        bar = ScalarMappable(_norm(means, log=layout.is_log("colour")), colormaps["viridis"])
-        _axis(axes, "x", layout, panel.across, "x")
-        _axis(axes, "y", layout, up, "y")
-        rows = panel.rows.assign(
-            _x=_places(layout, panel.across, panel.rows), _y=_places(layout, up, panel.rows)
-        )
-        _cells(axes, rows, bar)
-        short = rows[falls_short(rows)]
-        words = {"ha": "center", "va": "center", "fontsize": "x-small", "bbox": VEIL}
-        if len(rows) > _MOST_COUNTED_CELLS:
-            axes.plot(short["_x"], short["_y"], "o", color="black", mfc="white", markersize=2.5)
-        else:
-            for x, y, count in short[["_x", "_y", "count"]].itertuples(index=False):
-                axes.text(x, y, f"n={count:,.0f}", **words)
-        if not layout.panels or (number + 1) % columns == 0 or axes is grid[-1]:
-            _colour_bar(figure, bar, axes, layout.label(panel.measure))
+def _heat_map(axes: Axes, layout: Layout, panel: Panel) -> ScalarMappable:
+    """Returns its scale of colours, which is the same in every panel of the measure."""
+    means = layout.rows.loc[layout.rows["measure"] == panel.measure, "mean"].to_numpy(float)
+    scale, rows = scales.colour_scale(means, log=layout.is_log("colour")), panel.rows
+    for which, key in ("x", panel.across), ("y", str(layout.up)):
+        scales.mark_axis(axes, which, layout, key, which)
+        rows = rows.assign(**{f"_{which}": scales.places(layout, key, rows)})
+    _cells(axes, rows, scale)
+    short = rows[falls_short(rows)]
+    if len(rows) > _MOST_COUNTED_CELLS:
+        axes.plot(short["_x"], short["_y"], "o", color="black", mfc="white", markersize=2.5)
+    else:
+        for x, y, count in short[["_x", "_y", "count"]].itertuples(index=False):
+            axes.text(x, y, f"n={count:,.0f}", ha="center", va="center", size="x-small", bbox=VEIL)
+    return scale
 
 
 def _cells(axes: Axes, rows: pd.DataFrame, bar: ScalarMappable) -> None:
@@ -387,15 +276,8 @@ def _cells(axes: Axes, rows: pd.DataFrame, bar: ScalarMappable) -> None:
     cells = rows.pivot(index="_y", columns="_x", values="mean").astype(float)
     x, y = _edges(cells.columns, axes.xaxis), _edges(cells.index, axes.yaxis)
     axes.set_facecolor(BACKGROUND)
-    axes.pcolormesh(
-        x,
-        y,
-        cells,
-        rasterized=cells.size > _MOST_SHAPES,
-        edgecolors="face",
-        linewidth=0.2,
-        **colours,
-    )
+    many = cells.size > _MOST_SHAPES
+    axes.pcolormesh(x, y, cells, rasterized=many, edgecolors="face", linewidth=0.2, **colours)
 
 
 def _edges(centres: pd.Index, axis: Any) -> np.ndarray:
@@ -405,24 +287,6 @@ def _edges(centres: pd.Index, axis: Any) -> np.ndarray:
     steps = np.diff(spots) if len(spots) > 1 else np.ones(1)
     ends = np.r_[spots[0] - steps[0], spots, spots[-1] + steps[-1]]
     return scale.inverted().transform((ends[1:] + ends[:-1]) / 2)
-
-
-def _norm(values: np.ndarray, *, log: bool) -> Normalize:
-    values = values[np.isfinite(values)]
-    low, high = (values.min(), values.max()) if len(values) else (0, 1)
-    if low == high:
-        return Normalize(low - (abs(low) or 1) / 2, high + (abs(low) or 1) / 2)
-    if log and low <= 0:
-        return SymLogNorm(np.abs(values[values != 0]).min(), 0.5, low, high)
-    return LogNorm(low, high) if log else Normalize(low, high)
-
-
-def _colour_bar(figure: Figure, scale: ScalarMappable, axes: Axes, label: str) -> None:
-    bar = figure.colorbar(scale, ax=axes, label=_wrapped(label, 32), use_gridspec=False)
-    if isinstance(scale.norm, LogNorm):
-        log_ticks(bar.long_axis)
-    elif isinstance(scale.norm, SymLogNorm):
-        bar.long_axis.set_major_formatter(plain_number)
 
 
 @styled()
@@ -460,5 +324,5 @@ def spread_figure(values: dict[str, pd.Series]) -> Figure:
             axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
         else:
             axes.hist(known, 30, histtype="stepfilled")
-        axes.set(xlabel=_wrapped(measure, 36), ylabel="Values", title=f"n = {len(known):,}")
+        axes.set(xlabel=wrapped(measure, 36), ylabel="Values", title=f"n = {len(known):,}")
     return figure

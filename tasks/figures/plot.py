@@ -8,7 +8,7 @@ import difflib
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Annotated, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ from tasks.figures.tables import all_shown, families, for_print, keys_of, shown,
 from tasks.support.errors import InputError, suggestion
 from tasks.support.options import Options, key_error
 
-_PANELS_BY_DEFAULT, _MOST_PANELS = 24, 240
+_PANELS_A_FIGURE, _MOST_PANELS = 24, 240
 _DISTINCT_COLOURS, _MOST_BANDS = 16, 24
 # How many names, and how many numbers, a legend lists.
 MOST_IN_LEGEND, MOST_SHADES = 48, 10
@@ -118,6 +118,14 @@ def _check_key(
 
 
 @dataclass(frozen=True, eq=False)
+class Panel:
+    measure: str
+    across: str
+    case: dict[str, Any]
+    rows: pd.DataFrame
+
+
+@dataclass(frozen=True, eq=False)
 class Layout:
     """A `Plot` with nothing left open, and the rows of the summary that it draws."""
 
@@ -157,10 +165,19 @@ class Layout:
 
 
 def is_number(column: pd.Series) -> bool:
-    """Whether its values lie along an axis. Seeds are numbers, but in no order."""
+    """Seeds and replicates are only names."""
     if column.dtype.kind not in "iuf" or column.name in ("seed", "replicate"):
         return False
     return bool(np.isfinite(column.dropna()).all())
+
+
+def is_date(column: pd.Series) -> bool:
+    return pd.api.types.infer_dtype(column) in ("date", "datetime64")
+
+
+def is_ordered(column: pd.Series) -> bool:
+    """Whether its values have their own places along an axis."""
+    return is_number(column) or is_date(column)
 
 
 def lay_out(
@@ -186,6 +203,27 @@ def lay_out(
     return [layout for layout in layouts if layout is not None]
 
 
+def pages(layout: Layout) -> Iterator[list[Panel]]:
+    """The panels of each figure. Where options part the panels, a measure has its own figure."""
+    rows, keys = layout.rows, layout.panels
+    together = "measure" in (layout.colour, *layout.across)
+    measures = [("mean", rows)] if together else rows.groupby("measure", sort=False)
+    # The first key changes fastest, to give each of its values a column.
+    order = [*keys[1:], *keys[:1]]
+    ranks = pd.DataFrame({key: pd.factorize(rows[key], use_na_sentinel=False)[0] for key in order})
+    number = ranks.groupby(order).ngroup().set_axis(rows.index) if keys else None
+    figures: list[list[Panel]] = []
+    for measure, own in measures:
+        if keys or not figures:
+            figures.append([])
+        for _, part in own.groupby(number) if keys else [(0, own)]:
+            case = {key: part[key].iloc[0] for key in keys}
+            figures[-1] += [Panel(str(measure), x, case, part) for x in layout.across]
+    for panels in figures:
+        for start in range(0, len(panels), _PANELS_A_FIGURE):
+            yield panels[start : start + _PANELS_A_FIGURE]
+
+
 def _chosen(summary: pd.DataFrame, plot: Plot, measures: Sequence[str]) -> pd.DataFrame:
     rows = pd.concat(summary[summary["measure"] == x] for x in measures) if measures else summary
     for key in plot.where:
@@ -205,7 +243,7 @@ def _arrange(
     x, second = plot.x, next(iter(plot.y if heat else plot.colour), None)
     given = [name for name in (x, second, *plot.panels) if name and name != "measure"]
     sampled = [name for name in sampled if name in rows]
-    steps = [name for name in steps if name in rows and is_number(rows[name])]
+    steps = [name for name in steps if name in rows and is_ordered(rows[name])]
     free = [name for name in varied_keys(rows, [*given, *sampled]) if name not in given]
     size = {name: rows[name].nunique(dropna=False) for name in free}
     numbers = sorted(
@@ -220,7 +258,7 @@ def _arrange(
         return found
 
     if plot.kind is None and second is None and x is None and not sampled:
-        heat = _is_grid(rows, numbers[:2], free) and not set(numbers) & set(steps)
+        heat = _is_grid(rows, numbers[:2], free) and not set(free) & set(steps)
     if heat:
         x, second = x or take(*numbers, *free), second or take(*numbers, *free)
         if x is None or second is None:
@@ -249,11 +287,11 @@ def _arrange(
     # The keys with the most values are the first to give up their panels.
     apart = sorted((name for name in free if name not in sampled), key=size.__getitem__)
     alike = [name for name in free if name in sampled]
-    while apart and _count(rows, [*plot.panels, *apart]) > _PANELS_BY_DEFAULT:
+    while apart and _count(rows, [*plot.panels, *apart]) > _PANELS_A_FIGURE:
         alike.append(apart.pop())
     if second is None and alike and (alike[0] in numbers or size[alike[0]] <= MOST_IN_LEGEND):
         second = alike.pop(0)
-    joined = is_number(rows[across[0]]) and not scattered
+    joined = is_ordered(rows[across[0]]) and not scattered
     kind = plot.kind or ("lines" if joined else "points")
     return _bounded(Layout(rows, kind, across, None, second, [*plot.panels, *apart], alike, plot))
 
@@ -274,7 +312,7 @@ def _is_grid(rows: pd.DataFrame, axes: list[str], varied: list[str]) -> bool:
         return False
     maps = _count(rows, [name for name in varied if name not in axes])
     cells = maps * rows[axes[0]].nunique() * rows[axes[1]].nunique()
-    return maps <= _PANELS_BY_DEFAULT and _count(rows, varied) > cells / 2
+    return maps <= _PANELS_A_FIGURE and _count(rows, varied) > cells / 2
 
 
 def _count(rows: pd.DataFrame, keys: list[str]) -> int:

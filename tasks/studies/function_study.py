@@ -17,7 +17,7 @@ from pydantic import (
 )
 
 from tasks.protocol.stages import Rows, for_each, substitute
-from tasks.protocol.study import Output, Study, StudyOptions
+from tasks.protocol.study import Output, Study, StudyOptions, first_line
 from tasks.protocol.user_call import UserCall, asked_for, name_of
 from tasks.sources.graph_source import GraphOption
 from tasks.studies.damage import GraphOptions
@@ -110,10 +110,7 @@ def study_of(function: Callable[..., Any], written: Collection[str] = ()) -> Stu
         elif parameter.kind is not parameter.VAR_POSITIONAL and name not in told:
             own[name] = (parameter, _adapter(parameter))
     members = {"function": staticmethod(function), "own": own, "__module__": __name__}
-    question = (
-        inspect.getdoc(inspect.unwrap(getattr(function, "func", function))) or ""
-    ).partition("\n")[0]
-    return Study(question, type("Trials", (base,), members), _outputs)
+    return Study(first_line(function), type("Trials", (base,), members), _outputs)
 
 
 def _adapter(parameter: inspect.Parameter) -> TypeAdapter[Any]:

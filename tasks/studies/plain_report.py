@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tasks.figures.plot import Layout, Plot, is_number, lay_out
+from tasks.figures.plot import Layout, Plot, is_number, is_ordered, lay_out, pages
 from tasks.figures.tables import (
     falls_short,
     families,
@@ -28,7 +28,10 @@ def usual_tables(results: Results) -> Iterator[Summary]:
     """The tables of a study that does not present itself."""
     yield from means_tables(results.summary)
     for table, summary in results.summaries.items():
-        yield from means_tables(summary, f"Means in {table}")
+        if summary["measure"].eq("value").all():
+            yield from means_tables(summary.assign(measure=table))
+        else:
+            yield from means_tables(summary, f"Means in {table}")
 
 
 def means_tables(summary: pd.DataFrame, title: str = "Means", note: str = "") -> Iterator[Summary]:
@@ -84,7 +87,7 @@ def usual_pictures(
     if search and search["option"] in summary and search["measure"] in set(summary["measure"]):
         chosen = {"x": search["option"], "y": (search["measure"],), "kind": "lines"}
         plot = Plot(**chosen, colour=plot.colour, labels=plot.labels, name=plot.name)
-    level = summary.groupby("measure", sort=False)["mean"].agg(["min", "max"])
+    level = summary.groupby("measure", sort=False)["mean"].agg(["min", "max"], skipna=False)
     flat = level[level["min"] == level["max"]].drop(unvaried(summary), errors="ignore")
     if not plot.y and len(flat) and (level["min"] < level["max"]).any():
         summary = summary[~summary["measure"].isin(flat.index)]
@@ -95,12 +98,16 @@ def usual_pictures(
 
 def asked_pictures(results: Results) -> Iterator[Picture]:
     """The figures of the campaign's `plot`."""
-    for number, plot in enumerate((Plot(**block) for block in results.plots), 1):
+    for number, block in enumerate(results.plots, 1):
+        plot = Plot(**block)
         name = plot.name or ("means" if number == 1 else f"plot-{number}")
         try:
             if plot.table is None:
                 yield from _pictures(results, results.summary, plot, name)
             elif (summary := results.summaries.get(plot.table)) is not None:
+                if plot.table == "differences" and "baseline" in summary:
+                    words = {x: f"difference in {x}" for x in summary["measure"].unique()}
+                    plot = plot.model_copy(update={"labels": words | plot.labels})
                 yield from _pictures(_of_table(results, summary), summary, plot, name)
             else:
                 choices = suggestion(plot.table, results.summaries) if results.summaries else ""
@@ -114,14 +121,14 @@ def asked_pictures(results: Results) -> Iterator[Picture]:
 
 def _of_table(results: Results, summary: pd.DataFrame) -> Results:
     """A returned table's one index is a step. Two span a heat map, as a matrix's do."""
-    own = [x for x in keys_of(summary) if x not in results.swept and is_number(summary[x])]
+    own = [x for x in keys_of(summary) if x not in results.swept and is_ordered(summary[x])]
     return replace(results, steps=(*results.steps, *own) if len(own) == 1 else results.steps)
 
 
 def _pictures(
     results: Results, summary: pd.DataFrame, plot: Plot, name: str, note: str = ""
 ) -> Iterator[Picture]:
-    from tasks.figures.means import mark_crossings, means_figure, pages
+    from tasks.figures.means import mark_crossings, means_figure
 
     if summary.empty:
         raise InputError("the trials returned no number to draw.")

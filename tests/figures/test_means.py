@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from matplotlib.collections import QuadMesh
 
-from tasks.figures.means import means_figure, pages
-from tasks.figures.plot import Plot, lay_out
+from tasks.figures.means import means_figure
+from tasks.figures.plot import Plot, lay_out, pages
 from tasks.figures.style import for_a_phone, on_paper
 from tasks.figures.tables import latex
 from tasks.support.errors import InputError
@@ -171,3 +171,15 @@ def test_long_fractions_are_labelled_with_three_digits_where_those_tell_them_apa
     assert figure.axes[1].get_title() == "p = 1.000002"
     assert figure.axes[0].lines[0].get_xdata()[1] == 0.08617739
     assert "0.0862 " in latex(rows)
+
+
+DAYS = pd.date_range("2020-01-01", periods=40)
+
+
+@pytest.mark.parametrize("days", [DAYS, DAYS.date, DAYS.tz_localize("Asia/Tokyo")])
+def test_dates_lie_along_a_time_axis(days):
+    (figure,) = figures(summary(k=[1, 2], beta=[0.1, 0.2], day=days), ["day"])
+    figure.draw_without_rendering()
+    axes = figure.axes[0]
+    assert np.ptp(axes.lines[0].get_xdata()) == 39 and axes.lines[0].get_linestyle() == "-"
+    assert "Feb" in [label.get_text() for label in axes.get_xticklabels()]

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from tasks.figures.analysis import trajectories_figure
-from tasks.figures.means import means_figure, pages
+from tasks.figures.means import means_figure
 from tasks.figures.methods import METHOD_COLOURS, as_perceived, line_styles
-from tasks.figures.plot import Plot, lay_out
+from tasks.figures.plot import Plot, lay_out, pages
 from tasks.figures.style import figure_bytes, log_scale, new_figure, on_paper, styled
 from tasks.support.errors import InputError
 from tasks.support.files import PROJECT_ROOT
