@@ -6,7 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tasks.figures.tables import falls_short, families, shown, varied_keys, with_file_names
+from tasks.figures.tables import (
+    falls_short,
+    families,
+    shown,
+    varied_keys,
+    with_file_names,
+    with_short_keys,
+)
 from tasks.protocol.study import Summary, Term
 
 _MOST_MEASURES, _MOST_CELLS, _MOST_CASES = 3, 7, 4
@@ -18,7 +25,7 @@ def plain_reading(summary: pd.DataFrame, glossary: Iterable[Term] = ()) -> list[
     known = summary[np.isfinite(summary["mean"].astype(float))] if len(summary) else summary
     measures = [
         (str(measure), rows)
-        for family in (families(with_file_names(known)) if len(known) else ())
+        for family in (families(with_short_keys(with_file_names(known))) if len(known) else ())
         for measure, rows in family.groupby("measure", sort=False)
     ]
     measures.sort(key=lambda each: each[0] not in better)

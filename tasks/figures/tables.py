@@ -14,7 +14,9 @@ import pandas as pd
 
 # About as many characters and lines as a page holds in a small font.
 _PAGE_WIDTH, _PAGE_LINES = 105, 50
-_MOST_COLUMNS, _MOST_IN_A_ROW, _MOST_DIGITS = 12, 6, 8
+_MOST_COLUMNS, _MOST_IN_A_ROW = 12, 6
+# A mean whose last digit that counts is further from the point is written with an exponent.
+_MOST_DECIMALS, _MOST_NOISY_DIGITS = 8, 5
 _FOLDERS = re.compile(r"^.*[/\\](?=[^/\\]+\.[A-Za-z]\w*$)")
 _GREEK = {
     letter: unicodedata.name(letter).split()[-1].replace("LAMDA", "LAMBDA")
@@ -41,6 +43,8 @@ def shown(value: object) -> str:
     """A swept value as a heading."""
     if pd.isna(value):
         return "none"
+    if isinstance(value, pd.Timestamp):
+        return str(value).removesuffix(" 00:00:00")
     return f"{value:.10g}" if isinstance(value, float) else str(value)
 
 
@@ -85,6 +89,10 @@ def with_file_names(summary: pd.DataFrame) -> pd.DataFrame:
         if names:
             shorter[key] = summary[key].replace(names)
     return summary.assign(**shorter)
+
+
+def with_short_keys(summary: pd.DataFrame) -> pd.DataFrame:
+    return summary.assign(**{key: for_print(summary[key]) for key in keys_of(summary)})
 
 
 def families(summary: pd.DataFrame) -> list[pd.DataFrame]:
@@ -139,6 +147,7 @@ class Pivot:
 
 def pivot(summary: pd.DataFrame, *, tex: bool = False) -> Pivot:
     """A column for each value of a key if two or more vary, and else for each measure."""
+    summary = with_short_keys(summary)
     varied, measures = varied_keys(summary), summary["measure"].unique()
     keys = [x for x in keys_of(summary) if x in varied or not x.startswith("method.")]
     across = _across(summary, keys, varied)
@@ -154,9 +163,9 @@ def pivot(summary: pd.DataFrame, *, tex: bool = False) -> Pivot:
     cells = np.full((row.max() + 1, len(headings)), "", object)
     cells[row, column] = texts
     names = names[~pd.Index(row).duplicated()].reset_index(drop=True)
-    order = (
-        np.argsort(pd.factorize(names["measure"])[0], kind="stable") if "measure" in down else ...
-    )
+    order = np.arange(len(names))
+    if "measure" in down:
+        order = np.argsort(pd.factorize(names["measure"])[0], kind="stable")
     return Pivot(
         names.iloc[order].reset_index(drop=True),
         pd.DataFrame(cells[order], columns=headings),
@@ -186,37 +195,52 @@ def _across(summary: pd.DataFrame, keys: list[str], varied: list[str]) -> str:
 def _cells(rows: pd.DataFrame, *, tex: bool) -> Iterator[str]:
     """One measure's means: `0.853 ± 0.025`, or `0.020 (0.001 to 0.071)` if any is lopsided.
 
-    They have about two digits of the half-width, since further ones are noise. A count that falls
-    short follows its mean.
+    A count that falls short follows its mean.
     """
     means, lows, highs = rows[["mean", "low", "high"]].to_numpy(float, na_value=np.nan).T
     with np.errstate(all="ignore"):
         margins = (highs - lows) / 2
-        digits = np.maximum(1 - np.floor(np.log10(margins)), 0)
-        known = np.isfinite(digits) & np.isfinite(margins) & (digits <= _MOST_DIGITS)
-        even = np.all(np.abs(highs - means - margins)[known] < 0.02 * margins[known])
-    choices = np.unique(digits[known])
-    usual = max(choices, key=lambda x: np.sum(np.abs(digits - x) <= 1), default=0)
-    digits = np.where(np.abs(digits - usual) <= 1, usual, digits)
+        # Equal values may still have a margin, from rounding.
+        margins[np.isinf(margins) | (margins <= 1e-12 * np.abs(means))] = np.nan
+        lopsided = np.any(np.abs(highs - means - margins) >= 0.02 * margins)
     counts = rows["count"].where(falls_short(rows))
-    for number, (mean, low, high, count) in enumerate(zip(means, lows, highs, counts, strict=True)):
-        form = (
-            f"z,.{digits[number]:.0f}f"
-            if known[number]
-            else "z,.0f"
-            if abs(mean) >= 1000
-            else ".4g"
-        )
+    forms = _forms(means, margins)
+    for mean, low, high, margin, count, form in zip(
+        means, lows, highs, margins, counts, forms, strict=True
+    ):
         text = "" if np.isnan(mean) else f"{mean:{form}}"
-        if text and 0 < margins[number] < np.inf:
-            if even and known[number]:
-                text += f" ± {margins[number]:{form}}"
+        brief = ".1e" if form.endswith("e") else form
+        if not np.isnan(margin):
+            if not lopsided:
+                text += f" ± {margin:{brief}}"
             elif tex:
-                text += f"$_{{-{mean - low:{form}}}}^{{+{high - mean:{form}}}}$".replace(",", "{,}")
+                below, above = (
+                    f"{x:{brief}}".replace(",", "{,}") for x in (mean - low, high - mean)
+                )
+                text += f"$_{{-{below}}}^{{+{above}}}$"
             else:
                 text += f" ({low:{form}} to {high:{form}})"
         text = text if pd.isna(count) else f"{text} (n = {count:,.0f})".strip()
         yield re.sub("^-", "$-$", text).replace("±", r"$\pm$") if tex else text
+
+
+def _forms(means: np.ndarray, margins: np.ndarray) -> Iterator[str]:
+    """Each mean's format, with about two digits of its margin, since further ones are noise."""
+    needed = 1 - np.floor(np.log10(margins))
+    plain = (needed >= -_MOST_NOISY_DIGITS) & (needed <= _MOST_DECIMALS)
+    decimals = np.maximum(needed, 0)
+    # A column reads best if most of its means have the same number of decimals.
+    choices = np.unique(decimals[plain])
+    usual = int(max(choices, key=lambda x: np.sum(np.abs(decimals - x) <= 1), default=0))
+    for mean, margin, own, is_plain in zip(means, margins, needed, plain, strict=True):
+        if is_plain:
+            yield f"z,.{usual if abs(max(own, 0) - usual) <= 1 else max(own, 0):.0f}f"
+        elif not np.isnan(margin):
+            yield f".{np.floor(np.log10(max(abs(mean), margin))) + own:.0f}e"
+        elif len(choices) and mean.is_integer():
+            yield f"z,.{usual}f"
+        else:
+            yield "z,.0f" if 1000 <= abs(mean) < 1e15 else ".4g"
 
 
 def latex(summary: pd.DataFrame) -> str:
@@ -226,7 +250,7 @@ def latex(summary: pd.DataFrame) -> str:
     """
     parts: list[str] = []
     for rows in sorted(families(with_file_names(summary)), key=len):
-        table = pivot(rows.assign(**{x: for_print(rows[x]) for x in keys_of(rows)}), tex=True)
+        table = pivot(rows, tex=True)
         if parts and len(table.cells) > _PAGE_LINES:
             names = _tex(", ".join(rows["measure"].unique()))
             parts.append(f"% Too long for a page, and so only in the CSV file: {names}\n")

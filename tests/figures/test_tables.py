@@ -61,3 +61,21 @@ def test_a_long_curve_does_not_swamp_the_table_of_its_scalars():
     summary = pd.concat([grid(["infected"], k=[1, 2], t=range(99)), grid(k=[1, 2], t=[None])])
     text = latex(summary.reset_index(drop=True))
     assert r"k & size \\" in text and "only in the CSV file: infected" in text
+
+
+def cells(*means):
+    rows = pd.DataFrame(means, columns=["mean", "low", "high"])
+    return pivot(grid(k=range(len(rows))).assign(**rows)).flat()["size"].tolist()
+
+
+def test_a_mean_of_any_size_has_the_digits_that_count_and_no_others():
+    assert cells((3.0018e15, 2.9935e15, 3.0101e15)) == ["3.0018e+15 ± 8.3e+12"]
+    assert cells((2.00004e-12, 2.00002e-12, 2.00006e-12)) == ["2.000040e-12 ± 2.0e-17"]
+    assert cells((1, 1 - 2e-16, 1 + 2e-16)) == ["1"]
+    assert cells((0.95, 0.925, 0.975), (1, 1, 1)) == ["0.950 ± 0.025", "1.000"]
+
+
+def test_every_kind_of_table_shortens_long_fractions_and_dates():
+    summary = grid(beta=[0.02659148, 0.1880302], day=pd.to_datetime(["2020-01-05"]))
+    for text in latex(summary), markdown(summary), pivot(summary).flat().to_string():
+        assert "0.0266 " in text and "2020-01-05" in text and "00:00" not in text

@@ -181,3 +181,9 @@ def test_a_constant_measure_is_named_in_the_caption_and_gets_no_panel():
     rows = summary([0.2, 0.7, 1], method=[*"aba"]).assign(measure=["auc", "auc", "placed"])
     (picture,) = every_picture(Results({}, (), {}, rows))
     assert len(picture.figure.axes) == 1 and "placed is 1" in picture.caption
+
+
+def test_a_measure_that_some_case_lacks_is_not_called_constant():
+    rows = summary([0.2, 0.7, 1, None], method=[*"abab"]).assign(measure=[*"uuvv"])
+    (picture,) = every_picture(Results({}, (), {}, rows))
+    assert len(picture.figure.axes) == 2 and "Constant" not in picture.caption
