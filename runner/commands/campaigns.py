@@ -193,7 +193,7 @@ def _print_summaries(finished: "Report") -> None:
             if len(summary.table) > _MOST_ROWS:
                 print(f"The report has all {len(summary.table):,} rows.")
         # Of a user's own study, the runner has had to guess what the columns are.
-        if ":" in (label := finished.labels[experiment]).study and label.arrays:
+        if ":" in (label := finished.labels[experiment]).study:
             for text in label.remarks:
                 if text not in (*label.warnings, label.mistake):
                     remark(f"{experiment}: {text}")

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from runner.campaign.columns import describe
 from runner.failure import Failure
 from runner.storage.folder import Folder
 from runner.storage.records import (
@@ -13,7 +14,7 @@ from runner.storage.records import (
     latest_run,
     read_label,
     read_manifest,
-    steps_of,
+    with_plan,
 )
 from runner.storage.store import Store
 from tasks.support.errors import InputError
@@ -27,7 +28,7 @@ def status(results: str | Path) -> pd.DataFrame:
     if (run := latest_run(folder)) is None:
         raise InputError(f"{folder.name} holds no run. Give the folder that was --out of a run.")
     store = Store(folder)
-    steps = steps_of(run, folder)
+    steps = _by_experiment(with_plan(run, folder))
     reasons = obstacles(steps, store)
     # `stages/` is a cache: without it, whole tables of this very campaign show the work done.
     finished = not folder.exists("stages") and _tables_are_whole(folder, run)
@@ -67,6 +68,21 @@ def status(results: str | Path) -> pd.DataFrame:
             }
         )
     return pd.DataFrame(rows[::-1])
+
+
+def _by_experiment(run: RunRecord) -> list[StepRecord]:
+    """A step that fills the tables of several experiments is listed for each."""
+    steps = {step.key: step for step in run.steps}
+    shared = {
+        (name, x.key): steps[x.key].model_copy(
+            update={"experiment": name, "case": describe(x.columns), "items": x.items}
+        )
+        for name, experiment in run.experiments.items()
+        for sections in experiment.tables.values()
+        for x in sections
+        if steps[x.key].experiment != name
+    }
+    return [*run.steps, *shared.values()]
 
 
 def trial_counts(stages: pd.DataFrame) -> pd.DataFrame:

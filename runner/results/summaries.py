@@ -66,7 +66,8 @@ def summaries_of(rows: Observations, label: TableLabel, only: str | None = None)
         means.append(own.table())
         differences.append(paired.table(differences_of=own))
         layout.warnings += own.warnings()
-    if keys := [*layout.constants, *layout.groups, *layout.steps]:
+    keys = [*layout.constants, *layout.groups, *layout.steps]
+    if keys and (layout.arrays or layout.groups):
         layout.remarks.insert(0, f"There is a mean for each value of {', '.join(keys)}.")
     found = Summaries(layout, _stacked(means, cases, layout))
     if pairing:

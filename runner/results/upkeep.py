@@ -30,7 +30,11 @@ def diff(first: str | Path, second: str | Path) -> Differences:
     """What differs between two results folders, such as one and its `previous/TIME`."""
     one, other = load_results(first), load_results(second)
     rows, means = [], {}
+    # A `previous/TIME` holds only the experiments that a run changed.
+    set_aside = [x for x in (one, other) if Path(x.folder.name).parent.name == "previous"]
     for name in one.labels | other.labels:
+        if any(name not in each.labels for each in set_aside):
+            continue
         if name not in one.labels or name not in other.labels:
             sides = ("present" if name in each.labels else "" for each in (one, other))
             rows.append((name, "experiment", name, *sides))

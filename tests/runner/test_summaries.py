@@ -248,3 +248,11 @@ def test_the_command_says_that_a_curve_without_a_step_was_pooled(project, cli):
     project.code("def f(rng): return {'infected': rng.random(4)}")
     outcome = cli("run", str(project.campaign(trials=3)), "--serial")
     assert "x: The rows of one trial are pooled" in outcome.err
+
+
+@pytest.mark.usefixtures("no_figures")
+def test_the_command_names_what_it_left_out_or_inferred_in_any_table(project, cli):
+    project.code("def f(rng): return {'end': 'died', 'by_age': {'young': rng.random()}}")
+    outcome = cli("run", str(project.campaign(trials=3)), "--serial")
+    assert "want of numbers: end." in outcome.err and "each value of key." in outcome.err
+    assert "by_age" in outcome.out and "value" not in outcome.out

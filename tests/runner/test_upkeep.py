@@ -60,3 +60,20 @@ def test_folders_of_earlier_formats_can_be_cleaned_and_compared(tmp_path, sample
     found = geodesica.diff(original, copy)
     assert found.settings.empty and not found.means
     assert geodesica.status(copy).equals(geodesica.status(original))
+
+
+def two_experiments(trials):
+    block = {"study": lambda rng: {"v": rng.random()}, "trials": 3}
+    experiments = {"a": block | {"trials": trials}, "b": block}
+    return geodesica.run({"experiments": experiments}, out="out", serial=True)
+
+
+def test_the_experiments_that_a_run_left_alone_are_no_difference_from_previous(project):
+    two_experiments(4), two_experiments(5)
+    found = geodesica.diff(next(Path("out/previous").iterdir()), "out")
+    assert found.settings.to_numpy().tolist() == [["a", "option", "trials", "4", "5"]]
+
+
+def test_status_lists_each_of_the_experiments_that_share_their_trials(project):
+    two_experiments(5)
+    assert geodesica.status("out").groupby("experiment")["done"].sum().to_dict() == {"a": 5, "b": 3}
