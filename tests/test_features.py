@@ -1,6 +1,7 @@
 """Each feature's function, command and study are made from one declaration, and so agree."""
 
 import inspect
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -43,6 +44,58 @@ EXAMPLES = {
 }
 
 
+@dataclass
+class OwnCommand:
+    """A feature with no study, whose command is written by hand around its options."""
+
+    command: str
+    options: dict
+    arguments: tuple = ()
+    """What follows the file, for the command."""
+    inputs: tuple = ()
+    """The same, for the function."""
+    table: Callable = lambda result: result
+
+
+ROUTES = ("1 2 3", "4 5 6 7")
+OWN_COMMANDS = {
+    "embed": OwnCommand("embed", {"missing": 0.2, "seed": SEED}, table=geodesica.map_table),
+    "import_map": OwnCommand(
+        "import-map", {"radius": 9, "temperature": 0.3}, table=geodesica.map_table
+    ),
+    "path_relevance": OwnCommand(
+        "relevance", {"trials": 50, "removal": 0.2, "seed": SEED}, ("1", "2"), ([("1", "2")],)
+    ),
+    "fit_paths": OwnCommand(
+        "paths",
+        {"method": "random-walk", "missing": 0.2, "seed": SEED},
+        ("1", "2"),
+        table=lambda finder: finder.between("1", "2"),
+    ),
+    "check_methods": OwnCommand("check-paths", {"methods": "degree", "hide": 0.2, "seed": SEED}),
+    "check_routes": OwnCommand(
+        "routes",
+        {"threshold": 5, "missing": 0.2, "seed": SEED},
+        ROUTES,
+        (ROUTES,),
+        lambda found: found.table[["path", "stretch", "score", "verdict"]],
+    ),
+}
+# These have neither a command nor a study of their own.
+FUNCTIONS_ALONE = [
+    "community_recovery",
+    "coordinate_recovery",
+    "greedy_routing",
+    "held_out_scores",
+    "mapping_accuracy",
+    "predict_links",
+    "reconstruction",
+    "sample_maps",
+    "stream_routes",
+]
+FEATURES = [*EXAMPLES, *OWN_COMMANDS, *FUNCTIONS_ALONE]
+
+
 @pytest.fixture(scope="module")
 def network(tmp_path_factory):
     """A file whose links have a `length`, and whose nodes have their true coordinates."""
@@ -74,18 +127,22 @@ def test_every_feature_has_an_example():
     studies = {name for name, home in STUDIES.items() if home.startswith("features:")}
     assert commands <= {example.command for example in EXAMPLES.values()}
     assert studies <= {example.study for example in EXAMPLES.values()}
+    public = {name: getattr(geodesica, name) for name in geodesica.__all__}
+    functions = {name: each for name, each in public.items() if inspect.isfunction(each)}
+    declared = {name for name, each in functions.items() if hasattr(each, "__signature__")}
+    assert declared <= set(FEATURES)
 
 
-@pytest.mark.parametrize("name", EXAMPLES)
+@pytest.mark.parametrize("name", FEATURES)
 def test_an_option_is_a_keyword_a_flag_and_a_key(name):
-    function, example = getattr(geodesica, name), EXAMPLES[name]
+    function, example = getattr(geodesica, name), (EXAMPLES | OWN_COMMANDS).get(name)
     for option, declared in options_of(function).model_fields.items():
         assert inspect.signature(function).parameters[option].default == declared.default
         described = options_of(function).descriptions()[option]
         assert described and f"`{option}`: {described[:20]}" in function.__doc__
-        if example.command:
+        if example and example.command:
             assert option in inspect.signature(command_named(example.command)).parameters
-        if example.study:
+        if name in EXAMPLES and example.study:
             assert (
                 study_named(example.study).options.model_fields[option].default == declared.default
             )
@@ -125,6 +182,18 @@ def test_the_function_the_command_and_the_study_agree(cli, tmp_path, network, na
         for part, table in tables.items():
             if len(table):
                 assert_same(stored[f"e-{part}" if part else "e"], table)
+
+
+@pytest.mark.parametrize("name", OWN_COMMANDS)
+def test_the_function_and_its_own_command_agree(cli, tmp_path, network, name):
+    example, file, out = OWN_COMMANDS[name], network, tmp_path / "out.parquet"
+    if name == "import_map":
+        file = tmp_path / "points.csv"
+        file.write_text("node,r,theta\na,1,0\nb,4,1\nc,5,3\n")
+    expected = example.table(getattr(geodesica, name)(file, *example.inputs, **example.options))
+    done = cli(example.command, file, *example.arguments, *flags(example.options), "--out", out)
+    assert done.status == 0 and len(expected)
+    assert_same(pd.read_parquet(out), expected)
 
 
 def flat(graph):

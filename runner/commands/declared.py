@@ -27,7 +27,7 @@ from tasks.support.feature import (
 _MARKS = {
     "table": outputs.TABLE,
     "graph": outputs.GRAPH,
-    "map": outputs.MAP,
+    "graphml": outputs.GRAPH,
     "figure": outputs.FIGURE,
     "page": outputs.PAGE,
 }
@@ -80,11 +80,7 @@ def hand_over(result: Result, paths: Mapping[str, Path | None]) -> None:
 
 
 def _write(result: Result, file: File, path: Any) -> None:
-    if file.kind == "map":
-        from tasks.geometry.map_files import map_table
-
-        deliver(map_table(result.part(file.attribute)), path)
-    elif file.attribute.startswith("write_"):
+    if file.kind == "graphml":
         getattr(result, file.attribute)(path)
         remark(f"Wrote {path}.")
     elif file.kind == "table":

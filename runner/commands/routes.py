@@ -1,14 +1,15 @@
 """Checking BGP routes, and building a topology from them."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from runner.commands.graph_input import GraphFile, reads_graph
 from runner.commands.outputs import TABLE, Explore, Out, Plot, Writes, deliver, save_page, save_plot
-from runner.commands.values import Seed
+from runner.commands.values import takes_options
 from runner.terminal import printable, remark
+from tasks.routing.options import RouteOptions
 from tasks.support.errors import InputError
 
 if TYPE_CHECKING:
@@ -25,9 +26,11 @@ _ALARM_STATUS = 3
 
 
 @reads_graph
+@takes_options(RouteOptions)
 def routes(
     graph: GraphFile,
     paths: Annotated[list[Path] | None, _ROUTE_FILES] = None,
+    *,
     map_file: Annotated[Path | None, typer.Option("--map", help="A saved map of GRAPH.")] = None,
     baseline: Annotated[
         list[Path] | None,
@@ -36,18 +39,13 @@ def routes(
     save_baseline: Annotated[
         Path | None, Writes(lambda _: None), typer.Option(help="Write the learnt baseline here.")
     ] = None,
-    false_alarms: Annotated[
-        float | None, typer.Option(help="The share of clean paths to flag (default: 0.01).")
-    ] = None,
-    threshold: Annotated[float | None, typer.Option(help="Flag default scores above this.")] = None,
     origins: Annotated[
         Path | None, typer.Option(help="A table of prefix, origin; or an RPKI export.")
     ] = None,
     allow: Annotated[
         Path | None, typer.Option(help="ASes, links, paths and origins that raise no alarm.")
     ] = None,
-    missing: Annotated[float, typer.Option(help="The share of links that GRAPH lacks.")] = 0.0,
-    seed: Seed = 0,
+    options: dict[str, Any],
     out: Annotated[
         Path | None,
         TABLE,
@@ -74,12 +72,9 @@ def routes(
         network_map=map_file,
         baseline=baseline or None,
         save_baseline=save_baseline,
-        false_alarms=false_alarms,
-        threshold=threshold,
         origins=origins,
         allow=allow,
-        missing=missing,
-        seed=seed,
+        **options,
         **graph.read_options(),
     )
     if save_baseline is not None:

@@ -12,9 +12,9 @@ from tasks.geometry.maps import DirectedMap
 from tasks.geometry.sampling import sample_links
 from tasks.geometry.sides import AnyMap, ends, map_for_graph, symmetric_distance
 from tasks.graph.damage import thin_links
-from tasks.graph.graph import Graph, positions_of
+from tasks.graph.graph import Graph
 from tasks.io.graphml import save_graphml
-from tasks.io.pairs import Pairs, listed_pairs
+from tasks.io.pairs import Pairs, pair_positions
 from tasks.io.read import GraphLike, read_graph
 from tasks.support.options import Options, Probability
 
@@ -50,8 +50,7 @@ def link_table(network_map: MapLike, pairs: Pairs) -> pd.DataFrame:
     and adds the `symmetric_distance`.
     """
     network_map = load_map(network_map)
-    ends = [end for pair in listed_pairs(pairs, network_map.labels) for end in pair]
-    sources, targets = positions_of(ends, network_map.labels).reshape(-1, 2).T
+    sources, targets = pair_positions(pairs, network_map.labels)
     table = pd.DataFrame(
         {
             "source": network_map.labels[sources],

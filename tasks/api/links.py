@@ -63,7 +63,7 @@ class MissingLinks(Result):
     FILES: ClassVar = {
         "out": File("links", OUT),
         "graphml": File(
-            "write_graphml", "Write the links and their support for Cytoscape.", "graph"
+            "write_graphml", "Write the links and their support for Cytoscape.", "graphml"
         ),
     }
 

@@ -11,13 +11,13 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, PositiveFloat, PositiveInt
 
-from tasks.geometry.held_out import given_split, held_out_measures, positions_of_pairs
+from tasks.geometry.held_out import given_split, held_out_measures
 from tasks.geometry.map_files import graph_of_map, load_map
 from tasks.geometry.sampling import has_links
 from tasks.geometry.sides import map_for_graph, true_map
 from tasks.geometry.spaces import FlatMap, Metric, Space, link_scores, read_flat_map
 from tasks.graph.graph import Graph
-from tasks.io.pairs import Pairs
+from tasks.io.pairs import Pairs, pair_positions
 from tasks.io.read import GraphLike, read_graph
 from tasks.links import measures
 from tasks.links.measures import Measures
@@ -60,10 +60,10 @@ def held_out_scores(
     They are set against the `unlinked` pairs, or else against random ones.
     """
     space, graph = _matched(network_map, graph, options)
-    links = positions_of_pairs(hidden, graph)
+    links = pair_positions(hidden, graph.labels)
     if seen := int(has_links(graph, *links).sum()):
         raise InputError(f"The graph has {seen} of the hidden links. Embed it without them.")
-    others = None if unlinked is None else positions_of_pairs(unlinked, graph)
+    others = None if unlinked is None else pair_positions(unlinked, graph.labels)
     split = given_split(graph, links, others, options.unlinked_ratio, options.seed)
     return held_out_measures(partial(link_scores, space), split)
 

@@ -115,7 +115,7 @@ class Pathway(Result):
         "out": File("candidates", OUT),
         "genes_out": File("genes", "Write a row for each given gene here."),
         "terms_out": File("enrichment", "Write the enriched terms here.", needs="enrich"),
-        "graphml": File("write_graphml", "Write the pathway's network for Cytoscape.", "graph"),
+        "graphml": File("write_graphml", "Write the pathway's network for Cytoscape.", "graphml"),
         "plot": PLOT,
         "explore": File("explore", "Write a page to explore here (.html).", "page"),
     }

@@ -16,16 +16,18 @@ from tasks.graph.graph import Graph
 from tasks.io.read import UNPACKING_ERRORS, open_unpacked
 from tasks.routing.baseline import Baseline, is_saved_baseline, load_baseline, read_clean_routes
 from tasks.routing.baseline import save_baseline as write_baseline
-from tasks.routing.detector import Thresholds, fewest_paths
+from tasks.routing.detector import Thresholds
 from tasks.routing.events import Events
 from tasks.routing.history import History
 from tasks.routing.judge import Judge, Totals
+from tasks.routing.options import USUAL_FALSE_ALARMS, RouteOptions
 from tasks.routing.origins import AllowList, read_allow_list, read_origins
 from tasks.routing.records import log_remarks
 from tasks.routing.scoring import DEFAULT_THRESHOLD, Scorer, checked_as_numbers, scorer_for
 from tasks.routing.sources import STANDARD_INPUT, RouteSource, files_in, holds_routes, route_batches
 from tasks.routing.topology import Topology, read_topology
 from tasks.support.errors import InputError, option
+from tasks.support.feature import feature
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -115,7 +117,10 @@ class RouteCheck:
         return f"{self.totals}\nSee .events, .table for every route, and .draw() for the worst."
 
 
-def check_routes(topology: Any, routes: RouteSource, **options: Any) -> RouteCheck:
+@feature
+def check_routes(
+    topology: Any, routes: RouteSource, *, options: RouteOptions, **others: Any
+) -> RouteCheck:
     """Flag forged links, leaks and wrong origins in BGP routes.
 
     topology: anything that `read_graph` reads, with its options; a RIB; or a map alone. Give
@@ -124,13 +129,11 @@ def check_routes(topology: Any, routes: RouteSource, **options: Any) -> RouteChe
         bgpdump -m, bgpreader, pybgpstream or bgpkit-parser; a list of paths; or a DataFrame with
         the column `path` and perhaps `prefix`. Files of which nothing can be judged raise an
         `InputError`.
-    network_map: the topology's map, or its file. Otherwise the topology is embedded with `seed`,
-        a share `missing` of its links being unknown. The routes never enter the map.
+    network_map: the topology's map, or its file. Otherwise the topology is embedded with `seed`.
+        The routes never enter the map.
     baseline: clean routes. A sharper score is learnt from them, with `seed`; they also set the
         thresholds and tell the history of prefixes. Or the file of a saved baseline.
     save_baseline: a file to write the learnt baseline to, with its map.
-    false_alarms: the share of the baseline's distinct paths to flag; 0.01 by default.
-    threshold: flag default scores above this; 30 without a baseline. With it, nothing is learnt.
     origins: a file or DataFrame of `prefix, origin`, an RPKI export, or a dict. It overrules
         the baseline.
     allow: a file or list of ASes, links, paths and "PREFIX ORIGIN" that raise no alarm.
@@ -144,11 +147,12 @@ def check_routes(topology: Any, routes: RouteSource, **options: Any) -> RouteChe
 
     >>> check_routes("as-22july06", [[7018, 701, 703, 80], [7018, 701, 703, 80, 64666]]).table
     """
-    stream = stream_routes(topology, routes, **options)
+    stream = stream_routes(topology, routes, **dict(options), **others)
     table = pd.concat(stream, ignore_index=True)
     return RouteCheck(table, stream.events, stream.totals, stream.draw, stream.explore)
 
 
+@feature
 def stream_routes(
     topology: Any,
     routes: RouteSource,
@@ -156,12 +160,9 @@ def stream_routes(
     network_map: MapLike | None = None,
     baseline: RouteSource | None = None,
     save_baseline: str | Path | None = None,
-    false_alarms: float | None = None,
-    threshold: float | None = None,
     origins: str | Path | pd.DataFrame | Mapping[str, Any] | None = None,
     allow: str | Path | Iterable[Any] | None = None,
-    missing: float = 0.0,
-    seed: int = 0,
+    options: RouteOptions,
     **read_options: Any,
 ) -> RouteStream:
     """`check_routes` for a live feed or a large archive: memory grows only with the prefixes.
@@ -169,15 +170,13 @@ def stream_routes(
     It takes the same options. Iterate over the result for the table in batches; its `totals`,
     `events` and `draw()` cover the routes read so far.
     """
-    rate = 0.01 if false_alarms is None else false_alarms
-    fewest_paths(rate)
+    false_alarms, threshold = options.false_alarms, options.threshold
+    rate = false_alarms or USUAL_FALSE_ALARMS
     if false_alarms is not None and (baseline is None or threshold is not None):
         raise InputError(
             f"{option('false_alarms')} is calibrated on a {option('baseline')}, in place of "
             f"{option('threshold')}."
         )
-    if threshold is not None and not threshold >= 0:
-        raise InputError(f"The threshold must be a score of 0 or more, not {threshold:g}.")
     if save_baseline is not None and (baseline is None or threshold is not None):
         raise InputError(
             f"{option('save_baseline')} stores what is learnt from a {option('baseline')}. Give "
@@ -195,14 +194,12 @@ def stream_routes(
             f"The score is the default, with the threshold {DEFAULT_THRESHOLD:g}; "
             f"{option('baseline', 'CLEAN_PATHS')} learns a sharper one from your routes."
         )
-        learnt = Baseline(
-            Judge(History(_scorer(network, given_map, missing, seed))), rate, (remark,)
-        )
+        learnt = Baseline(Judge(History(_scorer(network, given_map, options))), rate, (remark,))
     else:
-        clean = read_clean_routes(_scorer(network, given_map, missing, seed), baseline, rate)
+        clean = read_clean_routes(_scorer(network, given_map, options), baseline, rate)
         totals.remarks += clean.losses
         learnt = (
-            clean.learn(rate, seed)
+            clean.learn(rate, options.seed)
             if threshold is None
             else Baseline(Judge(clean.history), rate, ())
         )
@@ -235,13 +232,12 @@ def _network(
     return topology, disk_of(load_map(given, topology.graph), "Scoring routes"), remarks
 
 
-def _scorer(topology: Topology, given: AnyMap | None, missing: float, seed: int) -> Scorer:
+def _scorer(topology: Topology, given: AnyMap | None, options: RouteOptions) -> Scorer:
     if given is None:
         from tasks.embedding.hyperbolic import AS_IN_PAPERS, embed
 
-        return scorer_for(
-            topology, embed(topology.graph, missing=missing, seed=seed, **AS_IN_PAPERS)
-        )
+        made = embed(topology.graph, missing=options.missing, seed=options.seed, **AS_IN_PAPERS)
+        return scorer_for(topology, made)
     scorer = scorer_for(topology, given)
     if not np.any(scorer.positions >= 0):
         raise InputError("The map places no AS of the topology. Check that they belong together.")

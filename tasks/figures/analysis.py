@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch
 
-from tasks.figures.disk import draw_disk, label_nodes, mark_nodes, plane
+from tasks.figures.disk import draw_disk, label_nodes, mark_nodes, plane, points_in
 from tasks.figures.maps import SIDE_TITLES, group_colours
 from tasks.figures.names import label_points
 from tasks.figures.style import (
@@ -38,13 +38,7 @@ _MOST_TICKS, _ARROWS = 7, 3
 def sides_in(nodes: pd.DataFrame) -> dict[str, HyperbolicMap]:
     """The points of a table with a map's coordinate columns, by suffix."""
     return {
-        suffix: HyperbolicMap(
-            pd.Index(nodes.node),
-            nodes[f"r{suffix}"].to_numpy(float),
-            nodes[f"theta{suffix}"].to_numpy(float),
-            np.nan,
-            np.nan,
-        )
+        suffix: points_in(nodes, suffix)
         for suffix in SIDE_TITLES
         if f"r{suffix}" in nodes and nodes[f"r{suffix}"].notna().any()
     }
@@ -137,7 +131,8 @@ def trajectories_figure(trajectories: pd.DataFrame) -> Figure:
                 _draw_trail(disk, trail, colour)
                 dates = rows.time[r.notna()].tolist()
                 tips[f"{node} {dates[-1]}"] = trail[-1]
-                years += [(trail[0], dates[0], colour)] * (len(trail) > 1)
+                if len(trail) > 1:
+                    years.append((trail[0], dates[0], colour))
             rank = rows[f"rank{suffix}"].astype(float)
             ranks.plot(times.get_indexer(rows.time), rank, color=colour, label=str(node))
         label_points(disk, np.array(list(tips.values())), tips)

@@ -37,6 +37,12 @@ def plane(point: Point) -> np.ndarray:
     return np.stack([r * np.cos(theta), r * np.sin(theta)], axis=-1)
 
 
+def points_in(table: pd.DataFrame, suffix: str = "") -> HyperbolicMap:
+    """From the columns `node`, `r` and `theta`, the last two ending in `suffix`."""
+    r, theta = (table[name + suffix].to_numpy(float) for name in ("r", "theta"))
+    return HyperbolicMap(pd.Index(table["node"]), r, theta)
+
+
 def geodesic_arcs(a: Point, b: Point, steps: int = 65) -> np.ndarray:
     """Evenly spaced points of each geodesic from a to b, as (geodesics, steps, 2) in the plane."""
     length = np.maximum(np.atleast_1d(distance(a, b)), 1e-9)[:, None]

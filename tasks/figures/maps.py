@@ -109,6 +109,6 @@ def group_colours(groups: pd.Series, pale: bool = False) -> tuple[np.ndarray, li
 
 def _draw_both_sides(axes: Axes, tails: HyperbolicMap, heads: HyperbolicMap) -> None:
     r, theta = np.append(tails.r, heads.r), np.append(tails.theta, heads.theta)
-    both = HyperbolicMap(tails.labels.append(heads.labels), r, theta, np.nan, np.nan)
+    both = HyperbolicMap(tails.labels.append(heads.labels), r, theta)
     draw_disk(axes, both, colours=np.repeat(["black", "#9AA3AD"], len(tails.r)))
     axes.set_title("Links, from outgoing (black) to incoming (grey) points")

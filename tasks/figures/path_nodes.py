@@ -11,10 +11,9 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
-from tasks.figures.disk import draw_disk, draw_geodesics, label_nodes, mark_nodes
+from tasks.figures.disk import draw_disk, draw_geodesics, label_nodes, mark_nodes, points_in
 from tasks.figures.methods import METHOD_COLOURS
 from tasks.figures.style import BACKGROUND, PALETTE, add_legend, blank_figure, letter_panels, styled
-from tasks.geometry.maps import HyperbolicMap
 
 MOST_PAIRS = 6
 _LINKS: dict[str, dict[str, Any]] = {
@@ -132,8 +131,7 @@ def close_up_figure(nodes: pd.DataFrame) -> Figure:
 
 
 def _disk(axis: Axes, nodes: pd.DataFrame) -> None:
-    r, theta = nodes["r"].to_numpy(), nodes["theta"].to_numpy()
-    network_map = HyperbolicMap(pd.Index(nodes["node"]), r, theta, np.nan, np.nan)
+    network_map = points_in(nodes)
     placed = nodes[network_map.placed]
     ends = placed.index[placed["role"] == "end"].to_numpy()
     draw_disk(axis, network_map, colours="#B4BCC6")

@@ -28,7 +28,7 @@ def pathway_figure(
     enrichment: pd.DataFrame | None,
 ) -> Figure:
     r, theta = background["r"].to_numpy(), background["theta"].to_numpy()
-    disk = HyperbolicMap(background.index, r, theta, np.nan, np.nan)
+    disk = HyperbolicMap(background.index, r, theta)
     placed = members.dropna(subset="r")
     given, candidates = (placed[placed["role"] == role] for role in ("given", "candidate"))
     figure, (left, right) = new_figure(1, 2, panel=(5.6, 6.5))

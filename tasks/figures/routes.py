@@ -7,9 +7,15 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from tasks.figures.disk import draw_disk, draw_geodesics, draw_path, label_nodes, mark_nodes
+from tasks.figures.disk import (
+    draw_disk,
+    draw_geodesics,
+    draw_path,
+    label_nodes,
+    mark_nodes,
+    points_in,
+)
 from tasks.figures.style import BACKGROUND, PALETTE, add_legend, new_figure, panel_grid, styled
-from tasks.geometry.maps import HyperbolicMap
 from tasks.routing.events import background_of, hops_of
 from tasks.routing.scoring import Scorer
 
@@ -27,11 +33,11 @@ def path_figure(paths: Mapping[str, pd.DataFrame], background: pd.DataFrame) -> 
         colour = _COLOURS.get(name.partition(",")[0], _ALARM)
         drawn = bars.bar(range(len(hops)), hops["distance"], color=colour, width=0.6)
         bars.bar_label(drawn, fmt="%.1f", fontsize="small")
-        bars.set_xticks(range(len(hops)), hops["node"], rotation=45 * (len(hops) > 7))
+        bars.set_xticks(range(len(hops)), hops["node"], rotation=45 if len(hops) > 7 else 0)
         title = f"{name.capitalize()}: stretch {hops['stretch'].iloc[0]:.2f}"
         bars.set(title=title, ylabel="Distance to\ngeodesic", ylim=(0, 1.25 * tallest))
         bars.set_xlabel("AS, from the observer to the origin")
-        _draw_on_disk(disk, _as_map(hops), _as_map(background), colour)
+        _draw_on_disk(disk, hops, background, colour)
     return figure
 
 
@@ -85,14 +91,9 @@ def detection_figure(rates: pd.DataFrame) -> Figure:
     return figure
 
 
-def _as_map(points: pd.DataFrame) -> HyperbolicMap:
-    r, theta = points["r"].to_numpy(), points["theta"].to_numpy()
-    return HyperbolicMap(pd.Index("AS" + points["node"]), r, theta, np.nan, np.nan)
-
-
-def _draw_on_disk(axes: Axes, path: HyperbolicMap, background: HyperbolicMap, colour: str) -> None:
-    hops = np.arange(len(path.r))
-    draw_disk(axes, background, colours=BACKGROUND)
+def _draw_on_disk(axes: Axes, ases: pd.DataFrame, background: pd.DataFrame, colour: str) -> None:
+    path, hops = points_in(ases.assign(node="AS" + ases["node"])), np.arange(len(ases))
+    draw_disk(axes, points_in(background), colours=BACKGROUND)
     draw_geodesics(axes, path.point(0), path.point(-1), linestyle=":", zorder=3.5, label="geodesic")
     draw_path(axes, path, hops, colour, label="path")
     mark_nodes(axes, path, hops, colour)

@@ -14,7 +14,6 @@ from tasks.geometry.sampling import has_links
 from tasks.graph.damage import hidden_folds, hide_coordinates
 from tasks.graph.graph import Graph
 from tasks.graph.two_mode import two_sides
-from tasks.io.pairs import Pairs, listed_pairs
 from tasks.support.errors import InputError
 from tasks.support.randomness import stream
 from tasks.support.ranking import auc, average_precision, shares_beaten
@@ -57,10 +56,12 @@ class OpenPairs:
         """`count` different ones, uniformly; or all, if there are no more."""
         nodes, found, draws = self.graph.node_count, np.zeros(0, np.int64), 4 * count + 100
         while len(found) < count and draws < nodes**2:
-            found = np.unique(self.keys(*self.among(*random.integers(nodes, size=(2, draws)))))
+            found = np.unique(
+                self.graph.pair_keys(*self.among(*random.integers(nodes, size=(2, draws))))
+            )
             draws *= 4
         if len(found) < count:
-            found = self.keys(*self.all())
+            found = self.graph.pair_keys(*self.all())
         return np.divmod(random.permutation(found)[:count], nodes)
 
     def all(self) -> Ends:
@@ -71,11 +72,6 @@ class OpenPairs:
             else np.triu_indices(nodes, 1)
         )
         return self.among(ends[0], ends[1])
-
-    def keys(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
-        if not self.graph.directed:
-            sources, targets = np.minimum(sources, targets), np.maximum(sources, targets)
-        return sources.astype(np.int64) * self.graph.node_count + targets
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +88,7 @@ class Split:
 def split_between(full: Graph, seen: Graph, ratio: float, seed: int) -> Split:
     """The links that `seen` lacks, and `ratio` times as many random pairs that neither has."""
     hidden = full.keep_links(~has_links(seen, *full.links()))
-    either = _linking(full, np.concatenate([full.links(), seen.links()], axis=1))
+    either = full.with_links(*np.concatenate([full.links(), seen.links()], axis=1))
     count = int(np.ceil(ratio * hidden.link_count))
     return Split(seen, hidden, OpenPairs.of(either).sample(count, stream(seed, "unlinked")))
 
@@ -101,20 +97,15 @@ def given_split(
     graph: Graph, hidden: Ends, unlinked: Ends | None, ratio: float, seed: int
 ) -> Split:
     """The graph may hold the hidden links or lack them."""
-    full = _linking(graph, np.concatenate([graph.links(), hidden], axis=1))
-    seen = hide_coordinates(graph.keep_links(~has_links(_linking(graph, hidden), *graph.links())))
+    full = graph.with_links(*np.concatenate([graph.links(), hidden], axis=1))
+    withheld = graph.with_links(*hidden)
+    seen = hide_coordinates(graph.keep_links(~has_links(withheld, *graph.links())))
     if unlinked is None:
         return split_between(full, seen, ratio, seed)
     if (linked := has_links(full, *unlinked)).any():
         ends = " and ".join(repr(graph.labels[end[linked.argmax()]]) for end in unlinked)
         raise InputError(f"{ends} are given as unlinked, but they are linked. Check the split.")
-    return Split(seen, _linking(graph, hidden), unlinked)
-
-
-def positions_of_pairs(pairs: Pairs, graph: Graph) -> Ends:
-    ends = [end for pair in listed_pairs(pairs, graph.labels) for end in pair]
-    sources, targets = graph.positions(ends).reshape(-1, 2).T
-    return sources, targets
+    return Split(seen, withheld, unlinked)
 
 
 def folds_of(
@@ -142,9 +133,3 @@ def degree_score(graph: Graph, sources: np.ndarray, targets: np.ndarray) -> np.n
 
 def _scored(score: Scorer, links: Ends, unlinked: Ends) -> list[np.ndarray]:
     return np.split(score(*np.concatenate([links, unlinked], axis=1)), [len(links[0])])
-
-
-def _linking(graph: Graph, ends: Ends | np.ndarray) -> Graph:
-    return Graph.from_links(
-        graph.labels, ends[0], ends[1], directed=graph.directed, attributes=graph.attributes
-    )

@@ -1,8 +1,7 @@
 """Maps made by other tools: Mercator's, D-Mercator's, `node kappa theta` and `node r theta`.
 
 Hidden degrees k become radii by `r = R - 2 ln(k / k0)` and `R = 2 ln(N / (pi mu k0²))`, where k0 is
-the smallest. If mu is not given, it is `beta sin(pi / beta) / (2 pi <k>)`, which needs beta above
-1.
+the smallest. If mu is not given, it is `beta sin(pi / beta) / (2 pi <k>)`, for beta above 1.
 """
 
 import logging

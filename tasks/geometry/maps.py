@@ -38,8 +38,9 @@ class HyperbolicMap:
     r: np.ndarray
     direction: np.ndarray
     """In the disk, each node's angle. In more dimensions, a row for each node: a unit vector."""
-    radius: float
-    temperature: float
+    radius: float = float("nan")
+    temperature: float = float("nan")
+    """Both are NaN for bare points, which give distances and no probabilities."""
     missing: float = 0.0
     exponent: float = float("nan")
     uncertainty: np.ndarray | None = None

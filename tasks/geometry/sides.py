@@ -158,5 +158,4 @@ def has_link_law(network_map: AnyMap) -> bool:
 
 def bare_map(graph: Graph, r: np.ndarray, direction: np.ndarray) -> HyperbolicMap:
     """Coordinates in the graph's node order, with no link law."""
-    r, direction = np.asarray(r, float), np.asarray(direction, float)
-    return HyperbolicMap(graph.labels, r, direction, radius=np.nan, temperature=np.nan)
+    return HyperbolicMap(graph.labels, np.asarray(r, float), np.asarray(direction, float))

@@ -7,6 +7,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
+from tasks.geometry.hyperbolic import unit_vectors
 from tasks.geometry.map_columns import cells_of, read_labels
 from tasks.geometry.maps import Nodes
 from tasks.geometry.sides import AnyMap, has_link_law, placed_anywhere, sides
@@ -103,10 +104,5 @@ def similarity_points(space: Space) -> np.ndarray:
     if isinstance(space, FlatMap):
         lengths = np.linalg.norm(space.points, axis=1, keepdims=True)
         return space.points / (1 if space.metric == "euclidean" else np.maximum(lengths, 1e-30))
-    directions = [
-        np.column_stack([np.cos(side.theta), np.sin(side.theta)])
-        if side.dim == 2
-        else side.direction
-        for side in sides(space).values()
-    ]
+    directions = [unit_vectors(side.direction) for side in sides(space).values()]
     return np.nan_to_num(np.hstack(directions))

@@ -61,26 +61,17 @@ def add_spurious_links(observed: Graph, full: Graph, share: float, seed: int = 0
             f"'spurious' of {share:g} asks for {wanted:,} false links, and only {free:,} pairs "
             "are unlinked. Lower it."
         )
-    tails, heads = full.links()
-    real, false = tails.astype(np.int64) * count + heads, np.empty(0, np.int64)
+    real, false = full.pair_keys(*full.links()), np.empty(0, np.int64)
     rng = stream(seed, "spurious")
     while len(false) < wanted:
         ends = rng.integers(count, size=(2, 2 * wanted + full.link_count // 8))
-        ends = ends if full.directed else np.sort(ends, axis=0)
-        drawn = (ends[0] * count + ends[1])[ends[0] != ends[1]]
+        drawn = full.pair_keys(*ends)[ends[0] != ends[1]]
         false = np.concatenate([false, drawn[~np.isin(drawn, real)]])
         false = false[np.sort(np.unique(false, return_index=True)[1])][:wanted]
     tails, heads = np.hstack([observed.links(), np.divmod(false, count)])
     if (weights := observed.link_weights()) is not None:
         weights = np.append(weights, rng.choice(weights, wanted))
-    return Graph.from_links(
-        full.labels,
-        tails,
-        heads,
-        weights=weights,
-        directed=full.directed,
-        attributes=full.attributes,
-    )
+    return full.with_links(tails, heads, weights)
 
 
 def on_nodes_of(observed: Graph, full: Graph) -> Graph:
@@ -94,10 +85,7 @@ def on_nodes_of(observed: Graph, full: Graph) -> Graph:
             "the full graph lacks. Use the same labels in both."
         )
     tails, heads = (position[ends] for ends in observed.links())
-    aligned = Graph.from_links(
-        full.labels, tails, heads, weights=observed.link_weights(), directed=full.directed
-    )
-    return replace(aligned, attributes=full.attributes)
+    return full.with_links(tails, heads, observed.link_weights())
 
 
 def extend(observed: Graph, more: Graph) -> Graph:
@@ -106,9 +94,8 @@ def extend(observed: Graph, more: Graph) -> Graph:
     inside, weights = (ends >= 0).all(axis=0), observed.link_weights()
     if weights is not None:
         weights = np.append(weights, np.asarray(more.link_weights())[inside])
-    links = np.hstack([observed.links(), ends[:, inside]])
-    linked = Graph.from_links(observed.labels, *links, weights=weights, directed=observed.directed)
-    return replace(linked, attributes=observed.attributes)
+    tails, heads = np.hstack([observed.links(), ends[:, inside]])
+    return observed.with_links(tails, heads, weights)
 
 
 def hide_coordinates(graph: Graph) -> Graph:
@@ -132,8 +119,8 @@ def traceroute_sample(graph: Graph, missing: float, seed: int = 0) -> Graph:
     # Ties between routes fall by node order, so trace a shuffled copy.
     shuffle = rng.permutation(graph.node_count)
     shuffled = graph.subgraph(shuffle)
-    tails = np.repeat(shuffle, shuffled.degrees)
-    link_of_arc = _link_numbers(graph, tails, shuffle[shuffled.indices])
+    arcs = graph.pair_keys(np.repeat(shuffle, shuffled.degrees), shuffle[shuffled.indices])
+    link_of_arc = np.searchsorted(graph.pair_keys(*graph.links()), arcs)
     rows = read_only(shuffled.indptr, np.int64), read_only(shuffled.indices, np.int32)
 
     first_seen = np.full(graph.link_count, np.inf)
@@ -144,14 +131,6 @@ def traceroute_sample(graph: Graph, missing: float, seed: int = 0) -> Graph:
             traced_at = turn + rng.random(graph.node_count)
         _trace(*rows, link_of_arc, monitor, traced_at.copy(), first_seen)
     return keep_first(graph, np.lexsort((rng.random(graph.link_count), first_seen)), missing)
-
-
-def _link_numbers(graph: Graph, tails: np.ndarray, heads: np.ndarray) -> np.ndarray:
-    if not graph.directed:
-        tails, heads = np.minimum(tails, heads), np.maximum(tails, heads)
-    sources, targets = graph.links()
-    count = np.int64(graph.node_count)
-    return np.searchsorted(sources * count + targets, tails * count + heads)
 
 
 @kernel

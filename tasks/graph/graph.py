@@ -160,13 +160,30 @@ class Graph:
             weights=None if self.weights is None else self.weights.take(entries),
         )
 
+    def with_links(
+        self, sources: ArrayLike, targets: ArrayLike, weights: ArrayLike | None = None
+    ) -> "Graph":
+        """The same nodes with these links instead, merged as in `from_links`."""
+        new = Graph.from_links(
+            self.labels, sources, targets, weights=weights, directed=self.directed
+        )
+        return replace(self, indptr=new.indptr, indices=new.indices, weights=new.weights)
+
+    def pair_keys(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        """A number for each pair of positions, which `divmod` by `node_count` turns back."""
+        if not self.directed:
+            sources, targets = np.minimum(sources, targets), np.maximum(sources, targets)
+        return sources * np.int64(self.node_count) + targets
+
     def reversed(self) -> "Graph":
         """Every link turned around."""
         return replace(self, **self._once(_reversed_arrays)) if self.directed else self
 
     def undirected(self) -> "Graph":
         """Direction dropped; opposite links merge to the smaller weight."""
-        return self._relinked(*self.links(), self.weights, False) if self.directed else self
+        if not self.directed:
+            return self
+        return replace(self, directed=False).with_links(*self.links(), self.weights)
 
     def subgraph(self, nodes: np.ndarray) -> "Graph":
         """The given node positions, in that order, with the links among them."""
@@ -176,11 +193,8 @@ class Graph:
         inside = (sources >= 0) & (targets >= 0)
         weights = self.link_weights()
         attributes = {name: values[nodes] for name, values in self.attributes.items()}
-        return replace(self, labels=self.labels[nodes], attributes=attributes)._relinked(
-            sources[inside],
-            targets[inside],
-            None if weights is None else weights[inside],
-            self.directed,
+        return replace(self, labels=self.labels[nodes], attributes=attributes).with_links(
+            sources[inside], targets[inside], None if weights is None else weights[inside]
         )
 
     def components(self, *, strong: bool = False) -> np.ndarray:
@@ -240,14 +254,6 @@ class Graph:
         rows = np.repeat(np.arange(self.node_count, dtype=np.int32), self.degrees)
         return rows, slice(None) if self.directed else rows < self.indices
 
-    def _relinked(
-        self, sources: np.ndarray, targets: np.ndarray, weights: np.ndarray | None, directed: bool
-    ) -> "Graph":
-        new = Graph.from_links(self.labels, sources, targets, weights=weights, directed=directed)
-        return replace(
-            self, indptr=new.indptr, indices=new.indices, weights=new.weights, directed=directed
-        )
-
 
 def _rows_and_links(graph: Graph) -> tuple[np.ndarray, np.ndarray]:
     """For each entry of `indices`, its row, and the place of its link in `links`."""
@@ -261,7 +267,7 @@ def _rows_and_links(graph: Graph) -> tuple[np.ndarray, np.ndarray]:
 
 def _reversed_arrays(graph: Graph) -> dict[str, Any]:
     sources, targets = graph.links()
-    turned = graph._relinked(targets, sources, graph.weights, True)
+    turned = graph.with_links(targets, sources, graph.weights)
     return {"indptr": turned.indptr, "indices": turned.indices, "weights": turned.weights}
 
 
@@ -297,7 +303,8 @@ def unknown_node(label: Hashable, labels: pd.Index) -> str:
 
 
 def _first_few(values: list) -> str:
-    return ", ".join(map(reprlib.repr, values[:3])) + ", ..." * (len(values) > 3)
+    shown = ", ".join(map(reprlib.repr, values[:3]))
+    return f"{shown}, ..." if len(values) > 3 else shown
 
 
 def _spelt(labels: pd.Index) -> pd.Index:

@@ -41,28 +41,17 @@ class Rewire(Transform):
         random, pairs = stream(self.seed, "rewire"), graph.link_count // 2
         links = np.array(graph.links(), np.int64)
 
-        def keys(ends: np.ndarray) -> np.ndarray:
-            first, second = ends if graph.directed else (ends.min(axis=0), ends.max(axis=0))
-            return first * graph.node_count + second
-
         for _ in range(self.rounds):
             if not graph.directed:
                 links = np.where(random.random(graph.link_count) < 0.5, links, links[::-1])
             traders = random.permutation(graph.link_count)[: 2 * pairs].reshape(2, pairs)
             offered = np.array([links[0, traders], links[1, traders[::-1]]])
-            every = np.concatenate([keys(offered).ravel(), keys(links)])
+            every = np.concatenate([graph.pair_keys(*offered).ravel(), graph.pair_keys(*links)])
             _, which, counts = np.unique(every, return_inverse=True, return_counts=True)
             fresh = (counts[which[: 2 * pairs]] == 1).reshape(2, pairs)
             agreed = (fresh & (offered[0] != offered[1])).all(axis=0)
             links[1, traders[:, agreed]] = offered[1][:, agreed]
-        return Graph.from_links(
-            graph.labels,
-            links[0],
-            links[1],
-            weights=graph.link_weights(),
-            directed=graph.directed,
-            attributes=graph.attributes,
-        )
+        return graph.with_links(links[0], links[1], graph.link_weights())
 
 
 class Similarity(Transform):
@@ -84,9 +73,7 @@ class Similarity(Transform):
                 f"(alpha {self.alpha:g}, correction {self.correction}). "
                 "Raise alpha, or use the network as it is."
             )
-        similar = Graph.from_links(
-            graph.labels, pairs["source"], pairs["target"], attributes=graph.attributes
-        )
+        similar = graph.with_links(pairs["source"], pairs["target"])
         return similar.subgraph(np.flatnonzero(similar.degrees))
 
 

@@ -32,9 +32,8 @@ def two_sides(graph: Graph) -> np.ndarray | None:
     component = graph.components()
     if graph.link_count - graph.node_count + component.max() + 1 < FEWEST_CYCLES:
         return None
-    side = parity_from(graph.to_scipy(weighted=False), np.unique(component, return_index=True)[1])[
-        0
-    ]
+    roots = np.unique(component, return_index=True)[1]
+    side, _ = parity_from(graph.to_scipy(weighted=False), roots)
     if (side[sources] == side[targets]).any():
         return None
     return side ^ (2 * np.bincount(component, side) > np.bincount(component))[component]

@@ -6,10 +6,11 @@ from os import PathLike
 from pathlib import Path
 from typing import TypeAlias
 
+import numpy as np
 import pandas as pd
 from pandas.api.types import is_list_like
 
-from tasks.graph.graph import find_labels, unknown_node
+from tasks.graph.graph import find_labels, positions_of, unknown_node
 from tasks.io.graphs.ends import check_ends, choose_ends
 from tasks.io.graphs.labels import without_float_marks
 from tasks.io.tables.header import are_roles, end_pairs
@@ -33,6 +34,13 @@ def listed_pairs(pairs: Pairs, labels: pd.Index | None = None) -> list[tuple[Has
         if len(ends) != 2 or not all(isinstance(end, Hashable) for end in ends):
             raise InputError(f"{pair!r} is not a pair. Write pairs as [(source, target), ...].")
     return [(source, target) for source, target in listed]
+
+
+def pair_positions(pairs: Pairs, labels: pd.Index) -> tuple[np.ndarray, np.ndarray]:
+    """The positions of the sources and of the targets. An unknown label is an error."""
+    ends = [end for pair in listed_pairs(pairs, labels) for end in pair]
+    sources, targets = positions_of(ends, labels).reshape(-1, 2).T
+    return sources, targets
 
 
 def read_pairs(path: str | Path, labels: pd.Index | None = None) -> pd.DataFrame:

@@ -26,7 +26,9 @@ def shortlist(open_pairs: OpenPairs, top: int, seed: int) -> Ends:
         return open_pairs.all()
     plain, batches = graph.undirected(), -(-_DRAWS_FOR_EACH * count // _DRAWS_AT_ONCE)
     drawing = graph, plain, np.arange(nodes), _DRAWS_AT_ONCE, random, _SHORTLIST_SHARES
-    drawn = np.concatenate([open_pairs.keys(*draw_pairs(*drawing)) for _ in range(batches)])
+    drawn = np.concatenate(
+        [open_pairs.graph.pair_keys(*draw_pairs(*drawing)) for _ in range(batches)]
+    )
     keys, times = np.unique(drawn, return_counts=True)
     kept = open_pairs.holds(*np.divmod(keys, nodes))
     keys, times = keys[kept], times[kept] + random.random(kept.sum())

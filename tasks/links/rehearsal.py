@@ -130,7 +130,7 @@ def learn(graph: Graph, maps: bool | None, seed: int) -> tuple[Model, Rehearsed 
         evidence = study(graph.keep_links(~hide), seed=derive_seed(seed, "map", number))
         hidden = random.permutation(links[:, hide], axis=1)[:, :learnt]
         pairs = np.concatenate([hidden, drawn(evidence, draws, random)], axis=1)
-        keys = open_pairs.keys(*pairs)
+        keys = open_pairs.graph.pair_keys(*pairs)
         return evidence, _describe(evidence, *pairs), keys, np.arange(len(keys)) < learnt
 
     thinner, described, *more = zip(
@@ -140,7 +140,7 @@ def learn(graph: Graph, maps: bool | None, seed: int) -> tuple[Model, Rehearsed 
     whole = study(graph, seed=derive_seed(seed, "map"))
     count = _RANKING_DRAWS_A_LINK * graph.link_count
     count = min(max(count, _FEWEST_RANKING_DRAWS), _MOST_RANKING_DRAWS)
-    ranked = np.unique(open_pairs.keys(*drawn(whole, count, stream(seed, "ranks"))))
+    ranked = np.unique(open_pairs.graph.pair_keys(*drawn(whole, count, stream(seed, "ranks"))))
     parts = _parts(keys, is_hidden, stream(seed, "parts"))
     if len(set(parts[~is_hidden])) < PARTS or not len(ranked):
         return Model(open_pairs, whole, [], draws / learnt), None

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from tasks.graph.graph import Graph
-from tasks.io.pairs import Pairs, listed_pairs
+from tasks.io.pairs import Pairs, pair_positions
 from tasks.io.read import GraphLike
 from tasks.paths.options import RelevanceOptions
 from tasks.paths.trials import draw_trials
@@ -77,6 +77,5 @@ def say_linked(linked: Sequence[bool]) -> None:
 
 def _distinct_positions(graph: Graph, pairs: Pairs) -> np.ndarray:
     """Rows of two positions: each distinct pair once, in order."""
-    listed = listed_pairs(pairs, graph.labels)
-    ends = graph.positions(end for pair in listed for end in pair).reshape(-1, 2)
+    ends = np.column_stack(pair_positions(pairs, graph.labels))
     return ends[np.sort(np.unique(ends, axis=0, return_index=True)[1])]

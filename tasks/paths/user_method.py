@@ -55,7 +55,7 @@ class UserMethod(Method, UserCall):
 
     def map_sources(self, usual: MapSource | None) -> list[MapSource]:
         wanted = any(call.asks_for("network_map") for call in self._calls())
-        return [self.embedder or usual or Hyperbolic()] * wanted
+        return [self.embedder or usual or Hyperbolic()] if wanted else []
 
     @property
     def fits(self) -> bool:

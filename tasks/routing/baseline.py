@@ -22,7 +22,7 @@ from tasks.routing.as_paths import AsPaths, as_numbers, clean_paths
 from tasks.routing.detector import (
     FEWEST_PATHS,
     Detector,
-    Model,
+    HopModel,
     Thresholds,
     calibrate,
     fewest_paths,
@@ -234,7 +234,7 @@ def _unpacked(header: dict[str, Any], arrays: Any, topology: Topology) -> Baseli
         ases, counts = iter(arrays[f"{name}.ases"].tolist()), arrays[f"{name}.counts"].tolist()
         return {key: tuple(islice(ases, n)) for key, n in zip(prefixes, counts, strict=True)}
 
-    def model(name: str, describe: Any, clues: Any) -> Model:
+    def model(name: str, describe: Any, clues: Any) -> HopModel:
         folds, usual = arrays[f"{name}.folds"], arrays[f"{name}.usual"]
         forests = [
             Forest(*(arrays[f"{name}.{fold}.{key}"] for key in Forest._fields))
@@ -242,7 +242,7 @@ def _unpacked(header: dict[str, Any], arrays: Any, topology: Topology) -> Baseli
         ]
         if not all(forest.is_sound(usual.shape[1]) for forest in forests):
             raise ValueError("A tree points outside itself.")
-        return Model(describe, clues, folds, forests, usual)
+        return HopModel(describe, clues, folds, forests, usual)
 
     if header["balance"]:
         counts = pd.Series(arrays["run_counts"], arrays["runs"])

@@ -29,7 +29,6 @@ from tasks.routing.evidence import (
 )
 from tasks.routing.scoring import DEFAULT_THRESHOLD, Scorer, Scores
 from tasks.routing.topology import UNSEEN
-from tasks.support.errors import InputError
 from tasks.support.learner import Forest, fit_learner
 from tasks.support.randomness import derive_seed, stream
 
@@ -66,7 +65,7 @@ class _Examples(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class HopModel:
     """Trees for each fold of the origins, and a few `usual` clean hops to compare with."""
 
     describe: Callable[[Hops], pd.DataFrame]
@@ -107,8 +106,8 @@ class Detector:
 
     evidence: RouteEvidence
     observers: np.ndarray
-    links: Model | None
-    transits: Model
+    links: HopModel | None
+    transits: HopModel
     transit_shift: float = 0.0
     default_scale: float = 1.0
 
@@ -232,7 +231,7 @@ def _attacks(
 def _fit(
     describe: Callable[[Hops], pd.DataFrame], clues: tuple[Clue, ...], examples: list[_Examples],
     folds: np.ndarray, seed: int, *, trees: int, rate: float,
-) -> Model | None:  # fmt: skip
+) -> HopModel | None:  # fmt: skip
     """`examples` start with the clean ones. None if some fold would lack a class."""
     sizes = [len(each.hops.at) for each in examples]
     labels = np.repeat([each.attack for each in examples], sizes)
@@ -250,7 +249,7 @@ def _fit(
         )
         for fold in range(_FOLDS)
     ]  # fmt: skip
-    return Model(
+    return HopModel(
         describe,
         clues,
         folds,
@@ -273,10 +272,6 @@ class Thresholds:
 
 def fewest_paths(false_alarms: float) -> int:
     """How many clean paths it takes to tell anything about this rate."""
-    if not 0 < false_alarms < 1:
-        raise InputError(
-            f"The false-alarm rate is a share between 0 and 1, such as 0.01, not {false_alarms:g}."
-        )
     return math.ceil(1 / false_alarms) - 1
 
 

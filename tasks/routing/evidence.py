@@ -13,6 +13,7 @@ from tasks.routing.as_paths import AsPaths
 from tasks.routing.scoring import Scorer
 from tasks.routing.topology import CUSTOMER, PEER, PROVIDER, UNKNOWN, UNSEEN
 from tasks.support.jit import kernel
+from tasks.support.split_mix import GOLDEN
 
 LIKENESS = (
     "shared", "shared_weight", "shared_below", "shared_above", "alike", "alike_mean", "walks",
@@ -21,7 +22,6 @@ LIKENESS = (
 _NEAR_ANGLE = 0.1
 # Registries hand out AS numbers in blocks of this size, so close numbers suggest one region.
 _NEAR_NUMBER = 1024
-_MIX = np.uint64(0x9E3779B97F4A7C15)
 
 # Columns that can only speak for a hop (-1) or against it (1). Trees that know it need less data.
 DIRECTIONS = dict.fromkeys((
@@ -214,7 +214,7 @@ def _placed_links(nodes: AsPaths) -> np.ndarray:
 def _keys(*parts: np.ndarray) -> np.ndarray:
     keys = np.zeros(len(parts[0]), np.uint64)
     for part in parts:
-        keys = (keys + part.astype(np.uint64) + np.uint64(1)) * _MIX
+        keys = (keys + part.astype(np.uint64) + np.uint64(1)) * GOLDEN
         keys ^= keys >> np.uint64(32)
     return keys
 

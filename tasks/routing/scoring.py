@@ -27,6 +27,7 @@ from tasks.routing.topology import CUSTOMER, PEER, PROVIDER, UNKNOWN, UNSEEN, To
 from tasks.support.arrays import freeze_fields, read_only
 from tasks.support.errors import InputError, option
 from tasks.support.jit import kernel
+from tasks.support.split_mix import GOLDEN
 
 DEFAULT_THRESHOLD = 30.0
 """For want of a baseline: a score that few real paths pass on a CAIDA topology."""
@@ -270,9 +271,7 @@ def score_hops(
             b = nodes[hop + 1] if hop < last else -1
             if b >= 0:
                 key = np.int64(a) * len(ases) + b
-                slot = (np.uint64(key) * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(
-                    64 - _CACHE_BITS
-                )
+                slot = (np.uint64(key) * GOLDEN) >> np.uint64(64 - _CACHE_BITS)
                 if cached_key[slot] != key:
                     cached_key[slot] = key
                     cached_relation[slot], cached_term[slot] = _judge_link(

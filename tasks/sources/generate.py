@@ -60,7 +60,10 @@ class _Random(Generator):
 
 
 class RandomHyperbolic(_Random):
-    """Points of a hyperbolic ball, linked the likelier the nearer (Krioukov et al. 2010)."""
+    """Points of a hyperbolic ball, linked by the law of a `HyperbolicMap`.
+
+    This is the random hyperbolic graph of Kitsak et al. (2023).
+    """
 
     exponent: Exponent = 2.5
     """Of the power law of degrees."""
@@ -92,7 +95,7 @@ class RandomHyperbolic(_Random):
         return random_sides([quantiles], [angles], [self.exponent], degree, self.temperature)[0]
 
     def _map_with_communities(self, quantiles: np.ndarray, count: int, seed: int) -> AnyMap:
-        """Angles as in the nPSO model of Muscoloni and Cannistraci: a mixture of normal laws.
+        """Angles from a mixture of `count` normal laws.
 
         Their centres are 2 pi / count apart, and each has a sixth of that as its deviation.
         """

@@ -90,7 +90,7 @@ def embedding_stage(
     chosen = embedder or Hyperbolic()
     embedded = stage(_embed, graph=graph, embedder=chosen, missing=missing, seed=seed, **more)
     dim = getattr(chosen, "dim", None) or 2
-    effort = 12 if dim == "auto" else 1 if dim == 2 else 3
+    effort = {2: 1, "auto": 12}.get(dim, 3)
     costed = embedded.costing(seconds=effort * (0.02 + links * 1.2e-5), memory=links * 200, cores=8)
     return costed.keep(links * 12)
 

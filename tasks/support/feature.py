@@ -119,7 +119,7 @@ class File:
 
     attribute: str
     help: str
-    kind: Literal["table", "graph", "map", "figure", "page"] = "table"
+    kind: Literal["table", "graph", "graphml", "figure", "page"] = "table"
     needs: str = ""
     """An input without which there is nothing to write."""
 

@@ -4,7 +4,6 @@ The arrays can be stored safely, and need no scikit-learn.
 """
 
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
@@ -21,18 +20,10 @@ LEAF = -1
 
 @dataclass(frozen=True, eq=False)
 class Learner:
-    """A fitted model. It can be pickled, but only for the same release of scikit-learn."""
+    """Trees as scikit-learn has grown them, on the bins that `edges` bound in each column."""
 
     trees: Any
     edges: dict[int, np.ndarray]
-
-    def log_odds(self, evidence: ArrayLike) -> np.ndarray:
-        """For each row, the log of the odds that its label is true."""
-        rows = np.asarray(evidence, np.float64)
-        if not len(rows):
-            return np.zeros(0)
-        with _one_thread():
-            return self.trees.decision_function(_binned(rows, self.edges))
 
 
 def fit_learner(
@@ -43,9 +34,7 @@ def fit_learner(
     weights: ArrayLike | None = None,
     directions: Sequence[int] | None = None,
     trees: int = 150,
-    leaves: int = 15,
     rate: float = 0.1,
-    smallest_leaf: int = 20,
 ) -> Learner:
     """Learn boolean `labels`, of which both must occur, from a row of `evidence` each.
 
@@ -65,26 +54,22 @@ def fit_learner(
     model = HistGradientBoostingClassifier(
         learning_rate=rate,
         max_iter=trees,
-        max_leaf_nodes=leaves,
-        min_samples_leaf=smallest_leaf,
+        max_leaf_nodes=15,
+        min_samples_leaf=20,
         l2_regularization=1.0,
         max_features=0.5,
         monotonic_cst=None if directions is None else np.asarray(directions)[list(edges)],
         early_stopping=False,
         random_state=seed % 2**32,
     )
-    with _one_thread():
+    # Sums over threads round differently with their number, and so could change a split.
+    with _thread_pools().limit(limits=1, user_api="openmp"):
         return Learner(model.fit(_binned(rows, edges), truth, sample_weight=weights), edges)
 
 
 def _binned(rows: np.ndarray, edges: dict[int, np.ndarray]) -> np.ndarray:
     bins = np.column_stack([cuts.searchsorted(rows[:, column]) for column, cuts in edges.items()])
     return np.where(np.isnan(rows[:, list(edges)]), np.nan, bins)
-
-
-def _one_thread() -> AbstractContextManager:
-    """Sums over threads round differently with their number, and so could change a split."""
-    return _thread_pools().limit(limits=1, user_api="openmp")
 
 
 @cache

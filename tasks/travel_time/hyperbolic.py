@@ -15,7 +15,6 @@ from tasks.travel_time.metric import PathMetric, tree_walk
 
 # Bounds on the longest distance in radii of curvature. The lower is flat to about 1e-6. A tree
 # would run past any upper bound; past this one, doubles no longer tell near points apart.
-# Bounds on the bend times the longest distance, since a tree would drive the curvature to infinity.
 FLATTEST, MOST_CURVED = 0.01, 24.0
 
 _TRIAL_STEPS, _FINAL_STEPS, _PLACING_STEPS = 40, 300, 30

@@ -130,7 +130,8 @@ def path_metric(graph: Graph, lengths: str = "weight") -> PathMetric:
 def _with_side_roads(graph: Graph, closed: np.ndarray, keep: np.ndarray) -> Graph:
     """A link for each route that a kept centroid has over nodes that are not kept."""
     dropped, links = ~keep & ~closed, [(*graph.links(), graph.link_weights())]
-    for step, side in ((1, graph), (-1, graph.reversed()))[: 1 + graph.directed]:
+    ways = {1: graph, -1: graph.reversed()} if graph.directed else {1: graph}
+    for step, side in ways.items():
         adjacency = side.to_scipy(weighted=False)
         exits = np.flatnonzero(keep & (adjacency.T @ dropped > 0))
         for centroid in np.flatnonzero(keep & closed & (adjacency @ dropped > 0))[:, None]:
@@ -142,14 +143,8 @@ def _with_side_roads(graph: Graph, closed: np.ndarray, keep: np.ndarray) -> Grap
         return graph
     sources, targets, lengths = zip(*links, strict=True)
     own = np.ones(graph.link_count) if graph.weights is None else lengths[0]
-    return Graph.from_links(
-        graph.labels,
-        np.concatenate(sources),
-        np.concatenate(targets),
-        weights=np.concatenate([own, *lengths[1:]]),
-        directed=graph.directed,
-        attributes=graph.attributes,
-    )
+    weights = np.concatenate([own, *lengths[1:]])
+    return graph.with_links(np.concatenate(sources), np.concatenate(targets), weights)
 
 
 def _check_unit(largest: float) -> None:

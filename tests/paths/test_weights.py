@@ -86,3 +86,11 @@ def test_a_travel_time_map_reads_weights_alike(file_with):
     with pytest.raises(InputError, match="strengths=True"):
         travel_time_map(file_with("similarity"), weight="similarity")
     assert embeddability("net.csv", weight="3", lengths=True).metric.graph.weights.min() == 0.15
+
+
+def test_a_rewired_graph_keeps_the_meaning_of_its_weights(cli, file_with, caplog):
+    asked = "R", "TF", "--weight", 3, "--transform", "rewire"
+    unclear = cli("relevance", file_with("flow"), *asked)
+    assert unclear.status == 1 and "Say what the weights in 'flow' mean" in unclear.err
+    known = cli("relevance", file_with("combined_score"), *asked)
+    assert "as strengths" in known.err + caplog.text

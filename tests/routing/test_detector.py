@@ -22,7 +22,7 @@ from tasks.routing.judge import Judge, Totals
 from tasks.routing.origins import read_allow_list
 from tasks.routing.scoring import scorer_for
 from tasks.routing.topology import CUSTOMER, PROVIDER, Topology
-from tasks.support.learner import Forest, fit_learner
+from tasks.support.learner import Forest, _binned, fit_learner
 from tests.routing.internet import clean_routes, small_internet
 
 FORGED, MIDDLE, LEAK = "100 10 1 2 14 330", "100 10 1 2 14 21 330", "100 10 120 11 1 2"
@@ -106,7 +106,8 @@ def test_a_forest_answers_as_its_learner():
         rows[0], rows[0, :, 0] * rows[0, :, 2] > rng.normal(size=600), seed=0, trees=20
     )
     forest = Forest.of(learner)
-    np.testing.assert_allclose(forest.log_odds(2 * rows[1]), learner.log_odds(2 * rows[1]))
+    own = learner.trees.decision_function(_binned(2 * rows[1], learner.edges))
+    np.testing.assert_allclose(forest.log_odds(2 * rows[1]), own)
     assert forest.is_sound(4) and not forest._replace(left=forest.left * 0).is_sound(4)
 
 

@@ -69,7 +69,7 @@ def test_a_removed_link_is_unseen_though_its_relationship_is_listed():
 def test_with_earlier_routes_only_new_paths_through_the_culprit_are_hijacked():
     before = pd.DataFrame({"path": ["1 10 120", "1 10 100"], "prefix": ""})
     during = pd.DataFrame({"path": ["1 10 120 120", "10 120 11 121", "1 11"], "prefix": ""})
-    table = incident_paths(*small_internet(), during, before, [120], {})
+    table = incident_paths(scorer_for(*small_internet()), during, before, [120], {})
     assert dict(zip(table["path"], table["hijacked"], strict=True)) == {
         "1 10 120": False, "10 120 11 121": True,
     }  # fmt: skip

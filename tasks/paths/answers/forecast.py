@@ -111,7 +111,9 @@ def calibrate(
 ) -> Calibration:
     """From the user's graphs alone. Unless `rate_known`, `missing` is only a stand-in."""
     own = method.missing if isinstance(method, Completing) else None
-    rate = own if isinstance(own, float) else missing if rate_known and own is None else None
+    rate = missing if rate_known else None
+    if own is not None:
+        rate = None if isinstance(own, str) else own
     return Calibration(_curve(method, graph, missing, seed, older), graph, rate, seed)
 
 

@@ -3,7 +3,7 @@
 It shows which method works on this network, with no need of ground truth.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -26,7 +26,7 @@ from tasks.support.randomness import derive_seed, stream
 from tasks.support.ranking import precision_at
 from tasks.support.statistics import mean_interval
 
-_HIDE = 0.5
+_USUAL_HIDE = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,16 +70,11 @@ def _on_the_same_nodes(newer: Graph, older: Graph) -> tuple[Graph, Graph]:
     labels = newer.labels.append(older.labels[position < 0])
     position[position < 0] = np.arange(newer.node_count, len(labels))
     attributes = {"centroid": np.pad(centroids(newer), (0, len(labels) - newer.node_count))}
-
-    def relinked(graph: Graph, ends: np.ndarray) -> Graph:
-        lengths, directed = graph.link_weights(), graph.directed
-        return Graph.from_links(
-            labels, *ends, weights=lengths, directed=directed, attributes=attributes
-        )
-
-    return relinked(newer, np.array(newer.links())), relinked(
-        older, position[np.array(older.links())]
+    newer = replace(newer, labels=labels, attributes=attributes).with_links(
+        *newer.links(), newer.link_weights()
     )
+    sources, targets = position[np.array(older.links())]
+    return newer, newer.with_links(sources, targets, older.link_weights())
 
 
 class _Chosen(Options):
@@ -107,7 +102,7 @@ def check_methods(
         raise InputError(f"Give only one of {option('hide')} and {option('older')}.")
     graph = read_graph(graph)
     meaning = meaning_of(graph, options.stated)
-    graph, hide = as_lengths(graph, meaning), _HIDE if hide is None else hide
+    graph, hide = as_lengths(graph, meaning), _USUAL_HIDE if hide is None else hide
     poorer = hide if older is None else as_lengths(read_graph(older), meaning)
     check_methods_for(chosen, graph.directed)
     if poorer and any(method.has_ready_map for method in chosen):
@@ -116,18 +111,20 @@ def check_methods(
             "the tool that made it through 'embedder'."
         )
     rehearsal = rehearse(graph, poorer, pairs, seed)
-    hide = rehearsal.missing
+    missing = rehearsal.missing
     drawn = zip(rehearsal.pairs, rehearsal.true_nodes, strict=True)
     cases = list({frozenset(pair): (pair, true) for pair, true in drawn if len(true)}.values())
     if len(cases) < FEWEST_PAIRS:
         raise InputError(
-            f"With {hide:.0%} of the links hidden, only {len(cases)} of {pairs:,} random pairs "
+            f"With {missing:.0%} of the links hidden, only {len(cases)} of {pairs:,} random pairs "
             "are distinct and have a path node: the network is too small or too sparse to check. "
             "Hide fewer links, or use a later version."
         )
     precisions = {}
     for method in chosen:
-        scores_of = fit_method(method.seeking_shortest(), rehearsal.graph, missing=hide, seed=seed)
+        scores_of = fit_method(
+            method.seeking_shortest(), rehearsal.graph, missing=missing, seed=seed
+        )
         precisions[str(method)] = np.array(
             [_precision(scores_of(*pair), true_nodes) for pair, true_nodes in cases]
         )
@@ -138,7 +135,7 @@ def check_methods(
         gap = mean_interval(precisions[order[0]] - precisions[name])
         rows.append((name, own.mean, own.low, own.high, gap.mean, gap.high - gap.mean, own.n))
     columns = ["method", "precision", "low", "high", "behind", "margin", "pairs"]
-    return pd.DataFrame(rows, columns=columns).assign(missing=hide)
+    return pd.DataFrame(rows, columns=columns).assign(missing=missing)
 
 
 def _precision(scores: np.ndarray, true_nodes: np.ndarray) -> float:

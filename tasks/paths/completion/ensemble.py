@@ -248,16 +248,12 @@ def _with_links(
     lengths = None
     if lenders is not None:
         # A link keeps one length, the observed one if there is one.
-        ends = np.array([tails, heads]) if graph.directed else np.sort([tails, heads], axis=0)
-        new = ends[:, ~has_links(replace(graph, weights=None), tails, heads)]
-        tails, heads = np.divmod(
-            np.unique(new[0] * np.int64(graph.node_count) + new[1]), graph.node_count
-        )
+        new = ~has_links(graph, tails, heads)
+        keys = np.unique(graph.pair_keys(tails[new], heads[new]))
+        tails, heads = np.divmod(keys, graph.node_count)
         lengths = np.append(np.asarray(graph.link_weights()), lenders.lend(tails, heads, rng))
-    links = np.hstack([graph.links(), (tails, heads)])
-    return Graph.from_links(
-        graph.labels, *links, weights=lengths, directed=graph.directed, attributes=graph.attributes
-    )
+    tails, heads = np.hstack([graph.links(), (tails, heads)])
+    return graph.with_links(tails, heads, lengths)
 
 
 def _fitted(table: np.ndarray, rates: ArrayLike) -> np.ndarray:

@@ -44,7 +44,8 @@ def guesser(
 ) -> Callable[[int], list[Links]]:
     """A function from a network's number to the links that are added to it."""
     observed = graph.forward
-    degrees = np.array([observed.degrees, graph.backward.degrees][: 1 + observed.directed])
+    each_side = (observed, graph.backward) if observed.directed else (observed,)
+    degrees = np.array([side.degrees for side in each_side])
     expected = unseen_degrees(graph, missing)
     if not expected.sum(axis=1).all():
         return lambda _: []
@@ -92,7 +93,7 @@ def unseen_degrees(graph: TwoWay, missing: float) -> np.ndarray:
     # Links to invisible nodes lead nowhere, and are left out at both ends.
     visible = expected.sum(axis=1) / max(seen[0].sum(), 1)
     expected *= visible[::-1, None] * odds_of(missing)
-    return expected[: 1 + graph.forward.directed]
+    return expected if graph.forward.directed else expected[:1]
 
 
 def next_sample(degrees: np.ndarray) -> np.ndarray:
@@ -186,7 +187,7 @@ def by_degree(expected: np.ndarray, count: int, rng: np.random.Generator) -> Lin
 def closing_triangles(graph: TwoWay, count: int, rng: np.random.Generator) -> Links:
     """Links u → v beside observed walks u → c → v. A walk counts less the busier c is."""
     outward, inward = graph.forward.degrees, graph.backward.degrees
-    walks = outward * (inward - (not graph.forward.directed))
+    walks = outward * (inward if graph.forward.directed else inward - 1)
     middle = _choose(walks / np.maximum(graph.degrees(), 1), count, rng)
     return _step(graph.backward, middle, rng), _step(graph.forward, middle, rng)
 

@@ -61,7 +61,7 @@ class Completing(Method):
     def cost(self, links: float, missing: float) -> Cost:
         missing = self.missing if isinstance(self.missing, float) else missing
         completed = 1.5 * self.networks * links * (1 + 0.6 * odds_of(missing))
-        embedded = self.geometry * map_count(links) * links
+        embedded = map_count(links) * links if self.geometry else 0
         fit = 0.3 + embedded * 1.5e-5 + completed * 3e-7
         return Cost(fit, self.networks * 1.5e-4 + links * 3e-8, completed * 12 + links * 300)
 

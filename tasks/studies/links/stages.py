@@ -22,13 +22,13 @@ from tasks.geometry.held_out import (
     degree_score,
     given_split,
     held_out_measures,
-    positions_of_pairs,
 )
 from tasks.geometry.map_files import load_map
 from tasks.geometry.sampling import has_links
 from tasks.geometry.sides import AnyMap, ends, map_for_graph, true_map
 from tasks.geometry.spaces import FlatMap, link_scores, placed_in
 from tasks.graph.graph import Graph
+from tasks.io.pairs import pair_positions
 from tasks.links import measures
 from tasks.links.evidence import walk_sums
 from tasks.links.measures import Measures
@@ -99,9 +99,9 @@ def load_split(
     if hidden.file_name.lower().endswith(".mat"):
         links, others = read_matlab_split(hidden.local(), graph)
     else:
-        links, others = positions_of_pairs(hidden.local(), graph), None
+        links, others = pair_positions(hidden.local(), graph.labels), None
     if unlinked is not None:
-        others = positions_of_pairs(unlinked.local(), graph)
+        others = pair_positions(unlinked.local(), graph.labels)
     return given_split(graph, links, others, ratio, seed)
 
 
@@ -120,7 +120,7 @@ def read_matlab_split(path: Path, graph: Graph) -> tuple[Ends, Ends]:
             f"{path} is no MATLAB file with the arrays test_pos and test_neg. For tables of "
             "pairs, write the split as {hidden: FILE, unlinked: FILE}."
         ) from None
-    return positions_of_pairs(hidden, graph), positions_of_pairs(unlinked, graph)
+    return pair_positions(hidden, graph.labels), pair_positions(unlinked, graph.labels)
 
 
 def load_groups(graph: Graph, communities: str | InputFile) -> np.ndarray:

@@ -44,7 +44,7 @@ def present(results: Results) -> Iterator[Summary | Picture]:
         for method, forecasts in case.tables[""].groupby("method", sort=False):
             rows.append({**case.values, "method": method, **forecast_measures(forecasts)})
             named = results.main["method"].nunique() > 1 or not case.title
-            title = ", ".join(filter(None, [case.title, named * str(method)]))
+            title = ", ".join(filter(None, [case.title, str(method) if named else ""]))
             curves[title] = reliability(forecasts)
     yield Summary(
         "Calibration error in ten bins of equal width, and Brier scores; lower is better. The "

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from tasks.geometry.maps import HyperbolicMap
 from tasks.io.read import read_cells
 from tasks.protocol.stages import stage
 from tasks.protocol.study import Output, Results, Roles, Study, Summary
@@ -16,19 +15,19 @@ from tasks.routing.as_paths import as_number, clean_paths
 from tasks.routing.baseline import read_clean_routes
 from tasks.routing.history import History
 from tasks.routing.judge import Judge, Totals
+from tasks.routing.options import USUAL_FALSE_ALARMS
 from tasks.routing.origins import Origins
 from tasks.routing.records import parse_prefix
-from tasks.routing.scoring import Scorer, scorer_for
-from tasks.routing.topology import UNSEEN, Topology
+from tasks.routing.scoring import Scorer
+from tasks.routing.topology import UNSEEN
 from tasks.sources.graph_source import GraphOption
-from tasks.studies.routing.stages import RouteFiles, TopologyOptions, routes_stage, topology_stages
+from tasks.studies.routing.stages import RouteFiles, TopologyOptions, routes_stage, scorer_stage
 from tasks.support.errors import InputError
 from tasks.support.input_file import InputFile
 from tasks.support.options import Options, Rate
 from tasks.support.randomness import stream
 from tasks.support.ranking import auc
 
-_FALSE_ALARMS = 0.01
 _MOST_ROUTES = 50_000
 
 
@@ -68,20 +67,17 @@ def hijack_outputs(case: RouteHijacks) -> Iterator[Output]:
         )
     for each, since, until in zip(dated, dates, [*dates[1:], str(date.max)], strict=True):
         if len(within := starts[starts["start_time"].between(since, until, "left")]):
-            _, topology, network_map = topology_stages(each.graph, 0.0, case)
-            rows = stage(
-                judge_incidents, topology=topology, network_map=network_map,
-                incidents=case.incidents, routes=case.routes, names=within["incident"].tolist(),
-            )  # fmt: skip
+            scorer, names = scorer_stage(each.graph, case), within["incident"].tolist()
+            files = {"incidents": case.incidents, "routes": case.routes}
+            rows = stage(judge_incidents, scorer=scorer, names=names, **files)
             yield Output(rows.costing(seconds=len(within) * 0.3))
 
 
 def judge_incidents(
-    topology: Topology, network_map: HyperbolicMap, incidents: InputFile, routes: InputFile,
-    names: list[str],
-) -> pd.DataFrame:  # fmt: skip
+    scorer: Scorer, incidents: InputFile, routes: InputFile, names: list[str]
+) -> pd.DataFrame:
     """A row per incident. Hijacked routes are the updates for its prefix that pass a hijacker."""
-    scorer, rows = scorer_for(topology, network_map), []
+    rows = []
     listed = _table(incidents, ["incident", "category", "hijack_as", "hijack_prefix"])
     announced = _table(routes, ["incident", "kind", "prefix", "path"])
     for name, category, hijackers, prefix in listed[listed["incident"].isin(names)].to_numpy():
@@ -98,7 +94,7 @@ def judge_incidents(
         row = {"incident": name, "category": category, "routes": int(hijacked.sum())}
         row |= _shares(scorer, alone)
         if len(earlier):
-            judge = read_clean_routes(scorer, earlier, _FALSE_ALARMS).learn(_FALSE_ALARMS, 0).judge
+            judge = _learnt(scorer, earlier, 0)
             alarms = _verdicts(judge, during)["verdict"] == "suspicious"
             row["with_history"] = alarms[hijacked].mean()
             row["others_flagged"] = alarms[~hijacked].mean()
@@ -110,19 +106,15 @@ def judge_incidents(
 
 
 def false_alarm_outputs(case: RouteFalseAlarms) -> Iterator[Output]:
-    _, topology, network_map = topology_stages(case.graph, 0.0, case)
-    rows = stage(
-        false_alarms, topology=topology, network_map=network_map, held_out=case.held_out,
-        routes=routes_stage(case.routes, prefixes=True), seed=case.seed_for("holding out"),
-    )  # fmt: skip
+    scorer, seed = scorer_stage(case.graph, case), case.seed_for("holding out")
+    routes = routes_stage(case.routes, prefixes=True)
+    rows = stage(false_alarms, scorer=scorer, routes=routes, held_out=case.held_out, seed=seed)
     yield Output(rows.costing(seconds=20 if case.held_out else 1))
 
 
-def false_alarms(
-    topology: Topology, network_map: HyperbolicMap, routes: pd.DataFrame, held_out: float, seed: int
-) -> pd.DataFrame:
+def false_alarms(scorer: Scorer, routes: pd.DataFrame, held_out: float, seed: int) -> pd.DataFrame:
     """A row for each way to judge clean routes, with the shares that each rule flags."""
-    scorer, rng = scorer_for(topology, network_map), stream(seed, "routes")
+    rng = stream(seed, "routes")
     if not held_out:
         whole = _verdicts(Judge(History(scorer)), routes).sort_values("verdict", key=_calm_last)
         alone = _verdicts(Judge(History(scorer)), routes.assign(prefix=""))
@@ -135,7 +127,7 @@ def false_alarms(
     new = (rng.random(len(prefixes)) < held_out)[codes]
     kept = ~new & (rng.random(len(routes)) >= held_out)
     baseline, rows = routes[kept], []
-    judge = read_clean_routes(scorer, baseline, _FALSE_ALARMS).learn(_FALSE_ALARMS, seed).judge
+    judge = _learnt(scorer, baseline, seed)
     known = ~kept & np.isin(codes, codes[kept])
     for name, chosen in {"own routes": kept, "known prefixes": known, "new prefixes": new}.items():
         if len(at := np.sort(rng.permutation(np.flatnonzero(chosen))[:_MOST_ROUTES])):
@@ -158,6 +150,11 @@ def _table(file: InputFile, columns: list[str]) -> pd.DataFrame:
     cells = read_cells(file.local(), header=True)
     rows = cells.rows[[cells.name_of(name) for name in columns]].set_axis(columns, axis="columns")
     return rows.astype("str").fillna("")
+
+
+def _learnt(scorer: Scorer, routes: pd.DataFrame, seed: int) -> Judge:
+    clean = read_clean_routes(scorer, routes, USUAL_FALSE_ALARMS)
+    return clean.learn(USUAL_FALSE_ALARMS, seed).judge
 
 
 def _verdicts(judge: Judge, routes: pd.DataFrame) -> pd.DataFrame:

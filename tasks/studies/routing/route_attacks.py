@@ -8,7 +8,6 @@ import pandas as pd
 from pydantic import Field, PositiveInt
 
 from tasks.figures.routes import detection_figure
-from tasks.geometry.maps import HyperbolicMap
 from tasks.protocol.stages import stage
 from tasks.protocol.study import Output, Picture, Results, Roles, Study, Summary
 from tasks.routing.as_paths import AsPaths, clean_paths
@@ -16,7 +15,7 @@ from tasks.routing.attacks import Attack, World, simulate
 from tasks.routing.baseline import learn_from
 from tasks.routing.detector import fewest_paths
 from tasks.routing.history import History
-from tasks.routing.scoring import checked_as_numbers, scorer_for
+from tasks.routing.scoring import Scorer, checked_as_numbers
 from tasks.routing.topology import Topology
 from tasks.sources.graph_source import GraphOption
 from tasks.studies.cases import with_named_gaps
@@ -26,8 +25,9 @@ from tasks.studies.routing.stages import (
     TopologyOptions,
     detection,
     routes_stage,
+    scorer_stage,
     signals_of,
-    topology_stages,
+    topology_stage,
 )
 from tasks.support.errors import InputError, option
 from tasks.support.options import Rate
@@ -54,10 +54,9 @@ class RouteAttacks(TopologyOptions):
 
 
 def outputs(case: RouteAttacks) -> Iterator[Output]:
-    whole, seen, network_map = topology_stages(case.graph, case.missing, case)
     drawn = stage(
         draw_paths,
-        topology=whole,
+        topology=topology_stage(case.graph, case),
         routes=routes_stage(case.routes, prefixes=False),
         attacks=list(dict.fromkeys(case.attacks)),
         count=case.paths,
@@ -65,8 +64,7 @@ def outputs(case: RouteAttacks) -> Iterator[Output]:
     ).costing(seconds=1 + case.paths * len(case.attacks) * 5e-5)
     rates = stage(
         detection_rates,
-        topology=seen,
-        network_map=network_map,
+        scorer=scorer_stage(case.graph, case, case.missing),
         drawn=drawn,
         false_alarms=case.false_alarms,
         seed=case.seed_for("learning"),
@@ -111,17 +109,12 @@ def draw_paths(
 
 
 def detection_rates(
-    topology: Topology,
-    network_map: HyperbolicMap,
-    drawn: dict[str, AsPaths],
-    false_alarms: float,
-    seed: int,
+    scorer: Scorer, drawn: dict[str, AsPaths], false_alarms: float, seed: int
 ) -> pd.DataFrame:
     """A row per attack and signal. Paths through an AS that damage took off the map are left out.
 
     `score` is learnt from the calibration paths alone, as the command does from a baseline.
     """
-    scorer = scorer_for(topology, network_map)
     placed = {}
     for name, paths in drawn.items():
         lost = np.isin(paths.numbers, scorer.numbers) & (scorer.nodes(paths.numbers) < 0)

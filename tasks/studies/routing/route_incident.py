@@ -8,7 +8,6 @@ import pandas as pd
 from pydantic import AfterValidator, Field
 
 from tasks.figures.routes import distribution_figure, path_figure
-from tasks.geometry.maps import HyperbolicMap
 from tasks.protocol.stages import stage
 from tasks.protocol.study import Output, Picture, Results, Study, Summary
 from tasks.routing.as_paths import clean_paths
@@ -16,8 +15,7 @@ from tasks.routing.events import background_of, hops_of
 from tasks.routing.history import History
 from tasks.routing.judge import Judge, Totals
 from tasks.routing.origins import read_origins
-from tasks.routing.scoring import scorer_for
-from tasks.routing.topology import Topology
+from tasks.routing.scoring import Scorer
 from tasks.sources.graph_source import GraphOption
 from tasks.studies.cases import with_named_gaps
 from tasks.studies.routing.stages import (
@@ -25,8 +23,8 @@ from tasks.studies.routing.stages import (
     RouteFiles,
     TopologyOptions,
     routes_stage,
+    scorer_stage,
     signals_of,
-    topology_stages,
 )
 from tasks.support.errors import InputError
 from tasks.support.options import Rate
@@ -54,11 +52,10 @@ class RouteIncident(TopologyOptions):
 
 
 def outputs(case: RouteIncident) -> Iterator[Output]:
-    _, seen, network_map = topology_stages(case.graph, case.missing, case)
+    scorer = scorer_stage(case.graph, case, case.missing)
     paths = stage(
         incident_paths,
-        topology=seen,
-        network_map=network_map,
+        scorer=scorer,
         routes=routes_stage(case.routes, prefixes=True),
         before=routes_stage(case.before, prefixes=True) if case.before else None,
         culprits=list(case.culprits),
@@ -66,14 +63,11 @@ def outputs(case: RouteIncident) -> Iterator[Output]:
     ).costing(seconds=1)
     yield Output(paths)
     if case.replicate == 0:
-        yield Output(
-            stage(example_hops, topology=seen, network_map=network_map, paths=paths), "hops"
-        )
+        yield Output(stage(example_hops, scorer=scorer, paths=paths), "hops")
 
 
 def incident_paths(
-    topology: Topology,
-    network_map: HyperbolicMap,
+    scorer: Scorer,
     routes: pd.DataFrame,
     before: pd.DataFrame | None,
     culprits: list[int],
@@ -84,7 +78,6 @@ def incident_paths(
     Without routes from `before`, the paths through a culprit are compared with the others.
     With them, only paths through a culprit count, and those not seen before are hijacked.
     """
-    scorer = scorer_for(topology, network_map)
     earlier = routes.head(0) if before is None else before
     routes = pd.concat([earlier, routes], ignore_index=True)
     paths = clean_paths(routes["path"], scorer.numbers).paths
@@ -107,11 +100,8 @@ def incident_paths(
     return table.join(signals).join(alone[["verdict", "reason"]])
 
 
-def example_hops(
-    topology: Topology, network_map: HyperbolicMap, paths: pd.DataFrame
-) -> pd.DataFrame:
+def example_hops(scorer: Scorer, paths: pd.DataFrame) -> pd.DataFrame:
     """The hops of a legitimate and a hijacked path of median stretch, and ASes behind them."""
-    scorer = scorer_for(topology, network_map)
     parts = []
     for hijacked, group in paths.dropna(subset="stretch").groupby("hijacked"):
         path = group.sort_values(["stretch", "path"])["path"].iloc[len(group) // 2]

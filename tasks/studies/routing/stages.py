@@ -16,7 +16,7 @@ from tasks.routing.as_paths import AsPaths
 from tasks.routing.history import History
 from tasks.routing.judge import Judge
 from tasks.routing.records import Tally, log_remarks
-from tasks.routing.scoring import Scorer
+from tasks.routing.scoring import Scorer, scorer_for
 from tasks.routing.sources import route_batches
 from tasks.routing.topology import CUSTOMER, PEER, PROVIDER, UNSEEN, Topology, read_topology
 from tasks.sources.graph_source import FileGraph
@@ -36,19 +36,19 @@ class TopologyOptions(StudyOptions):
     embedder: EmbedderOption | None = None
 
 
-def topology_stages(
-    source: GraphSource, missing: float, case: TopologyOptions
-) -> tuple[Stage, ...]:
-    """The whole topology, the one that lacks a share of its links, and the latter's map."""
-    links = source.rough_links()
+def topology_stage(source: GraphSource, case: TopologyOptions) -> Stage:
     if isinstance(source, FileGraph):
-        whole = stage(load_topology, file=for_case(source, case))
-    else:
-        whole = stage(topology_of, graph=graph_stage(source, case))
+        return stage(load_topology, file=for_case(source, case))
+    return stage(topology_of, graph=graph_stage(source, case))
+
+
+def scorer_stage(source: GraphSource, case: TopologyOptions, missing: float = 0.0) -> Stage:
+    """The topology without a share of its links, and the map of what is left."""
+    whole, links = topology_stage(source, case), source.rough_links()
     seen = stage(thin_topology, topology=whole, missing=missing, seed=case.seed_for("damage"))
     graph, seed = stage(graph_of, topology=seen), case.seed_for("map")
     mapped = embedding_stage(graph, links, missing=missing, embedder=case.embedder, seed=seed)
-    return whole, seen, mapped
+    return stage(scorer_for, topology=seen, network_map=mapped)
 
 
 def routes_stage(files: tuple[InputFile, ...], *, prefixes: bool) -> Stage:

@@ -62,13 +62,13 @@ def _heuristics(name: str, metric: Stage, case: AStar) -> dict[int, Stage]:
             2 * count: stage(astar.landmark_bounds, metric=metric, count=count, seed=seed)
             for count in case.landmarks
         }
-    fit = astar.moved_to_fit if name == "embedding" else astar.shrunk_to_fit
+    fit, searches = (astar.moved_to_fit, 500) if name == "embedding" else (astar.shrunk_to_fit, 0)
     return {
         dim: stage(
             fit,
             metric=metric,
             layout=stage(fit_layout, metric=metric, method=case.method, dim=dim, seed=seed),
-        ).costing(seconds=500 * dim * case.search_seconds * (name == "embedding"))
+        ).costing(seconds=searches * dim * case.search_seconds)
         for dim in case.dims
     }
 
