@@ -25,8 +25,8 @@ from runner.planning.forecast import forecast
 from runner.planning.plan import Plan, make_plan
 from runner.planning.record import record_of
 from runner.results.baseline import check_baselines
-from runner.results.gather import Gathered, Gatherer
-from runner.results.previous import adopt
+from runner.results.gather import Gathered
+from runner.results.publish import Publisher, adopt
 from runner.results.report import IncompleteError, Report, preload, write_report
 from runner.storage.editions import Editions
 from runner.storage.folder import Folder
@@ -84,7 +84,7 @@ def run(
             store.discard_damaged()
             gathered = this_run.compute_and_gather(batch_size, fail_fast=fail_fast)
         report = write_report(folder, gathered, {x.name: x.study for x in loaded.experiments})
-    if absent := [gap for label in gathered.labels.values() for gap in label.absent]:
+    if absent := [gap for label in report.labels.values() for gap in label.absent]:
         raise IncompleteError(
             f"The tables in {folder.name} lack {sum(gap.items for gap in absent):,} trials. "
             f"First cause: {min(absent, key=lambda gap: gap.cause == 'not run').cause}\n"
@@ -92,7 +92,7 @@ def run(
             "The next run retries only those.",
             report,
         ).with_traceback(this_run.users_frames)
-    for name, label in gathered.labels.items():
+    for name, label in report.labels.items():
         if label.mistake:
             raise IncompleteError(f"{name} has no summary. {label.mistake}", report)
     return report
@@ -118,11 +118,11 @@ class _Run:
     _record: RunRecord | None = None
 
     def __post_init__(self) -> None:
-        self._gatherer = Gatherer(self.store)
+        self._publisher = Publisher(self.store)
 
-    def compute_and_gather(self, batch_size: int | None, *, fail_fast: bool) -> Gathered:
+    def compute_and_gather(self, batch_size: int | None, *, fail_fast: bool) -> dict[str, Gathered]:
         work = self._planned()
-        self._gatherer.refuse_foreign(work)
+        self._publisher.refuse_foreign(work)
         self.store.folder.refuse_foreign([REPORT_FILE, FAILURES_FILE])
         with self.store.writing(), ExitStack() as stack:
             backend = cache(lambda: stack.enter_context(self.open_backend(work)))
@@ -136,7 +136,7 @@ class _Run:
                 recheck.repeat_new_code(missing)
         recheck.tell_of_unsteady_code(work)
         self._publish(list(self._course.questions))
-        gathered = self._gatherer.finish(work, record := self._save_record())
+        gathered = self._publisher.finish(work, record := self._save_record())
         # Another campaign may have begun in this folder meanwhile.
         save_run(self.store.folder, record)
         return gathered
@@ -173,7 +173,7 @@ class _Run:
             )
         record = self._save_record()
         for name in experiments:
-            self._gatherer.write(self._course.plan, record, name, self._course.extra_tables(name))
+            self._publisher.write(self._course.plan, record, name, self._course.extra_tables(name))
 
 
 def _course_of(campaign: Campaign, store: Store, editions: Editions) -> Course:

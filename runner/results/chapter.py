@@ -21,7 +21,8 @@ from runner.storage.folder import Folder, digest_of
 from runner.storage.records import TableLabel, table_name
 from tasks.protocol.study import Picture, Study, Summary
 from tasks.studies import plain_report
-from tasks.studies.catalogue import STUDIES
+from tasks.studies.catalogue import STUDIES, study_named
+from tasks.support.errors import InputError
 from tasks.support.files import PROJECT_ROOT
 
 _MOST_BYTES, _MOST_CELLS = 1_500_000, 500_000
@@ -113,8 +114,16 @@ def draw_chapter(
     """Its figures' files are added to `files`."""
     from tasks.figures.style import styled
 
+    for name in (table_name(label.experiment, table) for table in label.tables):
+        if name not in tables:
+            raise InputError(f"{tables.folder.name} lacks tables/{name}.parquet. Run again.")
+    # Only our own studies are looked up by the name that a folder gives.
+    study = study or (study_named(label.study) if label.study in STUDIES else None)
     names = [table_name(label.experiment, x) for x in (*label.tables, *label.summaries())]
-    chapter = Chapter(downloads=[_download(tables, name) for name in names if name in tables])
+    chapter = Chapter(
+        question=label.question or (study.question if study else ""),
+        downloads=[_download(tables, name) for name in names if name in tables],
+    )
     if not any(each.rows for each in chapter.downloads):
         return chapter
     try:
@@ -151,9 +160,8 @@ def _parts(
         yield from plain_report.usual_tables(results)
         if not label.own_figures:
             yield from plain_report.every_picture(results)
-    if (
-        name := table_name(label.experiment, "differences")
-    ) in tables and label.baseline is not None:
+    name = table_name(label.experiment, "differences")
+    if label.baseline is not None and name in tables:
         results = replace(results, summaries={**results.summaries, "differences": tables[name]})
         yield from plain_report.means_tables(tables[name], "Paired differences from the baseline")
     if not chapter.summaries:

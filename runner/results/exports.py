@@ -1,5 +1,6 @@
 """A results table's files: Parquet, which is exact, and its copies as CSV, LaTeX and Markdown."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -21,8 +22,8 @@ _NEEDS_NO_CARE = r"^[\pL\pN_]([\pL\pN_ ./:=()+-]*[\pL\pN_)])?$"
 
 def write_rows(
     folder: Folder, label: TableLabel, table: str, schema: pa.Schema, parts: Iterable[pa.Table]
-) -> int:
-    """Write a labelled table to a local folder. Returns its number of rows."""
+) -> None:
+    """Write a labelled table to a local folder."""
     path = _path(folder, table_file(label.experiment, table))
     schema, count = schema.with_metadata({LABEL_KEY: label.model_dump_json()}), 0
     # A dictionary only slows down measured numbers, which seldom repeat.
@@ -34,7 +35,12 @@ def write_rows(
             count += len(part)
     if label.csv or (label.csv is None and count <= MOST_CSV_ROWS):
         _copy_as_csv(path)
-    return count
+    elif label.csv is None:
+        logging.getLogger("geodesica").warning(
+            "%s has %s rows, so it is written only as Parquet. 'csv: true' adds the CSV.",
+            path.stem,
+            f"{count:,}",
+        )
 
 
 def write_summary(folder: Folder, label: TableLabel, table: str, summary: pd.DataFrame) -> None:

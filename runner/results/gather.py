@@ -1,196 +1,55 @@
-"""From the stored pieces to each experiment's tables and summaries, and to `failures.csv`."""
+"""From the stored pieces to an experiment's tables and summaries, and to what they lack."""
 
-import logging
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 
 from runner.campaign.columns import describe
 from runner.failure import failure_from
-from runner.planning.plan import Plan
-from runner.results.exports import MOST_CSV_ROWS, write_rows, write_summary
-from runner.results.graph_sizes import graph_sizes
-from runner.results.previous import Previous
+from runner.planning.plan import Section, Step
+from runner.results.exports import write_rows, write_summary
 from runner.results.status import obstacles
 from runner.results.stored_rows import StoredRows
-from runner.results.summaries import Summaries, summaries_of
+from runner.results.summaries import summaries_of
 from runner.storage.folder import Folder, digest_of
 from runner.storage.records import (
     DERIVED_TABLES,
-    FAILURES_FILE,
     Absence,
-    ExperimentRecord,
     FailedItem,
+    GraphSize,
     Manifest,
     RunRecord,
-    SectionRecord,
     TableLabel,
-    manifest_file,
-    read_label,
-    read_manifest,
-    table_file,
     table_name,
 )
 from runner.storage.store import Store
-from tasks.io.table_files import csv_text, without_escapes
+from tasks.io.table_files import csv_text
+from tasks.studies.graph_stages import graph_name
 from tasks.support.errors import InputError, suggestion
-
-_log = logging.getLogger("geodesica")
-_FAILURE_COLUMNS = ["experiment", "case", "trial", "kind", "message"]
 
 Extra = Mapping[str, pd.DataFrame]
 
 
-@dataclass
+@dataclass(frozen=True)
 class Gathered:
-    """Some experiments' tables as they were at one time, whatever a later run writes."""
+    """An experiment's files as they were at one time, whatever a later run writes."""
 
-    labels: dict[str, TableLabel] = field(default_factory=dict)
-    files: dict[str, Any] = field(default_factory=dict)
-    """Each table's Parquet file and each experiment's timings, by path, as `Folder.hold` gives."""
-    manifests: dict[str, Manifest] = field(default_factory=dict)
+    label: TableLabel
+    manifest: Manifest | None
+    files: dict[str, pa.NativeFile]
+    """Each table's Parquet file and the timings, by path."""
 
-    def add(self, folder: Folder, label: TableLabel, manifest: Manifest | None) -> None:
-        self.labels[label.experiment] = label
-        if manifest:
-            self.manifests[label.experiment] = manifest
-        for name in label.files():
-            if name.endswith(".parquet") or name.startswith("timings/"):
-                self.files[name] = folder.hold(name)
-
-    def failures(self) -> pd.DataFrame:
-        return _failure_table(self.manifests)
-
-
-class Gatherer:
-    """Writes one run's tables. An experiment whose tables are up to date costs next to nothing."""
-
-    def __init__(self, store: Store) -> None:
-        self._store, self._folder = store, store.folder
-        self._previous = Previous(store.folder)
-        self._extra: dict[str, Extra] = {}
-
-    def refuse_foreign(self, plan: Plan) -> None:
-        """Stop before any work if a table of the user's own would be in the way."""
-        stats = self._folder.stats("tables")
-        for name, tables in plan.tables.items():
-            files = [table_file(name, x, end) for x in tables for end in ("parquet", "csv")]
-            self._refuse_edited(files, read_manifest(self._folder, name), stats)
-
-    def write(self, plan: Plan, run: RunRecord, name: str, extra: Extra | None = None) -> None:
-        """Write one experiment's tables with the rows that exist, and some `extra` small tables."""
-        self._extra[name] = extra or {}
-        old = read_manifest(self._folder, name)
-        self._write(plan, run, name, self._folder.stats_of(old.files if old else ()), Gathered())
-
-    def finish(self, plan: Plan, run: RunRecord) -> Gathered:
-        """Write whatever is not up to date, and return all the run's tables."""
-        gathered, stats = Gathered(), self._folder.stats("tables") | self._folder.stats("timings")
-        for name in run.experiments:
-            self._write(plan, run, name, stats, gathered)
-        self._write_failures(run)
-        for name, label in gathered.labels.items():
-            for warning in label.warnings:
-                _log.warning("%s: %s", name, warning)
-        return gathered
-
-    def _write(
-        self,
-        plan: Plan,
-        run: RunRecord,
-        name: str,
-        stats: dict[str, tuple[int, int]],
-        gathered: Gathered,
-    ) -> None:
-        gathering = Gathering(run, name, self._store, self._extra.get(name, {}))
-        old = read_manifest(self._folder, name)
-        if old and old.stamp == gathering.stamp and old.files.items() <= stats.items():
-            gathered.add(self._folder, old.label, old)
-            # Another run may have replaced the files just now.
-            if read_manifest(self._folder, name) == old:
-                return
-        graphs = graph_sizes((x for own in plan.tables[name].values() for x in own), self._store)
-        with self._folder.scratch() as scratch:
-            manifest = gathering.write(scratch, graphs=graphs)
-            gathered.add(scratch, manifest.label, manifest)
-            self._publish(scratch, manifest)
-        if manifest.failures:
-            self._write_failures(run)
-
-    def _publish(self, scratch: Folder, manifest: Manifest) -> None:
-        """Replace an experiment's files together, so that no summary stands beside other rows."""
-        folder, label = self._folder, manifest.label
-        new = [name for name in label.files() if scratch.exists(name)]
-        digests = {name: scratch.digest(name) for name in new}
-        for digest in digests.values():
-            # Noted first, so that an existing file with this very content counts as ours.
-            folder.claim(digest)
-        with folder.locked():
-            old = read_manifest(folder, label.experiment)
-            first = table_file(label.experiment, label.tables[0])
-            before = old.label if old else read_label(folder, first)
-            stats = folder.stats_of({*label.files(), *(before.files() if before else ())})
-            self._refuse_edited(new, old, stats)
-            if not (old and old.files.items() <= stats.items() and manifest.holds_all_of(old)):
-                self._previous.keep(digests, before)
-            folder.delete(manifest_file(label.experiment))
-            replaced = {table_file(label.experiment, table) for table in label.tables}
-            for name in stats.keys() - replaced:
-                if name in new or folder.is_ours(name):
-                    folder.delete(name)
-            for name in new:
-                folder.take(scratch, name)
-            manifest.files = folder.stats_of(new)
-            folder.write(manifest_file(label.experiment), manifest.model_dump_json().encode())
-
-    def _refuse_edited(
-        self, names: list[str], manifest: Manifest | None, stats: dict[str, tuple[int, int]]
-    ) -> None:
-        """A file that still has the size and time that we left it with need not be read."""
-        ours = manifest.files if manifest else {}
-        self._folder.refuse_foreign(x for x in names if x in stats and stats[x] != ours.get(x))
-
-    def _write_failures(self, run: RunRecord) -> None:
-        """The failures of this run's experiments, and of other campaigns in the folder."""
-        folder = self._folder
-        with folder.locked():
-            listed = read_failures(folder)
-            names = dict.fromkeys([*run.experiments, *listed["experiment"]])
-            manifests = {
-                name: each
-                for name in names
-                if (each := read_manifest(folder, name))
-                and (name in run.experiments or each.label.provenance.name != run.provenance.name)
-            }
-            if len(table := _failure_table(manifests)):
-                folder.publish({FAILURES_FILE: csv_text(table).encode()})
-            elif len(listed) and folder.is_ours(FAILURES_FILE):
-                folder.delete(FAILURES_FILE)
-
-
-def read_failures(folder: Folder) -> pd.DataFrame:
-    try:
-        with folder.open(FAILURES_FILE) as stream:
-            table = pd.read_csv(stream, dtype="str", usecols=_FAILURE_COLUMNS, na_filter=False)
-    except (FileNotFoundError, ValueError):
-        return _failure_table({})
-    trials = pd.to_numeric(table["trial"], errors="coerce").astype("Int64")
-    return table.apply(without_escapes).assign(trial=trials)
-
-
-def _failure_table(manifests: Mapping[str, Manifest]) -> pd.DataFrame:
-    rows = [
-        (name, each.case, each.item, each.kind, each.message)
-        for name, manifest in manifests.items()
-        for each in manifest.failures
-    ]
-    return pd.DataFrame(rows, columns=_FAILURE_COLUMNS).astype({"trial": "Int64"})
+    @classmethod
+    def held(cls, folder: Folder, label: TableLabel, manifest: Manifest | None) -> "Gathered":
+        names = [x for x in label.files() if x.endswith(".parquet") or x.startswith("timings/")]
+        return cls(
+            label, manifest, {x: file for x in names if (file := folder.hold(x)) is not None}
+        )
 
 
 class Gathering:
@@ -207,15 +66,19 @@ class Gathering:
         ]
         """A name for each stored part of the tables."""
         self._unfinished = [x for _, x in sections if store.missing(x.shelf, x.items)]
+        self._steps = {step.key: step for step in run.steps} if self._unfinished else {}
         self.failures = list(self._failures())
         extras = {table: csv_text(frame) for table, frame in extra.items()}
         made_of = _own_code(), run.designs[name], self.pieces, self.failures, extras
         self.stamp = digest_of(repr(made_of).encode())
 
-    def write(self, folder: Folder, **known: Any) -> Manifest:
-        """Fill an empty local folder. `known` are further fields of the label."""
-        label = self._record.label.model_copy(update=known, deep=True)
-        outputs = {x: _stored_rows(self._record, x, self._store) for x in self._record.tables}
+    def write(self, folder: Folder, graphs: Sequence[GraphSize] = ()) -> Manifest:
+        """Fill an empty local folder."""
+        label = self._record.label.model_copy(update={"graphs": list(graphs)}, deep=True)
+        outputs = {
+            table: StoredRows(sections, self._store, label.groups or (), own=":" in label.study)
+            for table, sections in self._record.tables.items()
+        }
         tables = self._named(outputs)
         label.tables = [*tables, *self._extra]
         label.returned = [x for x, (rows, key) in tables.items() if key and rows is outputs.get("")]
@@ -228,13 +91,7 @@ class Gathering:
             for table, frame in self._summarise(label, main, keys):
                 write_summary(folder, label, table, frame)
         for table, (rows, key) in tables.items():
-            count = write_rows(folder, label, table, rows.schema(key), rows.tables(key))
-            if label.csv is None and count > MOST_CSV_ROWS:
-                _log.warning(
-                    "%s has %s rows, so it is written only as Parquet. 'csv: true' adds the CSV.",
-                    table_name(label.experiment, table),
-                    f"{count:,}",
-                )
+            write_rows(folder, label, table, rows.schema(key), rows.tables(key))
         for table, frame in self._extra.items():
             small = pa.Table.from_pandas(frame, preserve_index=False)
             write_rows(folder, label, table, small.schema, [small])
@@ -285,7 +142,9 @@ class Gathering:
                         f"group_by: there is no column {name!r}. {suggestion(name, columns)}"
                     )
             for table, key in keys.items():
-                found = _summaries(rows, key, asked)
+                # Only the main table has the study's units, and differences.
+                own = asked.model_copy(update={"baseline": None, "units": []}) if key else asked
+                found = summaries_of(rows.observations(key), own)
                 place = f"{table_name(label.experiment, table)}: " if key else ""
                 label.remarks += [place + each for each in found.layout.remarks]
                 label.warnings += [place + each for each in found.layout.warnings]
@@ -303,7 +162,6 @@ class Gathering:
 
     def _failures(self) -> Iterator[FailedItem]:
         """What failed of the missing items, and of the stages that they wait for."""
-        steps = {step.key: step for step in self._run.steps} if self._unfinished else {}
         for section in self._unfinished:
             gaps = self._store.missing(section.shelf, section.items)
             for item, failure in sorted(self._store.failures(section.key).items()):
@@ -311,23 +169,20 @@ class Gathering:
                     case = describe(section.columns)
                     yield FailedItem(case, item, failure.kind, failure.cause, section.key)
         seen = {section.key for section in self._unfinished}
-        waiting = [key for section in self._unfinished for key in steps[section.key].inputs]
+        waiting = [key for section in self._unfinished for key in self._steps[section.key].inputs]
         for key in waiting:
             if key not in seen:
                 seen.add(key)
-                step = steps[key]
+                step = self._steps[key]
                 waiting += step.inputs
                 for item, failure in sorted(self._store.failures(key).items()):
-                    trial, message = (
-                        item if step.items > 1 else None,
-                        f"{step.name}: {failure.cause}",
-                    )
+                    trial = item if step.items > 1 else None
+                    message = f"{step.name}: {failure.cause}"
                     yield FailedItem(step.case, trial, failure.kind, message, key)
 
     def _note_absent(self, label: TableLabel, outputs: dict[str, StoredRows]) -> list[FailedItem]:
         """List in the label what the tables lack. Returns the items that fit no table."""
         reasons = obstacles(self._run.steps, self._store) if self._unfinished else {}
-        steps = {step.key: step for step in self._run.steps} if reasons else {}
         odd_items = []
         for table, rows in outputs.items():
             for number, section in enumerate(self._record.tables[table]):
@@ -335,7 +190,7 @@ class Gathering:
                 gaps = {}
                 if missing := self._store.count_missing(section.shelf, section.items):
                     gaps[reasons[key].cause if key in reasons else "not run"] = missing
-                    blocked = key in reasons and any(x in reasons for x in steps[key].inputs)
+                    blocked = key in reasons and any(x in reasons for x in self._steps[key].inputs)
                     label.partial |= missing > len(self._store.failures(key)) and not blocked
                 if odd := rows.odd.get(number):
                     item, cause = next(iter(odd.items()))
@@ -353,7 +208,7 @@ class Gathering:
     def _timings(self) -> pd.DataFrame:
         """CPU seconds, which differ from run to run and so stay out of `tables/`."""
         tables, seconds = self._record.tables, self._store.seconds
-        sections: list[SectionRecord] = tables.get("") or next(iter(tables.values()))
+        sections = tables.get("") or next(iter(tables.values()))
         return pd.DataFrame(
             section.columns
             | {
@@ -364,15 +219,33 @@ class Gathering:
         )
 
 
-def _stored_rows(record: ExperimentRecord, table: str, store: Store) -> StoredRows:
-    label = record.label
-    return StoredRows(record.tables[table], store, label.groups or (), own=":" in label.study)
+def graph_sizes(sections: Iterable[Section], store: Store) -> list[GraphSize]:
+    """One for each graph. Those that differ only from replicate to replicate count as one."""
 
+    @cache
+    def sources(step: Step) -> dict[Step, str]:
+        found = {source: name for each in step.inputs for source, name in sources(each).items()}
+        return found | ({step: name} if (name := graph_name(step.stage)) else {})
 
-def _summaries(rows: StoredRows, key: str, label: TableLabel) -> Summaries:
-    """Only the main table has the study's units, and differences."""
-    label = label.model_copy(update={"baseline": None, "units": []}) if key else label
-    return summaries_of(rows.observations(key), label)
+    seen: dict[tuple[str, str], dict[Step, list[int]]] = {}
+    for section in sections:
+        case = describe({x: y for x, y in section.columns.items() if x.split(".")[0] == "graph"})
+        for step, name in sources(section.step).items():
+            if size := next((each.graph for each in store.pieces(step.key) if each.graph), None):
+                seen.setdefault((name, "" if case == f"graph={name}" else case), {})[step] = size
+    sizes = []
+    for (name, case), own in seen.items():
+        nodes, links, directed = zip(*own.values(), strict=True)
+        sizes.append(
+            GraphSize(
+                graph=name,
+                case=case,
+                nodes=(min(nodes), max(nodes)),
+                links=(min(links), max(links)),
+                directed=any(directed),
+            )
+        )
+    return sizes
 
 
 @cache

@@ -2,7 +2,7 @@
 
 import io
 import logging
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,11 +13,12 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from runner.results.exports import csv_parts
-from runner.results.gather import Gathered, Gathering, read_failures
+from runner.results.gather import Gathered, Gathering
+from runner.results.publish import failure_table, read_failures
 from runner.results.summaries import observations_in, summaries_of
 from runner.storage.folder import Folder
 from runner.storage.records import (
-    Manifest,
+    DERIVED_TABLES,
     RunRecord,
     TableLabel,
     read_label,
@@ -40,33 +41,33 @@ _Value = TypeVar("_Value")
 class Tables(Mapping[str, pd.DataFrame]):
     """A results folder's tables by name, as they were when it was opened."""
 
-    def __init__(self, folder: Folder, found: Gathered) -> None:
-        self.folder, self._found = folder, found
-        self.labels = found.labels
+    def __init__(self, folder: Folder, found: Mapping[str, Gathered]) -> None:
+        self.folder = folder
+        self.labels = {name: each.label for name, each in found.items()}
         """By experiment: how it was run, whether it is `partial`, and which rows are `absent`."""
-        self.stamps = dict.fromkeys(self.labels, "") | {
-            x: y.stamp for x, y in found.manifests.items()
-        }
+        self.stamps = {x: each.manifest.stamp if each.manifest else "" for x, each in found.items()}
         """By experiment: a text that changes whenever its tables do, or none if that is unknown."""
+        self._manifests = [each.manifest for each in found.values() if each.manifest]
+        held = {path: file for each in found.values() for path, file in each.files.items()}
         self.timings: Mapping[str, pd.DataFrame] = _OnDemand(
-            (name for name in self.labels if found.files[f"timings/{name}.csv"] is not None),
-            lambda name: pd.read_csv(io.BytesIO(_content(found.files[f"timings/{name}.csv"]))),
+            (name for name in found if f"timings/{name}.csv" in held),
+            lambda name: pd.read_csv(io.BytesIO(_content(held[f"timings/{name}.csv"]))),
         )
         """By experiment: the CPU seconds of each case and method."""
-        self._files: dict[str, Any] = {}
+        self._files: dict[str, pa.NativeFile] = {}
         self._unwritten: dict[str, tuple[TableLabel, str]] = {}
         for name, label in self.labels.items():
             for table in [*label.tables, *label.summaries()]:
-                if (file := found.files[table_file(name, table)]) is not None:
-                    self._files[table_name(name, table)] = file
-                elif table in ("summary", "differences") and name in self._files:
+                if table_file(name, table) in held:
+                    self._files[table_name(name, table)] = held[table_file(name, table)]
+                elif table in DERIVED_TABLES and name in self._files:
                     self._unwritten[table_name(name, table)] = label, table
 
     @cached_property
     def failures(self) -> pd.DataFrame:
         """A row for each trial that failed: `experiment, case, trial, kind, message`."""
-        if self._found.manifests:
-            return self._found.failures()
+        if self._manifests:
+            return failure_table(self._manifests)
         listed = read_failures(self.folder)
         return listed[listed["experiment"].isin(self.labels)]
 
@@ -178,49 +179,59 @@ def load_results(results: str | Path) -> Tables:
     return Tables(folder, read_results(folder))
 
 
-def read_results(folder: Folder) -> Gathered:
+def read_results(folder: Folder) -> dict[str, Gathered]:
     """Everything in the folder, with a warning for each experiment that lacks rows."""
-    if not (found := read_folder(folder)).labels:
+    if not (found := read_folder(folder, {})):
         raise InputError(f"{folder.name} holds no tables. Give the folder that was --out of a run.")
-    for name, label in found.labels.items():
-        if label.partial:
+    for name, each in found.items():
+        if each.label.partial:
             _log.warning("%s is partial: it has only the rows so far of an unfinished run.", name)
-        elif label.absent:
-            _log.warning("%s is incomplete: %s", name, label.absent[0].cause)
+        elif each.label.absent:
+            _log.warning("%s is incomplete: %s", name, each.label.absent[0].cause)
     return found
 
 
-def read_folder(folder: Folder, known: Gathered | None = None) -> Gathered:
+def read_folder(folder: Folder, known: Mapping[str, Gathered]) -> dict[str, Gathered]:
     """The tables of each campaign in the folder, after those that are `known` already."""
-    known = known or Gathered()
-    found = Gathered(dict(known.labels), dict(known.files), dict(known.manifests))
-    campaigns = {label.provenance.name for label in known.labels.values()}
-    store = cache(lambda: Store(folder))
-    planned = cache(lambda campaign: with_plan(latest[campaign], folder))
-    written = _labels(folder, but=known.labels)
+    found, store = dict(known), cache(lambda: Store(folder))
+    campaigns = {each.label.provenance.name for each in known.values()}
+    written = _labels(folder, but=[each.label for each in known.values()])
     latest = _latest_runs(folder, written.values())
-    # Tables of experiments that a campaign no longer has stay on disk, but are not its results.
-    current: dict[str, RunRecord | None] = {}
-    for run in latest.values():
-        current |= {x: run for x in run.provenance.campaign["experiments"] if x not in current}
-    is_known = any(name in written or (run and run.designs) for name, run in current.items())
-    for name in current if is_known else written:
-        newest, label = current.get(name), written.get(name)
-        origin = newest or label
-        if name in found.labels or (origin and origin.provenance.name in campaigns):
+    planned = cache(lambda campaign: with_plan(latest[campaign], folder))
+    for name, run in _current_experiments(latest.values(), written).items():
+        origin = run or written[name]
+        if name in found or origin.provenance.name in campaigns:
             continue
-        label = label or _label_of_new(folder, table_file(name, ""))
-        manifest = _add_written(found, folder, label) if label else None
-        if newest and newest.designs and not (manifest and manifest.finishes(newest)):
-            gathering = Gathering(planned(newest.provenance.name), name, store(), {})
+        if label := written.get(name) or _label_of_new(folder, table_file(name, "")):
+            found[name] = _as_written(folder, label)
+        if run is None:
+            continue
+        manifest = found[name].manifest if label else None
+        if run.designs and not (manifest and manifest.finishes(run)):
+            # The run has not written these tables yet, so they are made of what it has stored.
+            gathering = Gathering(planned(run.provenance.name), name, store(), {})
             is_newer = manifest is None or manifest.stamp != gathering.stamp
             if label is None or (is_newer and (gathering.pieces or gathering.failures)):
                 with TemporaryDirectory() as scratch:
                     manifest = gathering.write(Folder(scratch))
-                    found.add(Folder(scratch), manifest.label, manifest)
-        if newest and name in found.labels and not found.labels[name].is_from(newest):
+                    found[name] = Gathered.held(Folder(scratch), manifest.label, manifest)
+        if name in found and not found[name].label.is_from(run):
             _log.warning("%s is from an earlier run: the latest one has not finished.", name)
     return found
+
+
+def _current_experiments(
+    latest: Iterable[RunRecord], written: Collection[str]
+) -> Mapping[str, RunRecord | None]:
+    """Each with its latest run. Those that a campaign no longer has are not its results."""
+    current: dict[str, RunRecord] = {}
+    for run in latest:
+        for name in run.provenance.campaign["experiments"]:
+            current.setdefault(name, run)
+    if any(name in written or run.designs for name, run in current.items()):
+        return current
+    # No run tells of these tables, as in a copy of `tables/`.
+    return dict.fromkeys(written)
 
 
 def _label_of_new(folder: Folder, file: str) -> TableLabel | None:
@@ -235,28 +246,26 @@ def _label_of_new(folder: Folder, file: str) -> TableLabel | None:
     return label
 
 
-def _add_written(found: Gathered, folder: Folder, label: TableLabel) -> Manifest | None:
+def _as_written(folder: Folder, label: TableLabel) -> Gathered:
     """Hold an experiment's files, once more if a run replaces them meanwhile."""
-    name, first = label.experiment, table_file(label.experiment, label.tables[0])
+    name, first = label.experiment, label.first_file()
     while True:
         manifest = read_manifest(folder, name)
         label = read_label(folder, first) or label
         # Files that were copied in from elsewhere are not those of the manifest.
         own = manifest if manifest and manifest.label == label else None
-        found.add(folder, label, own)
+        gathered = Gathered.held(folder, label, own)
         if read_manifest(folder, name) == manifest:
-            return own
+            return gathered
 
 
-def _labels(folder: Folder, but: Mapping[str, TableLabel]) -> dict[str, TableLabel]:
+def _labels(folder: Folder, but: Iterable[TableLabel]) -> dict[str, TableLabel]:
     """The experiments that have tables on disk, in their campaigns' order."""
-    found, skipped = [], {file for label in but.values() for file in label.files()}
-    for name in sorted(f"tables/{name}" for name in folder.sizes("tables")):
-        label = (
-            read_label(folder, name) if name.endswith(".parquet") and name not in skipped else None
-        )
-        # The first table speaks for its experiment; a renamed copy is the user's own.
-        if label and name == table_file(label.experiment, label.tables[0]):
+    found, skipped = [], {file for label in but for file in label.files()}
+    for name in sorted(folder.stats("tables").keys() - skipped):
+        label = read_label(folder, name)
+        # A renamed copy is the user's own.
+        if label and name == label.first_file():
             found.append(label)
     return {label.experiment: label for label in sorted(found, key=lambda label: label.place)}
 

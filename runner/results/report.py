@@ -20,13 +20,11 @@ from runner.results.chapter import (
 )
 from runner.results.gather import Gathered
 from runner.results.load import Tables, read_folder, read_results
-from runner.results.previous import adopt
+from runner.results.publish import adopt
 from runner.results.reading import number
 from runner.storage.folder import Folder
-from runner.storage.records import REPORT_FILE, GraphSize, TableLabel, merged, table_name
+from runner.storage.records import REPORT_FILE, GraphSize, merged
 from tasks.protocol.study import Study, Summary
-from tasks.studies.catalogue import STUDIES, study_named
-from tasks.support.errors import InputError
 
 _MOST_ROWS = 1000
 
@@ -34,7 +32,7 @@ _MOST_ROWS = 1000
 class Report(Tables):
     """A results folder's tables by name, with the summaries and page that were drawn from them."""
 
-    def __init__(self, folder: Folder, found: Gathered) -> None:
+    def __init__(self, folder: Folder, found: Mapping[str, Gathered]) -> None:
         super().__init__(folder, found)
         self.summaries: dict[str, list[Summary]] = {}
         """By experiment: small tables, each with a `caption`."""
@@ -78,7 +76,11 @@ def report(
 
 
 def write_report(
-    folder: Folder, own: Gathered, studies: Mapping[str, Study], *, afresh: bool = False
+    folder: Folder,
+    own: Mapping[str, Gathered],
+    studies: Mapping[str, Study],
+    *,
+    afresh: bool = False,
 ) -> Report:
     """The page shows every campaign in the folder, and the result holds the `own` tables.
 
@@ -96,13 +98,13 @@ def write_report(
         if stamp and (kept := kept_chapter(folder, name, stamp, sizes)):
             chapters[name] = kept
             continue
-        chapters[name] = chapter = _draw(everything, label, studies.get(name), files)
+        chapters[name] = chapter = draw_chapter(everything, label, studies.get(name), files)
         if label.own_figures and name not in studies:
             chapter.figures += _as_last_drawn(everything, name, shown - _stems(chapters), sizes)
         if stamp and not chapter.failure:
             chapter.stamp = stamp
             keep_chapter(folder, name, chapter)
-    drawn.summaries = {name: chapters[name].summaries for name in own.labels}
+    drawn.summaries = {name: chapters[name].summaries for name in own}
     drawn.page = _page(everything, chapters)
     with folder.locked():
         outdated = {x for x in shown - _stems(chapters) if _owner(x, everything)}
@@ -111,25 +113,12 @@ def write_report(
                 folder.delete(name)
         page = drawn.page.encode()
         folder.publish(files if page == last_page and not files else files | {REPORT_FILE: page})
-    for name, label in own.labels.items():
+    for name, label in drawn.labels.items():
         # Tables with gaps may well defeat a figure, and the page says what is absent.
         if chapters[name].failure and not label.absent:
             message = f"Not every figure of {name} could be drawn: {chapters[name].failure}"
             raise IncompleteError(message, drawn)
     return drawn
-
-
-def _draw(
-    tables: Tables, label: TableLabel, study: Study | None, files: dict[str, bytes]
-) -> Chapter:
-    for name in (table_name(label.experiment, table) for table in label.tables):
-        if name not in tables:
-            raise InputError(f"{tables.folder.name} lacks tables/{name}.parquet. Run again.")
-    # Only our own studies are looked up by the name that a folder gives.
-    study = study or (study_named(label.study) if label.study in STUDIES else None)
-    chapter = draw_chapter(tables, label, study, files)
-    chapter.question = label.question or (study.question if study else "")
-    return chapter
 
 
 def _stems(chapters: dict[str, Chapter]) -> set[str]:

@@ -25,10 +25,8 @@ _MOST_NAMED = 5
 def status(results: str | Path) -> pd.DataFrame:
     """One row per stage: its `state`, its items `done` and `failed`, and any `reason`."""
     folder = Folder(results)
-    if (run := latest_run(folder)) is None:
-        raise InputError(f"{folder.name} holds no run. Give the folder that was --out of a run.")
-    store = Store(folder)
-    steps = _by_experiment(with_plan(run, folder))
+    run, store = last_run(folder), Store(folder)
+    steps = _by_experiment(run)
     reasons = obstacles(steps, store)
     # `stages/` is a cache: without it, whole tables of this very campaign show the work done.
     finished = not folder.exists("stages") and _tables_are_whole(folder, run)
@@ -68,6 +66,12 @@ def status(results: str | Path) -> pd.DataFrame:
             }
         )
     return pd.DataFrame(rows[::-1])
+
+
+def last_run(folder: Folder) -> RunRecord:
+    if (run := latest_run(folder)) is None:
+        raise InputError(f"{folder.name} holds no run. Give the folder that was --out of a run.")
+    return with_plan(run, folder)
 
 
 def _by_experiment(run: RunRecord) -> list[StepRecord]:

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from runner.results.load import Tables, load_results
+from runner.results.status import last_run
 from runner.storage.folder import Folder
-from runner.storage.records import TableLabel, latest_run, steps_of, table_name
+from runner.storage.records import TableLabel, table_name
 from runner.storage.store import Store
-from tasks.support.errors import InputError
 
 _ESTIMATE = ["mean", "low", "high", "count"]
 
@@ -98,10 +98,6 @@ def clean(results: str | Path) -> int:
     No table, figure or report is touched, nor anything in `previous/`.
     """
     folder = Folder(results)
-    if (run := latest_run(folder)) is None:
-        raise InputError(f"{folder.name} holds no run. Give the folder that was --out of one.")
-    steps = steps_of(run, folder)
+    shelves = {x for step in last_run(folder).steps for x in (step.key, step.shelf) if x}
     with folder.locked():
-        return Store(folder).drop_all_but(
-            {x for step in steps for x in (step.key, step.shelf) if x}
-        )
+        return Store(folder).drop_all_but(shelves)

@@ -149,6 +149,10 @@ class TableLabel(Versioned):
         differences = [] if self.baseline is None else ["differences"]
         return ["summary", *differences, *(f"{table}-summary" for table in self.returned)]
 
+    def first_file(self) -> str:
+        """The table that speaks for the experiment."""
+        return table_file(self.experiment, self.tables[0])
+
     def files(self) -> list[str]:
         """Every file that the experiment may have, its summaries last."""
         endings = {table: ["parquet", "csv"] for table in self.tables}
@@ -286,18 +290,12 @@ def parse_record(kind: type[Record], text: bytes, origin: str) -> Record:
         ) from error
 
 
-def label_in(stream: Any, origin: str) -> TableLabel | None:
-    """The label of a Parquet file, if it is one of our tables."""
-    try:
-        text = (parquet.read_schema(stream).metadata or {}).get(LABEL_KEY)
-    except pa.ArrowInvalid:
-        return None
-    return parse_record(TableLabel, text, origin) if text else None
-
-
 def read_label(folder: Folder, name: str) -> TableLabel | None:
-    with suppress(FileNotFoundError), folder.open(name) as stream:
-        return label_in(stream, f"{folder.name}/{name}")
+    """The label of a file, if it is one of our tables."""
+    if name.endswith(".parquet"):
+        with suppress(FileNotFoundError, pa.ArrowInvalid), folder.open(name) as stream:
+            if text := (parquet.read_schema(stream).metadata or {}).get(LABEL_KEY):
+                return parse_record(TableLabel, text, f"{folder.name}/{name}")
     return None
 
 

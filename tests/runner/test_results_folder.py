@@ -11,7 +11,8 @@ from pyarrow import parquet
 
 import geodesica
 from runner.results import exports
-from runner.results.gather import Gatherer, Gathering
+from runner.results.gather import Gathering
+from runner.results.publish import Publisher
 from runner.storage.folder import Folder
 from tasks.io.table_files import csv_text
 
@@ -111,15 +112,15 @@ def test_a_table_says_nothing_of_other_experiments(run, project):
 def test_two_runs_of_one_experiment_leave_one_whole_and_the_other_in_previous(
     run, project, monkeypatch
 ):
-    finish = Gatherer.finish
+    finish = Publisher.finish
 
-    def overtaken(gatherer, plan, record):
-        monkeypatch.setattr(Gatherer, "finish", finish)
-        gatherer.write(plan, record, "a")
+    def overtaken(publisher, plan, record):
+        monkeypatch.setattr(Publisher, "finish", finish)
+        publisher.write(plan, record, "a")
         assert run(a={"trials": 3, "k": 10})["a-summary"]["mean"][0] == 10
-        return finish(gatherer, plan, record)
+        return finish(publisher, plan, record)
 
-    monkeypatch.setattr(Gatherer, "finish", overtaken)
+    monkeypatch.setattr(Publisher, "finish", overtaken)
     assert run(a={"trials": 3})["a-summary"]["mean"][0] == 1
     folders = [project.root / "out", *sorted(project.root.glob("out/previous/*"))]
     found = [geodesica.load_results(each) for each in folders]

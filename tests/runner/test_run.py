@@ -17,7 +17,7 @@ from runner.execution import scheduler, work
 from runner.execution.watchdog import Watchdog
 from runner.planning.call import Call
 from runner.results import stored_rows
-from runner.results.gather import Gatherer
+from runner.results.publish import Publisher
 from runner.storage.folder import Folder
 from runner.storage.store import Store
 from tasks.protocol.user_code import UserCode
@@ -378,7 +378,7 @@ def test_many_cases_leave_few_files_and_an_idle_rerun_adds_none(desk):
 
 
 def test_two_campaigns_in_one_folder_keep_their_own_tables(desk, monkeypatch):
-    finish = Gatherer.finish
+    finish = Publisher.finish
 
     def campaign(name):
         return {
@@ -387,11 +387,11 @@ def test_two_campaigns_in_one_folder_keep_their_own_tables(desk, monkeypatch):
         }
 
     def overtaken(*arguments):
-        monkeypatch.setattr(Gatherer, "finish", finish)
+        monkeypatch.setattr(Publisher, "finish", finish)
         assert list(geodesica.run(campaign("quick"), out=desk.out, serial=True).labels) == ["quick"]
         return finish(*arguments)
 
-    monkeypatch.setattr(Gatherer, "finish", overtaken)
+    monkeypatch.setattr(Publisher, "finish", overtaken)
     slow = geodesica.run(campaign("slow"), out=desk.out, serial=True)
     assert list(slow.labels) == list(slow.summaries) == ["slow"] and "quick" not in slow
     assert set(geodesica.load_results(desk.out).labels) == {"slow", "quick"}
