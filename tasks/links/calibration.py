@@ -15,18 +15,24 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import expit, log_expit, logit, logsumexp, ndtr
+from scipy.special import expit, gammaincc, log_expit, logit, logsumexp, ndtr
 
 USUAL_SHARE = 0.1
 _FIRST_RANK, _RANK_GROWTH, _BINS = 20, 1.5, 80
-# The weights of the beliefs that the curve's slope is 1, and that it changes little between knots.
-_LEAST_SLOPE, _STEEPNESS_WEIGHT, _SMOOTHNESS_WEIGHT = 0.1, 0.15, 1.0
+_LEAST_SLOPE = 0.1
+# Penalties on the curve's slope: for differing from 1, and for changing at a knot.
+_STEEPNESS_WEIGHT, _SMOOTHNESS_WEIGHT = 0.15, 1.0
 # How far above its raw score a rank may lift a pair. Without this limit, the best pair would pass
 # for a link even if it looks like none.
 _MOST_LIFT = 0.6
 # The real graph has more links, and all the trees judge it, so its likely pairs are surer.
 _SHARPENING = 1.22
-# Of the bounds from all thresholds, that one is taken which is least with this many errors added.
+# How far a missing link's raw score in the real graph may fall below its score in a rehearsal.
+_LOOKALIKE_MARGIN = 1.2
+# The chance that they fall further.
+_MARGIN_FAILS = 1e-3
+# Each threshold gives a bound. They are compared with this many standard errors added, since the
+# least of many noisy bounds would be too low.
 _CAUTION = 4.0
 # A bound that covers less than this share of the hidden links is seldom met.
 _NARROW = 0.058
@@ -76,8 +82,6 @@ class Bound(NamedTuple):
     """The standard error of its logarithm."""
     covered: float
     """h, the share of the hidden links above the threshold that gives it."""
-    lookalikes: float
-    """About how many unlinked pairs keep scoring like the best quarter of the hidden links."""
 
 
 def most_lacking(hidden: Sample, rehearsed: Sample) -> Bound:
@@ -91,32 +95,38 @@ def most_lacking(hidden: Sample, rehearsed: Sample) -> Bound:
     variances = rehearsed.above(thresholds, rehearsed.variances) + rehearsed.top_weight**2
     links, errors = pairs * count / reaching, np.sqrt(variances / pairs**2 + 1 / reaching)
     best = np.argmin(links * (1 + _CAUTION * errors / 2) ** 2)
-    # A missing link is a lookalike in each of ten rehearsals, and a chance one in few.
-    times_met = np.minimum(rehearsed.weights, 0.1)
-    lookalikes = rehearsed.above(np.quantile(hidden.scores, [0.75]), times_met)[0]
-    return Bound(links[best], errors[best], reaching[best] / count, lookalikes)
+    return Bound(links[best], errors[best], reaching[best] / count)
 
 
-def plausible_lacking(bound: Bound, links: int) -> np.ndarray:
-    """Numbers of missing links that are equally plausible for a graph with so many links.
+def plausible_lacking(bound: Bound, hidden: Sample, real: Sample, links: int) -> np.ndarray:
+    """Evenly spaced quantiles of the posterior number of missing links, in a graph of `links`.
 
-    Beforehand, the share is near a tenth or else anything up to about 40%, and a few networks are
-    complete. If the best pairs are all missing links, the bound is met; if not, it is too high, by
-    a factor of any size. A bound that is sharp, or covers most hidden links, is likely to be met.
-    A network without lookalikes is likely to be complete. The constants were fitted on 33 real and
-    generated networks that lacked 3 to 30% of their links, and on complete lattices.
+    The constants were fitted on real and generated networks that lacked 3 to 30% of their links,
+    and on complete lattices.
     """
-    usual, excess = _SHARES - logit(USUAL_SHARE), np.log(bound.links / links) - _SHARES
+    # The prior: a share near a tenth, or else any share up to about 40%.
+    usual, lacking = _SHARES - logit(USUAL_SHARE), links * np.exp(_SHARES)
     any_share = _normal(usual, 1.5) * expit(-(_SHARES + 0.3) / 0.15)
     prior = (0.75 * _normal(usual, 0.08) + 0.25 * any_share) * np.gradient(_SHARES)
+
+    # The bound is met if the best pairs are all missing links, which is likely if it is sharp or
+    # covers most hidden links. Otherwise it is too high, by a factor of any size.
     is_met = 1 / (1 + (bound.error / 0.16) ** 4 * (1 - bound.covered))
     is_met /= 1 + (_NARROW / bound.covered) ** 8
+    excess = np.log(bound.links / lacking)
     if_met = _normal(excess - 0.02, np.hypot(bound.error, 0.06))
     if_not = ndtr(excess / bound.error) * np.exp(-np.maximum(excess, 0) / 2) / 2
-    complete = (0.008 + 0.3 * np.exp(-bound.lookalikes)) * (1 - is_met)
-    reached = np.cumsum([complete, *prior * (is_met * if_met + (1 - is_met) * if_not)])
+
+    # Half of the missing links score like the median hidden link or better, so the real graph must
+    # have that many such pairs (a Poisson tail). With hardly any, it is likely to be complete.
+    lookalikes = real.above(np.median(hidden.scores, keepdims=True) - _LOOKALIKE_MARGIN)[0]
+    has_enough = gammaincc(lookalikes / real.top_weight + 1, lacking / 2 / real.top_weight)
+    has_enough += _MARGIN_FAILS
+    complete = (0.008 + 0.3 * np.exp(-lookalikes / 10)) * (1 - is_met)
+
+    reached = np.cumsum([complete, *prior * has_enough * (is_met * if_met + (1 - is_met) * if_not)])
     chosen = np.searchsorted(reached / reached[-1], (np.arange(_WEIGHED) + 0.5) / _WEIGHED)
-    return np.append(NONE_LACKING, links * np.exp(_SHARES))[chosen]
+    return np.append(NONE_LACKING, lacking)[chosen]
 
 
 def _normal(values: np.ndarray, spread: float) -> np.ndarray:

@@ -95,7 +95,8 @@ def fit_predictor(
             model, rehearsed, calibrate(found, unlinked, real, lacking), lacking, np.inf
         )
     bound = most_lacking(found, unlinked)
-    lacking = plausible_lacking(bound, graph.link_count) if missing is None else lacking
+    if missing is None:
+        lacking = plausible_lacking(bound, found, real, graph.link_count)
     most = bound.links * np.exp(3 * bound.error)
     return Predictor(model, rehearsed, calibrate(found, unlinked, real, lacking), lacking, most)
 

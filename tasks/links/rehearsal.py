@@ -15,7 +15,7 @@ import pandas as pd
 
 from tasks.embedding.likelihood.mapping import best_map
 from tasks.embedding.likelihood.problem import Settings
-from tasks.geometry.held_out import Ends, OpenPairs
+from tasks.geometry.held_out import HIDDEN_SHARE, Ends, OpenPairs
 from tasks.graph.damage import hidden_folds
 from tasks.graph.graph import Graph
 from tasks.links.calibration import Sample
@@ -27,7 +27,6 @@ from tasks.support.randomness import derive_seed, stream
 from tasks.support.threads import thread_map
 
 FEWEST_LINKS = 5
-HIDDEN_SHARE = 0.1
 # Rehearsals follow one another until this many links were hidden.
 WANTED_LINKS, MOST_REHEARSALS, MOST_HIDDEN_LEARNT = 12_000, 10, 30_000
 DRAWS_FOR_EACH_HIDDEN, FEWEST_DRAWS = 4, 200

@@ -268,7 +268,7 @@ def test_pairs_that_score_like_hidden_links_bound_how_many_are_missing():
 @pytest.mark.parametrize(
     "network",
     [
-        nx.grid_2d_graph(20, 20),
+        *(nx.grid_2d_graph(*sides) for sides in [(20, 20), (10, 10), (13, 47), (6, 60)]),
         nx.grid_graph([6, 6, 6]),
         nx.triangular_lattice_graph(12, 24, periodic=True),
         nx.hexagonal_lattice_graph(12, 12, periodic=True),

@@ -35,7 +35,7 @@ _PREDICTORS = {
     "degree": "The product of the two nodes' degrees.",
     "resource-allocation": "Common neighbours, each weighted by one over its degree.",
     "three-step": "Walks of three steps, which count less if they pass through hubs.",
-    "predict": "The command `predict`: a model that is learnt from walks and maps.",
+    "predict": "The command `predict`: a model that is learnt from degrees and walks.",
     "predict-no-maps": "The same model without the maps that it makes of large graphs.",
     "predict-no-share": "The same model, but not told the share of links that is missing.",
 }
