@@ -50,8 +50,11 @@ class Predictor:
         return self.log_odds(sources, targets)[0]
 
     def likeliest(self, pairs: Ends, top: int) -> tuple[Ends, np.ndarray]:
-        """The best `top` of those `pairs` that could be missing, and their `log_odds`."""
-        sources, targets = self.model.open_pairs.among(*pairs)
+        """The best `top` of those `pairs` that could be missing, once each, with `log_odds`."""
+        open_pairs = self.model.open_pairs
+        sources, targets = open_pairs.among(*pairs)
+        first = np.sort(np.unique(open_pairs.keys(sources, targets), return_index=True)[1])
+        sources, targets = sources[first], targets[first]
         raw = self._raw(sources, targets)
         best = np.argsort(-raw, kind="stable")[:top]
         return (sources[best], targets[best]), self.calibration.log_odds(raw[best])

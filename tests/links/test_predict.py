@@ -188,10 +188,11 @@ def test_the_command_lists_links_and_answers_pairs_row_for_row(cli, tmp_path):
     assert "missing" in cli("predict", graph, "--missing", 0).err
 
 
-def test_top_takes_the_best_unlinked_of_given_pairs():
+def test_top_takes_the_best_unlinked_of_given_pairs_once_each():
     pairs = [("n0", f"n{other}") for other in range(34)]
     every = geodesica.predict_links(CLUB, pairs).query("not linked and source != target")
-    best = geodesica.predict_links(CLUB, pairs, top=3)
+    again = [(target, source) for source, target in pairs]
+    best = geodesica.predict_links(CLUB, pairs + again + pairs, top=3)
     assert list(best.target) == list(every.nlargest(3, "score").target)
 
 
