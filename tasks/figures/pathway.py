@@ -33,7 +33,8 @@ def pathway_figure(
     given, candidates = (placed[placed["role"] == role] for role in ("given", "candidate"))
     figure, (left, right) = new_figure(1, 2, panel=(5.6, 6.5))
     # The usual layout takes the room beside a round panel for its margin, and leaves a blank top.
-    figure.set_layout_engine("compressed")
+    # The padding keeps the first panel's letter on the page.
+    figure.set_layout_engine("compressed", w_pad=0.15)
     for axes in (left, right):
         draw_disk(axes, disk, colours=BACKGROUND)
         if geodesic is not None:
@@ -63,7 +64,7 @@ def pathway_figure(
         # On this map, where the table's distance is a mean over all maps.
         near = geodesic.distance((given["r"].to_numpy(), given["theta"].to_numpy()))
         given = given.iloc[np.argsort(near, kind="stable")]
-    nearest = "some" if geodesic is None else "those nearest the geodesic"
+    nearest = "some" if geodesic is None else "those hyperbolically nearest the geodesic"
     for axes, genes, who, which in (
         (left, given, "Given genes", nearest),
         (right, candidates.sort_values("rank"), "Candidates", "the best"),
@@ -92,7 +93,7 @@ def _mark(axes: Axes, genes: pd.DataFrame, colour: str, label: str | None, **dot
 
 
 def _mark_clusters(axes: Axes, candidates: pd.DataFrame, enrichment: pd.DataFrame | None) -> None:
-    """By each cluster's best term. The narrowest wins a gene, lest the widest hide the rest."""
+    """By each cluster's best term. A gene in several takes the colour of the smallest."""
     if enrichment is None or enrichment.empty or enrichment["cluster"].isna().all():
         _mark(axes, candidates, _COLOURS[0], "candidates")
         return

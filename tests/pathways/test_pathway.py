@@ -2,6 +2,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.text import Text
 
 import geodesica
 from tasks.api.pathway import find_pathway
@@ -86,6 +87,13 @@ def test_the_figure_names_the_genes_nearest_the_geodesic_that_it_shows(graph, ma
     distances = found.geodesic.distance((given["r"].to_numpy(), given["theta"].to_numpy()))
     named = {text.get_text() for text in found.draw().axes[0].texts} - {"A", "B"}
     assert named == set(given["name"].iloc[np.argsort(distances, kind="stable")[:14]])
+
+
+def test_the_figure_keeps_its_letters_on_the_page(graph, maps):
+    figure = find_pathway(graph, SHOWN, maps=maps, nulls=0).draw()
+    figure.draw_without_rendering()
+    letters = [text for text in figure.findobj(Text) if text.get_text() in ("a", "b")]
+    assert len(letters) == 2 and all(text.get_window_extent().x0 > 2 for text in letters)
 
 
 def test_any_command_knows_proteins_by_the_symbols_of_a_gene_table(cli, folder, tmp_path):
