@@ -27,8 +27,8 @@ def with_other_components(
 ) -> AnyMap:
     """The main map with every node placed. `rest` places the other nodes that have links.
 
-    It was fitted on its own, so it fills all directions. Each of its components shrinks about its
-    centre, with its reaches, until these stand for its degrees on the main map. That keeps the
+    `rest` was fitted on its own, so its reaches are too long for the main map. Each component's
+    angles and reaches shrink together until its nodes expect their degrees there, which keeps the
     probabilities within it. A node without links lies on the rim, in a random direction.
     """
     base = list(sides(main).values())

@@ -121,7 +121,7 @@ def _numbered(network_map: AnyMap, graph: Graph) -> AnyMap:
 
 
 def _log_reaches(before: list[HyperbolicMap], network: Network, new: np.ndarray) -> np.ndarray:
-    """Of every copy. The new ones get those that their degrees stand for."""
+    """Every copy's log-reach. A `new` one gets that at which it expects its degree."""
     model, log_reach = before[0], np.array([side.log_reach() for side in before])
     degrees = np.zeros(log_reach.shape)
     degrees.flat[new] = network.degrees[new] / (1 - model.missing)

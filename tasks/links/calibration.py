@@ -70,7 +70,7 @@ class Sample:
 
     @property
     def variances(self) -> np.ndarray:
-        """What each adds to the variance of a count. Even a full count of pairs is a chance one."""
+        """What each adds to the variance of a count, which is at least that of a Poisson count."""
         return self.weights * np.maximum(self.weights, 1)
 
 
@@ -90,7 +90,7 @@ def most_lacking(hidden: Sample, rehearsed: Sample) -> Bound:
     places = np.unique(np.geomspace(min(5, count), count, 40).round().astype(int))
     thresholds = np.sort(hidden.scores)[-places]
     reaching = hidden.above(thresholds, np.ones(count))
-    # One more pair than was met, since to meet none does not show that there is none.
+    # One pair is added, since a sample without any does not show that the graph has none.
     pairs = rehearsed.above(thresholds) + rehearsed.top_weight
     variances = rehearsed.above(thresholds, rehearsed.variances) + rehearsed.top_weight**2
     links, errors = pairs * count / reaching, np.sqrt(variances / pairs**2 + 1 / reaching)
@@ -149,7 +149,7 @@ class Calibration:
         return Calibration(np.zeros(1), np.zeros(1), np.log([[lacking]]))
 
     def log_odds(self, raw: np.ndarray) -> np.ndarray:
-        """Three rows: of the mean probability over the lines, of the least and of the greatest."""
+        """Three rows of log-odds: of the mean probability over the lines, the least, the most."""
         moved = raw + np.minimum(np.interp(raw, self.real, self.rehearsed - self.real), _MOST_LIFT)
         odds = np.array(
             [moved + np.interp(moved, self.rehearsed, line - self.rehearsed) for line in self.lines]

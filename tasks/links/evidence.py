@@ -1,7 +1,8 @@
 """What a graph says about a pair of its nodes: their degrees, the walks between them, a map."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from scipy.sparse.csgraph import reverse_cuthill_mckee
@@ -28,15 +29,23 @@ SIMPLE_SCORES = {
 Columns = dict[str, np.ndarray]
 
 
+def _in_groups(
+    kernel: Callable[..., np.ndarray], sources: np.ndarray, targets: np.ndarray, by: np.ndarray
+) -> np.ndarray:
+    """The kernel's row for each pair. It is given the pairs sorted `by`, so they share work."""
+    order = np.argsort(by, kind="stable")
+    rows = kernel(sources[order].astype(np.int64), targets[order].astype(np.int64))
+    restored = np.empty_like(rows)
+    restored[order] = rows
+    return restored
+
+
 def walk_sums(
     graph: Graph, sources: np.ndarray, targets: np.ndarray, steps: tuple[Graph, ...] | None = None
 ) -> Columns:
     """`SHORT_SUMS` in an undirected graph, or along the three `steps` of `short_walks`."""
-    order = np.argsort(sources, kind="stable")
     rows = [(each.indptr, each.indices) for each in steps or (graph,) * 3]
-    sums = np.empty((len(order), len(SHORT_SUMS)))
-    in_order = (end[order].astype(np.int64) for end in (sources, targets))
-    sums[order] = short_walks(*rows, graph.degrees, *in_order)
+    sums = _in_groups(partial(short_walks, *rows, graph.degrees), sources, targets, by=sources)
     return dict(zip(SHORT_SUMS, sums.T, strict=True))
 
 
@@ -44,9 +53,8 @@ def supporting_nodes(
     plain: Graph, sources: np.ndarray, targets: np.ndarray, most: int
 ) -> np.ndarray:
     """`best_walks` in an undirected graph, for pairs in any order."""
-    order = np.argsort(sources, kind="stable")
-    in_order = (end[order].astype(np.int64) for end in (sources, targets))
-    return best_walks(plain.indptr, plain.indices, *in_order, most)[np.argsort(order)]
+    walks = partial(best_walks, plain.indptr, plain.indices, most=most)
+    return _in_groups(walks, sources, targets, by=sources)
 
 
 def affordable_steps(graph: Graph) -> int:
@@ -113,19 +121,15 @@ class Evidence:
         }
 
     def _far(self, sources: np.ndarray, targets: np.ndarray) -> Columns:
-        # A walk from a node with one link is its neighbour's, a step later. Many may share that.
+        # A leaf's walk is its neighbour's, one step later, so all leaves of a hub share one walk.
         plain, starts = self.plain, sources.copy()
         is_leaf = plain.degrees[sources] == 1
         starts[is_leaf] = plain.indices[plain.indptr[sources[is_leaf]]]
-        order = np.argsort(self._place[starts], kind="stable")
-        chances = np.empty((len(order), self.steps))
-        in_order = (end[order].astype(np.int64) for end in (starts, targets))
-        chances[order] = long_walks(
-            plain.indptr, plain.indices, self.steps, *in_order, _SOURCES_AT_ONCE
-        )
+        walks = partial(long_walks, plain.indptr, plain.indices, self.steps, width=_SOURCES_AT_ONCE)
+        chances = _in_groups(walks, starts, targets, by=self._place[starts])
         chances[is_leaf, 1:] = chances[is_leaf, :-1]
         chances[is_leaf, 0] = (starts == targets)[is_leaf] / plain.degrees[starts[is_leaf]]
-        # Now 1 where the walk has forgotten its start.
+        # Scaled so that a walk which has mixed fully gives 1 everywhere.
         chances *= len(plain.indices)
         arrived = chances > 0
         return {

@@ -35,7 +35,7 @@ MAP_DIM = 7
 PARTS = 3
 # The draws that show how raw scores are spread in the whole graph.
 _RANKING_DRAWS_A_LINK, _FEWEST_RANKING_DRAWS, _MOST_RANKING_DRAWS = 15, 40_000, 200_000
-# The best of those are scored in every rehearsal, since few of them would be drawn there.
+# The real graph's best pairs are followed through every rehearsal, whose draws would miss most.
 _FOLLOWED_SHARE, _FEWEST_FOLLOWED = 0.03, 500
 
 
@@ -91,7 +91,7 @@ class Rehearsed(NamedTuple):
                 replace(self.unlinked, scores=unlinked),
             )
         )
-        # Each link is itself among the links up to its place, in one rehearsal's worth of them.
+        # Precision counts the link itself, of which the mean over ties gave only half.
         right += 0.5
         return 1 - wrong.mean() / self.unlinked.weights.sum(), np.mean(right / (right + wrong))
 
@@ -150,8 +150,10 @@ def learn(graph: Graph, maps: bool | None, seed: int) -> tuple[Model, Rehearsed 
 
     model = Model(open_pairs, whole, thread_map(fit, range(PARTS), "Learning"), draws / learnt)
     in_whole = _describe(whole, *np.divmod(ranked, graph.node_count))
+    # Each distinct pair is weighted by one over its chance of being drawn at least once.
     real = Sample(model.raw_of(in_whole), -1 / np.expm1(-count * in_whole.rates))
 
+    # A followed pair is scored by the trees that never saw it, and stands for itself alone.
     best = np.argsort(-real.scores)[: max(_FEWEST_FOLLOWED, int(_FOLLOWED_SHARE * len(ranked)))]
     followed, part_of = ranked[best], dict(zip(keys.tolist(), parts.tolist(), strict=True))
     own_parts = np.array([part_of.get(key, key % PARTS) for key in followed.tolist()])

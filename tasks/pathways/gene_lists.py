@@ -77,7 +77,7 @@ def _named_set(sets: dict[str, list[str]], name: str | None, origin: str) -> lis
 
 
 def genes_in(lines: Sequence[str], known: Known, origin: str) -> list[str]:
-    """What is `known` to name a node only chooses between columns that could hold the genes."""
+    """The genes in a list or table. `known` tells a node's name, and decides between columns."""
     names = [line.strip() for line in lines]
     if all(known(name) and not _HEADER.fullmatch(name) for name in names):
         return names  # Whatever commas or blanks they hold.
@@ -108,7 +108,7 @@ def _rows(lines: Sequence[str], origin: str) -> list[Row]:
 
 
 def _is_title(row: Row, below: list[Row], known: Known) -> bool:
-    """Words above a header or above single names; a header that has another below it, too."""
+    """Whether the row is a phrase that stands above a header, or above single names."""
     if not below or " " not in row[0] or known(row[0]):
         return False
     if any(any(map(_HEADER.fullmatch, other)) for other in below[:_MOST_TITLES]):
@@ -136,7 +136,7 @@ def _without_header(rows: list[Row], prose: bool, known: Known, origin: str) -> 
     if len(rows) <= 1 or len(cells) == len(rows):
         return cells
     columns = list(zip_longest(*rows, fillvalue=""))
-    # A header in words of its own shows where it stands above numbers.
+    # A header that `_HEADER` does not know still shows as text above a column of numbers.
     headed = any(_numbers(column[1:]) and not _NUMBER.fullmatch(column[0]) for column in columns)
     headed = headed and not known(rows[0][0])
     filled = [kept for column in columns if (kept := list(filter(None, column[headed:])))]

@@ -9,15 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tasks.embedding.likelihood.lanes import (
-    WIDTH,
-    exp2,
-    load,
-    log2,
-    repeated,
-    store,
-    total,
-)
+from tasks.embedding.likelihood.lanes import WIDTH, exp2, load, log2, repeated, store, total
 from tasks.geometry.cells import split_cells
 from tasks.support.jit import kernel
 

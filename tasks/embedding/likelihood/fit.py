@@ -89,7 +89,7 @@ def _starts(core: State, sizes: np.ndarray, random: np.random.Generator) -> Iter
 
 
 def _plainly_tied(network: Network) -> bool:
-    """Whether most links are returned. In a sparse graph, only twins that lie together do that."""
+    """Whether the graph is sparse and most links run both ways, so that twins lie together."""
     return network.degrees.mean() <= SPARSE * network.count and network.returned_share() > 0.5
 
 
@@ -116,7 +116,7 @@ def _likeliest(core: State, starts: list[np.ndarray], random: np.random.Generato
 def _continued(
     core: State, fresh: list[np.ndarray], start: np.ndarray, random: np.random.Generator
 ) -> State:
-    """The given start, unless a fresh one is far likelier: no sweep mends a wrong order of arcs."""
+    """The given start, unless a fresh one is far likelier. Sweeps cannot reorder communities."""
     own_value, own = _trial(core, core.angles, random)
     value, best = max((_trial(core, each, random) for each in fresh), key=itemgetter(0))
     if value - own_value < START_ALLOWANCE * len(core.network.indices) / 2:

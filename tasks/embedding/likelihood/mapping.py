@@ -84,7 +84,7 @@ def posterior_maps(
 def _mapper(
     graph: Graph, settings: Settings, samples: int
 ) -> Callable[[np.random.Generator], list[AnyMap]]:
-    """What makes one chain's draws or, for no samples, its best map alone."""
+    """A function from a random stream to `samples` posterior draws, or for 0 to the best map."""
     if graph.link_count == 0:
         return lambda _: [_empty_map(graph, settings)] * max(samples, 1)
     component, side = graph.components(), None if settings.one_mode else two_sides(graph)

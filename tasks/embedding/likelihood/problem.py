@@ -31,7 +31,7 @@ class Settings:
     components: str = "all"
     one_mode: bool = False
     trial: bool = False
-    """Whether the map only serves to compare dimensions, so that a shorter fit will do."""
+    """Whether a shorter fit will do, as when dimensions are compared or links predicted."""
 
     @property
     def fixes_degrees(self) -> bool:

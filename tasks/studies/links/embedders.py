@@ -6,9 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from pydantic import (
-    SerializeAsAny,
-)
+from pydantic import SerializeAsAny
 
 from tasks.embedding.embedder import Hyperbolic, UserEmbedder
 from tasks.embedding.vectors import Training

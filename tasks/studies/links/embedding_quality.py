@@ -196,7 +196,7 @@ def glossary(case: EmbeddingQuality) -> Iterator[Term]:
 
 def present(results: Results) -> Iterator[Summary | Picture]:
     summary = results.summary.dropna(subset="mean")
-    # A split's name tells no cases apart that its graph does not.
+    # Where each graph has one split, a column for the split says nothing more.
     if "split" in summary and "split" not in varied_keys(summary):
         summary = summary.drop(columns="split")
     yield from plain_report.means_tables(summary)

@@ -4,12 +4,7 @@ from collections.abc import Iterator, Mapping
 from itertools import count
 from typing import Annotated, Any
 
-from pydantic import (
-    BeforeValidator,
-    ValidationError,
-    ValidationInfo,
-    WithJsonSchema,
-)
+from pydantic import BeforeValidator, ValidationError, ValidationInfo, WithJsonSchema
 
 from tasks.support.errors import InputError
 from tasks.support.input_file import InputFile

@@ -13,13 +13,7 @@ from typing import Annotated, Any, Self
 
 import numpy as np
 import psutil
-from pydantic import (
-    Field,
-    PositiveFloat,
-    PrivateAttr,
-    ValidationInfo,
-    model_validator,
-)
+from pydantic import Field, PositiveFloat, PrivateAttr, ValidationInfo, model_validator
 
 from tasks.geometry.sides import map_for_graph, sides, with_sides
 from tasks.geometry.spaces import FlatMap, Space

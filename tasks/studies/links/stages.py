@@ -58,7 +58,7 @@ class Metered:
 
 
 def metered(call: Callable[[], Any], *, programs: bool = False) -> Metered:
-    """Looking for the `programs` that it starts means reading every process, which is slow."""
+    """The call's value and cost. `programs` adds its child processes' memory, which is slow."""
     own, done = psutil.Process(), threading.Event()
 
     def children() -> set[psutil.Process]:
@@ -147,7 +147,7 @@ def embed(split: Split, embedder: Contender, seed: int) -> Metered:
 
 
 def fit_baseline(split: Split, baseline: Baseline, seed: int) -> Metered:
-    """Its value scores pairs."""
+    """The fitted baseline, as a function from pairs to scores."""
     if not split.hidden.link_count:
         raise InputError("No link is hidden, so the baselines have nothing to find. Hide more.")
     if not baseline.startswith("predict"):
