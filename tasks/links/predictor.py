@@ -53,7 +53,8 @@ class Predictor:
         """The best `top` of those `pairs` that could be missing, once each, with `log_odds`."""
         open_pairs = self.model.open_pairs
         sources, targets = open_pairs.among(*pairs)
-        first = np.sort(np.unique(open_pairs.keys(sources, targets), return_index=True)[1])
+        keys = open_pairs.graph.pair_keys(sources, targets)
+        first = np.sort(np.unique(keys, return_index=True)[1])
         sources, targets = sources[first], targets[first]
         raw = self._raw(sources, targets)
         best = np.argsort(-raw, kind="stable")[:top]
