@@ -108,14 +108,6 @@ def draw_geodesics(axes: Axes, a: Point, b: Point, colour: Any = "black", **line
     )
 
 
-def draw_path(
-    axes: Axes, network_map: HyperbolicMap, nodes: ArrayLike, colour: Any = PALETTE[1], **line: Any
-) -> None:
-    """A geodesic for each hop. Unplaced nodes are passed over; `label=` enters the legend."""
-    hops = _placed(network_map, nodes)
-    draw_geodesics(axes, network_map.point(hops[:-1]), network_map.point(hops[1:]), colour, **line)
-
-
 def mark_nodes(
     axes: Axes, network_map: HyperbolicMap, nodes: ArrayLike, colour: Any = PALETTE[1], **dot: Any
 ) -> None:

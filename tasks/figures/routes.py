@@ -7,15 +7,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from tasks.figures.disk import (
-    draw_disk,
-    draw_geodesics,
-    draw_path,
-    label_nodes,
-    mark_nodes,
-    points_in,
-)
-from tasks.figures.style import BACKGROUND, PALETTE, add_legend, new_figure, panel_grid, styled
+from tasks.figures.disk import draw_disk, draw_geodesics, label_nodes, mark_nodes, points_in
+from tasks.figures.style import BACKGROUND, PALETTE, new_figure, styled
 from tasks.routing.events import background_of, hops_of
 from tasks.routing.scoring import Scorer
 
@@ -71,31 +64,11 @@ def distribution_figure(groups: Mapping[str, pd.DataFrame]) -> Figure:
     return figure
 
 
-@styled()
-def detection_figure(rates: pd.DataFrame) -> Figure:
-    """From rows of `attack, signal, case, mean`: a panel per attack, and a bar per case."""
-    attacks, cases = rates["attack"].unique(), rates["case"].unique()
-    figure, panels = panel_grid(len(attacks), 2, sharex=True, sharey=True)
-    signals, height = list(rates["signal"].unique()), 0.8 / len(cases)
-    for axes, attack in zip(panels, attacks, strict=True):
-        for place, case in enumerate(cases):
-            rows = rates[(rates["attack"] == attack) & (rates["case"] == case)]
-            y = rows["signal"].map(signals.index) - 0.4 + (place + 0.5) * height
-            bars = axes.barh(y, 100 * rows["mean"], height, label=case)
-            axes.bar_label(bars, fmt="%.0f", fontsize="small", padding=2)
-        axes.set(title=attack, xlim=(0, 108), ylim=(len(signals) - 0.5, -0.5))
-        axes.set_yticks(range(len(signals)), signals)
-    figure.supxlabel("Attacks caught (%)", fontsize="medium")
-    if len(cases) > 1:
-        add_legend(figure, *panels[0].get_legend_handles_labels(), side="upper")
-    return figure
-
-
 def _draw_on_disk(axes: Axes, ases: pd.DataFrame, background: pd.DataFrame, colour: str) -> None:
     path, hops = points_in(ases.assign(node="AS" + ases["node"])), np.arange(len(ases))
     draw_disk(axes, points_in(background), colours=BACKGROUND)
     draw_geodesics(axes, path.point(0), path.point(-1), linestyle=":", zorder=3.5, label="geodesic")
-    draw_path(axes, path, hops, colour, label="path")
+    draw_geodesics(axes, path.point(hops[:-1]), path.point(hops[1:]), colour, label="path")
     mark_nodes(axes, path, hops, colour)
     label_nodes(axes, path, hops)
     axes.legend(loc="lower left", bbox_to_anchor=(-0.12, 0))

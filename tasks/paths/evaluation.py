@@ -1,7 +1,7 @@
 """Judging a method against a pair's true path nodes.
 
 Its ranking is judged by its precision, and by how many nodes, taken in its order, separate the
-pair. Its probabilities are judged by how often they come true.
+pair, as in Kitsak et al. (2023). Its probabilities are judged by how often they come true.
 """
 
 from collections.abc import Mapping, Sequence

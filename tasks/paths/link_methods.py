@@ -1,4 +1,7 @@
-"""Ranking methods that follow the observed links, and need no map."""
+"""Ranking methods that follow the observed links, and need no map.
+
+`network`, `commute` and `random-walk` are d_nb, d_comm and d_rw of Kitsak et al. (2023).
+"""
 
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar

@@ -191,7 +191,11 @@ class DeepWalk(DeepWalkTraining, WalkMethod):
 
 
 def near_geodesic(network_map: AnyMap, source: int, target: int) -> np.ndarray:
-    """Minus Eq. 1 for every node. On a directed map each leg runs from an out- to an in-copy."""
+    """Minus each node C's distance to the geodesic from A to B, by Eq. 1 of Kitsak et al. (2023).
+
+    That is `(d(A, C) + d(C, B) - d(A, B)) / 2 + ln 2`. On a directed map each leg runs from an
+    out- to an in-copy.
+    """
     nodes, distance = _beside(network_map, source, target), network_map.distance
     detour = distance(source, nodes) + distance(nodes, target)
     scores = np.full(len(network_map.labels), np.nan)

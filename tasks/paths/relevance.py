@@ -1,4 +1,4 @@
-"""Path relevance: how often a node lies on a shortest path when links fail at random."""
+"""Path relevance (Kitsak et al. 2023): how often a node is on a shortest path as links fail."""
 
 import logging
 from collections.abc import Sequence

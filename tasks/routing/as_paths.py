@@ -76,6 +76,10 @@ class AsPaths:
         """The positions in `numbers` that another AS of the same path follows."""
         return np.flatnonzero(np.diff(self.owners) == 0)
 
+    def starts(self) -> np.ndarray:
+        """The positions in `numbers` of the observers."""
+        return self.offsets[:-1][self.lengths > 0]
+
     def link_keys(self, hops: np.ndarray) -> np.ndarray:
         """One number for the link from each hop to the next, the same in both directions."""
         low, high = np.sort([self.numbers[hops], self.numbers[hops + 1]], axis=0).astype(np.uint64)

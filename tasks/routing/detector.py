@@ -177,22 +177,18 @@ def learn_detector(
         return None
     graph, scores = scorer.topology.graph, scorer.score(clean)
     nodes = AsPaths(clean.offsets, scores.nodes)
-    evidence, world = (
-        RouteEvidence.of(scorer, Usage.of(nodes)),
-        World.of(graph, scorer.relations, nodes),
-    )
+    evidence = RouteEvidence.of(scorer, Usage.of(nodes))
+    world = World.of(graph, scorer.relations, nodes)
     folds, rng = stream(seed, "folds").integers(_FOLDS, size=graph.node_count), stream(seed, "hops")
 
     def usual(at: np.ndarray) -> _Examples:
-        return _Examples(
-            Hops.of(nodes, scores.relation, rng.permutation(at)[:_MOST_CLEAN_HOPS]), False
-        )
+        chosen = rng.permutation(at)[:_MOST_CLEAN_HOPS]
+        return _Examples(Hops.of(nodes, scores.relation, chosen), attack=False)
 
     # Many paths cross one link, and would teach the trees that link and nothing else.
     links = rng.permutation(nodes.links())
-    links = links[
-        ~pd.MultiIndex.from_arrays([scores.nodes[links], scores.nodes[links + 1]]).duplicated()
-    ]
+    ends = pd.MultiIndex.from_arrays([scores.nodes[links], scores.nodes[links + 1]])
+    links = links[~ends.duplicated()]
     unseen = links[scores.relation[links] == UNSEEN]
 
     examples = [usual(transits(nodes))]
@@ -242,20 +238,20 @@ def _fit(
     weights = np.repeat([each.weight for each in examples], sizes)
     weights[: sizes[0]] = labels.sum() / sizes[0]
     values, directions = rows.to_numpy(), [DIRECTIONS.get(name, 0) for name in rows]
-    learners = [
-        fit_learner(
-            values[own != fold], labels[own != fold], weights=weights[own != fold] / weights.mean(),
-            directions=directions, trees=trees, rate=rate, seed=derive_seed(seed, "trees", fold),
+    forests = []
+    for fold in range(_FOLDS):
+        others = own != fold
+        learner = fit_learner(
+            values[others],
+            labels[others],
+            weights=weights[others] / weights.mean(),
+            directions=directions,
+            trees=trees,
+            rate=rate,
+            seed=derive_seed(seed, "trees", fold),
         )
-        for fold in range(_FOLDS)
-    ]  # fmt: skip
-    return HopModel(
-        describe,
-        clues,
-        folds,
-        list(map(Forest.of, learners)),
-        values[: min(sizes[0], _USUAL_HOPS)].copy(),
-    )
+        forests.append(Forest.of(learner))
+    return HopModel(describe, clues, folds, forests, values[: min(sizes[0], _USUAL_HOPS)].copy())
 
 
 @dataclass(frozen=True)

@@ -112,20 +112,16 @@ class Judge:
 
     def weigh(self, paths: AsPaths, standings: np.ndarray | int = 0) -> tuple[Scores, np.ndarray]:
         """The scores, with what is new to the map or to the prefix, and each path's threshold."""
-        scores, levels = (
-            (self.detector or self.scorer).score(paths),
-            self.thresholds.at(paths.lengths),
-        )
+        scores = (self.detector or self.scorer).score(paths)
+        levels = self.thresholds.at(paths.lengths)
         standings, owners = np.broadcast_to(standings, len(paths)), paths.owners
-        new, novelty = (
-            self._new_links(paths, scores),
-            self.scorer.unknown_terms(paths, scores.nodes),
-        )
+        new = self._new_links(paths, scores)
+        novelty = self.scorer.unknown_terms(paths, scores.nodes)
         if self.thresholds.calibrated:
             # A baseline has no new links of its own to set a threshold on, so the default holds.
             novelty *= levels[owners] / DEFAULT_THRESHOLD
         to_new_part = (standings == Standing.NEW_PART)[owners]
-        to_new_part[paths.offsets[:-1][paths.lengths > 0]] = False
+        to_new_part[paths.starts()] = False
         novelty = np.where(to_new_part, np.maximum(novelty, levels[owners] + 1), novelty)
         scores = replace(scores, novelty=np.where(new, novelty, 0))
         levels = np.where(standings == Standing.DOUBTFUL, levels / 2, levels)
@@ -156,12 +152,9 @@ class Judge:
             return [unchecked] * len(codes)
         # The observer's own links say nothing about a prefix.
         new = self._new_links(paths, plain)
-        new[paths.offsets[:-1][paths.lengths > 0]] = False
-        has_new, ends, hops = (
-            (paths.highest(new) > 0).tolist(),
-            cleaned.ends.tolist(),
-            paths.lists(),
-        )
+        new[paths.starts()] = False
+        has_new = (paths.highest(new) > 0).tolist()
+        ends, hops = cleaned.ends.tolist(), paths.lists()
         parsed, stated = cache(parse_prefix), self.origins and cache(self.origins.objection)
 
         def finding(text: str, code: int) -> Finding:
@@ -170,9 +163,9 @@ class Judge:
                 objection = stated(prefix, path[-1] if path else -1, ends[code])
                 if objection is not None:
                     return Finding(True, objection)
-            return (
-                self.history.examine(prefix, path, has_new[code]) if prefix and path else unchecked
-            )
+            if not (prefix and path):
+                return unchecked
+            return self.history.examine(prefix, path, has_new[code])
 
         return list(map(finding, prefixes.tolist(), codes.tolist()))
 
@@ -226,10 +219,8 @@ class Judge:
                 places, reason = [hop, hop + 1], _novel_link(paths, scores, hop)
             else:
                 places, reason = _odd_hop(self.scorer, paths, scores, hop, clue)
-            ases, kind = (
-                " ".join(str(paths.numbers[place]) for place in places),
-                reason.partition(":")[0],
-            )
+            ases = " ".join(str(paths.numbers[place]) for place in places)
+            kind = reason.partition(":")[0]
             if is_new and places[0] == start and not is_novel:
                 cause = f"{NEW_NEIGHBOUR} {paths.numbers[start]} {paths.numbers[start + 1]}"
             elif kind == "unknown AS":

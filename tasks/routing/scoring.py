@@ -1,4 +1,6 @@
-"""The paper's hyperbolic stretch of AS paths, and the default score, which needs no baseline.
+"""The hyperbolic stretch of AS paths, and the default score, which needs no baseline.
+
+The stretch (Kitsak et al. 2023) is the largest `detour` of a path over the distance of its ends.
 
 A path's score is that of its worst hop: `max(link + carry, 0) + detour / 2`, where, for an AS
 with k links and c customers,

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, PositiveInt
 
-from tasks.figures.routes import detection_figure
+from tasks.figures.plot import Plot
 from tasks.protocol.stages import stage
 from tasks.protocol.study import Output, Picture, Results, Roles, Study, Summary
 from tasks.routing.as_paths import AsPaths, clean_paths
@@ -19,6 +19,7 @@ from tasks.routing.scoring import Scorer, checked_as_numbers
 from tasks.routing.topology import Topology
 from tasks.sources.graph_source import GraphOption
 from tasks.studies.cases import with_named_gaps
+from tasks.studies.plain_report import usual_pictures
 from tasks.studies.routing.stages import (
     SIGNALS,
     RouteFiles,
@@ -168,11 +169,10 @@ def present(results: Results) -> Iterator[Summary | Picture]:
     caption = "False alarms on held-out clean paths, and the share of attacks that can be scored"
     yield Summary(caption, checks.reset_index())
     yield Summary("The shares caught, with 95% intervals over replicates", caught)
-    cases = [", ".join(f"{key} {row[key]}" for key in swept) for _, row in caught.iterrows()]
-    caption = (
-        "Attacks caught at the chosen false-alarm rate, among paths that damage leaves on the map."
-    )
-    yield Picture("caught", caption, detection_figure(caught.assign(case=cases)))
+    labels = {"caught": "Share of attacks caught"}
+    plot = Plot(x="signal", y=("caught",), panels=("attack",), labels=labels, name="caught")
+    note = "At the chosen false-alarm rate, among paths that damage leaves on the map."
+    yield from usual_pictures(results, results.summary, plot, note)
 
 
 STUDY = Study(
