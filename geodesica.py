@@ -17,7 +17,7 @@ _HOMES = {
     "campaigns": "runner.campaign.shipped",
     "Study": "tasks.protocol.study",
     "StudyOptions": "tasks.protocol.study",
-    "GraphOptions": "tasks.studies.damage",
+    "GraphOptions": "tasks.studies.graph_stages",
     "Output": "tasks.protocol.study",
     "Results": "tasks.protocol.study",
     "Roles": "tasks.protocol.study",

@@ -59,6 +59,11 @@ class OwnCommand:
 
 ROUTES = ("1 2 3", "4 5 6 7")
 OWN_COMMANDS = {
+    "generate_graph": OwnCommand(
+        "generate",
+        {"mean_degree": 4, "exponent": 3, "dim": 3, "seed": SEED},
+        table=lambda made: link_rows(made[0]),
+    ),
     "embed": OwnCommand("embed", {"missing": 0.2, "seed": SEED}, table=geodesica.map_table),
     "import_map": OwnCommand(
         "import-map", {"radius": 9, "temperature": 0.3}, table=geodesica.map_table
@@ -187,11 +192,14 @@ def test_the_function_the_command_and_the_study_agree(cli, tmp_path, network, na
 @pytest.mark.parametrize("name", OWN_COMMANDS)
 def test_the_function_and_its_own_command_agree(cli, tmp_path, network, name):
     example, file, out = OWN_COMMANDS[name], network, tmp_path / "out.parquet"
+    if name == "generate_graph":
+        file = 50
     if name == "import_map":
         file = tmp_path / "points.csv"
         file.write_text("node,r,theta\na,1,0\nb,4,1\nc,5,3\n")
     expected = example.table(getattr(geodesica, name)(file, *example.inputs, **example.options))
-    done = cli(example.command, file, *example.arguments, *flags(example.options), "--out", out)
+    first = f"--nodes={file}" if name == "generate_graph" else file
+    done = cli(example.command, first, *example.arguments, *flags(example.options), "--out", out)
     assert done.status == 0 and len(expected)
     assert_same(pd.read_parquet(out), expected)
 

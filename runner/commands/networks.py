@@ -9,9 +9,9 @@ import typer
 
 from runner.commands.graph_input import GraphFile, reads_graph
 from runner.commands.outputs import GRAPH, TABLE, Out, deliver, deliver_graph
-from runner.commands.values import Seed
+from runner.commands.values import Seed, takes_options
 from runner.terminal import printable, remark
-from tasks.support.errors import InputError
+from tasks.sources.options import DirectedOptions
 
 
 @reads_graph
@@ -48,25 +48,12 @@ def info(
         remark(f"Wrote {graphml}.")
 
 
-def _directed_only(help_text: str) -> Any:
-    return typer.Option(help=help_text, rich_help_panel="With --directed")
-
-
+@takes_options(DirectedOptions)
 def generate(
+    *,
     nodes: Annotated[int, typer.Option(help="The number of nodes.")] = 1000,
-    mean_degree: Annotated[float, typer.Option(help="Links a node; outgoing, if directed.")] = 10,
-    exponent: Annotated[float, typer.Option(help="Of the power law of degrees, above 1.")] = 2.5,
-    temperature: Annotated[float, typer.Option(help="From 0, most clustered, to below 1.")] = 0.5,
-    dim: Annotated[int, typer.Option(help="Of the hyperbolic space; 2 is the disk.")] = 2,
-    communities: Annotated[int | None, typer.Option(help="Gather the angles in so many.")] = None,
     directed: Annotated[bool, typer.Option("--directed", help="Two points a node.")] = False,
-    exponent_in: Annotated[float | None, _directed_only("Of the in-degrees.")] = None,
-    angle_agreement: Annotated[
-        float | None, _directed_only("Of a node's two angles: 0 (default) to 1, equal.")
-    ] = None,
-    popularity_agreement: Annotated[
-        float | None, _directed_only("Of a node's two radii: 0 (default) to 1.")
-    ] = None,
+    options: dict[str, Any],
     seed: Seed = 0,
     out: Annotated[
         Path | None,
@@ -81,17 +68,7 @@ def generate(
     from tasks.geometry.map_files import save_map
     from tasks.sources.generate import generate_graph
 
-    sided = {
-        "exponent_in": exponent_in,
-        "angle_agreement": angle_agreement,
-        "popularity_agreement": popularity_agreement,
-    }
-    given = {name: value for name, value in sided.items() if value is not None}
-    if given and not directed:
-        raise InputError(f"--{next(iter(given)).replace('_', '-')} needs --directed. Add it.")
-    model = {"mean_degree": mean_degree, "exponent": exponent, "temperature": temperature}
-    model |= {"communities": communities} if communities is not None else {}
-    graph, truth = generate_graph(nodes, dim=dim, directed=directed, seed=seed, **model, **given)
+    graph, truth = generate_graph(nodes, directed=directed, seed=seed, **options)
     isolated = int((graph.undirected().degrees == 0).sum())
     remark(f"{nodes:,} nodes ({isolated:,} without a link) and {graph.link_count:,} links.")
     deliver_graph(graph, out)

@@ -1,4 +1,4 @@
-"""Judging a method against a pair's true path nodes.
+"""Drawing pairs, and judging a method against their true path nodes in the full graph.
 
 Its ranking is judged by its precision, and by how many nodes, taken in its order, separate the
 pair, as in Kitsak et al. (2023). Its probabilities are judged by how often they come true.
@@ -11,10 +11,12 @@ import numpy as np
 import pandas as pd
 from pydantic import BeforeValidator, ValidationInfo
 
+from tasks.geometry.hyperbolic import angle_between
 from tasks.graph.graph import Graph
 from tasks.graph.search import TwoWay, index_links, pop, push
 from tasks.paths.answers.forecast import forecast
 from tasks.paths.method import pair_scores
+from tasks.paths.trials import Trials, path_nodes
 from tasks.protocol.user_call import UserCall, with_options
 from tasks.support.arrays import read_only
 from tasks.support.errors import InputError
@@ -22,8 +24,74 @@ from tasks.support.jit import kernel
 from tasks.support.randomness import derive_seed, stream
 from tasks.support.ranking import average_precision, calibration_error, precision_at
 
+MOST_DRAWS = 2000
+
 _WAITING, _ENTERED = 1, 2
 BINS = 10
+
+
+def linked_nodes(graph: Graph) -> np.ndarray:
+    """The nodes that a list of the graph's links would name."""
+    return np.flatnonzero(graph.degrees + graph.reversed().degrees)
+
+
+def true_angles(graph: Graph) -> np.ndarray:
+    if "theta" not in graph.attributes:
+        raise InputError(
+            "'angle' needs true angles, which only an undirected generated graph has. "
+            "Leave it out, or use {generator: hyperbolic, nodes: 5000}."
+        )
+    return np.asarray(graph.attributes["theta"], float)
+
+
+def draw_pair(
+    item: int,
+    trials: Trials,
+    candidates: np.ndarray,
+    threshold: float,
+    seed: int,
+    angle: float | None = None,
+    angles: np.ndarray | None = None,
+    shortest: bool = False,
+    redraw: bool = True,
+) -> dict[str, Any]:
+    """A row per true path node of a random pair of candidates, redrawn until it has one.
+
+    Without `redraw`, a pair that has none gets the one node -1.
+    With `angle`, the target is the candidate nearest to that far round the circle from the source.
+    """
+    if len(candidates) < 2:
+        raise InputError(
+            "No two nodes can reach each other, so there is no pair to draw. Lower 'missing', "
+            "or set 'pairs_from: full' to draw pairs before links are removed."
+        )
+    rng = stream(seed, "pair", item)
+    for redrawn in range(MOST_DRAWS):
+        source, target = rng.choice(candidates, 2, replace=False)
+        if angle is not None and angles is not None:
+            others = candidates[candidates != source]
+            aim = angles[source] + rng.choice([-angle, angle])
+            target = others[np.argmin(angle_between(angles[others], aim))]
+        nodes = path_nodes(trials, source, target, threshold, shortest)
+        if len(nodes) or not redraw:
+            return _rows(source, target, nodes, redrawn)
+    raise InputError(
+        f"None of {MOST_DRAWS:,} random pairs has a node of relevance above {threshold:g}. "
+        "Lower 'threshold' or 'removal': in a sparse graph, few paths survive a trial."
+    )
+
+
+def given_pair(
+    item: int, trials: Trials, ends: np.ndarray, threshold: float, shortest: bool = False
+) -> dict[str, Any]:
+    """As `draw_pair` without `redraw`, for a row of `ends`."""
+    source, target = ends[item]
+    return _rows(source, target, path_nodes(trials, source, target, threshold, shortest), 0)
+
+
+def _rows(source: int, target: int, nodes: np.ndarray, redrawn: int) -> dict[str, Any]:
+    listed = nodes if len(nodes) else [-1]
+    return {"source": source, "target": target, "redrawn": redrawn, "node": listed}
 
 
 class UserMeasure(UserCall):

@@ -16,6 +16,9 @@ from tasks.support.randomness import derive_seed
 # Each thread keeps its searches' buffers, as fresh memory costs more than a search.
 _thread = threading.local()
 
+# True path nodes have a relevance above this.
+THRESHOLD = 0.05
+
 
 @dataclass(frozen=True, eq=False)
 class Trials:
@@ -121,3 +124,17 @@ def _side(graph: Graph) -> tuple[np.ndarray, ...]:
     order = np.lexsort((graph.weights, np.repeat(np.arange(graph.node_count), graph.degrees)))
     closed = read_only(closed_nodes(graph))
     return indptr, read_only(indices[order]), read_only(graph.weights[order], float), closed
+
+
+def connected_core(graph: Graph) -> np.ndarray:
+    """The largest set of nodes that can all reach each other."""
+    return graph.largest_component(strong=graph.directed)
+
+
+def path_nodes(
+    trials: Trials, source: int, target: int, threshold: float = THRESHOLD, shortest: bool = False
+) -> np.ndarray:
+    """Those of a relevance above the threshold and, with `shortest`, those on a shortest path."""
+    nodes, counts = trials.count_on_paths(source, target)
+    sure = trials.on_shortest_paths(source, target) if shortest else nodes[:0]
+    return np.union1d(nodes[counts / trials.count > threshold], sure)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import Field, PositiveFloat, PositiveInt, model_validator
+from pydantic import Field, PositiveInt, model_validator
 from scipy.special import ndtr
 
 from tasks.geometry.hyperbolic import as_directions, random_directions
@@ -15,14 +15,15 @@ from tasks.geometry.random_maps import random_sides
 from tasks.geometry.sampling import sample_links
 from tasks.geometry.sides import AnyMap, coordinates
 from tasks.graph.graph import Graph
+from tasks.sources.options import DegreeOptions, DirectedOptions, HyperbolicOptions
 from tasks.sources.source import GraphSource
-from tasks.support.options import MOST_DIMENSIONS, Probability, Rate, key_error
+from tasks.support.errors import InputError, option
+from tasks.support.feature import feature
+from tasks.support.options import Probability, key_error
 from tasks.support.randomness import derive_seed, stream
 
 MOST_NODES = 50_000_000
 MOST_LINKS = 250_000_000
-
-Exponent = Annotated[float, Field(gt=1)]
 
 
 class Generator(GraphSource):
@@ -37,11 +38,12 @@ class Generator(GraphSource):
         return self.label or f"{kind} {chosen}".strip()
 
 
-class _Random(Generator):
+class _Sized(Generator):
     nodes: Annotated[int, Field(ge=2, le=MOST_NODES)]
-    mean_degree: PositiveFloat = 10
-    """The expected number of links at a node; of outgoing links, if directed."""
 
+
+# Options stand in a graph's name and seed in the order of these bases, from the last to the first.
+class _Random(DegreeOptions, _Sized):
     @model_validator(mode="after")
     def _fits(self) -> Self:
         if self.mean_degree > self.highest_degree():
@@ -59,20 +61,11 @@ class _Random(Generator):
         return self.nodes * self.mean_degree / 2
 
 
-class RandomHyperbolic(_Random):
+class RandomHyperbolic(HyperbolicOptions, _Random):
     """Points of a hyperbolic ball, linked by the law of a `HyperbolicMap`.
 
     This is the random hyperbolic graph of Kitsak et al. (2023).
     """
-
-    exponent: Exponent = 2.5
-    """Of the power law of degrees."""
-    temperature: Rate = 0.5
-    """0 links exactly the pairs within the disk's radius; towards 1, clustering vanishes."""
-    dim: Annotated[int, Field(ge=2, le=MOST_DIMENSIONS)] = 2
-    """Of the hyperbolic space; 2 is the disk."""
-    communities: Annotated[int, Field(ge=2)] | None = None
-    """Gather the angles round this many centres. A node's `community` is the nearest one."""
 
     @model_validator(mode="after")
     def _communities_in_a_disk(self) -> Self:
@@ -121,15 +114,8 @@ class RandomHyperbolic(_Random):
         return replace(graph, attributes=attributes), truth
 
 
-class RandomDirected(RandomHyperbolic):
+class RandomDirected(DirectedOptions, RandomHyperbolic):
     """The A-PSO model: a node has one point for its outgoing links, and one for the others."""
-
-    exponent_in: Exponent | None = None
-    """Of the in-degrees, if it differs from `exponent`."""
-    angle_agreement: Probability = 0
-    """The mean cosine between a node's two angles, which differ by a wrapped normal; 0 to 1."""
-    popularity_agreement: Probability = 0
-    """The correlation of the normal scores of a node's two radii."""
 
     def rough_links(self) -> float:
         return self.nodes * self.mean_degree
@@ -263,18 +249,16 @@ GENERATORS: dict[str, type[Generator]] = {
 }
 
 
+@feature
 def generate_graph(
-    nodes: int, *, directed: bool = False, seed: int = 0, **options: Any
+    nodes: int, *, directed: bool = False, seed: int = 0, options: DirectedOptions
 ) -> tuple[Graph, AnyMap]:
     """A random hyperbolic graph, with the labels "0", "1", ..., and its true map.
 
-    - `mean_degree` (10): links a node; outgoing ones, if directed.
-    - `exponent` (2.5): of the power law of degrees, above 1.
-    - `temperature` (0.5): from 0, most clustered, to below 1.
-    - `dim` (2): of the hyperbolic space, up to 16.
-    - `communities`: how many groups the angles gather in, as the attribute `community` tells.
-    - If directed: `exponent_in`, and how far a node's two points agree, from 0 (the default) to
-      1: `angle_agreement` and `popularity_agreement`.
+    The last three options need `directed`, which gives each node two points.
     """
+    given = options.model_dump(exclude_unset=True)
+    if not directed and (sided := given.keys() - HyperbolicOptions.model_fields.keys()):
+        raise InputError(f"{option(min(sided))} needs {option('directed', True)}. Add it.")
     generator = RandomDirected if directed else RandomHyperbolic
-    return generator(nodes=nodes, **options).graph_and_map(seed)
+    return generator(nodes=nodes, **given).graph_and_map(seed)

@@ -20,7 +20,7 @@ from tasks.protocol.stages import Rows, for_each, substitute
 from tasks.protocol.study import Output, Study, StudyOptions, first_line
 from tasks.protocol.user_call import UserCall, asked_for, name_of
 from tasks.sources.graph_source import GraphOption
-from tasks.studies.damage import GraphOptions
+from tasks.studies.graph_stages import GraphOptions
 from tasks.support.errors import InputError, suggestion
 from tasks.support.options import explain, key_error
 from tasks.support.randomness import derive_seed

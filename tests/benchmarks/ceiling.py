@@ -13,9 +13,9 @@ import numpy as np
 from tasks.api.graphs import remove_links
 from tasks.geometry.sampling import sample_unseen_links
 from tasks.graph.graph import Graph
+from tasks.paths.evaluation import draw_pair
 from tasks.paths.ranking import fit_method
-from tasks.paths.trials import draw_trials
-from tasks.paths.truth import THRESHOLD, connected_core, draw_pair
+from tasks.paths.trials import THRESHOLD, connected_core, draw_trials
 from tasks.sources.generate import RandomHyperbolic
 from tasks.support.ranking import precision_at
 from tasks.support.statistics import mean_interval

@@ -11,8 +11,7 @@ import psutil
 from tasks.api.graphs import remove_links
 from tasks.api.paths import fit_paths
 from tasks.paths.ranking import fit_method
-from tasks.paths.trials import draw_trials
-from tasks.paths.truth import connected_core
+from tasks.paths.trials import connected_core, draw_trials
 from tasks.support.threads import limit_threads
 from tests.benchmarks.relevance import arguments
 from tests.benchmarks.timing import timed

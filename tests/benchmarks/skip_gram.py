@@ -16,9 +16,9 @@ import numpy as np
 from tasks.embedding.vectors import TRAININGS
 from tasks.graph.damage import thin_links
 from tasks.io.read import read_graph
+from tasks.paths.evaluation import draw_pair
 from tasks.paths.map_methods import near_line
 from tasks.paths.trials import draw_trials
-from tasks.paths.truth import draw_pair
 from tasks.support.ranking import auc, precision_at
 from tasks.support.threads import limit_threads
 from tests.benchmarks.timing import timed

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from tasks.paths.evaluation import draw_pair
 from tasks.paths.trials import draw_trials
-from tasks.paths.truth import draw_pair
 from tasks.support.ranking import precision_at
 from tests.geometry.formulas import geodesic_distance
 

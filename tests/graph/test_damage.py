@@ -14,7 +14,7 @@ from tasks.graph.damage import (
 from tasks.graph.graph import Graph
 from tasks.io.read import read_graph
 from tasks.sources.generate import Lattice, RandomHyperbolic
-from tasks.studies.damage import remove_by_degree, remove_by_length
+from tasks.studies.graph_stages import remove_by_degree, remove_by_length
 from tasks.support.errors import InputError
 from tests.paths.oracles import random_graph
 

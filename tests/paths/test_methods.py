@@ -12,8 +12,7 @@ from tasks.graph.graph import Graph
 from tasks.paths import ranking
 from tasks.paths.map_methods import near_line
 from tasks.paths.ranking import choose_method, fit_method
-from tasks.paths.trials import draw_trials
-from tasks.paths.truth import connected_core
+from tasks.paths.trials import connected_core, draw_trials
 from tasks.sources.generate import RandomDirected, RandomHyperbolic
 from tasks.support.errors import InputError
 from tasks.support.ranking import auc

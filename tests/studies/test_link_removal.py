@@ -8,8 +8,8 @@ from tasks.geometry.hyperbolic import angle_between
 from tasks.geometry.map_files import save_map
 from tasks.geometry.sampling import has_links
 from tasks.graph.graph import Graph
+from tasks.paths.evaluation import draw_pair
 from tasks.paths.trials import draw_trials
-from tasks.paths.truth import draw_pair
 from tasks.sources.generate import RandomHyperbolic
 from tasks.support.errors import InputError
 

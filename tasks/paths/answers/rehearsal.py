@@ -17,8 +17,7 @@ from tasks.io.read import GraphLike, read_graph
 from tasks.paths.method import check_methods_for
 from tasks.paths.options import FEWEST_PAIRS, CheckOptions
 from tasks.paths.ranking import Methods, fit_method
-from tasks.paths.trials import draw_trials
-from tasks.paths.truth import connected_core, path_nodes
+from tasks.paths.trials import connected_core, draw_trials, path_nodes
 from tasks.support.errors import InputError, option
 from tasks.support.feature import feature
 from tasks.support.options import Options

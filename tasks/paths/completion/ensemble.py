@@ -20,8 +20,7 @@ from tasks.graph.graph import Graph
 from tasks.graph.search import TwoWay, index_links
 from tasks.paths.coins import LANES
 from tasks.paths.completion.guesses import Lenders, Links, choose_lenders, guesser, odds_of
-from tasks.paths.trials import Trials, draw_trials
-from tasks.paths.truth import THRESHOLD, connected_core
+from tasks.paths.trials import THRESHOLD, Trials, connected_core, draw_trials
 from tasks.support.jit import kernel
 from tasks.support.randomness import derive_seed, stream
 from tasks.support.threads import thread_map

@@ -22,7 +22,7 @@ from tasks.paths.ranking import choose_method
 from tasks.protocol.stages import Stage, stage
 from tasks.protocol.study import Output, Picture, Results, Study, Summary, Term, first_line
 from tasks.studies import plain_report
-from tasks.studies.damage import GraphOptions
+from tasks.studies.graph_stages import GraphOptions
 from tasks.studies.links import stages
 from tasks.studies.links.embedders import FLAT_METHODS, Contender, Flat, Function, Ours, Ready
 from tasks.studies.links.given_splits import SplitOption

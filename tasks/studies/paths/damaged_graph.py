@@ -12,11 +12,11 @@ from tasks.graph.graph import Graph
 from tasks.io.lengths import Weights, with_lengths
 from tasks.io.read import read_graph
 from tasks.paths import link_methods
+from tasks.paths.evaluation import draw_pair
 from tasks.paths.method import MapSource, Method, Observation, check_methods_for
 from tasks.paths.options import TrialCount
 from tasks.paths.ranking import Methods
-from tasks.paths.trials import Trials, draw_trials
-from tasks.paths.truth import THRESHOLD, connected_core, draw_pair
+from tasks.paths.trials import THRESHOLD, Trials, connected_core, draw_trials
 from tasks.protocol.stages import Stage, stage
 from tasks.protocol.study import Term, first_line
 from tasks.protocol.user_call import UserCall
@@ -25,7 +25,7 @@ from tasks.routing.topology import links_in_routes
 from tasks.sources.generate import Generator
 from tasks.sources.graph_source import FileGraph
 from tasks.sources.source import GraphSource
-from tasks.studies.damage import GraphOptions
+from tasks.studies.graph_stages import GraphOptions
 from tasks.support.errors import InputError
 from tasks.support.input_file import InputFile
 from tasks.support.options import Rate, key_error

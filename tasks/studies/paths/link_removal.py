@@ -24,9 +24,16 @@ from tasks.figures.plot import Plot
 from tasks.figures.tables import keys_of, varied_keys
 from tasks.graph.graph import Graph
 from tasks.io.pairs import listed_pairs
-from tasks.paths.evaluation import MeasureOption, measure_pair
+from tasks.paths.evaluation import (
+    MeasureOption,
+    draw_pair,
+    given_pair,
+    linked_nodes,
+    measure_pair,
+    true_angles,
+)
 from tasks.paths.method import Method
-from tasks.paths.truth import connected_core, draw_pair, given_pair, linked_nodes, true_angles
+from tasks.paths.trials import connected_core
 from tasks.protocol.stages import Stage, for_each, stage
 from tasks.protocol.study import Output, Picture, Results, Roles, Study, Summary, Term
 from tasks.studies.paths.damaged_graph import Comparison

@@ -5,7 +5,7 @@ import pytest
 
 from tasks.geometry.map_files import save_map
 from tasks.paths.ranking import fit_method
-from tasks.paths.truth import connected_core
+from tasks.paths.trials import connected_core
 from tasks.sources.generate import RandomDirected, RandomHyperbolic
 
 

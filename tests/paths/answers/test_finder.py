@@ -13,7 +13,7 @@ from tasks.paths.answers.forecast import Curve, logistic_fit
 from tasks.paths.answers.rehearsal import check_methods
 from tasks.paths.evaluation import forecast_measures
 from tasks.paths.relevance import path_relevance
-from tasks.paths.truth import connected_core
+from tasks.paths.trials import connected_core
 from tasks.sources.generate import RandomHyperbolic
 from tasks.support.errors import InputError
 from tasks.support.ranking import best_first

@@ -9,9 +9,9 @@ from tasks.api.graphs import remove_links
 from tasks.api.paths import fit_paths
 from tasks.graph.graph import Graph
 from tasks.io.read import read_graph
+from tasks.paths.evaluation import linked_nodes
 from tasks.paths.losses import broken_share, fit_joining
-from tasks.paths.trials import draw_trials
-from tasks.paths.truth import connected_core, linked_nodes
+from tasks.paths.trials import connected_core, draw_trials
 from tasks.sources.generate import RandomDirected, RandomHyperbolic
 from tests.paths.oracles import random_graph
 

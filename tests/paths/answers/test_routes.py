@@ -9,7 +9,7 @@ from tasks.api.graphs import remove_links
 from tasks.api.paths import fit_paths
 from tasks.graph.graph import Graph
 from tasks.paths.relevance import path_relevance
-from tasks.paths.truth import connected_core
+from tasks.paths.trials import connected_core
 from tests.paths.oracles import random_graph, with_lengths
 
 QUICK = {"name": "completion", "networks": 4, "geometry": False}

@@ -14,8 +14,7 @@ from tasks.graph.search import index_links
 from tasks.paths.completion.ensemble import consult, fit_ensemble
 from tasks.paths.losses import highest_plausible_rate
 from tasks.paths.ranking import fit_method
-from tasks.paths.trials import draw_trials
-from tasks.paths.truth import connected_core
+from tasks.paths.trials import connected_core, draw_trials
 from tasks.sources.generate import RandomDirected, RandomHyperbolic
 from tasks.support.ranking import precision_at
 from tests.paths.oracles import random_graph, with_lengths
