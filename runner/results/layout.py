@@ -41,6 +41,35 @@ class Observations:
     whether each ends a block. An item's rows in the sections of a block come in one frame."""
 
 
+def observations_in(frame: pd.DataFrame, label: TableLabel) -> Observations:
+    """The rows of a written table."""
+    schema = pa.Schema.from_pandas(frame, preserve_index=False)
+    # Before format 3, no label said which columns were arrays.
+    arrays = label.arrays if label.format >= 3 else [x for x in frame if x != "trial"]
+    groups = [name for name in label.groups or () if name not in arrays]
+    constants = [
+        name for name in dict.fromkeys([*label.swept, *groups, "replicate"]) if name in frame
+    ]
+    sections = codes([frame[name] for name in constants], len(frame))
+    counted_as = "trial" if "trial" in frame else ""
+    items = frame[counted_as] if counted_as else 0 if arrays else np.arange(len(frame))
+    whose = {SECTION: sections, ITEM: items}
+    own = frame.drop(columns=constants).assign(**whose)
+    counts = own.groupby(SECTION)[ITEM].nunique().to_numpy()
+    types = {each.name: each.type for each in schema if each.name not in constants}
+    return Observations(
+        cases=frame[constants].iloc[firsts(sections)].reset_index(drop=True),
+        kept=counts,
+        wanted=counts,
+        types=types,
+        scalars=[name for name in types if name not in arrays],
+        indices=[],
+        counted_as=counted_as,
+        sample=lambda: own,
+        frames=lambda *_: iter([(own, True)]),
+    )
+
+
 @dataclass
 class Layout:
     constants: list[str]

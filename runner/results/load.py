@@ -14,8 +14,9 @@ from pyarrow import parquet
 
 from runner.results.exports import csv_parts
 from runner.results.gather import Gathered, Gathering
+from runner.results.layout import observations_in
 from runner.results.publish import failure_table, read_failures
-from runner.results.summaries import observations_in, summaries_of
+from runner.results.summaries import summaries_of
 from runner.storage.folder import Folder
 from runner.storage.records import (
     DERIVED_TABLES,
