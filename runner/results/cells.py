@@ -47,6 +47,7 @@ class Register:
 class Cells:
     def __init__(self, case_of_section: np.ndarray, layout: Layout) -> None:
         self._cases, self._groups, self._steps = case_of_section, layout.groups, layout.steps
+        self._falls = layout.falls
         self._series, self._cells = Register(), Register()
         self.trials = np.zeros(0, int)
         """By series, the trials that have rows in it."""
@@ -96,7 +97,8 @@ class Cells:
         run_of_slot = np.repeat(np.arange(len(lengths)), lengths)
         first_slots = np.cumsum(lengths) - lengths
         # A slot's step is the row of `grid` that lies `shifts` further on.
-        grid = self._cells.rows.sort_values([SERIES, *self._steps])
+        grid = self._cells.rows.sort_values(self._steps, ascending=not self._falls)
+        grid = grid.sort_values(SERIES, kind="stable")
         shifts = (np.cumsum(all_lengths) - all_lengths)[series[first_rows]] - first_slots
         real, row_in_slot = np.flatnonzero(cells >= 0), np.full(len(run_of_slot), -1)
         row_in_slot[np.argsort(grid.index)[cells[real]] - shifts[runs[real]]] = real

@@ -148,6 +148,8 @@ class Gathering:
                 place = f"{table_name(label.experiment, table)}: " if key else ""
                 label.remarks += [place + each for each in found.layout.remarks]
                 label.warnings += [place + each for each in found.layout.warnings]
+                if key and asked.baseline is not None:
+                    label.remarks.append(f"{place}Only the main table is set against the baseline.")
                 if not key:
                     groups = [*(asked.groups or ()), *found.layout.groups]
                     label.steps = found.layout.steps

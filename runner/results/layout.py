@@ -80,6 +80,8 @@ class Layout:
     units: list[str]
     arrays: list[str]
     """The columns that may have several values a trial."""
+    falls: bool = False
+    """Whether a trial passes through its step from the highest value down."""
     measures: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -102,11 +104,11 @@ def layout_of(rows: Observations, label: TableLabel) -> Layout:
         free = {name: rows.types[name] for name in arrays if name not in named}
         if label.infers:
             _infer(layout, evidence, free)
-        if label.fill == "last" and len(layout.steps) > 1:
+        if label.fill == "last" and layout.steps:
             # A last value is carried along one step, the longest.
             along = max(layout.steps, key=lambda name: sample[name].nunique())
             layout.groups += [name for name in layout.steps if name != along]
-            layout.steps = [along]
+            layout.steps, layout.falls = [along], evidence.falls(along, layout.groups)
         if not evidence.tell_apart([*layout.groups, *layout.steps]):
             layout.remarks.append(
                 f"The rows of one {rows.counted_as or 'item'} are pooled, and count as one "
@@ -162,6 +164,11 @@ class _Evidence:
         """Whether the column changes within some trial."""
         items = self._codes([SECTION, ITEM])
         return len(firsts(self._codes([name], items))) > len(firsts(items))
+
+    def falls(self, name: str, within: list[str]) -> bool:
+        """Whether the column ends below its start in most trials."""
+        ends = self._sample[name].groupby(self._codes(within, self._trials)).agg(["first", "last"])
+        return (ends["last"] < ends["first"]).sum() > (ends["last"] > ends["first"]).sum()
 
     def few_values(self, name: str) -> bool:
         return self._sample[name].nunique() <= _MOST_WORDS and self.varies(name)

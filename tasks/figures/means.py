@@ -324,5 +324,6 @@ def spread_figure(values: dict[str, pd.Series]) -> Figure:
             axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
         else:
             axes.hist(known, 30, histtype="stepfilled")
+        axes.yaxis.set_major_locator(MaxNLocator("auto", integer=True))
         axes.set(xlabel=wrapped(measure, 36), ylabel="Values", title=f"n = {len(known):,}")
     return figure

@@ -239,6 +239,12 @@ def _chosen(summary: pd.DataFrame, plot: Plot, measures: Sequence[str]) -> pd.Da
 def _arrange(
     rows: pd.DataFrame, plot: Plot, steps: Sequence[str], sampled: Sequence[str]
 ) -> Layout | None:
+    """Give each varied key that the plot leaves free a role; None if there is nothing to draw.
+
+    Two numbers on a grid span a heat map, unless there is a step. Otherwise the axis goes to a
+    step, the sampled options or the number with the most values, and the colour to the method or
+    the next number. The rest part the panels.
+    """
     heat = plot.is_heat(keys_of(rows))
     x, second = plot.x, next(iter(plot.y if heat else plot.colour), None)
     given = [name for name in (x, second, *plot.panels) if name and name != "measure"]

@@ -256,3 +256,20 @@ def test_the_command_names_what_it_left_out_or_inferred_in_any_table(project, cl
     outcome = cli("run", str(project.campaign(trials=3)), "--serial")
     assert "want of numbers: end." in outcome.err and "each value of key." in outcome.err
     assert "by_age" in outcome.out and "value" not in outcome.out
+
+
+@pytest.mark.parametrize("steps", [[1.0, 0.75, 0.5], [0.5, 0.75, 1.0]])
+def test_a_last_value_is_carried_the_way_that_the_step_runs(steps):
+    def trial(case, replicate, number):
+        return {"keep": steps[: number + 1], "size": [10 * number + 1, 20, 60][: number + 1]}
+
+    summary = summarised(stored(trial, 3), fill="last", groups=["keep"]).summary.set_index("keep")
+    assert summary.loc[steps, "mean"].tolist() == pytest.approx([11, 41 / 3, 27])
+    assert summary["count"].tolist() == [3, 3, 3]
+
+
+@pytest.mark.usefixtures("no_figures")
+def test_a_baseline_says_that_it_leaves_a_returned_table_alone(project):
+    project.code("def f(rng, k=0): return {'by_age': {'young': k + rng.random()}}")
+    label = project.run(trials=3, sweep={"k": [0, 1]}, baseline={"k": 0}).labels["x"]
+    assert "x-by_age: Only the main table is set against the baseline." in label.remarks
