@@ -73,9 +73,6 @@ def json_schema() -> Schema:
 
     own = [own_function, own_block("name")]
     embedders = [block(kind, name={"const": name}) for name, kind in EMBEDDERS.items()]
-    methods = [
-        block(kind, name={"const": name}) | {"required": ["name"]} for name, kind in METHODS.items()
-    ]
     alternatives = {
         "GraphSource": [
             _TEXT,
@@ -88,7 +85,7 @@ def json_schema() -> Schema:
         "Embedder": [{"enum": list(EMBEDDERS)}, *own, *embedders],
         "UserMeasure": own,
         "UserPoints": own,
-        "Method": [{"enum": sorted(METHODS)}, *own, *methods],
+        "Method": [{"enum": sorted(METHODS)}, *own, *choices(METHODS, "name")],
     }
     for name, definition in definitions.items():
         if name in alternatives:

@@ -219,27 +219,23 @@ def diff(first: ResultsFolder, second: ResultsFolder) -> None:
         print("The options, the code, the named inputs and the versions are the same.")
     for table, means in found.means.items():
         print(printable(f"\n{table}:"))
-        shown = means.loc[:, :"mean_first"].iloc[:, :-1]
-        shown = shown.assign(first=_estimates(means, "first"), second=_estimates(means, "second"))
-        apart = means["apart"].map({True: "apart", False: "overlap"})
-        shown = shown.assign(change=means["change"], intervals=apart.where(_both(means), ""))
-        show(
-            shown.loc[means["apart"].sort_values(ascending=False, kind="stable").index], _MOST_ROWS
-        )
+        show(_side_by_side(means.sort_values("apart", ascending=False, kind="stable")), _MOST_ROWS)
         if len(means) > _MOST_ROWS:
             print(f"{len(means):,} rows differ. In Python, geodesica.diff gives them all.")
     if not found.means:
         print("\nNo mean differs in the experiments that both have.")
 
 
-def _both(means: "pd.DataFrame") -> "pd.Series":
-    return means[["low_first", "low_second"]].notna().all(axis=1)
-
-
-def _estimates(means: "pd.DataFrame", side: str) -> list[str]:
-    columns = means[[f"{name}_{side}" for name in ("mean", "low", "high")]].astype(float)
-    texts = (f"{x:.4g} ({low:.4g} to {high:.4g})" for x, low, high in columns.to_numpy())
-    return [text.removesuffix(" (nan to nan)").removesuffix("nan") for text in texts]
+def _side_by_side(means: "pd.DataFrame") -> "pd.DataFrame":
+    """The keys of the means that differ, and each folder's mean and interval as text."""
+    table = means.iloc[:, : means.columns.get_loc("mean_first")].copy()
+    for side in ("first", "second"):
+        numbers = means[[f"{name}_{side}" for name in ("mean", "low", "high")]].to_numpy(float)
+        texts = (f"{mean:.4g} ({low:.4g} to {high:.4g})" for mean, low, high in numbers)
+        table[side] = [text.removesuffix(" (nan to nan)").removesuffix("nan") for text in texts]
+    have_intervals = means[["low_first", "low_second"]].notna().all(axis=1)
+    apart = means["apart"].map({True: "apart", False: "overlap"})
+    return table.assign(change=means["change"], intervals=apart.where(have_intervals, ""))
 
 
 def clean(results: ResultsFolder) -> None:

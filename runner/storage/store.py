@@ -51,11 +51,16 @@ class Piece:
 
 
 @dataclass
-class _Unwritten:
+class _Pack:
+    """What a pack holds, or is going to."""
+
     pieces: list[Piece] = field(default_factory=list)
     failures: dict[str, dict[str, str] | None] = field(default_factory=dict)
     notes: list[Any] = field(default_factory=list)
     size: int = 0
+
+    def __bool__(self) -> bool:
+        return bool(self.pieces or self.failures or self.notes)
 
 
 class DamagedPieceError(InputError):
@@ -72,15 +77,19 @@ class Store:
         self._cache: OrderedDict[tuple[str, int], bytes] = OrderedDict()
         self._cached_bytes = 0
         self._caching = threading.Lock()
-        self._unwritten, self._change = _Unwritten(), threading.Condition()
+        self._unwritten, self._change = _Pack(), threading.Condition()
         self._error: BaseException | None = None
         self._is_writing = False
         sizes = folder.sizes("stages", recursive=True)
         self._enter_lone_files(sizes)
         # A pack that is shorter than its name says was cut off, and counts as missing.
         packs = sorted(x for x in sizes if (m := _PACK.fullmatch(x)) and int(m[1]) == sizes[x])
-        for name, found in zip(packs, folder.for_each(self._read_head, packs), strict=True):
-            self._enter(name, *found)
+        for pack in folder.for_each(self._read_index, packs):
+            for piece in pack.pieces:
+                self._shelve(piece)
+            for place, failure in pack.failures.items():
+                self._enter_failure(place, failure)
+            self.notes += pack.notes
 
     def pieces(self, shelf: str) -> list[Piece]:
         """In the order of their first items."""
@@ -147,21 +156,16 @@ class Store:
 
     def _repack(self, name: str, shelves: Collection[str]) -> int | None:
         """Write the wanted part of a pack beside it, and return its size; None if that is all."""
-        head, (listed, failures, notes) = self._read_head(name)
-        if all(fields[0] in shelves for fields in listed):
+        pack = self._read_index(name)
+        wanted = [piece for piece in pack.pieces if piece.shelf in shelves]
+        if len(wanted) == len(pack.pieces):
             return None
-        offset, pieces = 8 + int.from_bytes(head[:8]), []
         with self.folder.open(f"stages/{name}") as file:
-            for piece in (Piece(*fields) for fields in listed):
-                if piece.shelf in shelves:
-                    piece.payload = file.read_at(piece.size, offset)
-                    if len(piece.payload) == piece.size:
-                        pieces.append(piece)
-                offset += piece.size
-        if not (pieces or failures or notes):
-            return 0
+            for piece in wanted:
+                piece.payload = file.read_at(piece.size, piece.offset)
+        pack.pieces = [piece for piece in wanted if len(piece.payload) == piece.size]
         # Under the same time, since later notes and failures overrule earlier ones.
-        return self._write(_Unwritten(pieces, failures, notes), int(name.split("-")[1]))
+        return self._write(pack, int(name.split("-")[1])) if pack else 0
 
     def save(self, piece: Piece) -> None:
         if piece.payload is not None:
@@ -206,7 +210,7 @@ class Store:
             raise self._error
 
     @contextmanager
-    def _adding(self) -> Iterator[_Unwritten]:
+    def _adding(self) -> Iterator[_Pack]:
         with self._change:
             if self._is_writing:
                 self._change.wait_for(
@@ -226,17 +230,17 @@ class Store:
             if not (last or due or self._unwritten.size >= _PACK_BYTES):
                 continue
             with self._change:
-                taken, self._unwritten, written = self._unwritten, _Unwritten(), now
+                taken, self._unwritten, written = self._unwritten, _Pack(), now
                 self._change.notify_all()
             try:
-                if taken.pieces or taken.failures or taken.notes:
+                if taken:
                     self._write(taken)
             except Exception as error:
                 with self._change:
                     self._error, last = error, True
                     self._change.notify_all()
 
-    def _write(self, taken: _Unwritten, nanoseconds: int = 0) -> int:
+    def _write(self, taken: _Pack, nanoseconds: int = 0) -> int:
         # Large values last, so that the rows before them are one short read.
         pieces = sorted(taken.pieces, key=lambda each: each.size > _BLOCK_BYTES)
         listed = [
@@ -252,32 +256,22 @@ class Store:
         large = sum(each.size > _BLOCK_BYTES for each in pieces)
         if taken.size < _PACK_BYTES:
             self._remember(name, b"".join(parts[: len(parts) - large]))
-        offset = 8 + len(index)
-        for piece in pieces:
-            piece.pack, piece.offset = name, offset
-            piece.payload = None
-            offset += piece.size
+        _locate(pieces, name, 8 + len(index))
         return size
 
-    def _read_head(self, name: str) -> tuple[bytes, Any]:
-        with suppress(FileNotFoundError, zlib.error, ValueError):
+    def _read_index(self, name: str) -> _Pack:
+        """A pack without its pieces' bytes. One that is absent or damaged holds nothing."""
+        try:
             head = self.folder.read(f"stages/{name}", 0, _BLOCK_BYTES)
-            if (end := 8 + int.from_bytes(head[:8])) > len(head):
-                head += self.folder.read(f"stages/{name}", len(head), end - len(head))
-            return head, json.loads(zlib.decompress(head[8:end]))
-        return b"", ([], {}, [])
-
-    def _enter(self, name: str, head: bytes, index: Any) -> None:
-        listed, failures, notes = index
-        offset = 8 + int.from_bytes(head[:8])
-        for fields in listed:
-            piece = Piece(*fields, pack=name, offset=offset)  # type: ignore[misc]
-            self._shelve(piece)
-            offset += piece.size
-        for place, failure in failures.items():
-            self._enter_failure(place, failure)
-        self.notes += notes
+            if (offset := 8 + int.from_bytes(head[:8])) > len(head):
+                head += self.folder.read(f"stages/{name}", len(head), offset - len(head))
+            listed, failures, notes = json.loads(zlib.decompress(head[8:offset]))
+        except (FileNotFoundError, zlib.error, ValueError):
+            return _Pack()
         self._remember(name, head)
+        pieces = [Piece(*fields) for fields in listed]
+        _locate(pieces, name, offset)
+        return _Pack(pieces, failures, notes)
 
     def _enter_lone_files(self, sizes: dict[str, int]) -> None:
         for name, size in sizes.items():
@@ -325,3 +319,11 @@ class Store:
                 self._cache[key] = block
             while self._cached_bytes > _CACHED_BYTES:
                 self._cached_bytes -= len(self._cache.popitem(last=False)[1])
+
+
+def _locate(pieces: list[Piece], pack: str, offset: int) -> None:
+    """Note that the pieces' bytes lie one after another in a pack, and need not be held."""
+    for piece in pieces:
+        piece.pack, piece.offset = pack, offset
+        piece.payload = None
+        offset += piece.size

@@ -73,12 +73,6 @@ def pictured(results: Results) -> Iterator[Case]:
     return map(Case.first_replicate, islice(by_case(results), MOST_PICTURED))
 
 
-def stacked(tables: Iterable[tuple[Case, pd.DataFrame]]) -> pd.DataFrame:
-    """One table of each case's own, after columns that say which case it is."""
-    parts = [pd.DataFrame(case.values, own.index).join(own) for case, own in tables if len(own)]
-    return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
-
-
 def with_named_gaps(table: pd.DataFrame, swept: Iterable[str]) -> pd.DataFrame:
     """A swept option that a case leaves out reads "none", since pandas would drop such rows."""
     gaps = {name: table[name] for name in swept if table[name].hasnans}
