@@ -284,7 +284,7 @@ def test_a_regular_network_that_lacks_nothing_gets_low_probabilities(network):
 
 
 def test_a_given_share_that_the_data_rule_out_is_said_to_be():
-    found = geodesica.missing_links(nx.caveman_graph(20, 7), missing=0.2)
+    found = geodesica.missing_links(nx.caveman_graph(10, 20), missing=0.2)
     assert found.share.most[0] < 0.05 and "too high" in " ".join(found.remarks())
     assert (found.links.low == found.links.high).all()
 
