@@ -4,6 +4,8 @@ A series is a case and a group, such as one method at one setting. A cell is one
 or the whole series if there are no steps. Both are numbered in the order in which they appear.
 """
 
+from functools import cached_property
+
 import numpy as np
 import pandas as pd
 
@@ -92,16 +94,14 @@ class Cells:
         series, cells = self._place(frame)
         # Each run, a trial's part of one series, gets a slot for every step of the series.
         runs = codes([frame[SECTION], frame[ITEM], series], len(frame))
-        first_rows, all_lengths = firsts(runs), self.lengths()
+        first_rows, (grid, place_in_grid, all_lengths) = firsts(runs), self._grid
         lengths = all_lengths[series[first_rows]]
         run_of_slot = np.repeat(np.arange(len(lengths)), lengths)
         first_slots = np.cumsum(lengths) - lengths
         # A slot's step is the row of `grid` that lies `shifts` further on.
-        grid = self._cells.rows.sort_values(self._steps, ascending=not self._falls)
-        grid = grid.sort_values(SERIES, kind="stable")
         shifts = (np.cumsum(all_lengths) - all_lengths)[series[first_rows]] - first_slots
         real, row_in_slot = np.flatnonzero(cells >= 0), np.full(len(run_of_slot), -1)
-        row_in_slot[np.argsort(grid.index)[cells[real]] - shifts[runs[real]]] = real
+        row_in_slot[place_in_grid[cells[real]] - shifts[runs[real]]] = real
         empty = np.flatnonzero(row_in_slot < 0)
         if fill == "last":
             last_full = np.maximum.accumulate(
@@ -117,6 +117,13 @@ class Cells:
         steps = grid.iloc[empty + shifts[run_of_slot[empty]]]
         extra = extra.assign(**{name: steps[name].array for name in self._steps})
         return pd.concat([frame, extra], ignore_index=True)
+
+    @cached_property
+    def _grid(self) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
+        """The cells in the order that trials pass them, each one's place there, and `lengths`."""
+        rising = [True, *(not self._falls for _ in self._steps)]
+        grid = self._cells.rows.sort_values([SERIES, *self._steps], ascending=rising)
+        return grid, np.argsort(grid.index), self.lengths()
 
     def _place(self, frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         """Each row's series and cell."""
