@@ -6,6 +6,7 @@ import pytest
 
 from tasks.io.read import read_graph
 from tasks.support.errors import InputError
+from tests.io.samples import advised, links_of
 
 CASES = Path(__file__).parent / "cases"
 COUNTS = {
@@ -29,6 +30,13 @@ COUNTS = {
     "network.csv.zip": (3, 2),
     "node-link.json": (3, 2),
     "excel-windows-1252.csv": (4, 3),
+    "float-ids.csv": (6, 7),
+    "edge-index.csv": (6, 7),
+    "tuple-cell.csv": (6, 7),
+    "neo4j-spaces.csv": (7, 8),
+    "zero-tie.dl": (3, 1),
+    "sparse-logical.mat": (8000, 7999),
+    "dense.mtx": (3, 2),
 }
 
 
@@ -55,9 +63,41 @@ def test_the_option_that_is_asked_for_gives_the_right_graph(name, options, right
     assert counts(name, **options) == right
 
 
-def test_graphviz_is_named():
-    with pytest.raises(InputError, match="Graphviz"):
-        counts("small.dot")
+@pytest.mark.usefixtures("flags")
+@pytest.mark.parametrize(
+    ("name", "right"),
+    [("pandas-header.csv", (6, 7)), ("neighbour-cell.csv", (4, 4)), ("neo4j-export.csv", (3, 2))],
+)
+def test_the_first_advice_gives_the_right_graph(name, right):
+    graph = advised(CASES / name)[0]
+    assert (graph.node_count, graph.link_count) == right
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("small.dot", "Graphviz"),
+        ("ndex.cx", "CX.* Export"),
+        ("cytoscape.xgmml", "XGMML.* Export"),
+        ("matrix-stray.csv", "line 8"),
+        ("head-tail.csv", "from 'head' to 'tail', or the other way"),
+    ],
+)
+def test_the_cause_is_named(name, cause):
+    with pytest.raises(InputError, match=cause):
+        counts(name, directed=True)
+
+
+@pytest.mark.parametrize(
+    ("name", "arcs"),
+    [("nodelist1b.dl", "1>2 1>3 2>4 3>5 4>5 5>1"), ("mixed-direction.json", "a>b b>c c>b")],
+)
+def test_arcs(name, arcs):
+    assert " ".join(map(">".join, links_of(read_graph(CASES / name, directed=True)))) == arcs
+
+
+def test_two_modes_have_the_mirrored_half():
+    assert counts("symmetric.mtx", two_mode=True) == (6, 4)
 
 
 def test_gexf_is_undirected_by_default():
@@ -66,7 +106,12 @@ def test_gexf_is_undirected_by_default():
 
 @pytest.mark.parametrize(
     ("name", "labels"),
-    [("entities.gml", ["A & B", "Zürich", "xé"]), ("network.csv.zip", ["p", "q", "r"])],
+    [
+        ("entities.gml", ["A & B", "Zürich", "xé"]),
+        ("network.csv.zip", ["p", "q", "r"]),
+        ("savetxt.txt", list("123456")),
+        ("gbk.csv", ["北京", "南京", "天津", "济南"]),
+    ],
 )
 def test_labels(name, labels):
     assert list(read_graph(CASES / name).labels) == labels
@@ -74,7 +119,12 @@ def test_labels(name, labels):
 
 @pytest.mark.parametrize(
     ("name", "column", "weights"),
-    [("cytoscape-old.graphml", "score", [0.7, 0.9]), ("thousands.csv", "weight", [3.25, 1050.5])],
+    [
+        ("cytoscape-old.graphml", "score", [0.7, 0.9]),
+        ("thousands.csv", "weight", [3.25, 1050.5]),
+        ("omitted-weight.dl", "weight", [1, 2, 4]),
+        ("omitted-weight.net", "weight", [1, 3]),
+    ],
 )
 def test_weights(name, column, weights):
     assert sorted(read_graph(CASES / name, weight=column).link_weights()) == weights

@@ -46,6 +46,7 @@ def arcs(path, **options):
         "0,1,2,3,4,5,6\n" + ROWS,
         "source," + ROWS.replace("\n", "\ntarget,", 1),
         "Edge\n" + bow('"({}, {})"'),
+        "edge\n" + bow('"(np.int64({}), np.int64({}))"'),
         "pair,weight\n" + bow("\"('{}', '{}')\",2.5"),
     ],
 )
@@ -73,6 +74,16 @@ ADVICE = {
     "pandas' header": ("0,1\n" + bow("10{},10{}"), [(6, 7), (8, 8)]),
     "pandas' header above nodes from 1": ("0,1\n" + bow("{},{}"), [(6, 7), (7, 8)]),
     "pandas' header with weights": ("0,1,2\n" + bow("{},{},0.5"), [(6, 7), (7, 8)]),
+    "pandas' header between tabs": ("0\t1\n" + bow("{}\t{}"), [(6, 7), (7, 8)]),
+    "pandas' row numbers and no header": (
+        "".join(f"{row},{row % 4 + 20},{row % 3 + 22}\n" for row in range(12)),
+        [(5, 9)],
+    ),
+    "three long rows": (ROWS + "1,1,1,2,2,1,1\n", []),
+    "pandas' series of lists": (',0\n1,"[2, 3]"\n2,"[1, 3]"\n3,"[1, 2, 4]"\n4,[3]\n', [(4, 4)]),
+    "lists of another kind of node": ("gene,targets\nA,x;y\nB,y;z\nC,x;z;w\n", [(7, 7)]),
+    "neighbours between slashes": ("stop,next\na,b/c\nb,a/c/d\nc,a/b\nd,b\n", [(4, 4)]),
+    "names beside a matrix's ids": ("id,name,a,b,c\n1,a,0,1,0\n2,b,1,0,1\n3,c,0,1,0\n", [(3, 2)]),
     "neighbours in a cell": (
         "stop,next\nelm,oak;ash\noak,elm;ash;fir\nash,elm\nfir,oak\n",
         [(4, 4)],
@@ -112,6 +123,12 @@ def test_only_sound_options_are_advised_with_their_counts(tmp_path, kind):
         ('[{"numberVerification": []}, {"nodes": []}]', {}, "NDEx's CX.* Export"),
         ('{"elements": [{"data": {"id": "a"}}]}', {}, "Cytoscape's flat JSON"),
         (",a,b,c,\na,0,1,0,\nb,1,0,1,\nc,0,1,0,\n,,,,x\n", {}, "line 5: this stray cell"),
+        (",a,b,c\na,0,1,0\nb,1,0,1\nc,0,1,0\nTotal,1,2,1\n", {}, "line 5: this row"),
+        ("0,1,0\n1,0,1\n0,1,0\n,,\n,x,\n", {}, "line 5: this stray cell"),
+        ('{"graph": [["name", "x"]], "nodes": [], "adjacency": []}', {}, "no list 'links'"),
+        ('[{"source": "a", "target": ["b", "c"]}]', {}, "lists of neighbours"),
+        ("dl n=3 format=edgelist1\ndata:\n1 2\n!\n2 3\n", {}, "line 4: a second matrix"),
+        ("%%MatrixMarket matrix coordinate real banded\n2 2 1\n1 2 1\n", {}, "'banded'"),
         ('[{"CXVersion": "2.0"}]', {}, "NDEx's CX"),
         ("dl n=3 format=edgearray1\ndata:\n1 2 1\n2 3 1\n1 3 1\n", {}, "FORMAT=edgearray1"),
         ("dl n=2 nm=2\ndata:\n0 1 1 0 0 1 1 0\n", {}, "NM=2"),
@@ -153,6 +170,9 @@ def node_link(usual, **own):
     [
         ("DL n=4\nformat = nodelist1b\ndata:\n2 2 3\n1 4\n0\n1 1\n", "1>2 1>3 2>4 4>1"),
         ("dl n=3 format=edgelist1\ndata:\n1 2 1\n2 3 0\n1 3 0\n", "1>2"),
+        ("dl labels embedded n=3 format=el1\ndata:\na b\nb c\n!\n", "a>b b>c"),
+        ("*Vertices 3\n*Arcs:1\n1 2\n*Arcs:2\n2 3\n", "1>2 2>3"),
+        ('{"options": {"type": "undirected"}, "edges": [{"source": 1, "target": 2}]}', "1>2 2>1"),
         (node_link(True, directed=False), "a>b b>c c>b"),
         (node_link(True, undirected=True), "a>b b>c c>b"),
         (node_link(False, directed=True), "a>b b>a b>c"),
@@ -195,6 +215,23 @@ def test_a_sparse_logical_matrix_is_not_taken_for_a_dense_one(tmp_path):
     assert (graph.node_count, graph.link_count) == (8000, 7999)
 
 
+def test_matlabs_other_variables_are_read_or_named(tmp_path):
+    path, square = tmp_path / "x.mat", np.eye(4, k=1)
+    scipy.io.savemat(path, {"net": {"A": square, "n": 4}})
+    assert arcs(path) == "1>2 2>3 3>4"
+    scipy.io.savemat(path, {"A": np.dstack([square, square]), "xy": np.arange(8).reshape(4, 2)})
+    with pytest.raises(InputError, match="3 dimensions"):
+        read_graph(path)
+    scipy.io.savemat(path, {"A": square}, format="4")
+    with pytest.raises(InputError, match="MATLAB 4"):
+        read_graph(path)
+
+
+def test_two_rows_in_parquet(tmp_path):
+    pd.DataFrame(np.array(BOW).T).to_parquet(path := tmp_path / "x.parquet")
+    assert arcs(path) == "1>2 2>3 3>1 3>4 4>5 5>6 6>4"
+
+
 def ring(names, encoding):
     rows = map(",".join, zip(names, names[1:] + names[:1], strict=True))
     return "\r\n".join(["Source,Target", *rows]).encode(encoding)
@@ -207,13 +244,26 @@ def ring(names, encoding):
         ("cp932", "東京 大阪 名古屋 京都"),
         ("cp1250", "Łódź Kraków Gdańsk Poznań"),
         ("cp1251", "Москва Тверь Казань Омск"),
-        ("cp1252", "Zürich Genève Köln Málaga"),
+        ("cp1252", "Zürich Besançon Köln Málaga"),
+        ("cp1253", "Αθήνα Πάτρα Βόλος"),
+        ("cp1254", "İzmir Muğla Eskişehir"),
+        ("cp1256", "القاهرة دمشق بغداد"),
+        ("cp1257", "Rīga Šiauliai Liepāja Klaipėda"),
+        ("cp949", "서울 부산 대구 인천"),
+        ("big5", "台北 高雄 台中 新竹"),
     ],
 )
 def test_windows_code_pages(tmp_path, encoding, names):
     reading = read_with_account(saved(tmp_path, ring(names.split(), encoding)))
     assert set(reading.graph.labels) == set(names.split())
     assert "encoding" in reading.remarks[0]
+
+
+def test_a_few_names_that_fit_two_latin_code_pages_are_settled_by_the_option(tmp_path):
+    path = saved(tmp_path, ring(["Genève", "Köln", "Zürich"], "cp1252"))
+    guessed = read_with_account(path)
+    assert f"as in {guessed.graph.labels[0]!r}" in guessed.remarks[0]
+    assert read_graph(path, encoding="cp1252").labels[0] == "Genève"
 
 
 def test_the_encoding_can_be_named_for_any_file_of_a_command(cli, tmp_path):

@@ -8,6 +8,7 @@ import pandas as pd
 
 from tasks.graph.graph import Graph
 from tasks.io.gene_names import as_symbols
+from tasks.io.graphs import links as listed
 from tasks.io.graphs.labels import (
     canonical_order,
     lookalikes,
@@ -16,14 +17,6 @@ from tasks.io.graphs.labels import (
     stand_ins,
     told_apart,
     without_float_marks,
-)
-from tasks.io.graphs.links import (
-    Links,
-    is_confidence,
-    link_weights,
-    unused_weights,
-    weight_column,
-    zero_flows,
 )
 from tasks.io.graphs.listing import REMOVES, TWO_WAY, Listing
 from tasks.io.options import ReadOptions
@@ -59,42 +52,42 @@ def build_graph(listing: Listing, options: ReadOptions) -> Reading:
     two_way = np.full(len(sources), listing.directed is False)
     if TWO_WAY in cells.rows:
         two_way = cells.rows[TWO_WAY].to_numpy(bool)
-    links = Links(len(labels), sources, targets, two_way)
+    links = pd.DataFrame({"source": sources, "target": targets, "two_way": two_way}, copy=False)
     standing = np.ones(len(sources), bool)
     if REMOVES in cells.rows:
-        standing = links.standing(cells.rows[REMOVES].to_numpy(bool))
+        standing = listed.standing(links, cells.rows[REMOVES].to_numpy(bool))
         remarks.append(f"Left out {(~standing).sum():,} rows of links that the file removes.")
     keep = standing & (sources != targets)
     proper = int(keep.sum())
     if options.mutual:
-        keep[keep] = links.keep(keep).answered()
-    links = links.keep(keep)
-    column = weight_column(listing, options.weight) if options.weight else ""
+        keep[keep] = listed.answered(links[keep])
+    links = pd.DataFrame({name: links[name].to_numpy()[keep] for name in links}, copy=False)
+    column = listed.weight_column(listing, options.weight) if options.weight else ""
     if options.weight:
-        links = replace(links, weights=(weights := link_weights(listing, column, keep)))
-        remarks += zero_flows(options.weight, weights)
-    merged = links.arcs() if options.directed else links
-    confidence, chosen = is_confidence(listing, column), "repeats" in options.model_fields_set
-    graph = merged.to_graph(
-        labels, options.directed, "max" if confidence and not chosen else options.repeats
-    )
+        links["weight"] = weights = listed.link_weights(listing, column, keep)
+        remarks += listed.zero_flows(options.weight, weights)
+    merged = listed.as_arcs(links) if options.directed else links
+    confidence = listed.is_confidence(listing, column)
+    chosen = "repeats" in options.model_fields_set
+    repeats = "max" if confidence and not chosen else options.repeats
+    graph = listed.merge_links(merged, labels, options.directed, repeats)
     counts = {
         "rows": len(cells.rows) + cells.left_out,
         "filtered_out": cells.left_out + int((~standing).sum()),
         "self_loops": int(standing.sum()) - proper,
-        "not_mutual": proper - len(links.sources),
-        "repeats": len(merged.sources) - graph.link_count,
+        "not_mutual": proper - len(links),
+        "repeats": len(merged) - graph.link_count,
     }
-    if not (chosen or confidence) and merged.loses_weight_in(graph):
+    if not (chosen or confidence) and listed.loses_weight(merged, graph):
         remarks.append(
             "Links that are listed more than once kept their smallest weight; "
             f"for flows and counts use {option('repeats', 'sum')}."
         )
     unused, stated = [], bool(listing.directed)
     ordered = stated or not are_interactors(listing.ends)
-    if ordered and not options.mutual and links.loses_direction_in(graph, stated=stated):
+    if ordered and not options.mutual and listed.loses_direction(links, graph, stated=stated):
         unused.append(f"the direction of links ({option('directed', True)} keeps it)")
-    if not options.weight and (names := unused_weights(listing, options.where)):
+    if not options.weight and (names := listed.unused_weights(listing, options.where)):
         unused.append(f"the numbers in {names} ({option('weight', 'NAME')} takes one as weights)")
     if unused:
         remarks.append(f"{NOT_USED}{', and '.join(unused)}.")

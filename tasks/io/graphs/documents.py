@@ -128,9 +128,8 @@ def _items(
             records.append(record | spell)
     rows = pd.DataFrame(records, index)
     needed = [_ID] if scope == "node" else ["source", "target", TWO_WAY]
-    return Cells(
-        origin, rows.reindex(columns=[*dict.fromkeys([*rows, *needed])]).astype("str")
-    ), kinds
+    rows = rows.reindex(columns=[*dict.fromkeys([*rows, *needed])])
+    return Cells(origin, rows.astype("str")), kinds
 
 
 def _nodes(root: Element, cells: Cells, kinds: dict[str, str]) -> pd.DataFrame:
@@ -202,7 +201,8 @@ def read_json(text: Text, options: ReadOptions) -> Listing:
         elif isinstance(graphs := whole.get("graphs"), list) and len(graphs) == 1:
             whole = graphs[0]
         else:
-            whole = whole.get("elements", whole.get("graph"))
+            # Beside NetworkX's `adjacency`, `graph` holds only the graph's own attributes.
+            whole = None if "nodes" in whole else whole.get("elements", whole.get("graph"))
     parts = {"links": whole} if whole and isinstance(whole, list) else whole or {}
     links = parts.get("links", parts.get("edges")) if isinstance(parts, dict) else None
     if not isinstance(links, list) or not all(isinstance(each, dict | list) for each in links):
@@ -212,17 +212,15 @@ def read_json(text: Text, options: ReadOptions) -> Listing:
     rows = _json_rows(links)
     pairs, declared = end_pairs(list(map(str, rows))), parts.get("nodes")
     directed = stated if isinstance(stated := parts.get("directed"), bool) else None
+    if isinstance(own := parts.get("options"), dict) and own.get("type") == "undirected":
+        directed = False  # As graphology states it.
     ends = ("source", "target") if {"source", "target"} <= {*rows} else next(iter(pairs), None)
     for end in ends or rows.columns[:2]:
         rows[end] = rows[end].map(_json_id, na_action="ignore").astype("str")
     if marks := {"directed", "undirected"} & {*rows}:  # A link overrules its graph.
         mark = min(marks)
-        own = (
-            rows.pop(mark)
-            .astype("str")
-            .map({"True": mark == "undirected", "False": mark == "directed"})
-        )
-        rows[TWO_WAY] = own.fillna(directed is False).astype(bool)
+        two_way = {"True": mark == "undirected", "False": mark == "directed"}
+        rows[TWO_WAY] = rows.pop(mark).map(lambda flag: two_way.get(str(flag), directed is False))
         directed = not rows[TWO_WAY].all()
     cells = frame_cells(text.origin, rows.infer_objects())
     if not (declared and isinstance(declared, list | dict) and ends):

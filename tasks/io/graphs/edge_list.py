@@ -62,7 +62,7 @@ def table_listing(name: str, cells: Cells, options: ReadOptions) -> Listing:
     if {"_start", "_end", "_labels"} <= {*cells.rows} and not options.where:
         doubt = "this is Neo4j's export, with nodes and links in one table"
         raise ask(cells, doubt, {"columns": "_start,_end", "where": ("_start!=",)})
-    two_rows = name in ("JSON", "DataFrame") and len(cells.rows) == 2 and not cells.has_header
+    two_rows = cells.unit == "row" and len(cells.rows) == 2 and not cells.has_header
     if two_rows and (listing := edge_index(cells.origin, cells.rows.T.infer_objects(), options)):
         return listing
     if options.columns:
@@ -131,15 +131,16 @@ def _settle_first_row(cells: Cells, ends: tuple[str, str]) -> Cells:
     """In a table with no clear header, the first row may still be counts or names."""
     first, rest = [cells.rows[end].iloc[0] for end in ends], cells.rows.iloc[1:][list(ends)]
     row, doubt = f"Line {cells.rows.index[0]} ({excerpt(first[0])}, {excerpt(first[1])})", ""
-    top, commas = cells.rows.iloc[0].tolist(), "separator: comma" in cells.notes
     if len(rest) < 2:
         return cells
+    top = cells.rows.iloc[0].tolist()
     if cells.rows.index[0] == 1 and top == list(map(str, range(len(top)))):
         # After a true first link `0,1` comes another at those nodes, and 0 has more.
-        if not commas and rest.isin(first).any(axis=None):
+        spaced = "separator: space" in cells.notes and rest.isin(first).any(axis=None)
+        again = rest.iloc[0].isin(first).any() and rest.eq("0").any(axis=None)
+        if spaced or (again and (len(top) == 2 or "separator: tab" in cells.notes)):
             return cells
-        if len(top) > 2 or not (rest.iloc[0].isin(first).any() and rest.eq("0").any(axis=None)):
-            doubt = "pandas' names for the columns"
+        doubt = "pandas' names for the columns"
     elif first[1] == str(len(rest)) and re.fullmatch(r"\d{1,9}", first[0]):
         if int(first[0]) < len(labels := set(rest.stack().unique())):
             return cells
@@ -173,11 +174,8 @@ def _konect(cells: Cells, kind: str, weights: str) -> Listing:
     if "target" not in rows:
         raise cells.error(0, "a row is one field, but a link needs two. Get the file again.")
     signs = set(rows["weight"].unique()) if "weight" in rows else set()
-    if (
-        not re.search("signed|(?<!un)weighted", weights)
-        and "-1" in signs
-        and signs <= {"+1", "1", "-1"}
-    ):
+    dynamic = not re.search("signed|(?<!un)weighted", weights)
+    if dynamic and "-1" in signs and signs <= {"+1", "1", "-1"}:
         rows = rows.assign(**{REMOVES: rows["weight"] == "-1"})
         if "timestamp" in rows:
             rows = rows.iloc[np.argsort(cells.numbers("timestamp"), kind="stable")]

@@ -18,10 +18,10 @@ from tasks.io.graphs.labels import without_float_marks
 from tasks.io.options import Condition, ReadOptions, formats
 from tasks.io.tables.cells import NUMBER, Cells, are_missing, are_numbers, fold, looks_numeric
 from tasks.io.tables.header import (
-    NODE_WORDS,
     are_counted,
     are_roles,
     end_pairs,
+    is_column_word,
     is_value_name,
     is_word,
     words_of,
@@ -35,7 +35,8 @@ _ROW_IDS = ("unnamed:0", "index", "edgeid", "linkid", "row", "suid")
 _DATE = r"(\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4})([T ]\d.*)?|\d\d?:\d\d(:\d\d)?"
 _FRACTION = r"-?\d*[.,]\d*[1-9]\d*([eE].*)?"
 _ARROW = r"<?-+>|-+|=>|→"
-_PAIR = r"""^[(\[]\s*['"]?([^,]+?)['"]?\s*,\s*['"]?([^,]+?)['"]?\s*[)\]]$"""
+_ITEM = r"""\s*(?:np\.\w+\()?['"]?([^,()]+?|[^,]*\(.*?\)[^,)]*?)['"]?\)?\s*"""
+_PAIR = rf"^[(\[]{_ITEM},{_ITEM}[)\]]$"
 
 
 def ask(cells: Cells, doubt: str, *choices: dict[str, Any]) -> InputError:
@@ -52,8 +53,6 @@ def find_ends(cells: Cells, options: ReadOptions) -> tuple[Cells, tuple[str, str
     """The table, with any ends split out of a single column, and its columns of ends."""
     cells = _with_paired_ends(_with_cytoscape_ends(cells))
     names, weight = list(cells.rows), None
-    if fold(options.weight) == "weight" and not cells.has_header and len(names) == 3:
-        weight = names[2]
     with suppress(InputError):
         weight = cells.name_of(options.weight) if options.weight else None
     if len(names) == 2 and (options.two_mode or options.format == "edges"):
@@ -110,8 +109,8 @@ def choose_ends(cells: Cells, weight: str | None = None) -> tuple[str, str]:
     else:
         doubt = _doubt_about_unnamed(sample, able, spare)
     if doubt:
-        layouts = formats("adjacency-list", "matrix", "edge-index")[: 3 if len(able) > 3 else 2]
-        raise ask(cells, doubt, *layouts, *_likely_ends(cells, sample, able))
+        layouts = formats("adjacency-list", "edge-index")[: 2 if len(able) > 3 else 1]
+        raise ask(cells, doubt, *formats("matrix"), *_likely_ends(cells, sample, able), *layouts)
     return pairs[0] if pairs else (able[0], able[1])
 
 
@@ -129,7 +128,9 @@ def check_ends(cells: Cells, ends: tuple[str, str]) -> None:
     first, second = (sample[end] for end in ends)
     if first.str.fullmatch(r"[(\[][^)\]]*").all():
         raise ask(cells, f"{excerpt(first.iloc[0])} opens a bracket, which is no part of a table")
-    if list_mark(first, second) or list_mark(second, first) or first.str.endswith(":").all():
+    listed = second.str.fullmatch(r"\[.*\]").all() and not first.str.startswith("[").any()
+    listed |= first.str.endswith(":").all()
+    if listed or list_mark(first, second) or list_mark(second, first):
         raise ask(cells, "the rows hold lists of neighbours", *formats("adjacency-list"))
     last, beside = first.iloc[-1], second.iloc[-1]
     # A spreadsheet sums a column of numbered nodes as readily as any other.
@@ -152,15 +153,17 @@ def check_direction(cells: Cells, ends: tuple[str, str], options: ReadOptions) -
 
 def list_mark(nodes: pd.Series, cells: pd.Series) -> str | None:
     """The mark at which cells such as `b;c` or `[2, 3]` split into nodes, if they do."""
-    known = {*nodes.tolist(), *cells.tolist()}
-    for mark in ";|, ":
+    for mark in ";|,/ ":
         marked = cells[cells.str.contains(mark, regex=False)][:200]
         if marked.empty or not nodes.is_unique or nodes.str.contains(mark, regex=False).any():
             continue
+        items = split_lists(marked, mark)
+        known = items.isin([*nodes, *cells])
+        if mark == ";":  # Where one kind of node lists another, the lists share items.
+            known |= items.duplicated(keep=False) & (items != "")
         # A name such as `Paris, Texas` may well hold one other name.
         least = 1 if len(marked) > 1 and (mark == ";" or marked.str.startswith("[").all()) else 2
-        listing = split_lists(marked, mark).isin(known).groupby(level=0).sum() >= least
-        if listing.mean() >= 0.5 and len(marked) >= len(cells) / 10:
+        if (known.groupby(level=0).sum() >= least).mean() >= 0.5 and len(marked) >= len(cells) / 10:
             return mark
     return None
 
@@ -222,6 +225,10 @@ def is_total(label: object) -> bool:
 def _likely_ends(cells: Cells, sample: pd.DataFrame, able: list[str]) -> list[dict[str, Any]]:
     """Options for the pairs of columns that leave no nodes behind and share most labels."""
     shares = {}
+    if len(able) > 2 and len(sample) > 9 and counts_rows(sample[able[0]]):
+        able = able[1:]
+    if len(able) > 4 and all(looks_numeric(sample[name]) for name in able):
+        able = able[:3] if len(sample) > len(able) else []  # A wide grid lists no links.
     for pair in combinations(able[:6], 2):
         ends = [sample[end] for end in pair]
         words = [name for name in able[:6] if name not in pair and not looks_numeric(sample[name])]
@@ -265,64 +272,55 @@ def _doubt_about_named(ends: tuple[str, str], sample: pd.DataFrame, able: list[s
     period = fold(ends[0]) in ("start", "from") and looks_numeric(first)
     if period and others[:2] == able[:2] and _overlap(sample[able[0]], sample[able[1]]):
         return f"{ends[0]!r} and {ends[1]!r} could be the ends of links, or of a period"
-    fewest = min(first.nunique(), second.nunique())
-    for name in (name for name in others if not looks_numeric(sample[name])):
-        if are_counted(ends):
-            rival = _share_of_nodes(sample[name], first, second) >= 1 / 3
-        else:
-            varied = fewest < min(4, sample[name].nunique()) and fold(name) != "id"
-            rival = varied and len(sample) > 2 and not _overlap(first, second)
-        if rival:
+    few = len(sample) > 2 and min(first.nunique(), second.nunique()) < 4
+    for name in (name for name in others if not looks_numeric(sample[name]) and fold(name) != "id"):
+        nodes = _share_of_nodes(sample[name], first, second) >= 1 / 3
+        if nodes if are_counted(ends) else few and not _overlap(first, second):
             return f"column {name!r} could be an end as well as {ends[0]!r} and {ends[1]!r}"
     return ""
 
 
 def _doubt_about_unnamed(sample: pd.DataFrame, able: list[str], spare: dict[str, str]) -> str:
     """A sign of another layout, in a table whose first `able` columns would be the ends."""
-    (first, second), both = (sample[name] for name in able[:2]), f"{able[0]!r} and {able[1]!r}"
-    shared, numeric = _overlap(first, second), {name: looks_numeric(sample[name]) for name in able}
-    counted = counts_rows(first) and (len(able) > 2 or not numeric[able[1]])
-    passed = sample.columns[: sample.columns.get_loc(able[1])].drop(able[0])
-    if not shared and any(spare[name] not in ("row numbers", "nothing") for name in passed):
-        return f"the columns {both} are not the first, and have no label in common"
-    describes = counted or numeric[able[1]] > are_numbers(first).any()
+    first, second = (sample[name] for name in able[:2])
+    shared = _overlap(first, second)
+    if not shared and {*map(spare.get, sample.loc[:, : able[1]])} - {"", "row numbers", "nothing"}:
+        return f"columns {able[0]!r} and {able[1]!r} are not the first, and share no label"
+    counted = counts_rows(first) and (len(able) > 2 or not looks_numeric(second))
+    describes = counted or looks_numeric(second) > are_numbers(first).any()
     enough = len(sample) > 2 or len(able) > 3
     if not shared and first.is_unique and (fold(able[0]) == "id" or (describes and enough)):
         return f"column {able[0]!r} seems to name the rows, as in a table of nodes or a matrix"
     zeros = ((first == "0") & (second == "0")).sum() if len(able) > 2 else 0
     if zeros > max(1, len(sample) / 10) or sample.apply(looks_numeric).sum() == sample.shape[1] > 4:
         return "the table is a grid of numbers"
-    # Row numbers cover the numbers of nodes by chance.
-    shared = 0 if counted and shared < 0.3 else shared
-    fewest = min(first.nunique(), second.nunique())
     for name in able[2:]:
-        other = sample[name]
-        variety, nodes = other[~are_missing(other)].nunique(), _share_of_nodes(other, first, second)
-        if numeric[name]:  # Weights, unless they behave as the ends do.
-            alike = name == able[2] and variety > 1 and 2 * variety >= second.nunique()
-            rival = alike and _acts_as_an_end(other, first, second, shared)
-            rival |= not shared and variety > 1 and bool(NODE_WORDS & set(words_of(name)))
-        else:  # Kinds of link, if they are few.
-            many = variety > (3 if len(sample) >= 10 else 1) or variety >= fewest
-            rival = nodes >= 1 / 3 or (many and not shared)
+        if not looks_numeric(other := sample[name]):  # Kinds of link, if they are few.
+            many = other.nunique() > min(3 if len(sample) >= 10 else 1, first.nunique() - 1)
+            rival = _share_of_nodes(other, first, second) >= 1 / 3 or (many and not shared)
+        else:
+            rival = name == able[2] and _acts_as_an_end(other, first, second)
         if rival:
-            return f"column {name!r} could hold nodes as well as {both}"
+            return f"column {name!r} could hold nodes as well as {able[0]!r} and {able[1]!r}"
     return ""
 
 
-def _acts_as_an_end(numbers: pd.Series, first: pd.Series, second: pd.Series, shared: float) -> bool:
+def _acts_as_an_end(numbers: pd.Series, first: pd.Series, second: pd.Series) -> bool:
     """Whether a third column of numbers is more like nodes than the weights that it usually is."""
-    if not looks_numeric(second):  # `user,note,item`
-        return not shared and _overlap(first, numbers) > 0.25
-    if _overlap(second, numbers) > max(0.25, 2 * shared):
+    if 2 * numbers.nunique() < max(3, second.nunique()):
+        return False
+    shared, alone = _overlap(first, second), first.is_unique and len(first) > 2
+    if _overlap(second if looks_numeric(second) else first, numbers) > max(0.25, 2 * shared):
         return True
+    if not shared and looks_numeric(first):  # A record's number, a time or a species.
+        headed = alone and not str(first.name).isdecimal()
+        if headed or first.nunique() == 1 or is_column_word(str(numbers.name)):
+            return True
     # A list of neighbours has one row a node. Leaves have none, but numbers as high.
     tops = [pd.to_numeric(each, errors="coerce").max() for each in (second, numbers)]
     listed = _share_of_nodes(numbers, first, second) > 0.75
     listed |= len(first) > 4 and min(tops) >= 0.8 * max(tops)
-    listed &= ((numbers == first) | (numbers == second)).mean() < 0.2
-    headed = not shared and not str(first.name).isdecimal() and looks_numeric(first)
-    return len(first) > 2 and (first.nunique() == 1 or (first.is_unique and (listed or headed)))
+    return alone and listed and ((numbers == first) | (numbers == second)).mean() < 0.2
 
 
 def _overlap(one: pd.Series, other: pd.Series) -> float:

@@ -38,7 +38,7 @@ _OPENINGS = {
     "matrix-market": r"\s*%+ ?matrixmarket",
     "tntp": r"(\s*+~.*+)*+\s*<[a-z ]+>[ \t]*\d",
     "pajek": r"(\s*+%.*+)*+\s*\*(vertices|network|partition|vector|permutation|cluster)\b",
-    "ucinet": r"\s*dl[\s,]+(n[rcm]?[\s=]+\d|format\b)",
+    "ucinet": r"\s*dl[\s,]+(n[rcm]?[\s=]+\d|format\b|(row |col\w* )?labels\b|diagonal\b)",
     "gml": r'(\s*+(#.*+|(creator|version)\s+("[^"]*"|\S+)))*+\s*graph\s*\[',
     "dimacs": r"(\s*+c\b.*+)*+\s*p[ \t]+[a-z]+[ \t]+\d+[ \t]+\d+\s"
     r"|(c\b.*+\n)*+(a \d+ \d+ \d+ *\n){4}",

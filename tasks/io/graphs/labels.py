@@ -191,15 +191,11 @@ def rename(labels: pd.Index, path: Path, columns: str | None) -> tuple[pd.Index,
     old = _unversioned(own)
     new = old.map(pairs[~several].set_index("old")["new"])
     ambiguous = old.isin(pairs["old"][several])
-    if new.isna().all() and ambiguous.any():
-        raise InputError(
-            f"{path} renames no node: it has several new names for each, such as "
-            f"{excerpt(own[ambiguous].iloc[0])}. Give a table with one name a node."
-        )
     if new.isna().all():
         raise InputError(
-            f"{path} renames no node: the graph has labels such as {excerpt(own[0])}. "
-            f"Name the columns of old and new names with {option('alias_columns', 'OLD,NEW')}."
+            f"{path} renames no node: it has no new name, or several, for labels such as "
+            f"{excerpt(own[0])}. Give a table with one name a node, and name the columns of old "
+            f"and new names with {option('alias_columns', 'OLD,NEW')}."
         )
     renamed = pd.Index(new.fillna(own), dtype="str")
     parts = [f"Renamed {new.notna().sum():,} of {len(own):,} nodes"]

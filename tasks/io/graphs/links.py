@@ -1,6 +1,8 @@
-"""Listed links between numbered nodes: their direction, their weights, and their merging."""
+"""Listed links between numbered nodes: their direction, their weights, and their merging.
 
-from dataclasses import dataclass, replace
+`links` has the columns `source`, `target`, `two_way` for those that their source calls undirected,
+and perhaps `weight`.
+"""
 
 import numpy as np
 import pandas as pd
@@ -10,7 +12,7 @@ from tasks.io.graphs.listing import Listing
 from tasks.io.options import Condition
 from tasks.io.tables.cells import fold, looks_numeric
 from tasks.io.tables.header import is_value_name, words_of
-from tasks.support.errors import InputError, excerpt, option, suggestion
+from tasks.support.errors import InputError, excerpt, option, plural
 
 _MERGES = {"min": np.minimum, "max": np.maximum, "sum": np.add}
 # Fewer links than this share, listed both ways, are stray repeats in an undirected list.
@@ -20,7 +22,6 @@ _NOT_WEIGHTS = {
     "taxid", "taxon", "organism", "pmid", "pubmed", "interactor",
 }  # fmt: skip
 _LENGTHS = {"length", "time", "distance", "dist", "cost", "km", "minutes"}
-_MOST_NAMED = 3
 # By a column that marks an export, its columns of confidence.
 _CONFIDENCES = {
     "combinedscore": {
@@ -35,109 +36,73 @@ _CONFIDENCES = {
 }  # fmt: skip
 
 
-@dataclass(frozen=True)
-class Links:
-    """`two_way` marks the links that their source calls undirected."""
+def as_arcs(links: pd.DataFrame) -> pd.DataFrame:
+    """Each two-way link as two opposite one-way links."""
+    back = _turned(links[links["two_way"]])
+    return pd.concat([links, back]) if len(back) else links
 
-    node_count: int
-    sources: np.ndarray
-    targets: np.ndarray
-    two_way: np.ndarray
-    weights: np.ndarray | None = None
 
-    def keep(self, which: np.ndarray) -> "Links":
-        if which.dtype == bool and which.all():
-            return self
-        weights = None if self.weights is None else self.weights[which]
-        ends = self.sources[which], self.targets[which]
-        return Links(self.node_count, *ends, self.two_way[which], weights)
+def answered(links: pd.DataFrame) -> np.ndarray:
+    """Whether each link also runs the other way."""
+    return pd.Index(_keys(_turned(links))).isin(_keys(as_arcs(links)))
 
-    def arcs(self) -> "Links":
-        """Each two-way link as two opposite one-way links."""
-        if not self.two_way.any():
-            return self
-        both = self.keep(np.append(np.arange(len(self.sources)), np.flatnonzero(self.two_way)))
-        turned = np.arange(len(both.sources)) >= len(self.sources)
-        return replace(
-            both,
-            sources=np.where(turned, both.targets, both.sources),
-            targets=np.where(turned, both.sources, both.targets),
-            two_way=np.zeros(len(turned), bool),
-        )
 
-    def answered(self) -> np.ndarray:
-        """Whether each link also runs the other way."""
-        opposite = replace(self, sources=self.targets, targets=self.sources)
-        return pd.Index(opposite._keys()).isin(self.arcs()._keys())
+def standing(links: pd.DataFrame, removes: np.ndarray) -> np.ndarray:
+    """Of rows that add and remove links in turn, the additions that nothing later removes."""
+    keys = np.where(links["two_way"], np.minimum(_keys(links), _keys(_turned(links))), _keys(links))
+    return ~pd.Series(removes[::-1]).groupby(keys[::-1]).cummax().to_numpy(bool)[::-1]
 
-    def standing(self, removes: np.ndarray) -> np.ndarray:
-        """Of rows that add and remove links in turn, the additions that nothing later removes."""
-        flip = self.two_way & (self.sources > self.targets)
-        ends = np.where(flip, [self.targets, self.sources], [self.sources, self.targets])
-        keys = replace(self, sources=ends[0], targets=ends[1])._keys()
-        return ~pd.Series(removes[::-1]).groupby(keys[::-1]).cummax().to_numpy(bool)[::-1]
 
-    def to_graph(self, labels: pd.Index, directed: bool, repeats: str) -> Graph:
-        links = self
-        if self.weights is not None and repeats == "sum":
-            # Floating-point sums depend on the order of their terms.
-            links = self.keep(np.argsort(self.weights))
-        return Graph.from_links(
-            labels,
-            links.sources,
-            links.targets,
-            weights=links.weights,
-            directed=directed,
-            merge=_MERGES[repeats],
-        )
+def merge_links(links: pd.DataFrame, labels: pd.Index, directed: bool, repeats: str) -> Graph:
+    if "weight" in links and repeats == "sum":
+        # Floating-point sums depend on the order of their terms.
+        links = links.sort_values("weight")
+    weights = links["weight"].to_numpy() if "weight" in links else None
+    ends, merge = (links[end].to_numpy() for end in ("source", "target")), _MERGES[repeats]
+    return Graph.from_links(labels, *ends, weights=weights, directed=directed, merge=merge)
 
-    def loses_weight_in(self, smallest: Graph) -> bool:
-        """The same weight once in each direction is one link written twice: nothing is lost."""
-        if self.weights is None or len(self.sources) == smallest.link_count:
-            return False
-        if self._distinct() < len(self.sources):
-            return True
-        largest = self.to_graph(smallest.labels, smallest.directed, "max")
-        return bool(np.any(largest.weights != smallest.weights))
 
-    def loses_direction_in(self, graph: Graph, *, stated: bool) -> bool:
-        """Unless `stated`, direction shows in links listed now one way and now both ways."""
-        unrepeated = len(self.sources) == graph.link_count
-        if graph.directed or self.two_way.all() or (unrepeated and not stated):
-            return False
-        arcs = self.arcs()._distinct()
-        both_ways = arcs - graph.link_count
-        return both_ways < graph.link_count and (
-            stated or both_ways > _STRAY_SHARE * graph.link_count
-        )
+def loses_weight(links: pd.DataFrame, smallest: Graph) -> bool:
+    """The same weight once in each direction is one link written twice: nothing is lost."""
+    if "weight" not in links or len(links) == smallest.link_count:
+        return False
+    if _distinct(links) < len(links):
+        return True
+    largest = merge_links(links, smallest.labels, smallest.directed, "max")
+    return bool(np.any(largest.weights != smallest.weights))
 
-    def _keys(self) -> np.ndarray:
-        keys = self.sources.astype(np.int64)
-        keys *= self.node_count
-        keys += self.targets
-        return keys
 
-    def _distinct(self) -> int:
-        keys = self._keys()
-        keys.sort()
-        return int((keys[1:] != keys[:-1]).sum()) + bool(len(keys))
+def loses_direction(links: pd.DataFrame, graph: Graph, *, stated: bool) -> bool:
+    """Unless `stated`, direction shows in links listed now one way and now both ways."""
+    if graph.directed or links["two_way"].all() or (len(links) == graph.link_count and not stated):
+        return False
+    both_ways = _distinct(as_arcs(links)) - graph.link_count
+    return both_ways < graph.link_count and (stated or both_ways > _STRAY_SHARE * graph.link_count)
+
+
+def _turned(links: pd.DataFrame) -> pd.DataFrame:
+    return links.rename(columns={"source": "target", "target": "source"})
+
+
+def _keys(links: pd.DataFrame) -> np.ndarray:
+    return (links["source"].to_numpy(np.int64) << 32) + links["target"].to_numpy()
+
+
+def _distinct(links: pd.DataFrame) -> int:
+    keys = _keys(links)
+    keys.sort()
+    return int((keys[1:] != keys[:-1]).sum()) + bool(len(keys))
 
 
 def weight_column(listing: Listing, wanted: str) -> str:
     """The column that the option `weight` means."""
-    cells, ends, others = listing.cells, listing.ends, listing.attributes
+    cells, others = listing.cells, listing.attributes
     if not others:
         raise InputError(
             f"{cells.origin} has no weights, so no column {wanted!r}: it lists only the ends of "
             f"links. Leave out {option('weight')} to count each link as one step."
         )
-    only_one = fold(wanted) == "weight" and not cells.has_header and len(others) == 1
-    if not (only_one or wanted.isdecimal() or fold(wanted) in map(fold, cells.rows.columns)):
-        numeric = [name for name in others if looks_numeric(cells.rows[name].head(1000))]
-        advice = suggestion(wanted, numeric) if numeric else "It has no column of numbers."
-        raise InputError(f"{cells.origin} has no column {wanted!r}. {advice}")
-    name = others[0] if only_one else cells.name_of(wanted)
-    if name in ends:
+    if (name := cells.name_of(wanted, offered=others)) in listing.ends:
         raise InputError(
             f"{cells.origin}: column {name!r} holds an end of the links, so it cannot be their "
             f"weight. Choose from: {', '.join(others)}."
@@ -194,9 +159,8 @@ def unused_weights(listing: Listing, conditions: tuple[str, ...]) -> str:
         and not _is_flag(name, column)
     ]
     names.sort(key=lambda name: not is_value_name(name))
-    shown = ", ".join(map(repr, names[:_MOST_NAMED]))
-    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-    return f"{'columns' if len(names) > 1 else 'column'} {shown}{more}" if names else ""
+    shown = ", ".join(map(repr, names[:3])) + (" and others" if len(names) > 3 else "")
+    return f"{plural('column', len(names))} {shown}" if names else ""
 
 
 def _is_flag(name: str, column: pd.Series) -> bool:

@@ -1,7 +1,7 @@
 """Adjacency matrices, one-mode and two-mode: in tables, and in MATLAB's and SciPy's files."""
 
 import io
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,9 +11,9 @@ from scipy import sparse
 from tasks.io.graphs.ends import ask, counts_rows, is_total
 from tasks.io.graphs.listing import Listing, link_frame, numbers_from
 from tasks.io.options import ReadOptions, formats
-from tasks.io.tables.cells import Cells, are_missing, are_numbers, looks_numeric
+from tasks.io.tables.cells import Cells, are_missing, looks_numeric
 from tasks.io.tables.files import File, check_size, choose_part, reading_as
-from tasks.io.tables.header import end_pairs, row_name_column
+from tasks.io.tables.header import end_pairs
 from tasks.support.errors import InputError, excerpt
 
 
@@ -41,144 +41,109 @@ def two_sides(rows: pd.Index, columns: pd.Index) -> pd.DataFrame:
     )
 
 
-@dataclass(frozen=True)
-class _Grid:
-    """A table of numbers, with the names of its rows and columns where it has them.
-
-    It is `hollow` if it has the many zeros of a matrix, also where an edge list has its ends.
-    `signs` counts two more marks of one: an empty diagonal, and symmetry.
-    """
-
-    cells: Cells
-    values: np.ndarray
-    rows: pd.Index | None
-    columns: pd.Index | None
-    binary: bool
-    hollow: bool
-    signs: int
-
-    def listing(self, values: Any, rows: pd.Index, columns: pd.Index | None) -> Listing:
-        for labels in (rows, rows if columns is None else columns):
-            wrong = labels.duplicated() | (labels == "") | labels.isna()
-            wrong[-1] |= is_total(labels[-1])
-            if wrong.any():
-                row = int(wrong.argmax()) if labels is self.rows else 0
-                name = excerpt(labels[wrong][0])
-                raise self.cells.error(row, f"the label {name} is empty, repeated or a total.")
-        listing, own = matrix_listing(self.cells.origin, values, rows, columns), self.cells
-        cells = replace(listing.cells, notes=own.notes, remarks=own.remarks)
-        named = self.rows is not None and self.columns is not None and len(self.columns) > 2
-        plausible = named or self.hollow or self.binary or self.signs > 0
-        return replace(
-            listing, cells=cells, plausible=plausible or (columns is None and len(rows) > 4)
-        )
-
-
 def grid_listing(cells: Cells, options: ReadOptions) -> Listing | None:
-    """The table as a matrix, if it is one. A grid that could be several things is an error."""
+    """The table as a matrix, if it is one. A grid that could be several things is an error.
+
+    Its signs are the same names on both sides, or else only ones and zeros, many zeros where an
+    edge list has its ends, an empty diagonal, and symmetry.
+    """
     _refuse_rows_below(cells)
-    if (key := row_name_column(cells.rows, list(cells.rows))) is not None:
-        cells = _with_row_names_first(cells, key)
-    evident = options.format == "matrix" or key is not None
+    reordered = _with_row_names_first(cells)
+    cells, forced = reordered or cells, options.format == "matrix"
     top, (height, width) = cells.sample(200), cells.rows.shape
+    row_words = not looks_numeric(top.iloc[:, 0])
     cornered = cells.has_corner or (cells.has_header and width == height + 1)
-    cornered |= min(height, width) > 4 and counts_rows(cells.rows.iloc[:, 0])
-    named = int(cornered or not looks_numeric(top.iloc[:, 0]))
+    counted = (forced or min(height, width) > 4) and counts_rows(top.iloc[:, 0])
+    named = int(cornered or row_words or (counted and (height != width or height > 4)))
     flat, width = pd.Series(top.iloc[:, named:].to_numpy().ravel(), dtype="str"), width - named
-    if not width or not (evident or (min(height, width) > 1 and looks_numeric(flat))):
+    if not width or not (forced or reordered or (min(height, width) > 1 and looks_numeric(flat))):
         return None
     zero = (are_missing(flat) | flat.str.fullmatch(r"0+([.,]0*)?(e\+00)?")).to_numpy()
     binary = bool((zero | flat.str.fullmatch(r"1([.,]0*)?(e\+00)?")).all())
-    zero = zero.reshape(len(top), -1)
-    row_words = cells.has_corner and not looks_numeric(top.iloc[:, 0])
-    hollow = width > 2 and zero.mean() >= 0.2 and (row_words or zero[:, :2].all(1).mean() > 0.15)
-    hollow |= row_words and options.two_mode
-    if not (evident or binary or hollow or height == width):
+    zero, labelled = zero.reshape(len(top), -1), cells.has_corner and row_words
+    hollow = width > 2 and zero.mean() >= 0.2 and (labelled or zero[:, :2].all(1).mean() > 0.15)
+    hollow = (hollow or (labelled and options.two_mode)) and not end_pairs(list(cells.rows))
+    if not (forced or reordered or binary or hollow or height == width):
         return None
     # All entries are parsed at once, so that one decimal mark holds for all.
     entries = pd.concat([column for _, column in cells.rows.iloc[:, named:].items()])
     values = replace(cells, rows=entries.to_frame("entry"), notes=()).numbers("entry")
     values = np.where(np.isnan(values), 0, values).reshape(width, height).T
-    signs = [not values.diagonal().any(), np.array_equal(values, values.T)]
-    rows = pd.Index(cells.rows.iloc[:, 0]).rename(None) if named else None
-    columns = cells.rows.columns[named:] if cells.has_header else None
-    grid = _Grid(
-        cells, values, rows, columns, binary, hollow, sum(signs) if height == width > 2 else 0
-    )
-    if rows is None or columns is None:
-        return _unnamed_matrix(grid, options)
-    return _named_matrix(grid, rows, columns, options)
+    signs = 0
+    if height == width > 2:
+        signs = 2 * (not values.diagonal().any()) + np.array_equal(values, values.T)
+    rows = pd.Index(cells.rows.iloc[:, 0]).rename(None) if named else numbers_from(1, height)
+    columns = cells.rows.columns[named:] if cells.has_header else numbers_from(1, width)
+    if named and cells.has_header:
+        shared = (_partners(rows, columns) >= 0).sum() if rows.is_unique else 0
+        # pandas numbers the rows and columns of a small edge list in the same way.
+        same = shared == height == width and (height > 3 or row_words or signs)
+        possible = same or binary or hollow or (row_words and 2 * shared > width)
+        possible = possible and (rows.is_unique or cells.has_corner)
+        sure = same or options.two_mode or not (signs or (row_words and shared))
+    else:
+        possible = hollow or (binary and min(height, width) > 2) or signs > (height < 4)
+        possible = possible and not end_pairs(list(cells.rows))
+        sure = height == width > 2 and (binary or signs > 2 * (height <= 4))
+        sure = sure or (binary and options.two_mode)
+        if height == width and not options.two_mode:
+            rows = columns = rows if named else columns
+    if not (forced or possible):
+        return None
+    if not (forced or sure):
+        ends = {"columns": "2,3" if cells.has_corner else "1,2"}
+        other = (
+            {"two_mode": True} if (binary and width > 2) or (named and cells.has_header) else ends
+        )
+        raise ask(cells, "this grid could be read in several ways", *formats("matrix"), other)
+    apart = options.two_mode or not ((row_words and cells.has_header) or height == width)
+    listing = _between(cells, values, rows, columns, apart)
+    return replace(listing, plausible=bool(possible or signs or height == width > 4))
+
+
+def _with_row_names_first(cells: Cells) -> Cells | None:
+    """If a column of words repeats the names of the others: that column, and then the entries."""
+    rows = cells.rows
+    for key, column in rows.items() if 2 < len(rows) < rows.shape[1] else ():
+        if column.iloc[0] in rows and {*column} <= {*rows} and not looks_numeric(column):
+            later = [name for name in rows.loc[:, key:] if looks_numeric(rows[name])]
+            kept = list(dict.fromkeys([key, *column, *later]))
+            others = [f"Left out the column {name!r}." for name in rows if name not in kept]
+            return replace(cells, rows=rows[kept]).remarking(*others)
+    return None
+
+
+def _between(
+    cells: Cells, values: np.ndarray, rows: pd.Index, columns: pd.Index, two_mode: bool
+) -> Listing:
+    """Rows and columns are two kinds of node if that is stated, or if they share no name."""
+    for labels in (rows, columns):
+        wrong = labels.duplicated() | (labels == "") | labels.isna()
+        wrong[-1] |= is_total(labels[-1])
+        if wrong.any():
+            row, name = int(wrong.argmax()) if labels is rows else 0, excerpt(labels[wrong][0])
+            raise cells.error(row, f"the label {name} is empty, repeated or a total.")
+    found = _partners(rows, columns)
+    if two_mode or (found < 0).all():
+        listing = matrix_listing(cells.origin, values, rows, columns)
+    else:
+        nodes, at = rows.append(columns[found < 0]), values.nonzero()
+        found[found < 0] = np.arange(len(rows), len(nodes))
+        matrix = sparse.coo_array((values[at], (at[0], found[at[1]])), (len(nodes),) * 2)
+        listing = matrix_listing(cells.origin, matrix, nodes)
+    return replace(listing, cells=replace(listing.cells, notes=cells.notes, remarks=cells.remarks))
 
 
 def _refuse_rows_below(cells: Cells) -> None:
     """Once each column has had its row, a row without a name or without numbers is a stray one."""
     last = cells.rows.iloc[-1].astype("str").fillna("")
-    if len(last) > 3 and not last.iloc[0] and (last != "").sum() == 1:
+    if len(last) > 2 and not last.iloc[0] and (last != "").sum() == 1:
         raise cells.error(-1, "this stray cell stands below the matrix or table. Remove it.")
     names, first = cells.rows.columns[1:], cells.rows.iloc[:, 0]
     if cells.has_header and len(first) > len(names) > 1 and {*first[: len(names)]} == {*names}:
-        below = cells.rows.iloc[len(names)].astype("str")
-        if not below.iloc[0] or not (are_numbers(below).any() or below.iloc[0] in names):
+        name, *entries = cells.rows.iloc[len(names)].astype("str")
+        if not name or is_total(name) or not (name in names or any(entries)):
             raise cells.error(len(names), "this row stands below the matrix. Remove it.")
-
-
-def _with_row_names_first(cells: Cells, key: str) -> Cells:
-    rows, nodes = cells.rows, set(cells.rows[key])
-    kept = [key, *(n for n in rows if n != key and (n in nodes or looks_numeric(rows[n])))]
-    others = [f"Left out the column {name!r}." for name in rows if name not in kept]
-    return replace(cells, rows=rows[kept]).remarking(*others)
-
-
-def _unnamed_matrix(grid: _Grid, options: ReadOptions) -> Listing | None:
-    """Without names on both sides, only the numbers tell a matrix from an edge list."""
-    height, width = grid.values.shape
-    sure = height == width > 2 and (grid.binary or grid.signs > (height <= 4))
-    if options.format != "matrix":
-        possible = (grid.binary and min(height, width) > 2) or grid.hollow
-        possible |= grid.signs > 0 and (height > 3 or not grid.values.diagonal().any())
-        if end_pairs(list(grid.cells.rows)) or not possible:
-            return None
-        if not (sure or (options.two_mode and grid.binary)):
-            doubt = "this grid of numbers could be an adjacency matrix"
-            ends = {"columns": "2,3" if grid.cells.has_corner else "1,2"}
-            raise ask(grid.cells, doubt, *formats("matrix"), ends)
-    rows = numbers_from(1, height) if grid.rows is None else grid.rows
-    columns = numbers_from(1, width) if grid.columns is None else grid.columns
-    if options.two_mode or height != width:
-        return grid.listing(grid.values, rows, columns)
-    return grid.listing(grid.values, columns if grid.rows is None else rows, None)
-
-
-def _named_matrix(
-    grid: _Grid, rows: pd.Index, columns: pd.Index, options: ReadOptions
-) -> Listing | None:
-    forced, numbered = options.format == "matrix", looks_numeric(rows.to_series())
-    found = _partners(rows, columns) if rows.is_unique else np.full(len(columns), -1)
-    same = len(rows) == len(columns) and (found >= 0).all()
-    # pandas numbers the rows and columns of a small edge list in the same way.
-    sure = same and (len(rows) > 3 or not numbered or grid.signs)
-    plain = grid.binary or (grid.hollow and not end_pairs(list(columns)))
-    plain |= not numbered and 2 * (found >= 0).sum() > len(found)
-    if not (forced or sure or (plain and (rows.is_unique or grid.cells.has_corner))):
-        return None
-    apart = {"two_mode": True}
-    if options.two_mode:
-        return grid.listing(grid.values, rows, columns)
-    if same:
-        return grid.listing(grid.values[:, np.argsort(found)], rows, None)
-    if not numbered and (found >= 0).any():
-        if not forced:
-            doubt = "the matrix has only some nodes on both sides, which may be the same or not"
-            raise ask(grid.cells, doubt, *formats("matrix"), apart)
-        rows = rows.append(columns[found < 0])
-        found[found < 0] = np.arange(len(grid.values), len(rows))
-        at = grid.values.nonzero()
-        joined = sparse.coo_array((grid.values[at], (at[0], found[at[1]])), (len(rows),) * 2)
-        return grid.listing(joined, rows, None)
-    if rows.is_unique and grid.signs:
-        doubt = "the matrix's rows and columns could be the same nodes; if so, name them alike"
-        raise ask(grid.cells, doubt, apart)
-    return grid.listing(grid.values, rows, columns)
 
 
 def _partners(rows: pd.Index, columns: pd.Index) -> np.ndarray:
@@ -206,21 +171,19 @@ def stored_matrix(file: File, part: str | None) -> tuple[Any, tuple[str, ...]]:
                 cells = 0 if kind in ("sparse", "logical") else np.prod(shape)
                 check_size(file.origin, nodes=max(shape), cells=cells)
             stored = scipy.io.loadmat(stream, simplify_cells=True)
-            stored = stored.get("Problem", stored)  # The SuiteSparse collection's wrapping.
+            for name in [name for name in stored if isinstance(stored[name], dict)]:
+                stored = stored[name] | stored  # A struct, such as SuiteSparse's `Problem`.
         else:
             stored = {"": sparse.load_npz(stream) if file.kind == "SciPy" else np.load(stream)}
-        arrays = {
-            name: each
-            for name, each in stored.items()
-            if getattr(each, "ndim", 0) == 2 and each.dtype.kind in "biuf"
-        }
-        if not arrays:
-            raise InputError(f"{file.origin} holds no matrix of real numbers. Export one.")
-        ranks = {name: (len({*a.shape}), not sparse.issparse(a)) for name, a in arrays.items()}
+        arrays = {name: each for name, each in stored.items() if getattr(each, "ndim", 0) > 1}
+        ranks = {name: (len({*a.shape[:2]}), not sparse.issparse(a)) for name, a in arrays.items()}
         aside = [name for name, rank in ranks.items() if rank > min(ranks.values())]
         name, remarks = choose_part(file.origin, "matrix", list(arrays), part, aside)
-        if hasattr(arrays[name], "check_format"):
-            arrays[name].check_format()
+        if (array := arrays[name]).ndim > 2 or array.dtype.kind not in "biuf":
+            found = f"{array.ndim} dimensions of {array.dtype}"
+            raise InputError(f"{file.origin} has {found}. Export one matrix of real numbers.")
+        if hasattr(array, "check_format"):
+            array.check_format()
         elif file.kind == "MATLAB":
-            check_size(file.origin, cells=arrays[name].size)
-    return arrays[name], remarks
+            check_size(file.origin, cells=array.size)
+    return array, remarks

@@ -31,6 +31,7 @@ def read_adjacency_list(text: Text, options: ReadOptions) -> Listing:
     rest, remarks = fields.iloc[len(top) :], layout.remarks
     words = list(map(is_column_word, top.str.replace(r"s?[ _]?[0-9]*$", "", regex=True)))
     worded = all(words) or (any(words) and not rest["value"].isin(top).any())
+    worded |= fields["place"].head(1).any()  # pandas leaves the first name empty.
     if options.header or (options.header is None and worded):
         fields = rest
         remarks += (f"Skipped the header; if it is none, add {option('header', False)}.",)
@@ -47,7 +48,8 @@ def read_adjacency_list(text: Text, options: ReadOptions) -> Listing:
     targets, later = pd.Series(nodes.index[links.rows["target"]]), links.rows.index.duplicated()
     of_nodes = targets[later].isin([*heads, *targets[~later]]).mean() >= 1 / 3
     of_nodes &= targets[~later].isin(heads).any() and not end_pairs(top.tolist()[:2])
-    plausible = mark or (heads.is_unique and of_nodes and (len(heads) > 2 or len(targets) < 5))
+    once = heads.is_unique and links.rows.duplicated().mean() < 0.1
+    plausible = mark or (once and of_nodes and (len(heads) > 2 or len(targets) < 5))
     links = replace(links, remarks=remarks)
     return Listing("adjacency list", links, nodes=nodes, plausible=bool(plausible))
 

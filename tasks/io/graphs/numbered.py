@@ -15,6 +15,7 @@ from tasks.io.tables.text import BLANKS, Text, split_columns, split_ragged
 from tasks.support.errors import excerpt
 
 PLAIN_FORMATS = formats("edges", "adjacency-list")
+_BANNER_WORDS = r"%*(matrix\w*)?|coordinate|array|real|double|\S*integer|pattern|general|symmetric"
 _TNTP_COLUMNS = ["capacity", "length", "free_flow_time", "b", "power", "speed", "toll", "link_type"]
 
 
@@ -22,13 +23,11 @@ def read_matrix_market(text: Text, options: ReadOptions) -> Listing:
     """By hand, as `scipy.io.mmread` reads the entry `1,5` as 1."""
     banner = text.data.lstrip()[:200].split(b"\n")[0].decode(errors="ignore")
     kind, rows = set(banner.lower().split()), text.content_rows("%")
-    dense, symmetric = "array" in kind, bool(kind & {"symmetric", "hermitian"})
-    for variant in kind & {"complex", "skew-symmetric", "vector"}:
-        raise text.error(
-            0, f"Matrix Market's variant {variant!r} is not read. Export real weights."
-        )
+    dense, symmetric = "array" in kind, "symmetric" in kind
     if not (dense or "coordinate" in kind) or not len(rows):
         raise unexpected(text, 0, "'%%MatrixMarket matrix coordinate', or 'array'")
+    for word in sorted(word for word in kind if not re.fullmatch(_BANNER_WORDS, word)):
+        raise text.error(0, f"Matrix Market's variant {word!r} is not read. Export real weights.")
     size = stated_size(text, rows[0], text.line(rows[0]).split(), 3 - dense, "'ROWS COLUMNS ...'")
     check_size(text.place(rows[0]), nodes=size[1])
     own, others = numbers_from(1, size[0]), numbers_from(1, size[1])

@@ -53,10 +53,8 @@ def read_pajek(text: Text, options: ReadOptions) -> Listing:
         raise unexpected(text, 0, "a network's *Vertices")
     title, remarks = choose_part(text.origin, "network", list(networks), options.part)
     vertices, *sections = networks[title]
-    keyword, *words = text.line(vertices[0]).lower().split()
-    words = (
-        words[: 2 if words[1:2] and words[1].isdecimal() else 1] if keyword == "*vertices" else []
-    )
+    stated = re.match(r"(?i)\s*\*vertices\s+(\S+(\s+\d+\b)?)", text.line(vertices[0]))
+    words = stated[1].split() if stated else []
     count, *first = stated_size(text, vertices[0], words, 1, "'*Vertices COUNT'")
     split = first[0] if first and 0 < first[0] < count else 0
     if not sections:
@@ -75,9 +73,8 @@ def read_pajek(text: Text, options: ReadOptions) -> Listing:
         nodes = nodes.set_index("label")
     nodes, doubts = named_nodes(nodes, "label")
     cells = Cells(text.origin, links, remarks=(*remarks, *doubts))
-    return Listing(
-        "Pajek", cells, nodes=nodes, directed=not links[TWO_WAY].all(), two_mode=split > 0
-    )
+    directed = not links[TWO_WAY].all()
+    return Listing("Pajek", cells, nodes=nodes, directed=directed, two_mode=split > 0)
 
 
 def _vertices(text: Text, rows: np.ndarray, count: int) -> pd.DataFrame:
@@ -96,7 +93,7 @@ def _vertices(text: Text, rows: np.ndarray, count: int) -> pd.DataFrame:
 
 
 def _links(text: Text, section: np.ndarray, count: int, split: int) -> pd.DataFrame:
-    keyword, rows = text.line(section[0]).lower().split()[0], section[1:]
+    keyword, rows = text.line(section[0]).lower().replace(":", " ").split()[0], section[1:]
     if keyword not in _LINK_SECTIONS:
         raise unexpected(text, section[0], "*Arcs, *Edges or *Matrix")
     if keyword == "*matrix":
@@ -132,7 +129,10 @@ def read_dl(text: Text, options: ReadOptions) -> Listing:
     header = _header(text, text.data[: mark.start()].decode(), options.two_mode)
     body = re.sub(rb'("[^"\n]*")|,', lambda found: found[1] or b" ", text.data[mark.end() :])
     text = replace(text, data=b"\n" * text.data.count(b"\n", 0, mark.end()) + body)
-    return (_lists if header.layout[0] in "en" else _matrix)(text, text.content_rows("!"), header)
+    rows = text.content_rows("!")
+    for row in np.flatnonzero(text.matching(r"!\s*$", starts="!")[: rows.max(initial=0)]).tolist():
+        raise text.error(row, "a second matrix, after '!', is not read. Export one at a time.")
+    return (_lists if header.layout[0] in "en" else _matrix)(text, rows, header)
 
 
 def _header(text: Text, head: str, two_mode: bool) -> _Header:

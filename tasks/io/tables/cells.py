@@ -70,7 +70,7 @@ class Cells:
             part = pd.concat([part.iloc[start : start + rows // 10] for start in starts])
         return part.astype("str").fillna("")
 
-    def name_of(self, wanted: str) -> str:
+    def name_of(self, wanted: str, offered: Iterable[str] | None = None) -> str:
         """The column with this name, in any letter case, or at this position from 1."""
         names, wanted = list(self.rows.columns), wanted.strip()
         alike = [wanted] if wanted in names else [n for n in names if fold(n) == fold(wanted)]
@@ -81,9 +81,11 @@ class Cells:
                     "Rename one, or give a position from 1."
                 )
             return alike[0]
+        if fold(wanted) == "weight" and not self.has_header and len(names) == 3:
+            return names[2]
         if wanted.isdecimal() and len(wanted) < 9 and 1 <= int(wanted) <= len(names):
             return names[int(wanted) - 1]
-        advice = suggestion(wanted, names)
+        advice = suggestion(wanted, offered or names)
         if not self.has_header:
             advice = f"It has no header: give a position from 1 to {len(names)}."
         raise InputError(f"{self.origin} has no column {wanted!r}. {advice}")
@@ -173,7 +175,7 @@ def frame_cells(origin: str, frame: pd.DataFrame) -> Cells:
     if any(name is not None for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
     rows = frame.set_axis(distinct_names(map(str, frame.columns)), axis="columns")
-    named = not isinstance(frame.columns, pd.RangeIndex)
+    named = list(map(str, frame.columns)) != list(map(str, range(frame.shape[1])))
     return Cells(origin, rows.set_axis(pd.RangeIndex(1, len(rows) + 1)), "row", named)
 
 

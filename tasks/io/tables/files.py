@@ -1,7 +1,6 @@
 """A file's bytes, unpacked within the limits, and its kind. A workbook's sheet becomes text."""
 
 import bz2
-import csv
 import gzip
 import io
 import lzma
@@ -15,6 +14,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 import psutil
 
 from tasks.io.options import DoubtError
@@ -50,6 +50,7 @@ _UNREAD_OPENINGS = {
     rb"\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a": "packed by Zstandard, 7-Zip or RAR. Unpack it",
     rb".{257}ustar[\0 ]": "a tar archive. Unpack it, and give the network's file",
     rb"MATLAB 7.3": "a MATLAB 7.3 file. Save it with save(NAME, '-v7')",
+    rb"[\0-5]\0{3}.{8}[\0\1]\0{3}.\0{3}\w+\0": "a MATLAB 4 file. Save it with save(NAME, '-v7')",
     rb"\x80[\x02-\x05]": f"a Python pickle. {_EXPORT}",
     rb"\xe2\x9b\xbe gt": f"a graph-tool file. {_EXPORT}",
     rb"\x89HDF": f"an HDF5 file. {_EXPORT}",
@@ -234,52 +235,37 @@ def _within_limits(origin: str, stream: Any) -> bytes:
 
 
 def sheet_text(file: File, part: str | None) -> File:
+    tables, cells = {}, 0
     # openpyxl warns of the styles and extensions that it skips.
     with reading_as(file.origin, "a workbook"), warnings.catch_warnings(action="ignore"):
-        sheets = _old_sheets(file.data) if file.kind == "xls" else _sheets(file.data)
-        tables, cells = {}, 0
-        for name, sheet in sheets.items():
+        for name, sheet in _sheets(file):
             rows = []
             for row in sheet:
                 check_size(file.origin, cells=(cells := cells + max(len(row), 1)))
-                rows.append(_without_empty_end(row))
+                ends = (end for end, cell in enumerate(row, 1) if cell not in (None, ""))
+                rows.append(list(map(_spelt, row[: max(ends, default=0)])))
             if any(rows):
                 tables[name] = rows
     name, remarks = choose_part(file.origin, "sheet", list(tables), part, subject=file.subject)
     width = max(map(len, tables[name]))
     check_size(file.origin, cells=width * len(tables[name]))
-    text = io.StringIO()
-    writer = csv.writer(text, delimiter="\t", lineterminator="\n")
-    for row in tables[name]:
-        writer.writerow([*map(_spelt, row), *[""] * (width - len(row))] if row else [])
-    return replace(file, data=text.getvalue().encode(), remarks=(*file.remarks, *remarks))
+    padded = pd.DataFrame([row + [""] * (width - len(row)) for row in tables[name]], dtype=object)
+    text = padded.to_csv(sep="\t", header=False, index=False)
+    return replace(file, data=text.encode(), remarks=(*file.remarks, *remarks))
 
 
-def _sheets(data: bytes) -> dict[str, Iterable[Sequence]]:
-    """Row by row, as pandas would allocate every cell up to the farthest one."""
+def _sheets(file: File) -> Iterator[tuple[str, Iterable[Sequence]]]:
+    """Row by row where a sheet can be huge, as pandas would hold every cell up to the farthest."""
     import openpyxl
 
-    book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-    for sheet in book.worksheets:
+    if file.kind == "xls":
+        book = pd.ExcelFile(io.BytesIO(file.data), engine_kwargs={"logfile": io.StringIO()})
+        sheets = book.parse(None, header=None, dtype=object, na_filter=False)
+        yield from ((name, each.fillna("#N/A").to_numpy()) for name, each in sheets.items())
+        return
+    for sheet in openpyxl.load_workbook(io.BytesIO(file.data), read_only=True, data_only=True):
         sheet.reset_dimensions()
-    return {sheet.title: sheet.values for sheet in book.worksheets}
-
-
-def _old_sheets(data: bytes) -> dict[str, Iterable[Sequence]]:
-    import xlrd
-
-    def value(cell: Any) -> Any:
-        if cell.ctype == xlrd.XL_CELL_DATE:
-            return xlrd.xldate_as_datetime(cell.value, book.datemode)
-        failed = cell.ctype == xlrd.XL_CELL_ERROR
-        return xlrd.error_text_from_code[cell.value] if failed else cell.value
-
-    book = xlrd.open_workbook(file_contents=data, ragged_rows=True, logfile=io.StringIO())
-    return {sheet.name: [list(map(value, row)) for row in sheet] for sheet in book}
-
-
-def _without_empty_end(row: Sequence) -> Sequence:
-    return row[: max((end for end, cell in enumerate(row, 1) if cell not in (None, "")), default=0)]
+        yield sheet.title, sheet.values
 
 
 def _spelt(value: Any) -> str:

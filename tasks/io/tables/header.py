@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -33,7 +32,7 @@ NODE_WORDS = {
 }  # fmt: skip
 _VALUE_WORDS = {
     "weight", "weights", "length", "distance", "cost", "score", "count", "value", "flow", "time",
-    "timestamp", "date", "year", "type", "index", "t",
+    "timestamp", "date", "year", "type", "index", "rating", "t",
 }  # fmt: skip
 _COLUMN_WORDS = NODE_WORDS.union(_VALUE_WORDS - {"t"}, ["interaction", "shared"], *_OPPOSITES)
 
@@ -67,15 +66,6 @@ def is_word(cell: str) -> bool:
     return re.search("[a-z]{3}", cell) is not None and not cell[-1].isdigit()
 
 
-def row_name_column(rows: pd.DataFrame, names: list[str]) -> Any:
-    """The column, if any, that repeats the names of the others, each once, as a matrix's does."""
-    words = {name for name in names if name and not _is_number(name)}
-    for key, column in rows.items() if 2 < len(rows) <= len(words) else ():
-        if column.iloc[0] in words and column.is_unique and words.issuperset(column):
-            return key if looks_numeric(rows.iloc[:, names.index(column.iloc[0])]) else None
-    return None
-
-
 def _names_the_ends(rows: pd.DataFrame, place: int, cells: list[str]) -> bool:
     if place == 0 and {"source", "target"} <= set(map(fold, cells)):
         return True
@@ -93,15 +83,15 @@ def _heads_a_grid(rows: pd.DataFrame, widths: np.ndarray, place: int) -> bool:
     cells, below = rows.iloc[place], rows.iloc[place + 1 : place + _SAMPLE]
     if len(below) < 2 or widths[place + 1] < 3 or below[0].iloc[0] == "":
         return False
-    if place == 0 and row_name_column(below, cells.tolist()) is not None:
-        return True
     cornerless = widths[place] < widths[place + 1]  # As R writes it.
     names = cells[:-1] if cornerless else cells[1:]
     recur = names.tolist()[:100] == below[0].tolist()[:100]
-    body = below.iloc[:20, 1:20].stack()
+    body, cornered = below.iloc[:20, 1:20].stack(), not cells[0]
+    if cornered and len(below) > 2 and {*below[0]} <= {*names}:
+        return True
     if (names != "").sum() < 2 or not looks_numeric(body):
         return False
-    if not cells[0] or not are_numbers(names).any():
+    if cornered or not are_numbers(names).any():
         return True
     rising = len(names) > 3 and (pd.to_numeric(names, errors="coerce").diff()[1:] > 0).all()
     hollow = body.str.fullmatch(r"0?(\.0*)?").mean() > 0.2
@@ -124,9 +114,8 @@ def _stands_out(rows: pd.DataFrame, place: int, cells: list[str], *, short: bool
     """Whether a row is unlike those below it, as names are unlike values; even `short` ones."""
     columns = [column for column, cell in enumerate(cells) if cell][:2]
     first, below = [cells[column] for column in columns], rows.iloc[place + 1 : place + _SAMPLE]
-    if (
-        (first == ["0", "1"] or cells[:2] == ["", "0"]) and place == 0 and len(below)
-    ):  # pandas' names for unnamed columns.
+    # pandas' names for unnamed columns.
+    if (first == ["0", "1"] or cells[:2] == ["", "0"]) and place == 0 and len(below):
         return not cells[0] or not are_numbers(below[0]).any()
     if not first or any(map(_is_number, first)):
         return False

@@ -31,8 +31,6 @@ _WINDOWS_ENCODINGS = [
     *(f"cp{page}" for page in (874, 932, 949, *range(1250, 1259))),
     "gb18030", "big5hkscs", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
 ]  # fmt: skip
-# A few Western names fit the other Latin code pages about as well: Genève would become Genčve.
-_PRIOR_ODDS = {"Windows-1252": 1.65}
 _encoding: ContextVar[str | None] = ContextVar("encoding", default=None)
 
 
@@ -121,7 +119,11 @@ def _as_utf8(origin: str, data: bytes) -> tuple[bytes, tuple[str, ...]]:
     with suppress(UnicodeDecodeError):
         if b"\0" not in data and (data.isascii() or data.decode()):
             return data.removeprefix(codecs.BOM_UTF8), ()
-    encoding = _encoding.get() or _likeliest_encoding(data)
+    import chardet
+
+    if not (encoding := _encoding.get()):
+        found = chardet.detect(data, max_bytes=len(data), include_encodings=_WINDOWS_ENCODINGS)
+        encoding = found["encoding"] or "utf-8"
     try:
         text = data.decode(encoding).removeprefix("\ufeff")
     except UnicodeDecodeError as error:
@@ -137,16 +139,6 @@ def _as_utf8(origin: str, data: bytes) -> tuple[bytes, tuple[str, ...]]:
     )
     guessed = not (_encoding.get() or encoding.lower().startswith("utf"))
     return text.encode(), (remark,) if guessed else ()
-
-
-def _likeliest_encoding(data: bytes) -> str:
-    import chardet
-
-    found = chardet.detect_all(
-        data, ignore_threshold=True, max_bytes=len(data), include_encodings=_WINDOWS_ENCODINGS
-    )
-    odds = {each["encoding"] or "utf-8": each["confidence"] for each in found}
-    return max(odds, key=lambda name: odds[name] * _PRIOR_ODDS.get(name, 1))
 
 
 def read_text(path: str | Path, *, subject: str = "", may_be_empty: bool = False) -> Text:
