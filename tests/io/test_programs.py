@@ -79,6 +79,8 @@ ADVICE = {
         "".join(f"{row},{row % 4 + 20},{row % 3 + 22}\n" for row in range(12)),
         [(5, 9)],
     ),
+    "numbers that both sides use": (",1,2,3\n0,1,1,0\n1,0,1,1\n2,0,0,1\n", [(6, 5)]),
+    "a kind before the ends": ("kind,source,target\npp,a,x\npp,a,y\npp,b,x\n", [(4, 3)]),
     "three long rows": (ROWS + "1,1,1,2,2,1,1\n", []),
     "pandas' series of lists": (',0\n1,"[2, 3]"\n2,"[1, 3]"\n3,"[1, 2, 4]"\n4,[3]\n', [(4, 4)]),
     "lists of another kind of node": ("gene,targets\nA,x;y\nB,y;z\nC,x;z;w\n", [(7, 7)]),
@@ -225,6 +227,11 @@ def test_matlabs_other_variables_are_read_or_named(tmp_path):
     scipy.io.savemat(path, {"A": square}, format="4")
     with pytest.raises(InputError, match="MATLAB 4"):
         read_graph(path)
+
+
+def test_pytorchs_own_file_is_named(tmp_path):
+    with pytest.raises(InputError, match=r"PyTorch's pickle.* Export"):
+        read_graph(saved(tmp_path, b"PK\x03\x04", "edge_index.pt"))
 
 
 def test_two_rows_in_parquet(tmp_path):

@@ -272,10 +272,11 @@ def _doubt_about_named(ends: tuple[str, str], sample: pd.DataFrame, able: list[s
     period = fold(ends[0]) in ("start", "from") and looks_numeric(first)
     if period and others[:2] == able[:2] and _overlap(sample[able[0]], sample[able[1]]):
         return f"{ends[0]!r} and {ends[1]!r} could be the ends of links, or of a period"
-    few = len(sample) > 2 and min(first.nunique(), second.nunique()) < 4
+    fewest, apart = min(first.nunique(), second.nunique()), not _overlap(first, second)
     for name in (name for name in others if not looks_numeric(sample[name]) and fold(name) != "id"):
         nodes = _share_of_nodes(sample[name], first, second) >= 1 / 3
-        if nodes if are_counted(ends) else few and not _overlap(first, second):
+        varied = len(sample) > 2 and fewest < min(4, sample[name].nunique())
+        if nodes if are_counted(ends) else varied and apart:
             return f"column {name!r} could be an end as well as {ends[0]!r} and {ends[1]!r}"
     return ""
 

@@ -69,9 +69,9 @@ def grid_listing(cells: Cells, options: ReadOptions) -> Listing | None:
     entries = pd.concat([column for _, column in cells.rows.iloc[:, named:].items()])
     values = replace(cells, rows=entries.to_frame("entry"), notes=()).numbers("entry")
     values = np.where(np.isnan(values), 0, values).reshape(width, height).T
-    signs = 0
-    if height == width > 2:
-        signs = 2 * (not values.diagonal().any()) + np.array_equal(values, values.T)
+    loopless = height == width > 2 and not values.diagonal().any()
+    symmetric = height == width > 2 and np.array_equal(values, values.T)
+    signs, apart = loopless or symmetric, options.two_mode or height != width
     rows = pd.Index(cells.rows.iloc[:, 0]).rename(None) if named else numbers_from(1, height)
     columns = cells.rows.columns[named:] if cells.has_header else numbers_from(1, width)
     if named and cells.has_header:
@@ -81,22 +81,21 @@ def grid_listing(cells: Cells, options: ReadOptions) -> Listing | None:
         possible = same or binary or hollow or (row_words and 2 * shared > width)
         possible = possible and (rows.is_unique or cells.has_corner)
         sure = same or options.two_mode or not (signs or (row_words and shared))
+        apart = options.two_mode or not (row_words or shared == height == width)
     else:
-        possible = hollow or (binary and min(height, width) > 2) or signs > (height < 4)
-        possible = possible and not end_pairs(list(cells.rows))
-        sure = height == width > 2 and (binary or signs > 2 * (height <= 4))
-        sure = sure or (binary and options.two_mode)
-        if height == width and not options.two_mode:
+        possible = hollow or (binary and min(height, width) > 2) or loopless
+        possible = (possible or (symmetric and height > 3)) and not end_pairs(list(cells.rows))
+        sure = (loopless and symmetric) or (signs and height > 4)
+        sure = sure or (binary and (height == width or options.two_mode))
+        if not apart:
             rows = columns = rows if named else columns
     if not (forced or possible):
         return None
     if not (forced or sure):
-        ends = {"columns": "2,3" if cells.has_corner else "1,2"}
-        other = (
-            {"two_mode": True} if (binary and width > 2) or (named and cells.has_header) else ends
-        )
+        other: dict[str, Any] = {"columns": "2,3" if cells.has_corner else "1,2"}
+        if (binary and width > 2) or (named and cells.has_header):
+            other = {"two_mode": True}
         raise ask(cells, "this grid could be read in several ways", *formats("matrix"), other)
-    apart = options.two_mode or not ((row_words and cells.has_header) or height == width)
     listing = _between(cells, values, rows, columns, apart)
     return replace(listing, plausible=bool(possible or signs or height == width > 4))
 

@@ -43,7 +43,7 @@ _UNREAD_ENDINGS = {
     ".rdata": "R data", ".ods": "an OpenDocument spreadsheet", ".xlsb": "a binary Excel workbook",
     ".numbers": "a Numbers spreadsheet", ".docx": "a Word document", ".shp": "a shapefile",
     ".pbf": "OpenStreetMap data", ".g6": "graph6", ".s6": "sparse6", ".lgl": "LGL",
-    ".nt": "RDF", ".ttl": "RDF",
+    ".nt": "RDF", ".ttl": "RDF", ".pt": "PyTorch's pickle", ".pth": "PyTorch's pickle",
 }  # fmt: skip
 _UNREAD_OPENINGS = {
     rb"\x1f\x8b|BZh.1AY|\xfd7zXZ": "compressed. Let its name end in .gz, .bz2 or .xz",
