@@ -84,7 +84,7 @@ class Course:
             for table, section in (each for question in questions for each in question.sections):
                 tables.setdefault(table, []).append(section)
             findings = [each.findings for each in questions if each.findings]
-            self.plan.warnings[name] = warnings_of(findings)
+            self.plan.warnings[name] = warnings_of(questions[0].experiment, findings)
             self.plan.undecided[name] = len(questions) - len(findings)
 
     def extra_tables(self, name: str) -> dict[str, pd.DataFrame]:

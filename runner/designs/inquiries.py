@@ -53,14 +53,17 @@ def table_of(experiment: Experiment, findings: list[Findings]) -> dict[str, pd.D
     return {"threshold" if experiment.keys.find else "precision": table} if len(table) else {}
 
 
-def warnings_of(findings: list[Findings]) -> list[str]:
+def warnings_of(experiment: Experiment, findings: list[Findings]) -> list[str]:
     cases: dict[str, list[str]] = {}
     for sentence, columns in (each for found in findings for each in found.shortfalls):
+        if experiment.keys.replicates == 1:
+            columns = {key: value for key, value in columns.items() if key != "replicate"}
         cases.setdefault(sentence, []).append(describe(columns))
     warnings = []
     for sentence, own in cases.items():
         more = f"; and {len(own) - _MOST_NAMED:,} more" if len(own) > _MOST_NAMED else ""
-        warnings.append(f"{sentence}: {'; '.join(own[:_MOST_NAMED])}{more}.")
+        named = f": {'; '.join(own[:_MOST_NAMED])}{more}" if any(own) else ""
+        warnings.append(f"{sentence}{named}.")
     return warnings
 
 

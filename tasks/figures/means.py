@@ -37,9 +37,11 @@ def means_figure(layout: Layout, panels: list[Panel]) -> Figure:
     figure, grid = panel_grid(len(panels), columns, panel=size, sharey=sideways)
     columns = grid[0].get_subplotspec().get_geometry()[1]
     row_ends = list(dict.fromkeys([*grid[columns - 1 :: columns], grid[-1]]))
+    long = (key for x in panels for key, value in x.case.items() if len(str(value)) > 12)
+    bare = {"graph", "method", *long}
     for axes, panel in zip(grid, panels, strict=True):
         case = sorted(panel.case.items(), key=lambda each: each[0] != "graph")
-        title = ", ".join(_named(layout, *each) for each in case)
+        title = ", ".join(_named(layout, key, value, key in bare) for key, value in case)
         room = scales.letters_along(axes) - (10 if sideways else 0)
         axes.set_title(textwrap.fill(title, max(room, 14)))
     if layout.kind == "heat":
@@ -70,10 +72,10 @@ def _size_beside_names(layout: Layout, names: list[str], columns: int) -> tuple[
     return 3 + 0.065 * longest / columns, 1.1 + pitch * min(len(names), MOST_NAMES)
 
 
-def _named(layout: Layout, key: str, value: object) -> str:
-    speaks_for_itself = isinstance(value, str) and (key in ("graph", "method") or len(value) > 12)
+def _named(layout: Layout, key: str, value: object, is_bare: bool) -> str:
+    """A graph, a method or a long text speaks for itself."""
     name = layout.label(value)
-    return name if speaks_for_itself else f"{layout.label(key)} = {name}"
+    return name if is_bare and isinstance(value, str) else f"{layout.label(key)} = {name}"
 
 
 def _styles(layout: Layout) -> tuple[Styles, ScalarMappable | None]:

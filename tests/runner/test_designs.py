@@ -179,6 +179,7 @@ def test_the_square_lattice_percolates_at_one_half(project, caplog):
     tables = project.run(study="sims:spans", find=find | {"to": 0.4}, sweep={"side": [16, 24]})
     assert tables["x-threshold"]["side"].tolist() == [16, 24]
     assert tables["x-threshold"]["value"].isna().all() and "No crossing of spans" in caplog.text
+    assert "replicate" not in caplog.text
 
 
 def test_a_whole_option_is_bracketed_by_whole_numbers(project):
