@@ -81,7 +81,9 @@ def with_named_gaps(table: pd.DataFrame, swept: Iterable[str]) -> pd.DataFrame:
 
 def mean_over_replicates(results: Results, table: str, *by: str) -> pd.DataFrame:
     """A table's numbers, averaged within each case and each value of `by`."""
-    rows, keys = results.tables[table].drop(columns="replicate"), [*results.swept, *by]
+    rows, keys = results.tables[table], [*results.swept, *by]
+    if "replicate" not in by:
+        rows = rows.drop(columns="replicate")
     grouped = rows.groupby(keys or np.zeros(len(rows)), sort=False, dropna=False)
     means = grouped.mean(numeric_only=True)
     if "p_value" in means:

@@ -226,7 +226,7 @@ def test_an_autoscaler_hears_the_whole_demand_and_no_more(cluster, project, more
         ).stdout
 
     with running([*command, f"--address={address}", *more], log, env=cluster.environment) as driver:
-        wait_for(lambda: re.search(rf"'CPU': 1.0}}: {cores}\b", demands()))
+        wait_for(lambda: re.search(rf": {cores} from request_resources", demands()))
         driver.terminate()
         assert driver.wait(90) == 143
 
