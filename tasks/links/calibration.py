@@ -33,7 +33,7 @@ _LOOKALIKE_MARGIN = 1.2
 _MARGIN_FAILS = 1e-3
 # Each threshold gives a bound. They are compared with this many standard errors added, since the
 # least of many noisy bounds would be too low.
-_CAUTION = 4.0
+_CAUTION = 6.0
 # A bound that covers less than this share of the hidden links is seldom met.
 _NARROW = 0.058
 # The log-odds of the shares that are weighed, and how many of them stand for all.
@@ -114,7 +114,8 @@ def plausible_lacking(bound: Bound, hidden: Sample, real: Sample, links: int) ->
     is_met = 1 / (1 + (bound.error / 0.16) ** 4 * (1 - bound.covered))
     is_met /= 1 + (_NARROW / bound.covered) ** 8
     excess = np.log(bound.links / lacking)
-    if_met = _normal(excess - 0.02, np.hypot(bound.error, 0.06))
+    # Even a bound that is met lies a little high, since a few pairs only look like links.
+    if_met = _normal(excess - 0.07, np.hypot(bound.error, 0.1))
     if_not = ndtr(excess / bound.error) * np.exp(-np.maximum(excess, 0) / 2) / 2
 
     # Half of the missing links score like the median hidden link or better, so the real graph must

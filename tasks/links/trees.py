@@ -20,6 +20,8 @@ _RATE_A_ROOT, _RATES = 0.002, (0.035, 0.14)
 # Each question is chosen from this share of the columns, drawn anew.
 COLUMN_SHARE = 0.25
 _BINS, _ROWS_AT_ONCE = 64, 2048
+# With more links, bins narrow towards the high values, where the pairs that head the list differ.
+_LINKS_FOR_EVEN_BINS = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +41,9 @@ class Trees:
 def fit_trees(table: np.ndarray, labels: np.ndarray, random: np.random.Generator) -> Trees:
     """Learn boolean `labels`, of which both must occur, from `table[column, row]`."""
     table = np.nan_to_num(table, nan=-np.inf, neginf=-np.inf)
-    places = np.arange(1, _BINS) * len(labels) // _BINS
-    edges = np.sort(table, axis=1)[:, places]
+    narrowing = np.clip(np.sqrt(labels.sum() / _LINKS_FOR_EVEN_BINS), 1, 2)
+    quantiles = 1 - (1 - np.arange(1, _BINS) / _BINS) ** narrowing
+    edges = np.sort(table, axis=1)[:, (quantiles * len(labels)).astype(int)]
     bins = np.array([*map(np.searchsorted, edges, table)], np.uint8)
     every = np.tile(np.arange(len(table)), (TREES, DEPTH, 1))
     offered = random.permuted(every, axis=2)[:, :, : int(np.ceil(COLUMN_SHARE * len(table)))]

@@ -242,6 +242,14 @@ def test_trees_learn_the_odds_and_add_up_the_leaves_that_their_questions_reach()
     assert np.abs(expit(found) - expit(true_odds))[2500:].mean() < 0.07
 
 
+def test_trees_tell_apart_the_highest_hundredth_of_a_column():
+    random = np.random.default_rng(0)
+    table = random.random((1, 20_000), np.float32)
+    trees = fit_trees(table, (table[0] > 0.996) | (table[0] < 0.5), random)
+    below, above = expit(trees.log_odds(np.float32([[0.99, 0.999]])))
+    assert below < 0.1 and above > 0.7
+
+
 def test_long_walks_forget_each_batch_on_a_long_thin_network():
     graph = read_graph(nx.path_graph(60))
     a, share = graph.to_scipy().toarray(), np.diag(1 / graph.degrees)
