@@ -8,8 +8,9 @@ from runner.planning.plan import Step
 
 # An interruption loses the tasks that are running, so on a few cores they stay short.
 _USUAL_SECONDS, _SHORTEST_SECONDS, _LONGEST_SECONDS = 1.0, 0.05, 120.0
-# With shorter tasks than this for each core, the driver could not keep them all busy.
-_DRIVER_SECONDS = 1.5e-3
+# With shorter tasks than this for each core that it serves, the driver or a holder would lag.
+_DRIVER_SECONDS, _HOLDER_SECONDS = 1.5e-3, 20e-3
+CORES_A_HOLDER = 256
 _BOOT_SECONDS = 60.0
 _FASTEST_ITEM = 2e-5
 
@@ -61,8 +62,8 @@ class Pace:
 
     def task_seconds(self, cores: int) -> float:
         """Longer on more cores, so that the driver keeps up; shorter at the end, so none idles."""
-        shortest = max(cores * _DRIVER_SECONDS / 3, _SHORTEST_SECONDS)
-        usual = max(cores * _DRIVER_SECONDS, _USUAL_SECONDS)
+        needed = max(cores * _DRIVER_SECONDS, min(cores, CORES_A_HOLDER) * _HOLDER_SECONDS)
+        shortest, usual = max(needed / 3, _SHORTEST_SECONDS), max(needed, _USUAL_SECONDS)
         share = self._seconds_left() / (3 * max(cores, 1))
         return min(max(share, shortest), usual, _LONGEST_SECONDS)
 

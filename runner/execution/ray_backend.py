@@ -18,7 +18,7 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from runner.execution.backend import Backend, Cause, Loss, Task
 from runner.execution.holder import Ending, Holder, Request, remove_scratch
-from runner.execution.pace import tasks_at_a_time
+from runner.execution.pace import CORES_A_HOLDER, tasks_at_a_time
 from runner.execution.watchdog import Entry
 from runner.execution.work import Receipt
 from runner.execution.worker import setup_for
@@ -37,7 +37,7 @@ _SURVEY_SECONDS = 2.0
 # Asking every node for its logbooks is work, so it is done less often in a large cluster.
 _LOOK_SECONDS, _LOOK_SECONDS_A_NODE = 3.0, 0.2
 _TIDYING_SECONDS = 40.0
-_CORES_A_HOLDER, _LARGEST_CLUSTER = 256, 10_000
+_LARGEST_CLUSTER = 10_000
 _NO_SPACE = "Ray's temporary folder is full. Free some space, or point RAY_TMPDIR at a larger disk."
 _NODE_DIED = (
     "Ray's node process (the raylet) on this machine has died, most often for lack of memory. "
@@ -109,7 +109,7 @@ class RayBackend(Backend):
 
     def submit(self, task: Task) -> None:
         holders = [self._holder_of[number] for number in task.sources]
-        holder = self._holder(task.case % (1 + self._cores // _CORES_A_HOLDER))
+        holder = self._holder(task.case % (1 + self._cores // CORES_A_HOLDER))
         sources = [
             (n, None if x is holder else x) for n, x in zip(task.sources, holders, strict=True)
         ]

@@ -16,7 +16,7 @@ import psutil
 import geodesica
 from runner.campaign.campaign import open_campaign
 from runner.execution.backend import Backend
-from runner.execution.pace import tasks_at_a_time
+from runner.execution.pace import CORES_A_HOLDER, tasks_at_a_time
 from runner.execution.scheduler import Scheduler
 from runner.execution.work import Load, Receipt, Result
 from runner.planning.backlog import backlog, estimated_seconds
@@ -29,7 +29,7 @@ from tasks.protocol.parcel import pack
 # Seconds: in the driver for each call to or from a holder; for each task in its holder, and in its
 # worker beside the work. The first is what a task costs the driver when it has its calls to itself.
 DRIVER, HOLDER, WORKER = 3.1e-3, 4.3e-3, 5.2e-3
-CORES_A_HOLDER, WRITE_DELAY, BYTES_A_ROW = 256, 0.03, 60
+WRITE_DELAY, BYTES_A_ROW = 0.03, 60
 
 
 class SlowFolder(Folder):
