@@ -312,6 +312,9 @@ class _Bench:
     def _note(
         self, result: Result, item: int, error: BaseException, limit: float = math.inf
     ) -> None:
+        # numba wraps what a signal raises while a kernel is handing back its result.
+        while isinstance(error, SystemError) and error.__cause__:
+            error = error.__cause__
         # Ray turns SIGTERM into a SystemExit with this mark, and the task must then run elsewhere.
         if isinstance(error, KeyboardInterrupt) or hasattr(error, "ray_terminate_msg"):
             raise error

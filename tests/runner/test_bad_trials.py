@@ -96,3 +96,18 @@ def test_the_panic_of_a_rust_library_costs_only_its_trial(project):
     """)
     error = incomplete(project.campaign(trials=3), serial=True)
     assert error.report["x"]["x"].tolist() == [0, 2] and "PanicException" in str(error)
+
+
+def test_an_interruption_inside_compiled_code_is_no_failure_of_the_trial(project):
+    project.code("""
+        import ctypes, numba, signal
+        send = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_int)(("raise", ctypes.CDLL(None)))
+        @numba.njit
+        def kernel(number):
+            send(number)
+            return np.zeros(2)
+        def f():
+            return {"x": kernel(int(signal.SIGTERM))}
+    """)
+    with pytest.raises(KeyboardInterrupt):
+        project.run(trials=2)
