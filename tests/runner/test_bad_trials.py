@@ -105,9 +105,9 @@ def test_an_interruption_inside_compiled_code_is_no_failure_of_the_trial(project
         @numba.njit
         def kernel(number):
             send(number)
-            return np.zeros(2)
+            return np.zeros(2), 1.0
         def f():
-            return {"x": kernel(int(signal.SIGTERM))}
+            return {"x": kernel(int(signal.SIGTERM))[0]}
     """)
     with pytest.raises(KeyboardInterrupt):
         project.run(trials=2)
