@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import (
-    BaseModel,
     ConfigDict,
     Field,
     PositiveFloat,
@@ -104,10 +103,10 @@ class Precision(Options):
     """The most trials for one case."""
 
 
-class Sample(BaseModel):
+class Sample(Options):
     """Cases that fill a space evenly. Each further key is an option, with its span."""
 
-    model_config = ConfigDict(frozen=True, extra="allow", use_attribute_docstrings=True)
+    model_config = ConfigDict(extra="allow")
     __pydantic_extra__: dict[str, Span] = Field(init=False)
 
     count: Annotated[int, Field(ge=1, le=MOST_CASES, strict=True)]
@@ -133,10 +132,10 @@ class Sample(BaseModel):
         return {key: list(map(Fraction, columns[key])) for key in self.spans}
 
 
-class Files(BaseModel):
+class Files(Options):
     """A case for each file that a pattern matches. Further keys are the files' reading options."""
 
-    model_config = ConfigDict(frozen=True, extra="allow", use_attribute_docstrings=True)
+    model_config = ConfigDict(extra="allow")
 
     files: str
     """Such as `networks/*.csv`, where `**` stands for any folders."""

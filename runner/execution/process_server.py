@@ -11,9 +11,7 @@ from multiprocessing.context import BaseContext
 from pathlib import Path
 from unittest import mock
 
-from tasks.support.files import IMPORT_ROOT, IN_WHEEL
-
-_WORKERS_MODULES = ["runner.execution.local_backend", "tasks.studies.function_study"]
+from tasks.support.files import IMPORT_ROOT
 
 
 def process_context() -> BaseContext:
@@ -22,8 +20,7 @@ def process_context() -> BaseContext:
         return multiprocessing.get_context("spawn")
     from multiprocessing import forkserver
 
-    package = "geodesica." if IN_WHEEL else ""
-    forkserver.set_forkserver_preload([package + name for name in _WORKERS_MODULES])
+    forkserver.set_forkserver_preload([f"{__package__}.preloaded"])
     # Installed packages are on the path already, and must stay behind the standard library.
     root = "" if Path(sysconfig.get_path("purelib")) == IMPORT_ROOT else str(IMPORT_ROOT)
     paths = os.pathsep.join(filter(None, [root, os.environ.get("PYTHONPATH")]))

@@ -97,6 +97,8 @@ class Options(BaseModel):
         fields = {field.alias or name: field for name, field in cls.model_fields.items()}
         for key, value in given.items():
             if key not in fields:
+                if cls.model_config.get("extra") == "allow":
+                    continue
                 raise key_error(key, f"unknown key. {suggestion(key, fields)}")
             if isinstance(value, bool) and fields[key].annotation in (int, float):
                 raise key_error(key, f"needs a number, not {str(value).lower()}.")

@@ -110,7 +110,7 @@ def percolation():
 
 
 def short():
-    compare("One trial", both_ways(study="sims:draw"), rounds=5)
+    compare("One trial", both_ways(study="sims:draw"), rounds=9)
 
 
 def trivial():
@@ -122,7 +122,7 @@ def idle():
     experiment = {"study": "sims:many", "trials": 500}
     compare("10 million rows", {"default": ours("run", **experiment)}, 1)
     commands = {"run": ours("run", **experiment), "plan": ours("plan", **experiment)}
-    compare("Nothing to do, with those rows", commands, afresh=False)
+    compare("Nothing to do, with those rows", commands, rounds=7, afresh=False)
 
 
 def precision():
