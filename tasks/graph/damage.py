@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from tasks.graph.graph import Graph, find_labels
-from tasks.support.arrays import read_only
+from tasks.support.arrays import first_of_each, read_only
 from tasks.support.errors import InputError
 from tasks.support.jit import kernel
 from tasks.support.randomness import stream
@@ -67,7 +67,7 @@ def add_spurious_links(observed: Graph, full: Graph, share: float, seed: int = 0
         ends = rng.integers(count, size=(2, 2 * wanted + full.link_count // 8))
         drawn = full.pair_keys(*ends)[ends[0] != ends[1]]
         false = np.concatenate([false, drawn[~np.isin(drawn, real)]])
-        false = false[np.sort(np.unique(false, return_index=True)[1])][:wanted]
+        false = false[first_of_each(false)][:wanted]
     tails, heads = np.hstack([observed.links(), np.divmod(false, count)])
     if (weights := observed.link_weights()) is not None:
         weights = np.append(weights, rng.choice(weights, wanted))

@@ -17,6 +17,7 @@ from tasks.links.calibration import (
     plausible_lacking,
 )
 from tasks.links.rehearsal import MOST_HIDDEN_LEARNT, Model, Rehearsed, learn
+from tasks.support.arrays import first_of_each
 from tasks.support.errors import InputError, option
 from tasks.support.progress import tracked
 from tasks.support.randomness import stream
@@ -53,8 +54,7 @@ class Predictor:
         """The best `top` of those `pairs` that could be missing, once each, with `log_odds`."""
         open_pairs = self.model.open_pairs
         sources, targets = open_pairs.among(*pairs)
-        keys = open_pairs.graph.pair_keys(sources, targets)
-        first = np.sort(np.unique(keys, return_index=True)[1])
+        first = first_of_each(open_pairs.graph.pair_keys(sources, targets))
         sources, targets = sources[first], targets[first]
         raw = self._raw(sources, targets)
         best = np.argsort(-raw, kind="stable")[:top]

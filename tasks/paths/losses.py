@@ -16,6 +16,7 @@ from scipy.special import gammaln, softmax
 from tasks.graph.graph import Graph
 from tasks.graph.search import TwoWay, index_links
 from tasks.paths.trials import Trials, draw_trials
+from tasks.support.arrays import first_of_each
 from tasks.support.randomness import stream
 
 _HUBS, _LIKELIEST_PAIRS = 1000, 100
@@ -148,7 +149,7 @@ def _homes(graph: Graph, component: np.ndarray, missing: float, seed: int) -> np
     homes = np.eye(len(links), _HOMES)
     # Beyond the homes, components with as many links share one estimate.
     kinds = np.where(numbers < _HOMES, -1 - numbers, links)
-    for first in np.sort(np.unique(kinds, return_index=True)[1])[1:]:
+    for first in first_of_each(kinds)[1:]:
         least, most = links[first] / _ALIKE, links[first] * _ALIKE
         alike = parents[(least <= piece_links) & (piece_links <= most)]
         # Even if no such piece was seen, all of a few links may be lost; the more rarely, the

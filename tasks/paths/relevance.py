@@ -11,6 +11,7 @@ from tasks.io.pairs import Pairs, pair_positions
 from tasks.io.read import GraphLike
 from tasks.paths.options import RelevanceOptions
 from tasks.paths.trials import draw_trials
+from tasks.support.arrays import first_of_each
 from tasks.support.errors import option
 from tasks.support.feature import feature
 from tasks.support.threads import thread_map
@@ -78,4 +79,4 @@ def say_linked(linked: Sequence[bool]) -> None:
 def _distinct_positions(graph: Graph, pairs: Pairs) -> np.ndarray:
     """Rows of two positions: each distinct pair once, in order."""
     ends = np.column_stack(pair_positions(pairs, graph.labels))
-    return ends[np.sort(np.unique(ends, axis=0, return_index=True)[1])]
+    return ends[first_of_each(ends)]

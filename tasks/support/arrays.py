@@ -1,4 +1,4 @@
-"""Read-only arrays, so that values can be shared and each kernel compiles once."""
+"""Arrays: read-only ones, which can be shared and compile a kernel once, and distinct values."""
 
 from dataclasses import fields
 from typing import Any
@@ -19,3 +19,8 @@ def freeze_fields(instance: Any) -> None:
     for field in fields(instance):
         if isinstance(value := getattr(instance, field.name), np.ndarray):
             object.__setattr__(instance, field.name, read_only(value))
+
+
+def first_of_each(values: np.ndarray) -> np.ndarray:
+    """Where each distinct value, or each distinct row, first appears, in rising order."""
+    return np.sort(np.unique(values, axis=0 if values.ndim > 1 else None, return_index=True)[1])
