@@ -272,11 +272,14 @@ def _doubt_about_named(ends: tuple[str, str], sample: pd.DataFrame, able: list[s
     period = fold(ends[0]) in ("start", "from") and looks_numeric(first)
     if period and others[:2] == able[:2] and _overlap(sample[able[0]], sample[able[1]]):
         return f"{ends[0]!r} and {ends[1]!r} could be the ends of links, or of a period"
-    fewest, apart = min(first.nunique(), second.nunique()), not _overlap(first, second)
+    fewest = min(first.nunique(), second.nunique())
     for name in (name for name in others if not looks_numeric(sample[name]) and fold(name) != "id"):
-        nodes = _share_of_nodes(sample[name], first, second) >= 1 / 3
-        varied = len(sample) > 2 and fewest < min(4, sample[name].nunique())
-        if nodes if are_counted(ends) else varied and apart:
+        if are_counted(ends):
+            rival = _share_of_nodes(sample[name], first, second) >= 1 / 3
+        else:
+            varied = len(sample) > 2 and fewest < min(4, sample[name].nunique())
+            rival = varied and not _overlap(first, second)
+        if rival:
             return f"column {name!r} could be an end as well as {ends[0]!r} and {ends[1]!r}"
     return ""
 
