@@ -61,7 +61,8 @@ def build_graph(listing: Listing, options: ReadOptions) -> Reading:
     proper = int(keep.sum())
     if options.mutual:
         keep[keep] = listed.answered(links[keep])
-    links = pd.DataFrame({name: links[name].to_numpy()[keep] for name in links}, copy=False)
+    if not keep.all():
+        links = pd.DataFrame({name: links[name].to_numpy()[keep] for name in links}, copy=False)
     column = listed.weight_column(listing, options.weight) if options.weight else ""
     if options.weight:
         links["weight"] = weights = listed.link_weights(listing, column, keep)

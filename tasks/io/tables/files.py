@@ -256,13 +256,13 @@ def sheet_text(file: File, part: str | None) -> File:
 
 def _sheets(file: File) -> Iterator[tuple[str, Iterable[Sequence]]]:
     """Row by row where a sheet can be huge, as pandas would hold every cell up to the farthest."""
-    import openpyxl
-
     if file.kind == "xls":
         book = pd.ExcelFile(io.BytesIO(file.data), engine_kwargs={"logfile": io.StringIO()})
         sheets = book.parse(None, header=None, dtype=object, na_filter=False)
         yield from ((name, each.fillna("#N/A").to_numpy()) for name, each in sheets.items())
         return
+    import openpyxl
+
     for sheet in openpyxl.load_workbook(io.BytesIO(file.data), read_only=True, data_only=True):
         sheet.reset_dimensions()
         yield sheet.title, sheet.values

@@ -119,9 +119,9 @@ def _as_utf8(origin: str, data: bytes) -> tuple[bytes, tuple[str, ...]]:
     with suppress(UnicodeDecodeError):
         if b"\0" not in data and (data.isascii() or data.decode()):
             return data.removeprefix(codecs.BOM_UTF8), ()
-    import chardet
-
     if not (encoding := _encoding.get()):
+        import chardet
+
         found = chardet.detect(data, max_bytes=len(data), include_encodings=_WINDOWS_ENCODINGS)
         encoding = found["encoding"] or "utf-8"
     try:
